@@ -1,0 +1,136 @@
+"""Cells of text as ids, numbers and labels, with an error for whatever is ambiguous."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.data.files import Table
+from dyslexcore.errors import InputError, listing
+
+MISSING = ("", ".", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
+PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+GROUPED_NUMBER = {
+    decimal: re.compile(
+        rf"[+-]?[1-9]\d?\d?((?P<separator>[{other} '’\xa0\u202f])\d\d\d)+([{decimal}]\d+)?"
+    )
+    for decimal, other in (".,", ",.")
+}
+EITHER_MARK = re.compile(r"[+\-−]?[1-9]\d?\d?([.,])\d{3}(\1\d{3})*")
+DECIMAL = re.compile(r"[+\-−]?(\d*|\d{1,3}([., ]\d{3})+)(?P<mark>[.,])\d+([eE][+-]?\d+)?")
+DYSLEXIA = {"1", "0.5", "yes", "y", "true", "dyslexia", "dyslexic", "dys"}
+CONTROL = {
+    *("0", "-0.5", "-1", "no", "n", "false", "control", "controls", "typical"),
+    *("non-dyslexic", "non dyslexic", "nondyslexic", "no dyslexia"),
+}
+
+
+def is_missing(cells: pd.Series) -> pd.Series:
+    return cells.str.lower().isin(MISSING)
+
+
+def text(table: Table, header: str) -> pd.Series:
+    """Only an empty cell is missing: `NA` and `.` can be words."""
+    cells = table.cells[header]
+    return cells.mask(cells == "")
+
+
+def ids(table: Table, header: str) -> pd.Series:
+    cells = table.cells[header]
+    table.refuse(header, cells.isin(["", "."]), "is no id. Fill it in on every row.")
+    return cells
+
+
+def numbers(table: Table, header: str) -> pd.Series:
+    cells = table.cells[header]
+    codes, distinct = cells.factorize()
+    spellings = distinct.tolist()
+    decimal = _decimal_mark(table, header, spellings)
+    values = pd.Series(np.array([_number(cell, decimal) for cell in spellings])[codes], cells.index)
+    table.refuse(header, np.isinf(values), "is not a number. Correct it or leave it empty.")
+    return values
+
+
+def whole_numbers(table: Table, header: str) -> pd.Series:
+    values = numbers(table, header)
+    bad = ~values.between(0, 1e9) | (values % 1 != 0)
+    table.refuse(header, bad, "is not a whole number from 0 up. Number every row.")
+    return values.astype("int64")
+
+
+def numbers_or_text(table: Table, header: str) -> pd.Series:
+    """A column of the user's own: numbers if most of its cells are."""
+    cells = table.cells[header]
+    present = cells[~is_missing(cells)]
+    numeric = present.str.fullmatch(r"[+\-−]?[\d.,]*\d([eE][+-]?\d+)?")
+    is_code = present.str.match(r"0\d").any()
+    return numbers(table, header) if numeric.mean() > 0.8 and not is_code else text(table, header)
+
+
+def labels(table: Table, header: str, positive: str | None) -> pd.Series:
+    """1 for dyslexia, 0 for control, empty where unknown."""
+    cells = table.cells[header]
+    spelling = {cell: _label_key(cell) for cell in cells.unique()}
+    values = set(spelling.values()) - {*MISSING, "unknown", "?"}
+    where = f"{table.name}, column '{header}'"
+    if positive is None:
+        dyslexia, control = values & DYSLEXIA, values & CONTROL
+        if values - dyslexia - control or {"0", "-1"} <= values or {"1", "0.5"} <= values:
+            raise InputError(
+                f"{where} has the labels {listing(sorted(values))}. Use 1 for dyslexia and 0 for "
+                "control, or name the value that means dyslexia with --positive."
+            )
+    else:
+        dyslexia = {_label_key(positive)}
+        control = values - dyslexia
+        if len(control) > 1 and not (control <= CONTROL and dyslexia <= values):
+            raise InputError(
+                f"{where} has the labels {listing(sorted(values))}, and --positive is "
+                f"'{positive}'. Keep that label and one for controls; leave other cells empty."
+            )
+    codes = dict.fromkeys(dyslexia, 1) | dict.fromkeys(control, 0)
+    return cells.map({cell: codes.get(key) for cell, key in spelling.items()}).astype("Int8")
+
+
+def _label_key(cell: str) -> str:
+    cell = str(cell).strip().casefold()
+    try:
+        return f"{float(cell.replace(',', '.').replace('−', '-')):g}"
+    except ValueError:
+        return cell
+
+
+def _number(cell: str, decimal: str) -> float:
+    """NaN for a missing value, and infinity for what is no number."""
+    if cell.lower() in MISSING:
+        return np.nan
+    cell = cell.replace("−", "-")
+    if grouped := GROUPED_NUMBER[decimal].fullmatch(cell):
+        cell = cell.replace(grouped["separator"], "")
+    cell = cell.replace(decimal, ".")
+    return float(cell) if PLAIN_NUMBER.fullmatch(cell) else np.inf
+
+
+def _decimal_mark(table: Table, header: str, spellings: list[str]) -> str:
+    """Tell `1,234` and `1.234` from thousands by the column's other cells, else the file's."""
+    if len(marks := _certain_marks(spellings)) == 1:
+        return marks.pop()
+    if not marks and not any(map(EITHER_MARK.fullmatch, spellings)):
+        return "."
+    cells = table.cells[header]
+    commas = cells.str.contains(",", regex=False)
+    if marks:
+        table.refuse(header, commas, "has a decimal comma among decimal points. Use one of them.")
+    marks = _certain_marks([cell for name in table.cells for cell in table.cells[name].unique()])
+    if len(marks) == 1:
+        return marks.pop()
+    unclear = cells.str.contains(r"\d[.,]\d") if table.separator == ";" else commas
+    table.refuse(
+        header, unclear, "could be a decimal or thousands. Save it without thousands separators."
+    )
+    return "."
+
+
+def _certain_marks(spellings: list[str]) -> set[str]:
+    decimals = (DECIMAL.fullmatch(cell) for cell in spellings if not EITHER_MARK.fullmatch(cell))
+    return {match["mark"] for match in decimals if match}

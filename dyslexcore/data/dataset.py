@@ -1,0 +1,60 @@
+"""The record of one study."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from dyslexcore.data.schema import MEASURES, SENTENCE_KEY
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Dataset:
+    """A word table, with what is known about its subjects and its origin.
+
+    `units` has one entry for each measure. `name` and `digest` are set by storing it.
+    """
+
+    words: pd.DataFrame = field(repr=False)
+    subjects: pd.DataFrame = field(repr=False)
+    units: dict[str, str] = field(repr=False)
+    fixations: pd.DataFrame | None = field(default=None, repr=False)
+    boxes: pd.DataFrame | None = field(default=None, repr=False)
+    language: str | None = None
+    simulated: bool = False
+    source: str = ""
+    notes: tuple[str, ...] = ()
+    name: str = ""
+    digest: str = ""
+
+    @property
+    def measures(self) -> list[str]:
+        return list(self.units)
+
+    def counts(self) -> dict[str, int]:
+        fixated = is_fixated(self.words, self.measures)
+        readings = fixated.groupby([self.words[column] for column in SENTENCE_KEY]).any()
+        labels = self.subjects["label"]
+        return {
+            "subjects": len(labels),
+            "dyslexia": int((labels == 1).sum()),
+            "control": int((labels == 0).sum()),
+            "sentences": int(self.words["sentence"].nunique()),
+            "sentence_readings": len(readings),
+            "lost_readings": int((~readings).sum()),
+            "words": len(self.words),
+            "fixated_words": int(fixated.sum()),
+        }
+
+
+def is_fixated(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
+    """Own measures decide only when there are no others: they may describe the text."""
+    measures = list(measures)
+    deciding = [name for name in measures if name in MEASURES] or measures
+    return words[deciding].notna().any(axis=1)
+
+
+def word_labels(words: pd.DataFrame) -> pd.Series:
+    """Each word as it is shown: its position where the text is unknown."""
+    positions = "#" + words["position"].astype("str")
+    return words["word"].fillna(positions) if "word" in words else positions

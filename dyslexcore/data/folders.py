@@ -1,0 +1,38 @@
+"""Find a corpus's files by name, in any subfolder or zip archive."""
+
+import zipfile
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+
+from dyslexcore.data.files import File, open_file
+from dyslexcore.errors import InputError
+
+
+def find_files(folder: Path, pattern: str) -> Iterator[File]:
+    """Each file whose name matches. Of several copies, the largest is the most complete."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Give the corpus's folder with --from.")
+    copies: dict[str, list[tuple[int, Path, str]]] = {}
+    for path in sorted(folder.rglob("*")):
+        for member, size in _contents(path):
+            name = PurePosixPath(member).name or path.name
+            if fnmatch(name.lower(), pattern.lower()) and not name.startswith("."):
+                copies.setdefault(name, []).append((size, path, member))
+    if not copies:
+        raise InputError(f"{folder} has no file named {pattern}. Check the folder given to --from.")
+    for name in sorted(copies):
+        _, path, member = max(copies[name])
+        yield File(name, zipfile.Path(path, member).read_bytes()) if member else open_file(path)
+
+
+def _contents(path: Path) -> list[tuple[str, int]]:
+    if not path.is_file():
+        return []
+    if path.suffix.lower() != ".zip":
+        return [("", path.stat().st_size)]
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return [(i.filename, i.file_size) for i in archive.infolist() if not i.is_dir()]
+    except zipfile.BadZipFile as error:
+        raise InputError(f"{path} is damaged. Download it again.") from error

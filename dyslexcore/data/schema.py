@@ -1,0 +1,44 @@
+"""The columns of the word table."""
+
+from typing import NamedTuple
+
+
+class Measure(NamedTuple):
+    unit: str
+    meaning: str
+    paper_column: str | None = None
+
+
+# The unit is empty where it depends on the tracker.
+MEASURES = {
+    "fixation_x": Measure("", "horizontal position of the first fixation", "fposx"),
+    "gaze_duration": Measure("ms", "sum of the first-pass fixations", "gaze"),
+    "first_landing": Measure("character", "where the first pass starts, from 0", "firlp"),
+    "last_landing": Measure("character", "where the first pass ends, from 0", "laslp"),
+    "first_fixation_duration": Measure("ms", "duration of the first fixation", "fixdur"),
+    "out_saccade_duration": Measure("ms", "duration of the saccade out", "osacdur"),
+    "out_saccade_dx": Measure("", "horizontal size of the saccade out", "osacdx"),
+    "out_saccade_dy": Measure("", "vertical size of the saccade out", "osacdy"),
+    "out_saccade_distance": Measure("", "length of the saccade out", "osacl"),
+    "in_saccade_duration": Measure("ms", "duration of the saccade in", "isacdur"),
+    "in_saccade_dx": Measure("", "horizontal size of the saccade in", "isacdx"),
+    "in_saccade_dy": Measure("", "vertical size of the saccade in", "isacdy"),
+    "total_duration": Measure("ms", "sum of all fixations"),
+    "fixation_count": Measure("count", "number of fixations"),
+    "first_pass_fixations": Measure("count", "number of first-pass fixations"),
+    "visits": Measure("count", "number of unbroken runs of fixations"),
+    "go_past_duration": Measure("ms", "time from first entry until a later word is fixated"),
+    "regressions_in": Measure("count", "arrivals from later words"),
+    "regressions_out": Measure("count", "departures to earlier words"),
+    "in_saccade_distance": Measure("", "length of the saccade in"),
+}
+PAPER_MEASURES = tuple(name for name, measure in MEASURES.items() if measure.paper_column)
+FIXATION_TIMES = ("total_duration", "gaze_duration", "first_fixation_duration", "go_past_duration")
+FIXATION_COUNTS = ("fixation_count", "first_pass_fixations", "visits")
+
+TRIAL_KEY = ["subject", "trial", "reading"]
+SENTENCE_KEY = ["subject", "trial", "sentence", "reading"]
+TEXT_KEY = ["sentence", "position"]
+WORD_KEY = [*SENTENCE_KEY, "position"]
+LEADING_COLUMNS = ["subject", "label", "trial", "sentence", "reading", "position", "word", "gloss"]
+GROUP_NAMES = {0: "control", 1: "dyslexia"}

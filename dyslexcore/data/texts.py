@@ -1,0 +1,106 @@
+"""Work out which text each imported row belongs to, and add the words that were skipped."""
+
+import pandas as pd
+
+from dyslexcore.data.consistency import first_clash, one_spelling, one_value, place
+from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
+from dyslexcore.errors import InputError
+
+MAX_SENTENCE_WORDS = 2000
+SAME_TEXT = "A sentence id must mean the same text for all subjects, whatever the order shown."
+
+
+def complete_sentences(
+    rows: pd.DataFrame, listed: pd.DataFrame | None, notes: list[str]
+) -> pd.DataFrame:
+    """One row for each word of each sentence that a subject read. `listed` is a words file."""
+    rows = _with_sentence_ids(rows)
+    reading = rows.get("reading", pd.Series(1, index=rows.index))
+    rows = rows.assign(reading=reading + int(reading.min() == 0))
+    _refuse_repeats(rows)
+    known = rows
+    if listed is not None:
+        listed = _with_sentence_ids(listed)
+        _refuse_unlisted(rows, listed)
+        known = pd.concat([listed, rows])
+    spellings = {
+        name: one_value(known, TEXT_KEY, name, SAME_TEXT)
+        for name in ("word", "gloss")
+        if name in known
+    }
+    text = _every_position(known, notes)
+    for name, spelling in spellings.items():
+        text = text.join(spelling, on=TEXT_KEY)
+    if listed is not None:
+        about_words = listed.drop(columns=["trial", *rows.columns.drop(TEXT_KEY)], errors="ignore")
+        about_words = about_words.drop(columns=list(spellings), errors="ignore")
+        text = text.merge(about_words.drop_duplicates(TEXT_KEY), on=TEXT_KEY, how="left")
+
+    shown = rows[SENTENCE_KEY].drop_duplicates().merge(text, on="sentence")
+    if added := len(shown) - len(rows):
+        notes.append(f"{added:,} words had no row and were taken as skipped.")
+    words = shown.merge(rows.drop(columns=list(spellings), errors="ignore"), "left", on=WORD_KEY)
+    return words.assign(position=words["position"] - words.pop("offset"))
+
+
+def _with_sentence_ids(rows: pd.DataFrame) -> pd.DataFrame:
+    rows = rows.assign(
+        trial=rows.get("trial", rows.get("sentence")),
+        sentence=rows.get("sentence", rows.get("trial")),
+    )
+    for column in ("trial", "sentence"):
+        one_spelling(rows, column)
+    if rows.groupby("sentence")["trial"].nunique().max() == 1:
+        return rows
+    # Either sentence numbers restart in each trial, or trials are numbered as they were shown.
+    if "subject" in rows and rows.groupby(["subject", "sentence"])["trial"].nunique().max() == 1:
+        remedy = "A trial is the same screen for all subjects; remove a presentation-order column."
+        if rows.groupby(["subject", "trial"])["sentence"].nunique().max() == 1:
+            one_value(rows, ["trial"], "sentence", remedy)
+    return rows.assign(sentence=rows["trial"] + "_" + rows["sentence"])
+
+
+def _refuse_repeats(rows: pd.DataFrame) -> None:
+    if (clash := first_clash(rows, WORD_KEY)) is not None:
+        word = clash.iloc[0]
+        raise InputError(
+            f"Subject '{word['subject']}' has two rows for position {word['position']} of "
+            f"sentence '{word['sentence']}': {place(clash)} and {place(clash, 1)}. Remove one, "
+            "or number repeated readings in a column 'reading'."
+        )
+
+
+def _refuse_unlisted(rows: pd.DataFrame, listed: pd.DataFrame) -> None:
+    keys = pd.MultiIndex.from_frame(rows[TEXT_KEY])
+    unlisted = rows[~keys.isin(pd.MultiIndex.from_frame(listed[TEXT_KEY]))]
+    if len(unlisted):
+        word = unlisted.iloc[0]
+        raise InputError(
+            f"{place(unlisted)}: position {word['position']} of sentence '{word['sentence']}' is "
+            f"not in {listed.index[0][0]}. Number sentences and words the same way in both."
+        )
+
+
+def _every_position(known: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Each sentence's positions as the file counts them, and the offset that starts them at 1."""
+    spans = known.groupby("sentence").agg(
+        trial=("trial", "first"), first=("position", "min"), last=("position", "max")
+    )
+    spans = spans.sort_values(["first", "last"])
+    start = min(int(spans["first"].min()), 1) - 1
+    spans["offset"] = start
+    for group in (pd.Series(0, index=spans.index), spans["trial"]):
+        previous = spans["last"].groupby(group).shift()
+        if previous.notna().any() and not (spans["first"] <= previous).any():
+            spans["offset"] = previous.fillna(start).astype("int64")
+            notes.append("Positions ran on between sentences, and now restart in each.")
+            break
+    lengths = spans["last"] - spans["offset"]
+    if lengths.max() > MAX_SENTENCE_WORDS:
+        longest = known[known["sentence"] == lengths.idxmax()].sort_values("position")
+        raise InputError(
+            f"{place(longest, -1)}: sentence '{lengths.idxmax()}' would have {lengths.max():,} "
+            f"words; the limit is {MAX_SENTENCE_WORDS:,}. Count 'position' within each sentence."
+        )
+    text = spans.loc[spans.index.repeat(lengths), ["offset"]].reset_index()
+    return text.assign(position=text.groupby("sentence").cumcount() + 1 + text["offset"])
