@@ -1,0 +1,35 @@
+"""A random forest, kept as arrays of nodes."""
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from dyslexcore.models.records import Arrays
+
+
+def new_forest(seed: int) -> RandomForestClassifier:
+    # Capping the leaves keeps ten stored forests to a few megabytes on any corpus.
+    return RandomForestClassifier(100, min_samples_leaf=2, max_leaf_nodes=128, random_state=seed)
+
+
+def fit_forest(features: np.ndarray, labels: np.ndarray, seed: int) -> Arrays:
+    trees = [tree.tree_ for tree in new_forest(seed).fit(features, labels).estimators_]
+    sizes = [tree.node_count for tree in trees]
+    roots = np.cumsum(sizes) - sizes
+    children = np.concatenate([np.c_[tree.children_left, tree.children_right] for tree in trees])
+    return {
+        "roots": roots,
+        "children": (children + np.repeat(roots, sizes)[:, None]).astype("int32"),
+        "feature": np.concatenate([tree.feature for tree in trees]).astype("int32"),
+        "threshold": np.concatenate([tree.threshold for tree in trees]),
+        "score": np.concatenate([tree.value[:, 0, 1] for tree in trees]),
+    }
+
+
+def forest_scores(weights: Arrays, features: np.ndarray) -> np.ndarray:
+    features = features.astype("float32")  # the precision in which the trees were split
+    nodes = np.tile(weights["roots"], (len(features), 1))
+    while (branching := weights["feature"][nodes] >= 0).any():
+        at = nodes[branching]
+        right = features[branching.nonzero()[0], weights["feature"][at]] > weights["threshold"][at]
+        nodes[branching] = weights["children"][at, right.astype(int)]
+    return weights["score"][nodes].mean(axis=1)

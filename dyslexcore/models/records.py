@@ -1,0 +1,25 @@
+"""What a fitted model is: settings and plain arrays, so that storing it needs no pickle."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+Arrays = dict[str, np.ndarray]
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class FoldModel:
+    kind: str
+    settings: Settings
+    weights: Arrays = field(repr=False)
+
+
+def with_prefix(prefix: object, arrays: Arrays) -> Arrays:
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def under_prefix(prefix: object, arrays: Arrays) -> Arrays:
+    start = f"{prefix}/"
+    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}
