@@ -46,6 +46,14 @@ class Dataset:
             "fixated_words": int(fixated.sum()),
         }
 
+    def summary(self) -> str:
+        return (
+            "{subjects:,} subjects ({dyslexia:,} with dyslexia, {control:,} controls), "
+            "{sentences:,} sentences, {words:,} words shown and {fixated_words:,} fixated. "
+            "{lost_readings:,} of {sentence_readings:,} sentence readings have no fixation, and "
+            "are not scored."
+        ).format(**self.counts())
+
 
 def is_fixated(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
     """Own measures decide only when there are no others: they may describe the text."""

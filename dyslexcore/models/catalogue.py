@@ -20,6 +20,16 @@ class ModelSpec:
         return self.explains == "words"
 
 
+@dataclass(frozen=True)
+class Stopping:
+    """Stop after `patience` epochs without a new best, within `fewest` to `most` epochs."""
+
+    patience: int = 10
+    fewest: int = 15
+    most: int = 200
+
+
+SEARCHES = ("none", "quick", "paper")
 _TRAINING = {"batch_size": 32, "learning_rate": 0.001, "boundary": 0.5}
 _BATCH_SIZES = (8, 16, 32, 64, 128)
 

@@ -54,7 +54,9 @@ class _Windows(torch.autograd.Function):
         members, channels, words, sentences = inputs.shape
         ctx.shape = (members, channels, kernel, words, sentences)
         padded = functional.pad(inputs, (0, 0, kernel // 2, kernel // 2)).flatten(2)
-        return padded.unfold(2, words * sentences, sentences).reshape(members, channels * kernel, -1)
+        return padded.unfold(2, words * sentences, sentences).reshape(
+            members, channels * kernel, -1
+        )
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:

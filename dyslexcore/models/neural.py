@@ -31,7 +31,9 @@ def logits(
     plan = side_by_side([chosen[order] for chosen, order in zip(selections, orders, strict=True)])
     parts, done = [], 0
     while done < plan.shape[1]:
-        width = max(WORDS_AT_ONCE // (len(plan) * feeder.lengths[plan[:, done]].max()) // 16, 1) * 16
+        width = (
+            max(WORDS_AT_ONCE // (len(plan) * feeder.lengths[plan[:, done]].max()) // 16, 1) * 16
+        )
         parts.append(network(parameters, *feeder.batch(members, plan[:, done : done + width])))
         done += width
     joined = torch.cat(parts, dim=1).cpu().numpy().astype("float64")

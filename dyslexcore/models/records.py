@@ -16,6 +16,16 @@ class FoldModel:
     weights: Arrays = field(repr=False)
 
 
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One network's training. Each validation set has a stopping rule that sees no other."""
+
+    train: np.ndarray
+    validations: tuple[np.ndarray, ...]
+    inputs: Arrays
+    seed: int
+
+
 def with_prefix(prefix: object, arrays: Arrays) -> Arrays:
     return {f"{prefix}/{name}": array for name, array in arrays.items()}
 

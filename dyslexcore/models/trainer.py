@@ -12,26 +12,19 @@ import torch
 from torch.optim.adam import adam
 
 from dyslexcore.models.batches import EMPTY, Feeder, side_by_side
+from dyslexcore.errors import InputError
+from dyslexcore.models.catalogue import Stopping
 from dyslexcore.models.neural import NETWORKS, logits
-from dyslexcore.models.records import Arrays, Settings
+from dyslexcore.models.records import Member, Settings
 from dyslexcore.models.sequences import Sequences
 
 
-@dataclass(frozen=True)
-class Stopping:
-    patience: int = 10
-    fewest: int = 15
-    most: int = 200
-
-
-@dataclass(frozen=True, eq=False)
-class Member:
-    """One training. Each validation set has a stopping rule of its own that sees no other."""
-
-    train: np.ndarray
-    validations: tuple[np.ndarray, ...]
-    inputs: Arrays
-    seed: int
+def configure_worker(device: str) -> None:
+    """One thread keeps results repeatable; denormal numbers slow a saturated network badly."""
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("torch finds no CUDA GPU. Install a CUDA build, or use --device cpu.")
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
 
 
 @dataclass(eq=False)
@@ -43,6 +36,7 @@ class Best:
     loss: float = np.inf
     epoch: int = 0
     stopped_at: int = 0
+    diverged: bool = False
     parameters: np.ndarray | None = field(default=None, repr=False)
     logits: np.ndarray | None = field(default=None, repr=False)
 
@@ -76,9 +70,10 @@ class Trainer:
         watching = rules
         for epoch in range(1, stopping.most + 1):
             self.train_epoch(epoch)
-            for rule, loss in zip(watching, self._validate(watching, epoch), strict=True):
+            self._validate(watching, epoch)
+            for rule in watching:
                 waited = epoch - rule.epoch >= stopping.patience and epoch >= stopping.fewest
-                if waited or epoch == stopping.most or np.isnan(loss):
+                if waited or epoch == stopping.most or rule.diverged:
                     rule.stopped_at = epoch
             if not (watching := [rule for rule in watching if not rule.stopped_at]):
                 break
@@ -133,20 +128,18 @@ class Trainer:
             fused=True,
         )
 
-    def _validate(self, rules: list[Best], epoch: int) -> list[float]:
+    def _validate(self, rules: list[Best], epoch: int) -> None:
         members = np.array([rule.member for rule in rules])
         parameters = self.parameters[np.searchsorted(self.active, members)]
         selections = [rule.validation for rule in rules]
         outputs = logits(self.network, parameters, self.feeder, members, selections)
-        losses = []
         for rule, output, row in zip(rules, outputs, parameters.cpu().numpy(), strict=True):
             signs = 1 - 2 * self.feeder.labels[rule.validation]
-            finite = np.isfinite(output).all()
-            losses.append(float(np.logaddexp(0, signs * output).mean()) if finite else np.nan)
-            if losses[-1] < rule.loss:
-                rule.loss, rule.epoch = losses[-1], epoch
+            if not np.isfinite(output).all():
+                rule.diverged = True
+            elif (loss := float(np.logaddexp(0, signs * output).mean())) < rule.loss:
+                rule.loss, rule.epoch = loss, epoch
                 rule.parameters, rule.logits = row.copy(), output
-        return losses
 
     def _keep(self, members: set[int]) -> None:
         if len(members) < len(self.active):

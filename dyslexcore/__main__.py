@@ -1,0 +1,5 @@
+import sys
+
+from dyslexcore.cli import main
+
+sys.exit(main())

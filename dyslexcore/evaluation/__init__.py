@@ -1,0 +1,1 @@
+"""Folds, search, cross-validation and metrics."""

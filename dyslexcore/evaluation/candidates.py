@@ -1,0 +1,41 @@
+"""The networks' random search: its candidates, and the rounds in which they compete."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dyslexcore.models.catalogue import MODELS, Stopping
+from dyslexcore.models.records import Settings
+
+
+@dataclass(frozen=True)
+class Round:
+    """Each fold's best `entrants` train on its first `inner_splits` (all, if None)."""
+
+    entrants: int
+    inner_splits: int | None
+    stopping: Stopping
+
+
+def draw_candidates(kind: str, count: int, seed: int) -> list[Settings]:
+    """The paper's Table 2. A smaller `count` gives the first of the same candidates."""
+    rng = np.random.default_rng(seed)
+    space = MODELS[kind].space | {
+        "learning_rate": tuple((10 ** rng.uniform(-5, -1, 15)).tolist()),
+        "boundary": tuple(rng.uniform(0.35, 0.65, 20).tolist()),
+    }
+    return [
+        {name: values[rng.integers(len(values))] for name, values in space.items()}
+        for _ in range(count)
+    ]
+
+
+def plan_rounds(search: str, candidates: int) -> list[Round]:
+    if search == "paper":
+        return [Round(candidates, None, Stopping())]
+    # Successive halving: fewer candidates get more splits and more epochs.
+    return [
+        Round(candidates, 1, Stopping(most=4)),
+        Round(-(-candidates // 4), 3, Stopping(most=8)),
+        Round(-(-candidates // 25), None, Stopping()),
+    ]

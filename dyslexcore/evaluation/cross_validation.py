@@ -1,0 +1,48 @@
+"""From folds to out-of-fold scores and their metrics."""
+
+import pandas as pd
+
+from dyslexcore.evaluation import networks, tabular
+from dyslexcore.evaluation.metrics import metric_tables
+from dyslexcore.evaluation.records import FoldModels, Outcome, RunSettings
+from dyslexcore.evaluation.splits import Fold
+from dyslexcore.evaluation.work import Work
+from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.sequences import Sequences
+
+PREDICTION_COLUMNS = ["subject", "trial", "sentence", "repeat", "fold", "label", "score", "reading"]
+
+
+def cross_validate(
+    run: RunSettings, sequences: Sequences, folds: list[Fold], work: Work, device: str
+) -> tuple[Outcome, FoldModels]:
+    if MODELS[run.model].is_network:
+        fitted, search = networks.fit_folds(run, folds, work, device)
+    else:
+        fitted, search = tabular.fit_folds(run, folds, work)
+
+    sentence_rows, subject_rows = [], []
+    for fold, (_, sentence_scores, subject_scores) in zip(folds, fitted, strict=True):
+        rows = sequences.keys.iloc[fold.test].assign(
+            repeat=0,
+            fold=fold.number,
+            label=sequences.labels[fold.test].astype(int),
+            score=sentence_scores,
+        )
+        means = rows.groupby(["subject", "repeat", "fold", "label"], sort=False)["score"].mean()
+        means = means.reset_index().set_axis(rows.drop_duplicates("subject").index)
+        sentence_rows.append(rows[PREDICTION_COLUMNS])
+        subject_rows.append(means if subject_scores is None else means.assign(score=subject_scores))
+    predictions, subjects = (
+        pd.concat(rows).sort_index(kind="stable", ignore_index=True)
+        for rows in (sentence_rows, subject_rows)
+    )
+    metrics, by_fold = metric_tables({"subject": subjects, "sentence": predictions})
+    outcome = Outcome(
+        predictions=predictions,
+        subjects=subjects,
+        metrics=metrics,
+        fold_metrics=by_fold,
+        search=search,
+    )
+    return outcome, {fold.number: fit.model for fold, fit in zip(folds, fitted, strict=True)}

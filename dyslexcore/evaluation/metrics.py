@@ -1,0 +1,77 @@
+"""Metrics from stored out-of-fold scores."""
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score, roc_curve
+
+THRESHOLD = 0.5
+METRICS = {
+    "auc": "AUC",
+    "accuracy": "Accuracy",
+    "recall": "Recall",
+    "precision": "Precision",
+    "f1": "F1",
+}
+ROC_GRID = np.linspace(0, 1, 201)
+
+
+def measure(scores: pd.DataFrame) -> dict[str, float]:
+    """Precision is 0 if nobody is flagged. What a missing group leaves undefined is NaN."""
+    labels, flagged = scores["label"].to_numpy(int), scores["score"].to_numpy() >= THRESHOLD
+    precision, recall, f1, _ = precision_recall_fscore_support(
+        labels, flagged, average="binary", zero_division=0
+    )
+    return {
+        "auc": roc_auc_score(labels, scores["score"]) if len(set(labels)) == 2 else np.nan,
+        "accuracy": float((labels == flagged).mean()),
+        "recall": recall if labels.any() else np.nan,
+        "precision": precision if labels.any() else np.nan,
+        "f1": f1 if labels.any() else np.nan,
+    }
+
+
+def f1_scores(labels: np.ndarray, flagged: np.ndarray) -> np.ndarray:
+    """F1 along the last axis, for the thousands of fits in a search."""
+    return 2 * (labels * flagged).sum(-1) / np.maximum(labels.sum() + flagged.sum(-1), 1)
+
+
+def metric_tables(scores: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """For each level: the mean of folds, its standard error and the pooled value; and each fold."""
+    by_fold = pd.DataFrame(
+        {"level": level, "fold": fold, "metric": name, "value": value}
+        for level, table in scores.items()
+        for fold, rows in table.groupby("fold")
+        for name, value in measure(rows).items()
+    )
+    values = by_fold.groupby(["level", "metric"], sort=False)["value"]
+    summary = values.agg(mean="mean", standard_error="sem").reset_index()
+    pooled = [value for table in scores.values() for value in measure(table).values()]
+    return summary.assign(pooled=pooled), by_fold
+
+
+def fold_curves(scores: pd.DataFrame) -> pd.DataFrame:
+    """The ROC curve of each fold that has both groups."""
+    curves = [
+        pd.DataFrame(
+            np.column_stack(roc_curve(rows["label"].to_numpy(int), rows["score"])[:2]),
+            columns=["false_positive_rate", "true_positive_rate"],
+        ).assign(fold=fold)
+        for fold, rows in scores.groupby("fold")
+        if rows["label"].nunique() == 2
+    ]
+    return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
+
+
+def mean_curve(curves: pd.DataFrame) -> pd.DataFrame:
+    """The folds' curves averaged vertically, with the standard error."""
+    heights = pd.DataFrame(
+        np.interp(ROC_GRID, rows["false_positive_rate"], rows["true_positive_rate"])
+        for _, rows in curves.groupby("fold")
+    )
+    return pd.DataFrame(
+        {
+            "false_positive_rate": ROC_GRID,
+            "true_positive_rate": heights.mean(),
+            "standard_error": heights.sem().fillna(0),
+        }
+    )

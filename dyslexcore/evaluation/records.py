@@ -1,0 +1,53 @@
+"""The records of a cross-validation."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from dyslexcore.models.records import FoldModel
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    """Everything that decides a run's result. Where and how fast it runs is not among it."""
+
+    dataset: str
+    dataset_digest: str
+    model: str
+    measure_choice: str
+    measures: tuple[str, ...]
+    search: str
+    candidates: int | None
+    folds: int
+    splits_digest: str | None
+    seed: int
+    simulated: bool
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Outcome:
+    """`predictions` has a row for each scored sentence, `subjects` one for each scored subject."""
+
+    predictions: pd.DataFrame = field(repr=False)
+    subjects: pd.DataFrame = field(repr=False)
+    metrics: pd.DataFrame = field(repr=False)
+    fold_metrics: pd.DataFrame = field(repr=False)
+    search: pd.DataFrame = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Run(Outcome):
+    """A finished cross-validation. `folds` is the assignment, in the format of `--splits`."""
+
+    name: str
+    settings: RunSettings
+    folds: pd.DataFrame = field(repr=False)
+
+    def scores(self, level: str) -> pd.DataFrame:
+        return self.subjects if level == "subject" else self.predictions
+
+    def pooled_auc(self, level: str = "subject") -> float:
+        return float(self.metrics.set_index(["level", "metric"]).at[(level, "auc"), "pooled"])
+
+
+FoldModels = dict[int, FoldModel]

@@ -1,0 +1,158 @@
+"""Folds by subject: drawn from a seed, or given as a table of `fold,subject,role[,trial]`."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedKFold
+
+from dyslexcore.data import cells
+from dyslexcore.data.files import Source, read_table
+from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.errors import InputError, listing
+from dyslexcore.models.sequences import Sequences
+
+ROLES = ("train", "validation", "test")
+FEWEST_FOLDS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Sequences to fit on and to validate on. `key` stands for who and what is in `train`."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    key: int
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """`final` trains the model that is tested; `inner` are the splits for a search."""
+
+    number: int
+    test: np.ndarray
+    final: Split
+    inner: tuple[Split, ...]
+
+
+def draw_assignment(sequences: Sequences, count: int, seed: int) -> pd.DataFrame:
+    """Stratified folds. Each is tested once, and stops the training for the fold before it."""
+    labels = _subject_labels(sequences)
+    if count < FEWEST_FOLDS:
+        raise InputError("Use at least 3 folds: one to test, one to stop training, one to train.")
+    sizes = [int((labels == label).sum()) for label in (1, 0)]
+    if min(sizes) < count:
+        remedy = (
+            f"Use --folds {min(sizes)} or fewer."
+            if min(sizes) >= FEWEST_FOLDS
+            else f"Training needs at least {FEWEST_FOLDS} labelled subjects in each group."
+        )
+        raise InputError(
+            f"Too few subjects for {count} folds: {sizes[0]} with dyslexia and {sizes[1]} "
+            f"controls, and each fold needs one of each. {remedy}"
+        )
+    home = np.empty(len(labels), int)
+    splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
+    for number, (_, test) in enumerate(splitter.split(labels, labels)):
+        home[test] = number
+    rows = [
+        (number, subject, {0: "test", 1: "validation"}.get((own - number) % count, "train"))
+        for number in range(count)
+        for subject, own in zip(labels.index, home, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["fold", "subject", "role"])
+
+
+def read_assignment(source: Source, sequences: Sequences, words: pd.DataFrame) -> pd.DataFrame:
+    table = read_table(source, ["fold", "subject", "role", "trial"])
+    headers = {name: table.require(name) for name in ("fold", "subject", "role")}
+    given = pd.DataFrame(
+        {
+            "fold": cells.whole_numbers(table, headers["fold"]),
+            "subject": cells.ids(table, headers["subject"]),
+            "role": table.cells[headers["role"]].str.lower(),
+        }
+    )
+    table.refuse(headers["role"], ~given["role"].isin(ROLES), f"is no role. Use {listing(ROLES)}.")
+    if trial := table.find("trial"):
+        given["trial"] = cells.ids(table, trial)
+        unknown = ~given["trial"].isin(words["trial"].unique())
+        table.refuse(trial, unknown, "is no trial of this dataset. Correct or remove it.")
+    labelled = words.loc[words["label"].notna(), "subject"].unique()
+    table.refuse(
+        headers["subject"],
+        ~given["subject"].isin(labelled),
+        "is no labelled subject of this dataset. Correct or remove it.",
+    )
+    table.refuse(
+        headers["subject"],
+        given["role"] != given.groupby(["fold", "subject"])["role"].transform("first"),
+        "has two roles in one fold. A subject must never be on both sides of a split.",
+    )
+    given = given.drop_duplicates().sort_values(list(given), ignore_index=True)
+    for number, rows in given.groupby("fold"):
+        _require_usable(f"{table.name}, fold {number}", rows, sequences)
+    return given
+
+
+def build_folds(sequences: Sequences, assignment: pd.DataFrame, *, drawn: bool) -> list[Fold]:
+    """Drawn folds validate on each other fold in turn; given ones on their own validation set."""
+    roles = {
+        int(number): {role: _select(sequences, rows[rows["role"] == role]) for role in ROLES}
+        for number, rows in assignment.groupby("fold")
+    }
+    folds = []
+    for number, chosen in roles.items():
+        rest = np.union1d(chosen["train"], chosen["validation"])
+        validation = chosen["validation"] if len(chosen["validation"]) else _spare(sequences, rest)
+        others = _in_rounds(number, len(roles)) if drawn else []
+        inner = [_split(sequences, rest, roles[other]["test"]) for other in others]
+        final = _split(sequences, rest, validation)
+        folds.append(Fold(number, chosen["test"], final, tuple(inner or [final])))
+    return folds
+
+
+def _in_rounds(number: int, count: int) -> list[int]:
+    """The other folds in tournament order: partners meet in one round, and share a training."""
+    circle = count if count % 2 else count - 1
+
+    def round_of(other: int) -> int:
+        low, high = sorted((number, other))
+        return (low + (low if high == circle else high)) % circle
+
+    return sorted(set(range(count)) - {number}, key=round_of)
+
+
+def _subject_labels(sequences: Sequences) -> pd.Series:
+    labels = pd.Series(sequences.labels).groupby(sequences.keys["subject"]).first()
+    return labels.dropna().astype(int)
+
+
+def _select(sequences: Sequences, rows: pd.DataFrame) -> np.ndarray:
+    key = [name for name in ("subject", "trial") if name in rows]
+    return np.sort(sequences.keys.reset_index().merge(rows[key], on=key)["index"].to_numpy())
+
+
+def _split(sequences: Sequences, rest: np.ndarray, validation: np.ndarray) -> Split:
+    train = np.setdiff1d(rest, validation)
+    members = sequences.keys.iloc[train][["subject", "trial"]].drop_duplicates()
+    text = "\n".join((members["subject"] + "\t" + members["trial"]).tolist())
+    return Split(train, validation, int(hashlib.sha256(text.encode()).hexdigest()[:15], 16))
+
+
+def _spare(sequences: Sequences, train: np.ndarray) -> np.ndarray:
+    """Every ninth training subject of each group, where no validation set was given."""
+    subjects, labels = sequences.subjects[train], sequences.labels[train]
+    spared = np.concatenate([np.unique(subjects[labels == label])[::9] for label in (0, 1)])
+    return train[np.isin(subjects, spared)]
+
+
+def _require_usable(where: str, rows: pd.DataFrame, sequences: Sequences) -> None:
+    chosen = {role: _select(sequences, rows[rows["role"] == role]) for role in ROLES}
+    if not len(chosen["test"]):
+        raise InputError(f"{where} has no test subject with data. Give it one.")
+    for label, group in GROUP_NAMES.items():
+        train = chosen["train"][sequences.labels[chosen["train"]] == label]
+        if len(np.unique(sequences.subjects[train])) < 2:
+            raise InputError(f"{where} needs at least two training subjects in the group {group}.")

@@ -1,0 +1,87 @@
+"""Worker processes, on this computer or on a Dask cluster."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import loky
+import psutil
+
+from dyslexcore.errors import InputError
+
+MOST_DEFAULT_JOBS = 8
+WORKER_ENVIRONMENT = dict.fromkeys(
+    ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Lets a unit say how far it is. On another computer the file is simply never written."""
+
+    path: Path
+
+    def __call__(self, done: float) -> None:
+        with suppress(OSError):
+            if done > self.read():
+                self.path.write_text(f"{done:.3f}")
+
+    def read(self) -> float:
+        with suppress(OSError, ValueError):
+            return float(self.path.read_text())
+        return 0.0
+
+
+class Workers(Protocol):
+    def submit(self, function: Callable, tick: Tick, arguments: tuple) -> Future: ...
+
+
+@dataclass
+class _Pool:
+    executor: Any
+    shared: object
+
+    def submit(self, function: Callable, tick: Tick, arguments: tuple) -> Future:
+        return self.executor.submit(function, self.shared, tick, *arguments)
+
+
+def job_count(jobs: int | None) -> int:
+    if jobs is not None and jobs < 1:
+        raise InputError("--jobs must be 1 or more.")
+    return jobs or min(loky.cpu_count(only_physical_cores=True), MOST_DEFAULT_JOBS)
+
+
+@contextmanager
+def open_workers(shared: object, jobs: int | None) -> Iterator[Workers]:
+    """Workers that pass `shared` to every unit. They stay warm for a following run."""
+    executor = loky.get_reusable_executor(
+        job_count(jobs),
+        timeout=60,
+        initializer=_end_with_parent,
+        initargs=(os.getpid(),),
+        env=WORKER_ENVIRONMENT,
+    )
+    try:
+        yield _Pool(executor, shared)
+    except BaseException:
+        executor.shutdown(kill_workers=True)
+        raise
+
+
+def _end_with_parent(pid: int) -> None:
+    """After `kill -9` nobody else would stop this worker."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(pid)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,1 @@
+"""Datasets and runs on disk, as Parquet, JSON and safetensors."""

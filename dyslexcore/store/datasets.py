@@ -1,0 +1,71 @@
+"""Datasets. A name points at a snapshot that never changes, so a run keeps its data."""
+
+import dataclasses
+import hashlib
+import json
+from typing import Any
+
+import pandas as pd
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.errors import InputError, listing
+from dyslexcore.store.workspace import home, named_folder, now, read_json, write_json, write_table
+
+TABLES = ("words", "subjects", "fixations", "boxes")
+
+
+def exists(name: str) -> bool:
+    return (named_folder("dataset", name) / "dataset.json").is_file()
+
+
+def names() -> list[str]:
+    return sorted(path.parent.name for path in home().glob("datasets/*/dataset.json"))
+
+
+def describe(name: str) -> dict[str, Any]:
+    if not exists(name):
+        stored = f"Stored are: {listing(names(), 20)}." if names() else "None is stored yet."
+        raise InputError(
+            f"There is no dataset '{name}'. {stored} Add one with 'dyslexcore corpus' or 'import'."
+        )
+    return read_json(named_folder("dataset", name) / "dataset.json")
+
+
+def save(name: str, dataset: Dataset) -> Dataset:
+    digest = digest_of(dataset)
+    folder = home() / "snapshots" / digest
+    for table in TABLES:
+        if (rows := getattr(dataset, table)) is not None:
+            write_table(folder / f"{table}.parquet", rows)
+    details = {"units": dataset.units, "source": dataset.source, "notes": dataset.notes}
+    facts = {"language": dataset.language, "simulated": dataset.simulated}
+    write_json(folder / "snapshot.json", details | facts)
+    pointer = {"digest": digest, "stored": now()} | facts | dataset.counts()
+    write_json(named_folder("dataset", name) / "dataset.json", pointer)
+    return dataclasses.replace(dataset, name=name, digest=digest)
+
+
+def load(name: str, digest: str | None = None) -> Dataset:
+    """The dataset as it is now, or as it was when it had `digest`."""
+    digest = digest or describe(name)["digest"]
+    folder = home() / "snapshots" / digest
+    details = read_json(folder / "snapshot.json")
+    details["notes"] = tuple(details["notes"])
+    paths = {table: folder / f"{table}.parquet" for table in TABLES}
+    tables = {table: pd.read_parquet(path) for table, path in paths.items() if path.exists()}
+    return Dataset(name=name, digest=digest, **details, **tables)
+
+
+def digest_of(dataset: Dataset) -> str:
+    digest = hashlib.sha256(
+        json.dumps([dataset.units, dataset.language, dataset.simulated]).encode()
+    )
+    for table in TABLES:
+        if (rows := getattr(dataset, table)) is not None:
+            digest.update(table_digest(rows).encode())
+    return digest.hexdigest()[:20]
+
+
+def table_digest(table: pd.DataFrame) -> str:
+    rows = pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes()
+    return hashlib.sha256(json.dumps(list(table)).encode() + rows).hexdigest()[:20]

@@ -1,0 +1,140 @@
+"""Runs: their settings, folds, finished units, results and models."""
+
+import dataclasses
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from filelock import FileLock, Timeout
+from safetensors.numpy import load, save
+
+from dyslexcore.errors import InputError, listing
+from dyslexcore.evaluation.records import FoldModels, Outcome, Run, RunSettings
+from dyslexcore.models.records import Arrays, FoldModel, under_prefix, with_prefix
+from dyslexcore.progress import Progress
+from dyslexcore.store import workspace
+from dyslexcore.store.workspace import read_json, write_bytes, write_json, write_table
+from dyslexcore.version import __version__
+
+OUTCOME_TABLES = [field.name for field in dataclasses.fields(Outcome)]
+LIBRARIES = ("numpy", "pandas", "scikit-learn", "torch")
+
+
+def names() -> list[str]:
+    return sorted(path.parent.name for path in workspace.home().glob("runs/*/run.json"))
+
+
+class RunFolder:
+    """One run on disk. It also serves as the checkpoints of that run's work."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.path = workspace.named_folder("run", name)
+        self._lock = workspace.home() / "locks" / f"{name}.lock"
+
+    def exists(self) -> bool:
+        return (self.path / "run.json").is_file()
+
+    def record(self) -> dict[str, Any]:
+        if not self.exists():
+            stored = f"Stored are: {listing(names(), 20)}." if names() else "None is stored yet."
+            raise InputError(f"There is no run '{self.name}'. {stored}")
+        return read_json(self.path / "run.json")
+
+    def settings(self) -> RunSettings:
+        stored = self.record()["settings"]
+        return RunSettings(**stored | {"measures": tuple(stored["measures"])})
+
+    def status(self) -> str:
+        """The system frees the lock of a dead process, so no run stays `running` by mistake."""
+        if self.record()["finished"]:
+            return "complete"
+        with suppress(Timeout), FileLock(self._lock, timeout=0.1):
+            return "interrupted"
+        return "running"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        try:
+            held = FileLock(self._lock).acquire(timeout=3)
+        except Timeout as error:
+            raise InputError(
+                f"Run '{self.name}' is being worked on by another process. Wait for it to end, "
+                "or use another name."
+            ) from error
+        with held:
+            yield
+
+    def begin(self, settings: RunSettings, folds: pd.DataFrame) -> None:
+        (self.path / "run.json").unlink(missing_ok=True)
+        if self.path.exists():
+            shutil.rmtree(self.path)
+        write_table(self.path / "folds.parquet", folds)
+        record = {
+            "settings": dataclasses.asdict(settings),
+            "started": workspace.now(),
+            "finished": None,
+            "versions": {"dyslexcore": __version__} | {name: version(name) for name in LIBRARIES},
+        }
+        write_json(self.path / "run.json", record)
+
+    def finish(self, outcome: Outcome, models: FoldModels, summary: dict[str, Any]) -> None:
+        for table in OUTCOME_TABLES:
+            write_table(self.path / f"{table}.parquet", getattr(outcome, table))
+        weights: Arrays = {}
+        for fold, model in models.items():
+            weights |= with_prefix(fold, model.weights)
+        write_bytes(self.path / "models.safetensors", _packed(weights))
+        settings = {fold: model.settings for fold, model in models.items()}
+        done = {"finished": workspace.now(), "fold_settings": settings}
+        write_json(self.path / "run.json", self.record() | done | summary)
+        self._forget_units()
+
+    def open(self) -> Run:
+        if (status := self.status()) != "complete":
+            advice = "Wait for it." if status == "running" else "Start it again to resume it."
+            raise InputError(f"Run '{self.name}' is {status}. {advice}")
+        tables = {name: self.table(name) for name in (*OUTCOME_TABLES, "folds")}
+        return Run(name=self.name, settings=self.settings(), **tables)
+
+    def models(self) -> FoldModels:
+        kind, weights = self.settings().model, load((self.path / "models.safetensors").read_bytes())
+        return {
+            int(fold): FoldModel(kind, settings, under_prefix(fold, weights))
+            for fold, settings in self.record()["fold_settings"].items()
+        }
+
+    def has_table(self, name: str) -> bool:
+        return (self.path / f"{name}.parquet").is_file()
+
+    def table(self, name: str) -> pd.DataFrame:
+        return pd.read_parquet(self.path / f"{name}.parquet")
+
+    def add_table(self, name: str, table: pd.DataFrame) -> None:
+        write_table(self.path / f"{name}.parquet", table)
+        self._forget_units()
+
+    def report(self, progress: Progress) -> None:
+        write_json(self.path / "progress.json", dataclasses.asdict(progress))
+
+    def progress(self) -> Progress:
+        path = self.path / "progress.json"
+        return Progress(**read_json(path)) if path.is_file() else Progress("Starting", 0)
+
+    def load(self, name: str) -> Arrays | None:
+        path = self.path / "units" / f"{name}.safetensors"
+        return load(path.read_bytes()) if path.is_file() else None
+
+    def save(self, name: str, arrays: Arrays) -> None:
+        write_bytes(self.path / "units" / f"{name}.safetensors", _packed(arrays))
+
+    def _forget_units(self) -> None:
+        shutil.rmtree(self.path / "units", ignore_errors=True)
+
+
+def _packed(arrays: Arrays) -> bytes:
+    return save({name: np.ascontiguousarray(array) for name, array in arrays.items()})

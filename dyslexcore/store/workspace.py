@@ -1,0 +1,76 @@
+"""The workspace folder, and atomic reading and writing within it."""
+
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import platformdirs
+
+from dyslexcore.errors import InputError
+
+FORMAT_VERSION = 1
+NAME = re.compile(r"\w([\w .+-]{0,98}[\w+-])?")
+
+
+def home() -> Path:
+    chosen = os.environ.get("DYSLEXCORE_HOME")
+    return (
+        Path(chosen).expanduser().resolve() if chosen else platformdirs.user_data_path("dyslexcore")
+    )
+
+
+def named_folder(kind: str, name: str) -> Path:
+    if not NAME.fullmatch(name):
+        raise InputError(
+            f"'{name}' cannot name a {kind}. Use up to 100 letters, digits, spaces, dots, dashes "
+            "or underscores, starting with a letter or digit."
+        )
+    return home() / f"{kind}s" / name
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    with replacing(path) as temporary:
+        table.to_parquet(temporary, index=False)
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    text = json.dumps({"format": FORMAT_VERSION} | content, indent=1, ensure_ascii=False)
+    write_bytes(path, text.encode())
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is damaged. Restore it, or remove its folder.") from error
+    if content.pop("format") > FORMAT_VERSION:
+        raise InputError(f"{path} was written by a newer dyslexcore. Upgrade to open it.")
+    return content
