@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from dyslexcore.evaluation.records import Run
 from dyslexcore.progress import Reporter
 from dyslexcore.store import datasets, runs
 
-Input = Source | pd.DataFrame
+Input: TypeAlias = Source | pd.DataFrame
 DATASET_COLUMNS = ["subjects", "dyslexia", "control", "sentences", "words", "language", "simulated"]
 RUN_SETTINGS = ["dataset", "model", "search", "folds", "seed", "simulated"]
 
@@ -55,9 +56,9 @@ def import_dataset(
 def load_corpus(name: str, *, folder: str | Path | None = None, replace: bool = False) -> Dataset:
     """Store `demo`, or `copco` or `etdd70` from the `folder` that holds their files."""
     dataset = read_corpus(name, None if folder is None else Path(folder).expanduser())
-    if datasets.exists(name) and not replace:
-        if datasets.describe(name)["digest"] != datasets.digest_of(dataset):
-            raise InputError(f"A different dataset '{name}' exists. Use --replace to discard it.")
+    kept = datasets.exists(name) and not replace
+    if kept and datasets.describe(name)["digest"] != datasets.digest_of(dataset):
+        raise InputError(f"A different dataset '{name}' exists. Use --replace to discard it.")
     return datasets.save(name, dataset)
 
 

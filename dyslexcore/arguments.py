@@ -1,6 +1,6 @@
 """The command line's grammar. Destinations are named as in the Python interface."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from pathlib import Path
 
 from dyslexcore.data.corpora import CORPORA
@@ -60,7 +60,6 @@ def _add_import(parser: ArgumentParser) -> None:
         "--column",
         dest="columns",
         metavar="FIELD=COLUMN",
-        type=_pair,
         action="append",
         default=[],
         help="which column holds a field; may be repeated",
@@ -94,10 +93,3 @@ def _add_out(parser: ArgumentParser) -> None:
 
 def _add_replace(parser: ArgumentParser, kind: str) -> None:
     parser.add_argument("--replace", action="store_true", help=f"discard a {kind} of that name")
-
-
-def _pair(text: str) -> tuple[str, str]:
-    field, equals, column = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"write '{text}' as FIELD=COLUMN, such as subject=ID")
-    return field.strip(), column.strip()

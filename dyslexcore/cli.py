@@ -13,6 +13,7 @@ from dyslexcore import api
 from dyslexcore.arguments import build_parser
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import csv_bytes, mark_simulated
+from dyslexcore.data.formats import parse_columns
 from dyslexcore.errors import InputError
 from dyslexcore.notices import SIMULATED
 from dyslexcore.progress import Progress, Reporter
@@ -42,7 +43,8 @@ def _corpus(options: Namespace) -> None:
 
 
 def _import(options: Namespace) -> None:
-    _describe(api.import_dataset(**vars(options) | {"columns": dict(options.columns)}))
+    options.columns = parse_columns(options.columns)
+    _describe(api.import_dataset(**vars(options)))
 
 
 def _export(options: Namespace) -> None:

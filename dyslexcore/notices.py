@@ -1,6 +1,4 @@
 """Statements that must read the same wherever results show."""
 
-SIMULATED = (
-    "Simulated data: it shows how the tool works, and its scores are no evidence of accuracy."
-)
+SIMULATED = "This simulated data shows how the tool works; its scores are no evidence of accuracy."
 NO_DIAGNOSIS = "Scores are research results, never a diagnosis."

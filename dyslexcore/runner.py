@@ -83,13 +83,6 @@ def plan(
     return Plan(settings, sequences, assignment)
 
 
-def stored_plan(name: str) -> Plan:
-    folder = RunFolder(name)
-    settings = folder.settings()
-    dataset = datasets.load(settings.dataset, settings.dataset_digest)
-    return Plan(settings, Sequences.of(dataset, settings.measures), folder.table("folds"))
-
-
 def default_name(settings: RunSettings) -> str:
     """The dataset, the model, and whatever else differs from the defaults."""
     choice = settings.measure_choice
@@ -149,6 +142,15 @@ def evaluate(
         summary = {"pooled_auc": auc.to_dict(), "seconds": time.monotonic() - started}
         folder.finish(outcome, models, summary)
     return folder.open()
+
+
+def resume(name: str, progress: Reporter | None = None) -> Run:
+    """Go on from the stored settings, folds and data, whatever has changed since."""
+    folder = RunFolder(name)
+    settings = folder.settings()
+    dataset = datasets.load(settings.dataset, settings.dataset_digest)
+    stored = Plan(settings, Sequences.of(dataset, settings.measures), folder.table("folds"))
+    return evaluate(stored, name, Machine(), False, progress)
 
 
 def explain(

@@ -1,10 +1,11 @@
 """File layouts, each declared as the headers that it uses for our fields."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from dyslexcore.data.files import Table
 from dyslexcore.data.schema import LEADING_COLUMNS, MEASURES
+from dyslexcore.errors import InputError
 
 FIELDS = (*LEADING_COLUMNS, "simulated", *MEASURES)
 
@@ -49,3 +50,14 @@ def recognise(table: Table, chosen: Mapping[str, str]) -> tuple[Format, dict[str
     overrides = {field: header for field, name in chosen.items() if (header := table.find(name))}
     guessed = {f: h for f, h in layout.match(table).items() if h not in overrides.values()}
     return layout, guessed | overrides
+
+
+def parse_columns(pairs: Iterable[str]) -> dict[str, str]:
+    """A mapping from texts such as `subject=ID`."""
+    columns = {}
+    for pair in filter(str.strip, pairs):
+        field, equals, header = pair.partition("=")
+        if not equals:
+            raise InputError(f"Write '{pair}' as FIELD=COLUMN, such as subject=ID.")
+        columns[field.strip().lower()] = header.strip()
+    return columns

@@ -29,7 +29,7 @@ def complete_sentences(
         if name in known
     }
     text = _every_position(known, notes)
-    for name, spelling in spellings.items():
+    for spelling in spellings.values():
         text = text.join(spelling, on=TEXT_KEY)
     if listed is not None:
         about_words = listed.drop(columns=["trial", *rows.columns.drop(TEXT_KEY)], errors="ignore")

@@ -23,6 +23,14 @@ class RunSettings:
     seed: int
     simulated: bool
 
+    def shares_folds_with(self, other: "RunSettings") -> bool:
+        same = [
+            "dataset_digest",
+            "splits_digest",
+            *([] if self.splits_digest else ["folds", "seed"]),
+        ]
+        return all(getattr(self, name) == getattr(other, name) for name in same)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outcome:

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch.optim.adam import adam
 
-from dyslexcore.models.batches import EMPTY, Feeder, side_by_side
 from dyslexcore.errors import InputError
+from dyslexcore.models.batches import EMPTY, Feeder, side_by_side
 from dyslexcore.models.catalogue import Stopping
 from dyslexcore.models.neural import NETWORKS, logits
 from dyslexcore.models.records import Member, Settings
@@ -103,7 +103,7 @@ class Trainer:
     def _plan_epoch(self) -> tuple[np.ndarray, torch.Tensor | None]:
         """Sentences as [member, batch, place], and the dropout mask for each."""
         size = self.settings["batch_size"]
-        shuffled = [self.rngs[at].permutation(self.members[at].train) for at in self.active]
+        shuffled = [self.rngs[at].permutation(self.members[at].train) for at in self.active.tolist()]
         plan = side_by_side([s[self.feeder.longest_first(s)] for s in shuffled], size)
         plan = plan.reshape(len(plan), -1, size)
         if not (rate := self.network.dropout):

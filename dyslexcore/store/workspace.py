@@ -35,6 +35,10 @@ def named_folder(kind: str, name: str) -> Path:
     return home() / f"{kind}s" / name
 
 
+def suggest_name(text: str) -> str:
+    return re.sub(r"[^\w-]+", "-", text)[:60].strip("-") or "study"
+
+
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 

@@ -1,0 +1,16 @@
+"""The dashboard's router."""
+
+import streamlit as st
+
+from dyslexcore.ui.shell import route
+
+route(
+    [
+        st.Page("pages/overview.py", title="Overview", icon=":material/home:", default=True),
+        st.Page("pages/data.py", title="Data", icon=":material/table:"),
+        st.Page("pages/train.py", title="Train", icon=":material/model_training:"),
+        st.Page("pages/results.py", title="Results", icon=":material/monitoring:"),
+        st.Page("pages/subjects.py", title="Subjects", icon=":material/group:"),
+        st.Page("pages/words.py", title="Words", icon=":material/ink_highlighter:"),
+    ]
+)

@@ -1,0 +1,1 @@
+"""Runs the public verbs in a worker process that outlives the page."""

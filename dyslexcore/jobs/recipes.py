@@ -1,0 +1,63 @@
+"""The jobs that the dashboard starts."""
+
+from typing import Any
+
+from dyslexcore.jobs.job import Job, Step, start
+from dyslexcore.models.catalogue import MODELS
+from dyslexcore.store import datasets
+from dyslexcore.store.runs import RunFolder
+from dyslexcore.store.workspace import home
+
+DEMO_MODELS = ("speed", "svm", "cnn", "lstm")
+
+
+def train(dataset: str, runs: dict[str, str], options: dict[str, dict[str, Any]]) -> Job:
+    """`runs` maps each run's name to its model, and `options` to its arguments of `evaluate`."""
+    return start(f"Training on {dataset}", _training_steps(dataset, runs, options))
+
+
+def resume(name: str) -> Job:
+    steps = [Step(title=name, verb="resume", arguments={"name": name})]
+    return start(f"Resuming {name}", steps + _explaining({name: RunFolder(name).settings().model}))
+
+
+def explain(name: str) -> Job:
+    return start(f"Explaining {name}", _explaining({name: RunFolder(name).settings().model}))
+
+
+def demo() -> Job:
+    build = Step(title="Simulating the demo", verb="corpus", arguments={"name": "demo"})
+    runs = {f"demo-{model}": model for model in DEMO_MODELS}
+    return start("Setting up the demo", [build, *_training_steps("demo", runs, {})])
+
+
+def greet_first_launch() -> None:
+    """Set up the demo once, and only in a workspace that has no data."""
+    home().mkdir(parents=True, exist_ok=True)
+    try:
+        (home() / "launched").touch(exist_ok=False)
+    except FileExistsError:
+        return
+    if not datasets.names():
+        demo()
+
+
+def _training_steps(
+    dataset: str, runs: dict[str, str], options: dict[str, dict[str, Any]]
+) -> list[Step]:
+    return [
+        Step(
+            title=MODELS[model].title,
+            verb="evaluate",
+            arguments={"dataset": dataset, "model": model, "name": name} | options.get(name, {}),
+        )
+        for name, model in runs.items()
+    ] + _explaining(runs)
+
+
+def _explaining(runs: dict[str, str]) -> list[Step]:
+    return [
+        Step(title=f"Explaining the {MODELS[model].title}", verb="explain", arguments={"run": name})
+        for name, model in runs.items()
+        if MODELS[model].explains
+    ]

@@ -1,0 +1,43 @@
+"""The worker process: `python -m dyslexcore.jobs.worker JOB_FOLDER`."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from dyslexcore import api, runner
+from dyslexcore.errors import InputError
+from dyslexcore.jobs.job import Job, Step
+from dyslexcore.progress import Progress
+from dyslexcore.store.workspace import read_json
+
+VERBS: dict[str, Callable] = {
+    "corpus": lambda progress, **arguments: api.load_corpus(**arguments),
+    "evaluate": api.evaluate,
+    "resume": runner.resume,
+    "explain": api.explain,
+}
+
+
+def work(job: Job) -> None:
+    steps: list[Step] = read_json(job.folder / "steps.json")["steps"]
+
+    def report(number: int, progress: Progress) -> None:
+        message = f"{steps[number]['title']} (step {number + 1} of {len(steps)}): {progress}"
+        job.write_state("running", message, (number + progress.done) / len(steps))
+
+    try:
+        for number, step in enumerate(steps):
+            report(number, Progress("Starting", 0))
+            VERBS[step["verb"]](**step["arguments"], progress=partial(report, number))
+    except (InputError, OSError) as error:
+        job.write_state("failed", str(error))
+    except Exception as error:
+        job.write_state("failed", f"{error!r}. Details are in {job.folder / 'log.txt'}.")
+        raise
+    else:
+        job.write_state("complete", "Finished", 1)
+
+
+if __name__ == "__main__":
+    work(Job(Path(sys.argv[1])))

@@ -1,0 +1,77 @@
+"""Attributions as coloured text, as a heat map and as bars."""
+
+from html import escape
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dyslexcore.attribution.words import measure_parts
+from dyslexcore.plots.style import ATTRIBUTION_TITLE, named_ticks, new_figure, tint
+
+WORD_STYLE = "padding:.3em .55em;border-radius:.4em;text-align:center;line-height:1.35"
+
+
+def colour_limit(words: pd.DataFrame) -> float:
+    """The attribution that gets full colour; outliers must not wash out the rest."""
+    return max(float(f"{words['attribution'].abs().quantile(0.99):.2g}"), 0.01)
+
+
+def coloured_text(words: pd.DataFrame, limit: float) -> str:
+    """HTML for one reading of a sentence. `skipped` marks the words never fixated."""
+
+    def chip(word: dict) -> str:
+        value, gloss = word["attribution"], word.get("gloss")
+        border = "1px dashed #888" if word["skipped"] else "1px solid transparent"
+        lines = [(word["word"], 1.45), *([(gloss, 0.8)] if pd.notna(gloss) else [])]
+        lines.append((f"{value:+.2f}".replace("-", "−"), 0.75))
+        content = "".join(f'<div style="font-size:{s}em">{escape(str(t))}</div>' for t, s in lines)
+        style = f"{WORD_STYLE};border:{border};background:{tint(value, abs(value) / limit)}"
+        return f'<div class="word" style="{style}">{content}</div>'
+
+    chips = "".join(map(chip, words.to_dict("records")))
+    return f'<div dir="auto" style="display:flex;flex-wrap:wrap;gap:.35em">{chips}</div>'
+
+
+def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
+    parts = measure_parts(words).T
+    names = with_glosses(words)
+    figure = new_figure(height=150 + 24 * len(parts))
+    figure.add_heatmap(
+        z=parts.to_numpy(),
+        zmin=-limit,
+        zmax=limit,
+        colorscale=[[0, tint(-1, 1)], [0.5, tint(-1, 0)], [0.5, tint(1, 0)], [1, tint(1, 1)]],
+        text=parts.map(lambda v: f"{v:+.2f}" if abs(v) >= limit / 10 else "").to_numpy(),
+        texttemplate="%{text}" if len(words) <= 25 else None,
+        textfont={"size": 10},
+        hovertemplate="%{x}, %{y}: %{z:+.3f}<extra></extra>",
+        colorbar={"title": "logits", "thickness": 12},
+        xgap=1,
+        ygap=1,
+    )
+    figure.update_xaxes(named_ticks(names), side="top", showgrid=False)
+    return figure.update_yaxes(
+        named_ticks(parts.index), showgrid=False, range=[len(parts) + 0.3, -0.5]
+    )
+
+
+def ranked_bars(rows: pd.DataFrame, names: pd.Series, opens: str | None = None) -> go.Figure:
+    """One bar for each row's `attribution`. A click gives the row's value of `opens`."""
+    figure = new_figure(ATTRIBUTION_TITLE, height=120 + 24 * len(rows))
+    figure.add_bar(
+        x=rows["attribution"],
+        y=np.arange(len(rows)),
+        orientation="h",
+        marker_color=[tint(value, 1) for value in rows["attribution"]],
+        customdata=rows[[opens]].to_numpy().tolist() if opens else None,
+        hovertemplate="%{y}: %{x:+.3f}<extra></extra>",
+    )
+    short = names.where(names.str.len() <= 44, names.str.slice(0, 42) + "…")
+    return figure.update_yaxes(named_ticks(short), range=[len(rows) + 0.3, -0.6])
+
+
+def with_glosses(words: pd.DataFrame) -> pd.Series:
+    if "gloss" not in words:
+        return words["word"]
+    return (words["word"] + " " + words["gloss"]).fillna(words["word"])

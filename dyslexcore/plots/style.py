@@ -1,0 +1,57 @@
+"""Colours and layout that all figures share."""
+
+import html
+from collections.abc import Iterable
+
+import plotly.graph_objects as go
+
+# Blue and vermilion stay apart under every common colour blindness, on white and on black.
+GROUP_COLOURS = {"control": "#2b8ccc", "dyslexia": "#e06c1a"}
+GROUP_SYMBOLS = {"control": "circle", "dyslexia": "diamond"}
+ACCENT, FAINT_ACCENT = "#14998a", "rgba(20,153,138,0.2)"
+GREY, FAINT_GREY = "#888888", "rgba(136,136,136,0.45)"
+SCORE_TITLE = "Score (0 control, 1 dyslexia)"
+ATTRIBUTION_TITLE = "Attribution (logits; + towards dyslexia)"
+
+
+def new_figure(x_title: str = "", y_title: str = "", height: int = 360) -> go.Figure:
+    return go.Figure(
+        layout={
+            "height": height,
+            "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
+            "xaxis": {"title": x_title, "automargin": True},
+            "yaxis": {"title": y_title, "automargin": True},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        }
+    )
+
+
+def literal(text: object) -> str:
+    """Users' text for a Plotly label, which would read it as HTML, LaTeX or a template."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%", "&#37;")
+
+
+def named_ticks(names: Iterable) -> dict:
+    """Names on a numeric axis, so that repeated or numeric ones keep their own places."""
+    texts = [literal(name) for name in names]
+    return {"tickvals": list(range(len(texts))), "ticktext": texts, "zeroline": False}
+
+
+def tint(value: float, strength: float) -> str:
+    """The colour of the group that `value` points to, as transparent as `strength` is low."""
+    red, green, blue = bytes.fromhex(GROUP_COLOURS["dyslexia" if value > 0 else "control"][1:])
+    return f"rgba({red},{green},{blue},{0.8 * min(strength, 1):.2f})"
+
+
+def mark_simulated_figure(figure: go.Figure) -> None:
+    figure.add_annotation(
+        text="simulated data",
+        xref="paper",
+        yref="paper",
+        x=1,
+        y=0,
+        xanchor="right",
+        yanchor="bottom",
+        showarrow=False,
+        font={"color": GREY, "size": 11},
+    )

@@ -1,0 +1,21 @@
+"""How long a run will take, before it starts."""
+
+from dyslexcore.evaluation.costs import stage_costs
+from dyslexcore.evaluation.records import RunSettings
+from dyslexcore.evaluation.workers import job_count
+from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.sequences import Sequences
+
+START_SECONDS = 5
+
+
+def estimate_seconds(run: RunSettings, sequences: Sequences, jobs: int | None = None) -> float:
+    """From the costs measured on one computer; expect it to be within a factor of two or three."""
+    if MODELS[run.model].is_network:
+        work = sum(stage_costs(run)) * sequences.lengths.sum() * (1 - 2 / max(run.folds, 4))
+    else:
+        fits = {"speed": 1.0, "svm": 8, "forest": 100}[run.model]
+        if run.search != "none":
+            fits += (1 if run.splits_digest else run.folds / 2) * 8 * len(run.measures)
+        work = run.folds * fits * (0.003 + 3e-6 * len(sequences.lengths))
+    return START_SECONDS + work / job_count(jobs)

@@ -1,0 +1,70 @@
+"""The chosen dataset, run, subject and sentence: kept between pages, and in the URL."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+KEYS = ("dataset", "run", "subject", "sentence")
+
+
+def read_url() -> None:
+    """A link or the back button wins; a change of page clears the URL and must not."""
+    written = st.session_state.setdefault("written_to_url", {})
+    chosen = st.session_state.setdefault("chosen", {})
+    for key in KEYS:
+        if key in st.query_params and st.query_params[key] != written.get(key):
+            chosen[key] = written[key] = st.query_params[key]
+    _write_url()
+
+
+def get(key: str) -> str | None:
+    return st.session_state["chosen"].get(key)
+
+
+def select(key: str, value: str) -> None:
+    """A choice belongs to its dataset, so another dataset starts afresh."""
+    chosen = st.session_state["chosen"]
+    if key == "dataset" and chosen.get(key, value) != value:
+        chosen.clear()
+    chosen[key] = value
+
+
+def go_to(page: str, **choices: str) -> None:
+    for key, value in choices.items():
+        select(key, value)
+    st.switch_page(f"pages/{page}.py", query_params=st.session_state["chosen"])
+
+
+def choose(
+    key: str,
+    label: str,
+    options: Sequence[str],
+    *,
+    default: str | None = None,
+    describe: Callable[[str], str] = str,
+) -> str:
+    """A select box for one of KEYS."""
+    current = get(key)
+    if current is None or current not in options:
+        if current is not None and key in ("dataset", "run"):
+            st.toast(f"The {key} in that link is not available, so another is shown.")
+        current = default or options[0]
+        select(key, current)
+    widget = f"choose_{key}"
+    st.session_state[widget] = current
+    st.selectbox(
+        label,
+        options,
+        key=widget,
+        format_func=describe,
+        on_change=lambda: select(key, st.session_state[widget]),
+    )
+    _write_url()
+    return current
+
+
+def _write_url() -> None:
+    chosen = st.session_state["chosen"]
+    if st.query_params.to_dict() != chosen:
+        st.query_params.from_dict(chosen)
+    st.session_state["written_to_url"] = dict(chosen)

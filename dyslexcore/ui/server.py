@@ -1,0 +1,13 @@
+"""Start the dashboard's server."""
+
+from streamlit.web import cli
+
+from dyslexcore.jobs.recipes import greet_first_launch
+from dyslexcore.resources import APP
+
+
+def serve(port: int | None) -> None:
+    """The config file beside the app keeps the server on loopback, with telemetry off."""
+    greet_first_launch()
+    options = [] if port is None else [f"--server.port={port}"]
+    cli.main(["run", str(APP), *options], prog_name="streamlit")

@@ -1,0 +1,124 @@
+"""Charts, tables and text, shown the same way on every page."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from dyslexcore.data.export import csv_bytes, mark_simulated
+from dyslexcore.errors import InputError
+from dyslexcore.plots.style import mark_simulated_figure
+
+
+def plain(text: object) -> str:
+    """Users' text for a place that reads Markdown."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", str(text))
+    # Streamlit makes links and emoji even of escaped text, unless a word joiner breaks them up.
+    return re.sub(r"(\\:|\\@|www)(?=\S)", "\\1\u2060", escaped)
+
+
+@contextmanager
+def showing_mistakes() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        st.error(plain(error), icon=":material/error:")
+
+
+def download(table: pd.DataFrame, name: str, label: str = "CSV") -> None:
+    marked = mark_simulated(table, st.session_state.get("simulated", False))
+    st.download_button(
+        label,
+        lambda: csv_bytes(marked),
+        f"{name}.csv",
+        "text/csv",
+        key=f"download_{name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def chart(
+    figure: go.Figure, data: pd.DataFrame, name: str, how_to_read: str, *, clickable: bool = False
+) -> str | None:
+    """Show a figure with its reading aid and downloads. Returns the id that was clicked."""
+    if st.session_state.get("simulated"):
+        mark_simulated_figure(figure)
+    config = {
+        "displaylogo": False,
+        "modeBarButtons": [["toImage", "resetScale2d"]],
+        "toImageButtonOptions": {"format": "svg", "filename": name},
+    }
+    event: Any = st.plotly_chart(
+        figure,
+        key=_key(name),
+        config=config,
+        on_select="rerun" if clickable else "ignore",
+        selection_mode="points",
+    )
+    _footer(how_to_read, data, name)
+    if clickable and event.selection.points:
+        _forget_click(name)
+        return event.selection.points[0]["customdata"][0]
+    return None
+
+
+def table(
+    rows: pd.DataFrame,
+    name: str,
+    how_to_read: str = "",
+    *,
+    opens: str | None = None,
+    data: pd.DataFrame | None = None,
+) -> str | None:
+    """Show a table. Returns the value of `opens` in the row that was clicked."""
+    columns = {
+        column: (
+            st.column_config.NumberColumn(_heading(column), format=_digits(rows[column]))
+            if rows[column].dtype.kind == "f"
+            else st.column_config.Column(_heading(column))
+        )
+        for column in rows
+    }
+    event: Any = st.dataframe(
+        rows,
+        key=_key(name),
+        hide_index=True,
+        column_config=columns,
+        placeholder="",
+        on_select="rerun" if opens else "ignore",
+        selection_mode="single-cell",
+    )
+    _footer(how_to_read, rows if data is None else data, name)
+    if opens and event.selection.cells:
+        _forget_click(name)
+        return rows[opens].iloc[event.selection.cells[0][0]]
+    return None
+
+
+def _digits(values: pd.Series) -> str:
+    return "%.1e" if values.abs().between(0, 0.001, "neither").mean() > 0.2 else "%.2f"
+
+
+def _heading(column: str) -> str:
+    return re.sub(r"\b(auc|f1)\b", lambda match: match[0].upper(), column.replace("_", " "))
+
+
+def _footer(how_to_read: str, data: pd.DataFrame, name: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="top", wrap=False):
+        st.caption(how_to_read, width="stretch")
+        download(data, name)
+
+
+def _key(name: str) -> str:
+    return f"{name}_{st.session_state.get(f'clicks_{name}', 0)}"
+
+
+def _forget_click(name: str) -> None:
+    """A selection would fire again on every rerun; a new key starts without one."""
+    st.session_state[f"clicks_{name}"] = st.session_state.get(f"clicks_{name}", 0) + 1

@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import dyslexcore
+from dyslexcore.data.demo import simulate_demo
+from dyslexcore.models.sequences import Sequences, choose_measures
+from dyslexcore.store import datasets
+from tests.support import ROOT, unavailable
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_home(tmp_path_factory):
+    """One workspace for the tests that share trained runs; never the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DYSLEXCORE_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture
+def empty_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("DYSLEXCORE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def recordings():
+    folder = Path(os.environ.get("DYSLEXCORE_TEST_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        unavailable("the public recordings are absent; set DYSLEXCORE_TEST_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo(shared_home):
+    return dyslexcore.load_corpus("demo")
+
+
+@pytest.fixture(scope="session")
+def small(shared_home):
+    """Sixteen simulated children on ten sentences."""
+    words = simulate_demo(seed=3, dyslexic=8, controls=8).words.drop(columns="planted")
+    dataset = dyslexcore.import_dataset("small", words[words["sentence"] <= "s10"], language="zh")
+    return datasets.load(dataset.name)
+
+
+@pytest.fixture(scope="session")
+def sequences(small):
+    return Sequences.of(small, choose_measures(small, "paper", "cnn"))

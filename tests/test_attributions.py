@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from scipy.special import logit
+
+import dyslexcore
+from dyslexcore.attribution.words import measure_parts, sentence_totals
+from dyslexcore.models.neural import restore
+from dyslexcore.plots.attributions import coloured_text
+from dyslexcore.store.runs import RunFolder
+from tests.oracles import PLAIN
+
+
+@pytest.fixture(params=["lstm", "cnn"])
+def run(small, request):
+    return dyslexcore.evaluate("small", model=request.param, folds=4)
+
+
+def test_words_sum_to_the_held_out_logit(run):
+    words = dyslexcore.explain(run)
+    np.testing.assert_allclose(measure_parts(words).sum(axis=1), words["attribution"], atol=1e-5)
+    totals = sentence_totals(words)
+    assert totals["converged"].all()
+    reached = totals["baseline_logit"] + totals["attribution"] - totals["completeness_error"]
+    np.testing.assert_allclose(reached, logit(run.predictions["score"]), atol=1e-4)
+
+
+def test_equals_a_plain_integral_over_the_plain_network(run, sequences):
+    model = RunFolder(run.name).models()[run.predictions["fold"][0]]
+    network, parameters, feeder = restore(model, sequences)
+    weights = {name: part[0] for name, part in network.unpack(parameters).items()}
+    sentence = feeder.batch(np.array([0]), np.array([[0]]))[0][0, :, :, 0]
+    baseline = torch.tensor(model.weights["baseline"])[:, None]
+    gradients = []
+    for step in (np.arange(200) + 0.5) / 200:
+        point = (baseline + step * (sentence - baseline)).requires_grad_()
+        output = PLAIN[model.kind](model.settings, weights, point)
+        gradients += torch.autograd.grad(output, point)
+    expected = (torch.stack(gradients).mean(0) * (sentence - baseline)).T
+    ours = measure_parts(dyslexcore.explain(run)).head(len(expected))
+    np.testing.assert_allclose(ours, expected, atol=0.02 * expected.abs().max())
+
+
+def test_the_baseline_is_the_training_controls_mean(run, small):
+    weights = RunFolder(run.name).models()[0].weights
+    train = run.folds.query("fold == 0 and role == 'train'")["subject"]
+    controls = small.words[small.words["subject"].isin(train) & (small.words["label"] == 0)]
+    at = run.settings.measures.index("first_fixation_duration")
+    unscaled = weights["baseline"][at] / weights["scale"][at] + weights["mean"][at]
+    assert unscaled == pytest.approx(controls["first_fixation_duration"].fillna(0).mean())
+
+
+def test_one_subject_alone_gets_the_same_attributions(small):
+    run = dyslexcore.evaluate("small", model="lstm", folds=3)
+    alone = dyslexcore.explain(run, subject="sim05")
+    among_all = dyslexcore.explain(run).query("subject == 'sim05'").reset_index(drop=True)
+    pd.testing.assert_frame_equal(alone, among_all, atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning:shap")
+def test_shap_values_sum_to_the_subjects_logit(small):
+    run = dyslexcore.evaluate("small", model="svm", folds=4)
+    by_subject = dyslexcore.explain(run).groupby("subject")
+    reached = by_subject["attribution"].sum() + by_subject["baseline_logit"].first()
+    np.testing.assert_allclose(reached, logit(run.subjects["score"]), atol=1e-8)
+
+
+def test_a_model_without_attributions_says_so(small):
+    with pytest.raises(dyslexcore.InputError, match="Train lstm or cnn"):
+        dyslexcore.explain(dyslexcore.evaluate("small", model="forest", folds=4))
+
+
+def test_words_stay_text():
+    words = pd.DataFrame({"word": ["<b>"], "gloss": "<i>", "attribution": -1.0, "skipped": False})
+    html = coloured_text(words, 1)
+    assert "&lt;b&gt;" in html and "&lt;i&gt;" in html and "−1.00" in html

@@ -1,0 +1,72 @@
+import json
+import subprocess
+import sys
+import zipfile
+
+import pandas as pd
+import pytest
+
+from dyslexcore.cli import main
+from tests.support import ROOT
+
+
+def test_from_a_file_to_attributions(empty_home, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    commands = [
+        ["import", "study", str(ROOT / "data" / "example_word_table.csv"), "--language", "zh"],
+        "evaluate study --model cnn --folds 4 --name first".split(),
+        "predictions first sentences.csv".split(),
+        "predictions first subjects.csv --level subject".split(),
+        "explain first words.csv --subject sim02".split(),
+        "export study study.csv".split(),
+        ["list"],
+    ]
+    assert [main(command) for command in commands] == [0] * len(commands)
+    printed = capsys.readouterr().out
+    assert "complete" in printed and "no evidence" in printed
+    sentences, subjects, words = (
+        pd.read_csv(f"{n}.csv") for n in ("sentences", "subjects", "words")
+    )
+    assert ",".join(sentences).startswith("subject,trial,sentence,repeat,fold,label,score")
+    assert ",".join(words).startswith("subject,sentence,position,word,attribution")
+    assert len(subjects) == 16 and set(words["subject"]) == {"sim02"}
+    for table in (sentences, subjects, words, pd.read_csv("study.csv")):
+        assert table["simulated"].all()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("evaluate nothing --model svm", "no dataset 'nothing'"),
+        ("explain nothing out.csv", "no run 'nothing'"),
+        ("import study missing.csv", "Cannot read missing.csv"),
+        ("import study a.csv --column subject", "FIELD=COLUMN"),
+        ("corpus copco", "--from"),
+        ("export small no/such/folder.csv", "folder.csv"),
+    ],
+)
+def test_a_mistake_exits_with_2(small, command, message, capsys):
+    assert main(command.split()) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_a_newer_format_is_refused(empty_home, capsys):
+    (empty_home / "datasets" / "future").mkdir(parents=True)
+    (empty_home / "datasets" / "future" / "dataset.json").write_text(json.dumps({"format": 99}))
+    assert main(["export", "future", "out.csv"]) == 2
+    assert "Upgrade" in capsys.readouterr().err
+
+
+def test_importing_loads_nothing_heavy():
+    code = "import sys, dyslexcore.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"torch", "transformers", "shap", "sklearn", "streamlit"} & set(loaded)
+
+
+def test_the_wheel_carries_the_dashboard(tmp_path):
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        names = {name.removeprefix("dyslexcore/_bundle/") for name in wheel.namelist()}
+    pages = {f"pages/{path.name}" for path in (ROOT / "pages").glob("*.py")}
+    assert {"app.py", ".streamlit/config.toml", "data/demo_sentences.txt", *pages} <= names

@@ -1,0 +1,182 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import dyslexcore
+from dyslexcore.data.files import File
+from dyslexcore.data.importer import read_dataset
+
+CLEAN = """subject,label,sentence,position,word,gaze_duration,first_landing
+007,1,s1,1,NA,1250.5,0
+007,1,s1,2,på,,
+007,1,s1,3,.,310,1
+008,0,s1,1,NA,200,1
+008,0,s1,2,på,180.25,0
+008,0,s1,3,.,150,0
+"""
+LINES = CLEAN.splitlines()
+SEMICOLONS = CLEAN.replace(",", ";").replace("0.", "0,")
+
+
+def read(text, **options):
+    content = text if isinstance(text, bytes) else text.encode()
+    return read_dataset([File("study.csv", content)], **options)
+
+
+def with_column(name, values):
+    return "\n".join(f"{line},{value}" for line, value in zip(LINES, [name, *values], strict=True))
+
+
+def test_a_clean_file():
+    words = read(CLEAN).words
+    assert words["subject"].tolist() == ["007"] * 3 + ["008"] * 3
+    assert words["label"].tolist() == [1, 1, 1, 0, 0, 0]
+    assert words["word"].tolist() == ["NA", "på", "."] * 2
+    assert words["trial"].eq("s1").all()
+    np.testing.assert_array_equal(words["gaze_duration"], [1250.5, np.nan, 310, 200, 180.25, 150])
+
+
+SAME = {
+    "semicolons and decimal commas": SEMICOLONS,
+    "thousands with decimal commas": SEMICOLONS.replace("1250,5", "1.250,5"),
+    "thousands with decimal points": CLEAN.replace("1250.5", '"1,250.5"'),
+    "tabs": CLEAN.replace(",", "\t"),
+    "quoted tabs": "\n".join('"' + line.replace(",", '"\t"') + '"' for line in LINES),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "BOM and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "typed headers": CLEAN.replace("gaze_duration", " Gaze Duration ").replace(
+        "subject", "SUBJECT"
+    ),
+    "title and empty rows": "Reading study, spring\n\n" + CLEAN.replace("\n008", "\n,,,,,,\n\n008"),
+    "separator hint": "sep=;\n" + SEMICOLONS,
+    "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "repeated header": "\n".join([*LINES[:4], LINES[0], *LINES[4:]]),
+    "R's row names": "\n".join([LINES[0], *(f'"{n}",{r}' for n, r in enumerate(LINES[1:], 1))]),
+    "missing marks": CLEAN.replace("på,,", "på,NA,."),
+    "skipped as zeros": CLEAN.replace("på,,", "på,0,0"),
+    "skipped absent": CLEAN.replace("007,1,s1,2,på,,\n", ""),
+    "yes and no": CLEAN.replace("007,1", "007,Yes").replace("008,0", "008,no"),
+    "positions from 0": CLEAN.replace("s1,1", "s1,0")
+    .replace("s1,2", "s1,1")
+    .replace("s1,3", "s1,2"),
+    "rows in another order": "\n".join([LINES[0], *LINES[:0:-1]]),
+}
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_ordinary_variation_changes_nothing(text):
+    pd.testing.assert_frame_equal(read(text).words, read(CLEAN).words)
+
+
+REFUSED = {
+    r"study.csv, column 'gaze_duration', row 4: '31o' is not a number": CLEAN.replace("310", "31o"),
+    r"row 6: '31o'": "Title\n\n" + CLEAN.replace("310", "31o"),
+    r"Conflicting labels for subject '007'.*row 2.*row 4": CLEAN.replace("1,s1,3", "0,s1,3"),
+    r"Conflicting words.*'NA'.*'EU'": CLEAN.replace("NA,200", "EU,200"),
+    r"two rows for position 3": CLEAN + LINES[-1],
+    r"--positive": CLEAN.replace("008,0", "008,2"),
+    r"no column 'position'.*--column": CLEAN.replace("position", "place"),
+    r"row 7 has 5 cells": CLEAN.removesuffix(",150,0\n"),
+    r"row 2: a quotation mark": CLEAN.replace("NA,1250", '"NA,1250'),
+    r"looks like seconds": f"{LINES[0]}\na,1,s1,1,x,0.25,0",
+    r"decimal or thousands": f'{LINES[0]}\na,1,s1,1,x,"1,250",0',
+    r"is negative": CLEAN.replace("310", "-999"),
+    r"Spell each subject one way": CLEAN.replace("007", "p1").replace("008", "P1"),
+    r"is no id": CLEAN.replace("008,0,s1,3", ",0,s1,3"),
+    r"two different columns": with_column("Gaze_Duration", range(6)),
+    r"would have 99,999 words": CLEAN.replace("008,0,s1,3", "008,0,s1,99999"),
+    r"is empty": "",
+    r"no rows": LINES[0],
+    r"no header": "a,b\n1,2\n",
+}
+
+
+@pytest.mark.parametrize(("message", "text"), REFUSED.items(), ids=REFUSED)
+def test_what_is_wrong_or_ambiguous_is_named(message, text, empty_home):
+    with pytest.raises(dyslexcore.InputError, match=message):
+        dyslexcore.import_dataset("study", File("study.csv", text.encode()))
+    assert not empty_home.exists()
+
+
+def test_a_guessed_encoding_is_announced_and_can_be_named():
+    assert "--encoding" in read(CLEAN.encode("cp1252")).notes[0]
+    named = read(CLEAN.encode("cp1252"), encoding="cp1252")
+    assert (named.words["word"][1], named.notes) == ("på", ())
+
+
+def test_an_unescaped_quotation_mark_between_tabs_is_a_word():
+    text = CLEAN.replace(",", "\t").replace("på", '"""')
+    assert read(text).words["word"].tolist() == ["NA", '"', "."] * 2
+
+
+def test_mapped_columns_and_a_named_label():
+    text = (
+        CLEAN.replace("gaze_duration", "GD").replace("007,1", "007,DD").replace("008,0", "008,TD")
+    )
+    dataset = read(text, columns={"gaze_duration": "gd"}, positive="dd")
+    pd.testing.assert_frame_equal(dataset.words, read(CLEAN).words)
+
+
+def test_a_fact_about_subjects_never_becomes_a_measure():
+    assert "age" not in read(with_column("age", [9, 9, 9, 11, 11, 11])).measures
+    assert read(with_column("age", [9, 9, 9, 11, 11, 11])).subjects["age"].tolist() == [9, 11]
+    assert "pupil" in read(with_column("pupil", range(6))).measures
+
+
+def test_labels_from_a_subjects_file():
+    unlabelled = CLEAN.replace("007,1", "007,").replace("008,0", "008,")
+    people = "Participant;Dyslexia;age\n007;yes;9,5\n008;no;10\n009;no;10\n"
+    dataset = read(unlabelled, subjects=File("people.csv", people.encode()))
+    assert dataset.subjects.to_numpy().tolist() == [["007", 1, 9.5], ["008", 0, 10]]
+    assert "009" in dataset.notes[0]
+    with pytest.raises(dyslexcore.InputError, match="'7' is '007'"):
+        read(unlabelled, subjects=File("people.csv", people.replace("007", "7").encode()))
+
+
+@pytest.mark.parametrize("second", [("1", 1), ("2", 3)], ids=["restarting", "running on"])
+def test_sentences_and_positions_are_numbered_one_way(second):
+    sentence, start = second
+    rows = [("t1", "1", 1), ("t1", "1", 2), ("t2", sentence, start), ("t2", sentence, start + 1)]
+    lines = [f"a,{trial},{sentence},{position},200" for trial, sentence, position in rows]
+    words = read("\n".join(["subject,trial,sentence,position,gaze_duration", *lines])).words
+    assert words["position"].tolist() == [1, 2, 1, 2]
+    assert words["sentence"].nunique() == 2
+
+
+def test_the_papers_files():
+    saccades = File(
+        "saccades.csv",
+        b",subj,group,sn,wn,gaze,fixdur,osacl,other\n0,1,0.5,1,1,400,250,2.5,9\n"
+        b"1,1,0.5,1,3,300,300,NA,8\n2,2,-0.5,2,2,200,200,1.5,7\n",
+    )
+    stimuli = File(
+        "all_stimuli.csv",
+        "sn,wn,nw,item\n1,1,3,我\n1,2,3,爱\n1,3,3,书\n2,1,2,你\n2,2,2,好\n".encode(),
+    )
+    dataset = read_dataset([saccades, stimuli])
+    assert dataset.measures == ["gaze_duration", "first_fixation_duration", "out_saccade_distance"]
+    assert dataset.words["word"].tolist() == list("我爱书你好")
+    assert dataset.words["label"].tolist() == [1, 1, 1, 0, 0]
+    np.testing.assert_array_equal(dataset.words["gaze_duration"], [400, np.nan, 300, np.nan, 200])
+    pd.testing.assert_frame_equal(read_dataset([saccades], words=stimuli).words, dataset.words)
+
+
+def test_an_export_imports_unchanged(demo, tmp_path):
+    dyslexcore.export_dataset("demo", tmp_path / "demo.csv")
+    again = read_dataset([tmp_path / "demo.csv"])
+    pd.testing.assert_frame_equal(again.words, demo.words, check_exact=True)
+    assert again.simulated
+
+
+def test_formulas_are_guarded_and_come_back(empty_home, tmp_path):
+    first = dyslexcore.import_dataset("a", File("a.csv", CLEAN.replace("på", "=1+1").encode()))
+    dyslexcore.export_dataset("a", tmp_path / "a.csv")
+    assert ",'=1+1," in (tmp_path / "a.csv").read_text(encoding="utf-8")
+    assert dyslexcore.import_dataset("b", tmp_path / "a.csv").digest == first.digest
+
+
+@pytest.mark.parametrize("name", ["../outside", "a/b", "", ".", "a\\b"])
+def test_a_name_cannot_leave_the_workspace(name):
+    with pytest.raises(dyslexcore.InputError, match="cannot name a dataset"):
+        dyslexcore.import_dataset(name, File("a.csv", CLEAN.encode()))
