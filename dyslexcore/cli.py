@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
 
 import pandas as pd
@@ -21,6 +22,8 @@ from dyslexcore.progress import Progress, Reporter
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show Chinese
     try:
         COMMANDS[vars(options).pop("command")](options)
     except (InputError, OSError) as error:

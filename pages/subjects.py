@@ -46,5 +46,5 @@ if MODELS[run.settings.model].explains == "features":
     features = loading.subject_attributions(run, subject).sort_values(
         "attribution", ascending=False
     )
-    aid = "SHAP values of the SVM's subject-level features, against the mean training subject."
+    aid = "SHAP values against the mean training subject; + is towards dyslexia."
     widgets.chart(ranked_bars(features, features["feature"]), features, "shap", aid)

@@ -68,7 +68,7 @@ def test_upload_train_and_see_a_misclassified_subjects_words(empty_home, tmp_pat
         page.get_by_role("tab", name="Ranked words").click()
         expect(page.get_by_text("Mean over the held-out readers")).to_have_count(2)
         settle(page)
-        assert all(url.startswith((address, "data:", "blob:")) for url in requested)
+        assert [url for url in requested if not url.startswith((address, "data:", "blob:"))] == []
 
 
 def test_the_first_launch_trains_on_the_demo_and_can_be_cancelled(empty_home, tmp_path):

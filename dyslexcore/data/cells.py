@@ -36,9 +36,14 @@ def text(table: Table, header: str) -> pd.Series:
 
 
 def ids(table: Table, header: str) -> pd.Series:
+    """Ids stay text. `NA` may be someone's initials, but among numbers it is a gap."""
     cells = table.cells[header]
-    table.refuse(header, cells.isin(["", "."]), "is no id. Fill it in on every row.")
-    return cells
+    distinct = cells.drop_duplicates()
+    numbered = distinct[~is_missing(distinct)].str.fullmatch(r"\d+([.,]0+)?")
+    gaps = is_missing(cells) if numbered.any() and numbered.all() else cells.isin(["", "."])
+    table.refuse(header, gaps, "is no id. Fill it in on every row.")
+    # Tools that hold whole numbers as floats write 1 as 1.0.
+    return cells.str.replace(r"[.,]0+$", "", regex=True) if numbered.all() else cells
 
 
 def numbers(table: Table, header: str) -> pd.Series:

@@ -170,15 +170,13 @@ def _fit_to_header(
     first = list(islice(records, HEADER_SEARCH_LINES))
     if _has_row_names(header, [cells for _, cells in first]):
         header = ["", *header]
-    while not header[-1].strip():
-        header.pop()
-    width = len(header)
+    width = max(at for at, name in enumerate(header, 1) if name.strip())
     kept = [at for at in range(width) if wanted is None or header_key(header[at]) in wanted]
     rows = {}
     for row, cells in chain(first, records):
         if cells == repeated:
             continue
-        if len(cells) < width or "".join(cells[width:]).strip():
+        if len(cells) != len(header) and (len(cells) < width or "".join(cells[width:]).strip()):
             raise InputError(
                 f"{name}, row {row} has {len(cells)} cells, but the header has {width}. "
                 "Complete or remove that row, and quote cells that contain the separator."

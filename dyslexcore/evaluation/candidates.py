@@ -24,10 +24,14 @@ def draw_candidates(kind: str, count: int, seed: int) -> list[Settings]:
         "learning_rate": tuple((10 ** rng.uniform(-5, -1, 15)).tolist()),
         "boundary": tuple(rng.uniform(0.35, 0.65, 20).tolist()),
     }
-    return [
-        {name: values[rng.integers(len(values))] for name, values in space.items()}
-        for _ in range(count)
-    ]
+    # Each setting is dealt like cards, so that even a few candidates cover its range.
+    decks: dict[str, list] = {name: [] for name in space}
+
+    def deal(name: str) -> object:
+        decks[name] = decks[name] or rng.permutation(space[name]).tolist()
+        return decks[name].pop()
+
+    return [{name: deal(name) for name in space} for _ in range(count)]
 
 
 def plan_rounds(search: str, candidates: int) -> list[Round]:

@@ -18,7 +18,13 @@ from dyslexcore.errors import InputError
 MOST_DEFAULT_JOBS = 8
 WORKER_ENVIRONMENT = dict.fromkeys(
     ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
+) | {
+    # Loading torch is no leak, and no reason for loky to restart a worker.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",
+    # Otherwise glibc maps fresh pages for each batch's large arrays.
+    "MALLOC_MMAP_THRESHOLD_": str(2**28),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+}
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from dyslexcore.models.network import Network, Parameter, layer
-
-# Products of matrices with fewer columns than this miss the fast CPU kernels.
-FEWEST_COLUMNS = 16
+from dyslexcore.models.products import product
 
 
 class LSTM(Network):
@@ -33,14 +30,8 @@ class LSTM(Network):
         mirrored = (lengths.long() - 1 - steps).clamp(min=0)
         both = torch.stack([inputs, inputs.gather(2, mirrored.expand_as(inputs))], dim=1)
         shares = (mask / lengths.clamp(min=1)).repeat_interleave(2, dim=0)
-        both = both.flatten(0, 1)
-        if sentences < FEWEST_COLUMNS:
-            both, shares = (
-                functional.pad(part, (0, FEWEST_COLUMNS - sentences)) for part in (both, shares)
-            )
         gates = weights["gates"].reshape(2 * members, 4 * self.settings["hidden_size"], -1)
-        mean = _MeanState.apply(gates, both, shares)
-        mean = mean.view(members, -1, mean.shape[-1])[:, :, :sentences]
+        mean = _MeanState.apply(gates, both.flatten(0, 1), shares).view(members, -1, sentences)
         return (weights["output"].mT * mean).sum(1) + weights["output_bias"].squeeze(1)
 
 
@@ -67,7 +58,7 @@ class _MeanState(torch.autograd.Function):
         mean = torch.zeros_like(cells[0])
         minus_one = inputs.new_full((), -1)
         for t, share in enumerate(shares.unbind(2)):
-            active = torch.bmm(doubled, joined[t], out=gates[t]).sigmoid_()
+            active = product(doubled, joined[t], out=gates[t]).sigmoid_()
             enter, forget, leave, proposal = active.chunk(4, dim=1)
             torch.add(minus_one, proposal, alpha=2, out=proposal)
             cell = torch.mul(forget, cells[t], out=cells[t + 1]).addcmul_(enter, proposal)
@@ -86,6 +77,7 @@ class _MeanState(torch.autograd.Function):
         size = d_mean.shape[1]
         for_weights, for_inputs, _ = ctx.needs_input_grad
         d_weights = torch.zeros_like(weights) if for_weights else None
+        d_step = torch.empty_like(weights)
         back = (weights if for_inputs else weights[:, :, -size:]).mT.contiguous()
         d_joined = gates.new_zeros(words + 1, members, back.shape[1], sentences)
         d_gates = torch.empty_like(gates[0])
@@ -105,8 +97,8 @@ class _MeanState(torch.autograd.Function):
             through_sigmoid(d_sigmoids, gates[t, :, : 3 * size], grad_input=d_sigmoids)
             d_cell.mul_(forget)
             if d_weights is not None:
-                d_weights.baddbmm_(d_gates, joined[t].mT)
+                d_weights += product(d_gates, joined[t].mT.contiguous(), out=d_step)
             if t or for_inputs:
-                torch.bmm(back, d_gates, out=d_joined[t])
+                product(back, d_gates, out=d_joined[t])
         d_inputs = d_joined[:-1, :, : -size - 1].permute(1, 2, 0, 3) if for_inputs else None
         return d_weights, d_inputs, None

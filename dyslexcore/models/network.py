@@ -9,9 +9,9 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
+from dyslexcore.models.products import Affine
 from dyslexcore.models.records import Settings
 
 
@@ -64,4 +64,4 @@ def layer(name: str, outputs: int, inputs: int) -> dict[str, Parameter]:
 
 
 def affine(weights: dict[str, Tensor], name: str, inputs: Tensor) -> Tensor:
-    return torch.bmm(weights[name], inputs).add_(weights[f"{name}_bias"])
+    return Affine.apply(weights[name], weights[f"{name}_bias"], inputs)

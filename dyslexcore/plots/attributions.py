@@ -50,7 +50,10 @@ def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
         xgap=1,
         ygap=1,
     )
-    figure.update_xaxes(named_ticks(names), side="top", showgrid=False)
+    ticks = named_ticks(names)
+    if "gloss" in words:
+        ticks["ticktext"] = [text.replace(" ", "<br>") for text in ticks["ticktext"]]
+    figure.update_xaxes(ticks, side="top", showgrid=False)
     return figure.update_yaxes(
         named_ticks(parts.index), showgrid=False, range=[len(parts) + 0.3, -0.5]
     )

@@ -11,7 +11,7 @@ GROUP_SYMBOLS = {"control": "circle", "dyslexia": "diamond"}
 ACCENT, FAINT_ACCENT = "#14998a", "rgba(20,153,138,0.2)"
 GREY, FAINT_GREY = "#888888", "rgba(136,136,136,0.45)"
 SCORE_TITLE = "Score (0 control, 1 dyslexia)"
-ATTRIBUTION_TITLE = "Attribution (logits; + towards dyslexia)"
+ATTRIBUTION_TITLE = "Attribution (logits)"
 
 
 def new_figure(x_title: str = "", y_title: str = "", height: int = 360) -> go.Figure:

@@ -19,7 +19,8 @@ from dyslexcore.ui.widgets import plain, showing_mistakes
 
 
 def route(pages: list) -> None:
-    st.set_page_config(page_icon=":material/visibility:", layout="wide")
+    # An emoji, because the browser would fetch a Material icon for its tab from Google.
+    st.set_page_config(page_icon="👁️", layout="wide")
     page = st.navigation(pages)
     st.session_state["routed"] = True
     st.html("<style>.stMainBlockContainer { padding-top: 3rem; max-width: 82rem }</style>")

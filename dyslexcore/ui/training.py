@@ -33,7 +33,7 @@ def training_form(dataset: Dataset) -> None:
         help="  \n".join(f"**{spec.title}**: {spec.summary}" for spec in MODELS.values()),
     )
     search = st.radio(
-        "Settings (--search)",
+        "Settings",
         list(SEARCH_TITLES),
         format_func=SEARCH_TITLES.__getitem__,
         captions=SEARCH_CAPTIONS,

@@ -102,6 +102,8 @@ def table(
 
 
 def _digits(values: pd.Series) -> str:
+    if (values.dropna() % 1 == 0).all():
+        return "%d"
     return "%.1e" if values.abs().between(0, 0.001, "neither").mean() > 0.2 else "%.2f"
 
 

@@ -90,7 +90,7 @@ def rankings(run: Run) -> None:
         st.info("No word was read by that many subjects of this group. Lower the number.")
         return
     left, right = st.columns(2, gap="large")
-    aid = "Mean over the held-out readers. Click a bar to open its sentence."
+    aid = "Mean over the held-out readers; + is towards dyslexia. Click a bar to open its sentence."
     clicks = []
     for column, title, ranked in ((left, "Words", words), (right, "Sentences", sentences)):
         with column:
