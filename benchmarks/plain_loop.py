@@ -50,7 +50,9 @@ class PlainCNN(nn.Module):
             if self.settings[f"pooling_{number}"] == "max":
                 hidden = functional.max_pool1d(hidden, width, ceil_mode=True)
             else:
-                hidden = functional.avg_pool1d(hidden, width, ceil_mode=True) / share.clamp(min=0.01)
+                hidden = functional.avg_pool1d(hidden, width, ceil_mode=True) / share.clamp(
+                    min=0.01
+                )
             mask = share.sign()
         return self.head(hidden[:, :, 0])[:, 0]
 

@@ -111,6 +111,8 @@ def evaluate(
     splits: Input | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
     replace: bool = False,
     progress: Reporter | None = None,
 ) -> Run:
@@ -131,7 +133,7 @@ def evaluate(
         seed=seed,
     )
     name = name or runner.default_name(plan.settings)
-    return runner.evaluate(plan, name, runner.Machine(jobs), replace, progress)
+    return runner.evaluate(plan, name, runner.Machine(jobs, device, scheduler), replace, progress)
 
 
 def explain(

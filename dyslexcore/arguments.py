@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from dyslexcore.data.corpora import CORPORA
-from dyslexcore.models.catalogue import MODELS, SEARCHES
+from dyslexcore.models.catalogue import DEVICES, MODELS, SEARCHES
 from dyslexcore.version import __version__
 
 
@@ -80,6 +80,8 @@ def _add_evaluation(parser: ArgumentParser) -> None:
     folds.add_argument("--splits", metavar="FILE", help="fold,subject,role and optionally trial")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     _add_jobs(parser)
+    parser.add_argument("--device", choices=DEVICES, default="cpu", help="for the networks")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     _add_replace(parser, "run")
 
 

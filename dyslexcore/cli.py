@@ -111,7 +111,7 @@ def _progress_bar() -> Iterator[Reporter]:
     with tqdm(total=1, bar_format=layout, leave=False, mininterval=pause, miniters=0) as bar:
 
         def show(progress: Progress) -> None:
-            bar.set_description_str(str(progress), refresh=False)
+            bar.set_description_str(str(progress), refresh=not bar.desc.startswith(progress.stage))
             bar.update(progress.done - bar.n)
 
         yield show

@@ -1,7 +1,6 @@
 """Carry out an evaluation or an explanation, and store it as it goes."""
 
 import dataclasses
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,16 +10,18 @@ import pandas as pd
 from dyslexcore.attribution import held_out
 from dyslexcore.data.files import Source
 from dyslexcore.errors import InputError, require_choice
+from dyslexcore.evaluation.cluster import open_cluster
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.records import Run, RunSettings
 from dyslexcore.evaluation.splits import build_folds, draw_assignment, read_assignment
 from dyslexcore.evaluation.work import Work
 from dyslexcore.evaluation.workers import open_workers
-from dyslexcore.models.catalogue import MODELS, SEARCHES
+from dyslexcore.models.catalogue import DEVICES, MODELS, SEARCHES
 from dyslexcore.models.sequences import Sequences, choose_measures
-from dyslexcore.progress import Progress, Reporter
+from dyslexcore.progress import Reporter
 from dyslexcore.store import datasets
 from dyslexcore.store.runs import RunFolder
+from dyslexcore.timing import estimate_seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,13 @@ class Machine:
     jobs: int | None = None
     device: str = "cpu"
     scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("device", self.device, DEVICES)
+        if self.device != "cpu" and not self.scheduler:
+            from dyslexcore.models.trainer import require_device
+
+            require_device(self.device)
 
 
 def plan(
@@ -129,8 +137,8 @@ def evaluate(
             require_free(name, plan.settings)
             if folder.exists() and folder.record()["finished"]:
                 return folder.open()
-        started = time.monotonic()
-        with _working(folder, plan.sequences, machine, progress) as work:
+        estimate = estimate_seconds(plan.settings, plan.sequences, machine.jobs)
+        with _working(folder, plan.sequences, machine, progress, estimate) as work:
             if replace or not folder.exists():
                 folder.begin(plan.settings, plan.assignment)
             drawn = plan.settings.splits_digest is None
@@ -139,8 +147,7 @@ def evaluate(
                 plan.settings, plan.sequences, folds, work, machine.device
             )
         auc = outcome.metrics.query("metric == 'auc'").set_index("level")["pooled"]
-        summary = {"pooled_auc": auc.to_dict(), "seconds": time.monotonic() - started}
-        folder.finish(outcome, models, summary)
+        folder.finish(outcome, models, {"pooled_auc": auc.to_dict()})
     return folder.open()
 
 
@@ -190,12 +197,15 @@ def explain(
 
 @contextmanager
 def _working(
-    folder: RunFolder, sequences: Sequences, machine: Machine, progress: Reporter | None
+    folder: RunFolder,
+    sequences: Sequences,
+    machine: Machine,
+    progress: Reporter | None,
+    estimate: float | None = None,
 ) -> Iterator[Work]:
-    def report(state: Progress) -> None:
-        folder.report(state)
-        if progress:
-            progress(state)
-
-    with open_workers(sequences, machine.jobs) as workers:
-        yield Work(workers, folder, report)
+    if machine.scheduler:
+        opening = open_cluster(sequences, machine.scheduler)
+    else:
+        opening = open_workers(sequences, machine.jobs)
+    with opening as workers:
+        yield Work(workers, folder, progress or (lambda state: None), estimate)

@@ -127,3 +127,23 @@ def test_skipped_unrecorded_and_padding_stay_apart(sequences):
     np.testing.assert_allclose(skipped, zeros_scaled, rtol=1e-5)
     unrecorded = np.isnan(sequences.values) & sequences.fixated[:, None]
     assert unrecorded.any() and not words[unrecorded].any()
+
+
+def test_gradients_hold_with_dropout():
+    network, rng = NETWORKS["cnn"](MODELS["cnn"].untuned, 2), np.random.default_rng(0)
+    parameters = torch.tensor(network.initial(rng))[None].requires_grad_()
+    inputs = torch.tensor(rng.normal(size=(1, 2, 5, 3))).requires_grad_()
+    kept = torch.tensor(rng.choice([0, 1 / 0.7], (1, 20, 3)))
+    mask = torch.ones(1, 1, 5, 3).double()
+    assert torch.autograd.gradcheck(
+        lambda *both: network(*both, mask, kept), (parameters, inputs), fast_mode=True
+    )
+
+
+@pytest.mark.parametrize("kind", NETWORKS)
+def test_training_keeps_every_tensor_on_its_device(kind, sequences):
+    """The meta device refuses CPU tensors as a GPU does, and needs no hardware."""
+    members = members_of(sequences, (1, (0, 1)), (2, (2, 4)))
+    remote = Trainer(kind, MODELS[kind].untuned, sequences, members, seed=(0, 0), device="meta")
+    remote.train_epoch(1)
+    assert remote.parameters.is_meta

@@ -37,9 +37,13 @@ def draw_candidates(kind: str, count: int, seed: int) -> list[Settings]:
 def plan_rounds(search: str, candidates: int) -> list[Round]:
     if search == "paper":
         return [Round(candidates, None, Stopping())]
+
+    def entrants(one_in: int) -> int:
+        return min(max(-(-candidates // one_in), 2), candidates)
+
     # Successive halving: fewer candidates get more splits and more epochs.
     return [
-        Round(candidates, 1, Stopping(most=4)),
-        Round(-(-candidates // 4), 3, Stopping(most=8)),
-        Round(-(-candidates // 25), None, Stopping()),
+        Round(candidates, 1, Stopping(most=6)),
+        Round(entrants(4), 3, Stopping(most=12)),
+        Round(entrants(25), None, Stopping()),
     ]

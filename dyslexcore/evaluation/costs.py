@@ -8,15 +8,19 @@ from dyslexcore.models.records import Settings
 
 
 def members_per_unit(kind: str, settings: Settings) -> int:
-    return 45 if kind == "cnn" and settings["batch_size"] <= 32 else 15
+    """Enough to spread each step's overhead, few enough to stay in the processor's cache."""
+    if kind == "cnn":
+        return 45 if settings["batch_size"] <= 32 else 15
+    return 15 if settings["batch_size"] <= 16 else 8
 
 
 def epoch_cost(kind: str, settings: Settings, members: int) -> float:
     """Seconds for one epoch of a unit, for each word of a training set."""
     steps = 1 / (9 * settings["batch_size"])
     if kind == "cnn":
-        return steps * (8e-4 + 2e-5 * members) + 4e-7 * members
-    return steps * (2e-3 + 2e-4 * members) + 9e-8 * settings["hidden_size"] * members
+        return steps * (5e-4 + 4e-5 * members) + 2.8e-8 * settings["channels_1"] * members
+    size = settings["hidden_size"]
+    return steps * (1.1e-3 + 1e-4 * members) + size * (5e-8 + 8e-10 * size) * members
 
 
 def expected_epochs(settings: Settings, stopping: Stopping) -> float:

@@ -46,7 +46,8 @@ def ranking(scores: pd.DataFrame) -> pd.DataFrame:
     One that diverged on any of the fold's splits comes last. A tie goes to the lower number.
     """
     last = scores[scores["round"] == scores["round"].max()]
-    means = last.groupby(["fold", "level", "candidate"])["f1"].mean(skipna=False).reset_index()
+    means = last.groupby(["fold", "level", "candidate"])["f1"].mean(skipna=False)
+    means = means.round(12).reset_index()  # so that the order of a sum breaks no tie
     return means.sort_values(["f1", "candidate"], ascending=[False, True])
 
 

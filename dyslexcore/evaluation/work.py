@@ -35,8 +35,12 @@ class Checkpoints(Protocol):
 
 
 class Work:
-    def __init__(self, workers: Workers, checkpoints: Checkpoints, report: Reporter) -> None:
+    def __init__(
+        self, workers: Workers, checkpoints: Checkpoints, report: Reporter, estimate: float | None
+    ) -> None:
+        """`estimate` is the whole job's seconds; it serves until the real pace is known."""
         self.workers, self.checkpoints, self.report = workers, checkpoints, report
+        self.estimate = estimate
         self.done = 0.0
         self._restored = 0.0
         self._started = time.monotonic()
@@ -53,7 +57,7 @@ class Work:
         # The costliest go first, so that no worker is left alone with a long one at the end.
         waiting = sorted((u for u in units if u not in results), key=lambda unit: -unit.cost)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            ticks = {unit: Tick(Path(folder, unit.name)) for unit in waiting}
+            ticks = {unit: Tick(str(Path(folder, unit.name))) for unit in waiting}
             running = {self.workers.submit(u.function, ticks[u], u.arguments): u for u in waiting}
             while running:
                 partly = sum(shares[unit] * ticks[unit].read() for unit in running.values())
@@ -67,7 +71,6 @@ class Work:
 
     def _report(self, stage: str, done: float) -> None:
         elapsed, advanced = time.monotonic() - self._started, done - self._restored
-        telling = elapsed > 10 and advanced > 0.02
-        self.report(
-            Progress(stage, min(done, 1), elapsed * (1 - done) / advanced if telling else None)
-        )
+        whole = elapsed / advanced if elapsed > 15 and advanced > 0.05 else self.estimate
+        done = min(done, 1)
+        self.report(Progress(stage, done, None if whole is None else whole * (1 - done)))

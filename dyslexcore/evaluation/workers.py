@@ -1,4 +1,4 @@
-"""Worker processes, on this computer or on a Dask cluster."""
+"""Worker processes on this computer."""
 
 import os
 import threading
@@ -31,16 +31,16 @@ WORKER_ENVIRONMENT = dict.fromkeys(
 class Tick:
     """Lets a unit say how far it is. On another computer the file is simply never written."""
 
-    path: Path
+    path: str  # not a Path, which a worker on another system could not unpickle
 
     def __call__(self, done: float) -> None:
         with suppress(OSError):
             if done > self.read():
-                self.path.write_text(f"{done:.3f}")
+                Path(self.path).write_text(f"{done:.3f}")
 
     def read(self) -> float:
         with suppress(OSError, ValueError):
-            return float(self.path.read_text())
+            return float(Path(self.path).read_text())
         return 0.0
 
 
@@ -75,6 +75,11 @@ def open_workers(shared: object, jobs: int | None) -> Iterator[Workers]:
     )
     try:
         yield _Pool(executor, shared)
+    except loky.BrokenProcessPool as error:
+        raise InputError(
+            "A worker process died, perhaps for lack of memory. Finished work is kept: start "
+            "the run again, with fewer --jobs."
+        ) from error
     except BaseException:
         executor.shutdown(kill_workers=True)
         raise

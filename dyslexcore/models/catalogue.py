@@ -29,6 +29,7 @@ class Stopping:
     most: int = 200
 
 
+DEVICES = ("cpu", "cuda")
 SEARCHES = ("none", "quick", "paper")
 _TRAINING = {"batch_size": 32, "learning_rate": 0.001, "boundary": 0.5}
 _BATCH_SIZES = (8, 16, 32, 64, 128)

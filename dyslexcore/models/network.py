@@ -3,16 +3,22 @@
 Inputs are [member, channel, word, sentence], and the mask is [member, 1, word, sentence] with 1
 on words and 0 on the padding after them. With sentences innermost, every step along the words
 works on long contiguous runs of numbers.
+
+The networks are so small that autograd's bookkeeping would cost more than their arithmetic, so
+each writes out its backward pass. The tests compare both passes with torch.nn.
 """
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 
-from dyslexcore.models.products import Affine
 from dyslexcore.models.records import Settings
+
+Weights = dict[str, Tensor]
+Tape = dict[str, Any]  # what a forward pass leaves for the backward pass
 
 
 class Parameter(NamedTuple):
@@ -36,16 +42,23 @@ class Network(ABC):
 
     @abstractmethod
     def forward(
-        self, weights: dict[str, Tensor], inputs: Tensor, mask: Tensor, kept: Tensor | None
-    ) -> Tensor: ...
+        self, weights: Weights, inputs: Tensor, mask: Tensor, kept: Tensor | None, tape: Tape
+    ) -> Tensor:
+        """Logits as [member, sentence]. `kept` is the dropout mask, already rescaled."""
+
+    @abstractmethod
+    def backward(
+        self, weights: Weights, tape: Tape, d_logits: Tensor, d_weights: Weights, for_inputs: bool
+    ) -> Tensor | None:
+        """Overwrite `d_weights` unless it is empty, and return the inputs' gradient if asked."""
 
     def __call__(
         self, parameters: Tensor, inputs: Tensor, mask: Tensor, kept: Tensor | None = None
     ) -> Tensor:
-        """Logits as [member, sentence]. `kept` is the dropout mask, already rescaled."""
-        return self.forward(self.unpack(parameters), inputs, mask, kept)
+        """The logits, as a function that autograd, and so Captum, can differentiate."""
+        return _Differentiable.apply(self, parameters, inputs, mask, kept)
 
-    def unpack(self, parameters: Tensor) -> dict[str, Tensor]:
+    def unpack(self, parameters: Tensor) -> Weights:
         parts = parameters.split([p.rows * p.columns for p in self.layout.values()], dim=1)
         return {
             name: part.view(-1, shape.rows, shape.columns)
@@ -59,9 +72,20 @@ class Network(ABC):
         )
 
 
-def layer(name: str, outputs: int, inputs: int) -> dict[str, Parameter]:
-    return {name: Parameter(outputs, inputs, inputs), f"{name}_bias": Parameter(outputs, 1, inputs)}
+class _Differentiable(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, network: Network, parameters: Tensor, inputs: Tensor, mask: Tensor, kept: Tensor
+    ) -> Tensor:
+        ctx.network, ctx.parameters, ctx.tape = network, parameters.detach(), {}
+        weights = network.unpack(ctx.parameters)
+        return network.forward(weights, inputs.detach(), mask.detach(), kept, ctx.tape)
 
-
-def affine(weights: dict[str, Tensor], name: str, inputs: Tensor) -> Tensor:
-    return Affine.apply(weights[name], weights[f"{name}_bias"], inputs)
+    @staticmethod
+    def backward(ctx: Any, d_logits: Tensor) -> tuple[Tensor | None, ...]:
+        network, (_, for_parameters, for_inputs, _, _) = ctx.network, ctx.needs_input_grad
+        d_parameters = torch.empty_like(ctx.parameters) if for_parameters else None
+        d_weights = {} if d_parameters is None else network.unpack(d_parameters)
+        weights = network.unpack(ctx.parameters)
+        d_inputs = network.backward(weights, ctx.tape, d_logits.contiguous(), d_weights, for_inputs)
+        return None, d_parameters, d_inputs, None, None

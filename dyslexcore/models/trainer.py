@@ -9,20 +9,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import torch
-from torch.optim.adam import adam
 
 from dyslexcore.errors import InputError
 from dyslexcore.models.batches import EMPTY, Feeder, side_by_side
 from dyslexcore.models.catalogue import Stopping
+from dyslexcore.models.network import Tape
 from dyslexcore.models.neural import NETWORKS, logits
 from dyslexcore.models.records import Member, Settings
 from dyslexcore.models.sequences import Sequences
 
 
-def configure_worker(device: str) -> None:
-    """One thread keeps results repeatable; denormal numbers slow a saturated network badly."""
+def require_device(device: str) -> None:
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("torch finds no CUDA GPU. Install a CUDA build, or use --device cpu.")
+
+
+def configure_worker(device: str) -> None:
+    """One thread keeps results repeatable; denormal numbers slow a saturated network badly."""
+    require_device(device)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
 
@@ -82,28 +86,36 @@ class Trainer:
             on_progress(epoch / min(max(ends) + stopping.patience, stopping.most))
         return rules
 
+    @torch.inference_mode()
     def train_epoch(self, epoch: int) -> None:
         plan, kept = self._plan_epoch()
         filled = plan != EMPTY
         shares = self.feeder.tensor(filled / np.maximum(filled.sum(2, keepdims=True), 1))
         labels = self.feeder.tensor(self.feeder.labels[plan])
+        working = self.feeder.tensor(filled[:, :, 0]).float()
         gradients = torch.empty_like(self.parameters)
+        weights, d_weights = self.network.unpack(self.parameters), self.network.unpack(gradients)
         rows = [part.unbind() for part in (self.parameters, gradients, *self.moments, self.steps)]
-        leaf = self.parameters.detach().requires_grad_()
         # All members take their k-th longest batch together, so that little is padding. The
         # first draws of a stream don't depend on how many follow, so neither does that order.
         draws = np.random.default_rng([*self.seed, 0, epoch]).random(plan.shape[1])
         for slot in np.argsort(draws).tolist():
-            batch = self.feeder.batch(self.active, plan[:, slot])
-            output = self.network(leaf, *batch, None if kept is None else kept[:, slot])
-            errors = (output.detach().sigmoid() - labels[:, slot]) * shares[:, slot]
-            gradients.copy_(torch.autograd.grad(output, leaf, errors)[0])
+            tape: Tape = {}
+            inputs, mask = self.feeder.batch(self.active, plan[:, slot])
+            dropout = None if kept is None else kept[:, slot]
+            output = self.network.forward(weights, inputs, mask, dropout, tape)
+            # The gradient of the batch's mean cross-entropy.
+            errors = output.sigmoid_().sub_(labels[:, slot]).mul_(shares[:, slot])
+            self.network.backward(weights, tape, errors, d_weights, for_inputs=False)
+            self.steps += working[:, slot]
             self._adam_step(rows, filled[:, slot, 0])
 
     def _plan_epoch(self) -> tuple[np.ndarray, torch.Tensor | None]:
         """Sentences as [member, batch, place], and the dropout mask for each."""
         size = self.settings["batch_size"]
-        shuffled = [self.rngs[at].permutation(self.members[at].train) for at in self.active.tolist()]
+        shuffled = [
+            self.rngs[at].permutation(self.members[at].train) for at in self.active.tolist()
+        ]
         plan = side_by_side([s[self.feeder.longest_first(s)] for s in shuffled], size)
         plan = plan.reshape(len(plan), -1, size)
         if not (rate := self.network.dropout):
@@ -116,7 +128,8 @@ class Trainer:
     def _adam_step(self, rows: list[tuple[torch.Tensor, ...]], working: np.ndarray) -> None:
         chosen = np.flatnonzero(working).tolist()
         parameters, gradients, first, second, steps = ([part[at] for at in chosen] for part in rows)
-        adam(
+        # What torch.optim.Adam(fused=True) calls, without its bookkeeping for each member.
+        torch._fused_adam_(
             *(parameters, gradients, first, second, [], steps),
             lr=self.settings["learning_rate"],
             beta1=0.9,
@@ -125,7 +138,6 @@ class Trainer:
             weight_decay=0.0,
             amsgrad=False,
             maximize=False,
-            fused=True,
         )
 
     def _validate(self, rules: list[Best], epoch: int) -> None:

@@ -15,7 +15,6 @@ from safetensors.numpy import load, save
 from dyslexcore.errors import InputError, listing
 from dyslexcore.evaluation.records import FoldModels, Outcome, Run, RunSettings
 from dyslexcore.models.records import Arrays, FoldModel, under_prefix, with_prefix
-from dyslexcore.progress import Progress
 from dyslexcore.store import workspace
 from dyslexcore.store.workspace import read_json, write_bytes, write_json, write_table
 from dyslexcore.version import __version__
@@ -117,13 +116,6 @@ class RunFolder:
     def add_table(self, name: str, table: pd.DataFrame) -> None:
         write_table(self.path / f"{name}.parquet", table)
         self._forget_units()
-
-    def report(self, progress: Progress) -> None:
-        write_json(self.path / "progress.json", dataclasses.asdict(progress))
-
-    def progress(self) -> Progress:
-        path = self.path / "progress.json"
-        return Progress(**read_json(path)) if path.is_file() else Progress("Starting", 0)
 
     def load(self, name: str) -> Arrays | None:
         path = self.path / "units" / f"{name}.safetensors"

@@ -1,0 +1,44 @@
+"""What the benchmarks share."""
+
+import os
+import platform
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+import psutil
+
+
+@dataclass
+class Usage:
+    seconds: float = 0
+    peak_gb: float = 0
+
+
+@contextmanager
+def scratch_workspace() -> Iterator[str]:
+    print(f"{platform.machine()}, {psutil.cpu_count()} cores, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        os.environ["DYSLEXCORE_HOME"] = folder
+        yield folder
+
+
+@contextmanager
+def measured() -> Iterator[Usage]:
+    """Wall time, and the peak resident memory of this process and its workers together."""
+    usage, finished, me = Usage(), threading.Event(), psutil.Process()
+
+    def watch() -> None:
+        while not finished.wait(0.2):
+            with suppress(psutil.Error):
+                total = sum(p.memory_info().rss for p in (me, *me.children(recursive=True)))
+                usage.peak_gb = max(usage.peak_gb, total / 1e9)
+
+    threading.Thread(target=watch, daemon=True).start()
+    started = time.perf_counter()
+    yield usage
+    usage.seconds = time.perf_counter() - started
+    finished.set()
