@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint wheel
+.PHONY: run test test-models lint wheel
 
 run: .venv/.installed
 	$(BIN)/dyslexcore app
 
 test: .venv/.installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not models"
+
+# Downloads about 2 GB of language models once, and needs the spaCy pipeline zh_core_web_sm.
+test-models: .venv/.installed-dev
+	$(BIN)/pytest -m models
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -15,7 +15,7 @@ from scipy import stats
 import dyslexcore
 from benchmarks.common import measured, scratch_workspace
 from benchmarks.plain_loop import seconds_per_epoch
-from dyslexcore import runner
+from dyslexcore import planning
 from dyslexcore.evaluation.candidates import draw_candidates
 from dyslexcore.evaluation.records import Run
 from dyslexcore.evaluation.splits import build_folds
@@ -25,7 +25,7 @@ SAMPLED_EPOCHS = 3
 
 
 def timed_run(**options: object) -> tuple[Run, float]:
-    plan = runner.plan("demo", **options)  # type: ignore[arg-type]
+    plan = planning.plan("demo", **options)  # type: ignore[arg-type]
     estimate = estimate_seconds(plan.settings, plan.sequences)
     with measured() as usage:
         run = dyslexcore.evaluate("demo", **options)  # type: ignore[arg-type]
@@ -35,7 +35,7 @@ def timed_run(**options: object) -> tuple[Run, float]:
 
 def plain_times(run: Run) -> pd.DataFrame:
     settings = run.settings
-    plan = runner.plan("demo", model=settings.model, folds=settings.folds)
+    plan = planning.plan("demo", model=settings.model, folds=settings.folds)
     split = build_folds(plan.sequences, plan.assignment, drawn=True)[0].inner[0]
     candidates = draw_candidates(settings.model, settings.candidates or 0, settings.seed)
     table = pd.DataFrame(candidates)[["batch_size", "learning_rate"]]

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 import dyslexcore
 from benchmarks.common import measured, scratch_workspace
-from dyslexcore import runner
+from dyslexcore import planning
 from dyslexcore.evaluation.splits import Fold, build_folds
 from dyslexcore.evaluation.tabular import COSTS
 from dyslexcore.models.linear import new_svm
@@ -43,7 +43,7 @@ def main() -> None:
         dyslexcore.load_corpus("demo")
         with measured() as ours:
             run = dyslexcore.evaluate("demo", model="svm", search="paper")
-        plan = runner.plan("demo", model="svm")
+        plan = planning.plan("demo", model="svm")
         folds = build_folds(plan.sequences, plan.assignment, drawn=True)
         with measured() as plain, threadpool_limits(1):
             choices = {level: plain_choice(plan.sequences, folds[0], level) for level in LEVELS}

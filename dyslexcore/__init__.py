@@ -13,6 +13,7 @@ from dyslexcore.api import (
     load_corpus,
     load_dataset,
     load_run,
+    table,
 )
 from dyslexcore.errors import InputError
 from dyslexcore.version import __version__
@@ -29,4 +30,5 @@ __all__ = [
     "load_corpus",
     "load_dataset",
     "load_run",
+    "table",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -13,12 +13,12 @@ from dyslexcore.data.files import File, Source
 from dyslexcore.data.importer import read_dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.records import Run
-from dyslexcore.progress import Reporter
+from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import datasets, runs
 
 Input: TypeAlias = Source | pd.DataFrame
 DATASET_COLUMNS = ["subjects", "dyslexia", "control", "sentences", "words", "language", "simulated"]
-RUN_SETTINGS = ["dataset", "model", "search", "folds", "seed", "simulated"]
+RUN_SETTINGS = ["dataset", "model", "stimulus", "search", "folds", "seed", "simulated"]
 
 
 def import_dataset(
@@ -43,8 +43,8 @@ def import_dataset(
     several = [files] if isinstance(files, Input) else files
     dataset = read_dataset(
         [_source(file, "the table") for file in several],
-        subjects=None if subjects is None else _source(subjects, "the subjects table"),
-        words=None if words is None else _source(words, "the words table"),
+        subjects=_source(subjects, "the subjects table"),
+        words=_source(words, "the words table"),
         columns=columns,
         positive=positive,
         language=language,
@@ -70,10 +70,10 @@ def load_dataset(name: str) -> Dataset:
 def export_dataset(name: str, path: str | Path | None = None) -> pd.DataFrame:
     """The word table, also written as CSV if `path` is given. It imports again unchanged."""
     dataset = datasets.load(name)
-    table = mark_simulated(dataset.words, dataset.simulated)
+    words = mark_simulated(dataset.words, dataset.simulated)
     if path is not None:
-        Path(path).write_bytes(csv_bytes(table))
-    return table
+        Path(path).write_bytes(csv_bytes(words))
+    return words
 
 
 def list_datasets() -> pd.DataFrame:
@@ -89,7 +89,7 @@ def list_runs() -> pd.DataFrame:
         record = folder.record()
         aucs = {f"{level}_auc": auc for level, auc in record.get("pooled_auc", {}).items()}
         state = {"name": folder.name, "status": folder.status(), "started": record["started"]}
-        rows.append(state | record["settings"] | aucs)
+        rows.append(state | vars(folder.settings()) | aucs)
     columns = ["name", "status", *RUN_SETTINGS, "subject_auc", "sentence_auc", "started"]
     return pd.DataFrame(rows, columns=columns).sort_values("started", ignore_index=True)
 
@@ -110,30 +110,69 @@ def evaluate(
     folds: int = 10,
     splits: Input | None = None,
     seed: int = 0,
+    stimulus: str = "none",
+    bert: str | None = None,
+    language_model: str | None = None,
+    spacy_model: str | None = None,
+    subtlex: str | Path | None = None,
+    features: Mapping[str, str] | None = None,
+    without: str | Sequence[str] = (),
+    pretrain: str | None = None,
     jobs: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
     replace: bool = False,
-    progress: Reporter | None = None,
+    progress: Reporter = silently,
 ) -> Run:
     """Cross-validate a model by subject, and store the run.
 
     The same name and settings resume a run or reopen it; other settings need `replace`.
     """
-    from dyslexcore import runner
+    from dyslexcore import planning, runner
 
-    plan = runner.plan(
-        dataset if isinstance(dataset, str) else dataset.name,
+    plan = planning.plan(
+        _name(dataset),
         model=model,
-        measures=measures if isinstance(measures, str) else ",".join(measures),
+        measures=measures,
         search=search,
         candidates=candidates,
         folds=folds,
-        splits=None if splits is None else _source(splits, "the splits table"),
+        splits=_source(splits, "the splits table"),
         seed=seed,
+        stimulus=stimulus,
+        bert=bert,
+        language_model=language_model,
+        spacy_model=spacy_model,
+        subtlex=subtlex,
+        features=features,
+        without=without,
+        pretrain=pretrain,
     )
-    name = name or runner.default_name(plan.settings)
+    name = name or planning.default_name(plan.settings)
     return runner.evaluate(plan, name, runner.Machine(jobs, device, scheduler), replace, progress)
+
+
+def table(
+    dataset: str | Dataset,
+    *,
+    name: str | None = None,
+    splits: Input | None = None,
+    jobs: int | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
+    replace: bool = False,
+    progress: Reporter = silently,
+    **options: Any,
+) -> pd.DataFrame:
+    """The paper's Table 1: nine runs on the same folds, at both levels.
+
+    Takes the options of `evaluate`, except `model` and `stimulus`. `name` starts the runs' names.
+    """
+    from dyslexcore import paper_table, runner
+
+    given = _source(splits, "the splits table")
+    plans = paper_table.plan_rows(_name(dataset), name, splits=given, **options)
+    return paper_table.run_rows(plans, runner.Machine(jobs, device, scheduler), replace, progress)
 
 
 def explain(
@@ -141,7 +180,7 @@ def explain(
     *,
     subject: str | None = None,
     jobs: int | None = None,
-    progress: Reporter | None = None,
+    progress: Reporter = silently,
 ) -> pd.DataFrame:
     """Attributions in logits, each from the fold model that held its subject out.
 
@@ -150,10 +189,14 @@ def explain(
     """
     from dyslexcore import runner
 
-    name = run if isinstance(run, str) else run.name
-    table = runner.explain(name, subject, runner.Machine(jobs), progress)
-    return mark_simulated(table, runs.RunFolder(name).settings().simulated)
+    attributions = runner.explain(_name(run), subject, runner.Machine(jobs), progress)
+    return mark_simulated(attributions, runs.RunFolder(_name(run)).settings().simulated)
 
 
-def _source(given: Input, name: str) -> Source:
+def _name(stored: str | Dataset | Run) -> str:
+    return stored if isinstance(stored, str) else stored.name
+
+
+def _source(given: Any, name: str) -> Any:
+    """A table as the file that it would be saved as; anything else as it is."""
     return File(name, csv_bytes(given)) if isinstance(given, pd.DataFrame) else given

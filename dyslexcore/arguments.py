@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dyslexcore.data.corpora import CORPORA
 from dyslexcore.models.catalogue import DEVICES, MODELS, SEARCHES
+from dyslexcore.stimulus.sources import FEATURES, STIMULI
 from dyslexcore.version import __version__
 
 
@@ -36,7 +37,13 @@ def build_parser() -> ArgumentParser:
     evaluate = command("evaluate", "cross-validate a model by subject")
     evaluate.add_argument("--model", required=True, choices=MODELS)
     evaluate.add_argument("--name", metavar="RUN", help="default: dataset, model and settings")
+    evaluate.add_argument("--stimulus", choices=STIMULI, default="none", help="for the networks")
     _add_evaluation(evaluate)
+
+    table = command("table", "produce the paper's Table 1")
+    _add_evaluation(table)
+    table.add_argument("out", metavar="OUT", type=Path, nargs="?", help="a .csv or .tex file")
+    table.add_argument("--name", metavar="PREFIX", help="starts the name of each of the nine runs")
 
     predictions = command("predictions", "write a run's out-of-fold scores")
     predictions.add_argument("run", metavar="RUN")
@@ -47,6 +54,9 @@ def build_parser() -> ArgumentParser:
     explain.add_argument("run", metavar="RUN")
     _add_out(explain)
     explain.add_argument("--subject", metavar="ID", help="only this subject")
+    explain.add_argument(
+        "--relations", metavar="FILE", type=Path, help="also write each word's mean and properties"
+    )
     _add_jobs(explain)
     return parser
 
@@ -83,6 +93,23 @@ def _add_evaluation(parser: ArgumentParser) -> None:
     parser.add_argument("--device", choices=DEVICES, default="cpu", help="for the networks")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     _add_replace(parser, "run")
+    parser.add_argument("--pretrain", metavar="NAME", help="first learn to read on this dataset")
+    text = parser.add_argument_group("where the text's features come from")
+    text.add_argument("--bert", metavar="NAME|DIR", help="default: by the dataset's language")
+    text.add_argument("--language-model", metavar="NAME|DIR", help="a causal one, for surprisal")
+    text.add_argument("--spacy-model", metavar="NAME|DIR")
+    text.add_argument("--subtlex", metavar="DIR", help="SUBTLEX-CH files, instead of wordfreq")
+    text.add_argument(
+        "--feature",
+        dest="features",
+        metavar="FEATURE=COLUMN",
+        action="append",
+        default=[],
+        help="use your own column; may be repeated",
+    )
+    text.add_argument(
+        "--without", metavar="A,B", default="", help=f"leave out: syntax, {', '.join(FEATURES)}"
+    )
 
 
 def _add_jobs(parser: ArgumentParser) -> None:

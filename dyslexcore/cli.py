@@ -18,6 +18,7 @@ from dyslexcore.data.formats import parse_columns
 from dyslexcore.errors import InputError
 from dyslexcore.notices import SIMULATED
 from dyslexcore.progress import Progress, Reporter
+from dyslexcore.stimulus.sources import describe_sources
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -61,11 +62,14 @@ def _list(options: Namespace) -> None:
 
 
 def _evaluate(options: Namespace) -> None:
+    options.features = parse_columns(options.features)
     with _progress_bar() as progress:
         run = api.evaluate(**vars(options), progress=progress)
     settings = run.settings
     print(f"Run '{run.name}': {settings.model} on {settings.dataset}, {settings.folds} folds")
     print(f"Measures: {', '.join(settings.measures)}")
+    if settings.sources:
+        print(f"Stimulus: {describe_sources(settings.sources)}")
     print(f"Scored {len(run.subjects):,} subjects and {len(run.predictions):,} sentences")
     print(_as_text(run.metrics.rename(columns={"mean": "mean_of_folds"})))
     if settings.simulated:
@@ -78,15 +82,40 @@ def _predictions(options: Namespace) -> None:
 
 
 def _explain(options: Namespace) -> None:
-    out = vars(options).pop("out")
+    from dyslexcore.attribution import relations, words
+    from dyslexcore.word_properties import word_properties
+
+    out, relations_out = vars(options).pop("out"), vars(options).pop("relations")
     with _progress_bar() as progress:
         table = api.explain(**vars(options), progress=progress)
     _write(table, out)
-    if "completeness_error" in table:
-        from dyslexcore.attribution.words import BASELINE, sentence_totals
+    if "completeness_error" not in table:
+        if relations_out:
+            raise InputError("--relations needs word attributions. Use a run of lstm or cnn.")
+        return
+    share = words.sentence_totals(table)["converged"].mean()
+    print(f"Baseline: {words.baseline_name(table)}. {share:.1%} of sentences converged.")
+    if relations_out:
+        readers = table if options.subject else table[table["label"] == 1]
+        means = relations.word_means(readers, word_properties(api.load_run(options.run)))
+        _write(mark_simulated(means, "simulated" in table), relations_out)
+        print(f"Spearman correlations:\n{_as_text(relations.correlations(means))}")
 
-        share = sentence_totals(table)["converged"].mean()
-        print(f"Integrated gradients against {BASELINE}. {share:.1%} of sentences converged.")
+
+def _table(options: Namespace) -> None:
+    from dyslexcore.evaluation import table_one
+
+    out, options.features = vars(options).pop("out"), parse_columns(options.features)
+    with _progress_bar() as progress:
+        table = api.table(**vars(options), progress=progress)
+    print(
+        _as_text(table_one.readable(table)), table_one.CAPTION, table_one.verdict(table), sep="\n"
+    )
+    print(*table["sources"].unique(), *([SIMULATED] if "simulated" in table else []), sep="\n")
+    if out and out.suffix.lower() == ".tex":
+        out.write_text(table_one.latex(table), encoding="utf-8")
+    elif out:
+        _write(table, out)
 
 
 def _describe(dataset: Dataset) -> None:
@@ -111,7 +140,9 @@ def _progress_bar() -> Iterator[Reporter]:
     with tqdm(total=1, bar_format=layout, leave=False, mininterval=pause, miniters=0) as bar:
 
         def show(progress: Progress) -> None:
-            bar.set_description_str(str(progress), refresh=not bar.desc.startswith(progress.stage))
+            bar.set_description_str(
+                str(progress), refresh=not bar.desc.startswith(progress.stage[:11])
+            )
             bar.update(progress.done - bar.n)
 
         yield show
@@ -124,6 +155,7 @@ COMMANDS = {
     "export": _export,
     "list": _list,
     "evaluate": _evaluate,
+    "table": _table,
     "predictions": _predictions,
     "explain": _explain,
 }

@@ -23,3 +23,7 @@ def rough_duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(round(seconds / 5) * 5, 5)} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def silently(progress: Progress) -> None:
+    """The reporter for when nobody watches."""

@@ -8,29 +8,23 @@ from dataclasses import dataclass
 import pandas as pd
 
 from dyslexcore.attribution import held_out
-from dyslexcore.data.files import Source
+from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.cluster import open_cluster
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.records import Run, RunSettings
-from dyslexcore.evaluation.splits import build_folds, draw_assignment, read_assignment
+from dyslexcore.evaluation.splits import build_folds
 from dyslexcore.evaluation.work import Work
 from dyslexcore.evaluation.workers import open_workers
-from dyslexcore.models.catalogue import DEVICES, MODELS, SEARCHES
-from dyslexcore.models.sequences import Sequences, choose_measures
-from dyslexcore.progress import Reporter
+from dyslexcore.models.catalogue import DEVICES, MODELS
+from dyslexcore.models.sequences import Sequences
+from dyslexcore.planning import Plan, require_free
+from dyslexcore.progress import Reporter, silently
+from dyslexcore.stimulus.features import bert_stimulus, linguistic_features, linguistic_stimulus
 from dyslexcore.store import datasets
+from dyslexcore.store.cache import TextCache
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.timing import estimate_seconds
-
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    """A request that has passed every check. Making one stores nothing."""
-
-    settings: RunSettings
-    sequences: Sequences
-    assignment: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -49,120 +43,39 @@ class Machine:
             require_device(self.device)
 
 
-def plan(
-    dataset_name: str,
-    *,
-    model: str,
-    measures: str = "paper",
-    search: str = "none",
-    candidates: int | None = None,
-    folds: int = 10,
-    splits: Source | None = None,
-    seed: int = 0,
-) -> Plan:
-    require_choice("model", model, MODELS)
-    require_choice("search", search, SEARCHES)
-    if not 0 <= seed < 2**32:
-        raise InputError(f"--seed must be from 0 to {2**32 - 1}.")
-    if candidates is not None and (candidates < 1 or search == "none"):
-        raise InputError("--candidates must be 1 or more, and needs --search quick or paper.")
-    dataset = datasets.load(dataset_name)
-    sequences = Sequences.of(dataset, choose_measures(dataset, measures, model))
-    if splits is None:
-        assignment = draw_assignment(sequences, folds, seed)
-    else:
-        assignment = read_assignment(splits, sequences, dataset.words)
-    spec = MODELS[model]
-    settings = RunSettings(
-        dataset=dataset.name,
-        dataset_digest=dataset.digest,
-        model=model,
-        measure_choice=measures,
-        measures=sequences.measures,
-        search=search if spec.space else "none",
-        candidates=(candidates or spec.candidates)
-        if spec.is_network and search != "none"
-        else None,
-        folds=assignment["fold"].nunique(),
-        splits_digest=None if splits is None else datasets.table_digest(assignment),
-        seed=seed,
-        simulated=dataset.simulated,
-    )
-    return Plan(settings, sequences, assignment)
-
-
-def default_name(settings: RunSettings) -> str:
-    """The dataset, the model, and whatever else differs from the defaults."""
-    choice = settings.measure_choice
-    parts = {
-        settings.dataset[:40]: True,
-        settings.model: True,
-        "all" if choice == "all" else f"{len(settings.measures)}measures": choice != "paper",
-        settings.search: settings.search != "none",
-        f"{settings.candidates}": settings.candidates
-        not in (None, MODELS[settings.model].candidates),
-        "splits": settings.splits_digest is not None,
-        f"{settings.folds}folds": settings.splits_digest is None and settings.folds != 10,
-        f"seed{settings.seed}": settings.seed != 0,
-    }
-    return "-".join(part for part, shown in parts.items() if shown)
-
-
-def require_free(name: str, settings: RunSettings) -> None:
-    """A name is free for a new run, or for the run that it already stands for."""
-    folder = RunFolder(name)
-    if not folder.exists():
-        return
-    stored, asked = dataclasses.asdict(folder.settings()), dataclasses.asdict(settings)
-    changes = [
-        f"other {key.removesuffix('_digest')} contents"
-        if key.endswith("_digest")
-        else f"{key} {was}"
-        for key, was in stored.items()
-        if was != asked[key]
-    ]
-    if changes:
-        raise InputError(
-            f"Run '{name}' exists with {'; '.join(changes)}. Choose another --name, or use "
-            "--replace to discard it."
-        )
-
-
-def evaluate(
-    plan: Plan, name: str, machine: Machine, replace: bool, progress: Reporter | None
-) -> Run:
-    folder = RunFolder(name)
+def evaluate(plan: Plan, name: str, machine: Machine, replace: bool, report: Reporter) -> Run:
+    folder, settings = RunFolder(name), plan.settings
     with folder.claimed():
-        if not replace:
-            require_free(name, plan.settings)
-            if folder.exists() and folder.record()["finished"]:
+        resuming = folder.exists() and not replace
+        if resuming:
+            require_free(name, settings)
+            if folder.record()["finished"]:
                 return folder.open()
-        estimate = estimate_seconds(plan.settings, plan.sequences, machine.jobs)
-        with _working(folder, plan.sequences, machine, progress, estimate) as work:
-            if replace or not folder.exists():
-                folder.begin(plan.settings, plan.assignment)
-            drawn = plan.settings.splits_digest is None
-            folds = build_folds(plan.sequences, plan.assignment, drawn=drawn)
+        # Whatever can fail for want of a model or a cluster comes before anything is replaced.
+        sequences, tables = with_stimulus(plan, folder if resuming else None, report)
+        source = None
+        if settings.pretrain:
+            other = datasets.load(settings.pretrain, settings.pretrain_digest)
+            source = Sequences.of(other, settings.measures)
+        estimate = estimate_seconds(settings, sequences, machine.jobs)
+        with _working(folder, sequences, machine, report, estimate) as work:
+            if not resuming:
+                folder.begin(settings, {"folds": plan.assignment} | tables)
+            folds = build_folds(sequences, plan.assignment, drawn=settings.splits_digest is None)
             outcome, models = cross_validate(
-                plan.settings, plan.sequences, folds, work, machine.device
+                settings, sequences, folds, work, machine.device, source
             )
         auc = outcome.metrics.query("metric == 'auc'").set_index("level")["pooled"]
         folder.finish(outcome, models, {"pooled_auc": auc.to_dict()})
     return folder.open()
 
 
-def resume(name: str, progress: Reporter | None = None) -> Run:
+def resume(name: str, progress: Reporter = silently) -> Run:
     """Go on from the stored settings, folds and data, whatever has changed since."""
-    folder = RunFolder(name)
-    settings = folder.settings()
-    dataset = datasets.load(settings.dataset, settings.dataset_digest)
-    stored = Plan(settings, Sequences.of(dataset, settings.measures), folder.table("folds"))
-    return evaluate(stored, name, Machine(), False, progress)
+    return evaluate(stored_plan(RunFolder(name)), name, Machine(), False, progress)
 
 
-def explain(
-    name: str, subject: str | None, machine: Machine, progress: Reporter | None
-) -> pd.DataFrame:
+def explain(name: str, subject: str | None, machine: Machine, report: Reporter) -> pd.DataFrame:
     folder = RunFolder(name)
     run = folder.open()
     spec = MODELS[run.settings.model]
@@ -179,20 +92,52 @@ def explain(
             table if subject is None else table[table["subject"] == subject].reset_index(drop=True)
         )
 
-    dataset = datasets.load(run.settings.dataset, run.settings.dataset_digest)
-    sequences = Sequences.of(dataset, run.settings.measures)
+    sequences, _ = with_stimulus(stored_plan(folder), folder, report)
     chosen = held_out.held_out_sequences(run, sequences, subject)
 
     def compute(work: Work | None) -> pd.DataFrame:
-        if spec.is_network:
-            return held_out.explain_words(folder.models(), dataset, sequences, chosen, work)
-        return held_out.explain_features(folder.models(), sequences, chosen)
+        if not spec.is_network:
+            return held_out.explain_features(folder.models(), sequences, chosen)
+        return held_out.explain_words(
+            folder.models(), dataset_of(run.settings), sequences, chosen, work
+        )
 
     if subject is not None:
         return compute(None)
-    with folder.claimed(), _working(folder, sequences, machine, progress) as work:
+    with folder.claimed(), _working(folder, sequences, machine, report) as work:
         folder.add_table("attributions", table := compute(work))
     return table
+
+
+def dataset_of(settings: RunSettings) -> Dataset:
+    return datasets.load(settings.dataset, settings.dataset_digest)
+
+
+def stored_plan(folder: RunFolder) -> Plan:
+    settings = folder.settings()
+    return Plan(
+        settings, Sequences.of(dataset_of(settings), settings.measures), folder.table("folds")
+    )
+
+
+def with_stimulus(
+    plan: Plan, stored: RunFolder | None, report: Reporter
+) -> tuple[Sequences, dict[str, pd.DataFrame]]:
+    """The sequences with their text's features, and the tables that the run keeps of those."""
+    settings, tables = plan.settings, {}
+    if settings.stimulus == "none":
+        return plan.sequences, {}
+    dataset = dataset_of(settings)
+    if settings.stimulus != "linguistic":
+        stimulus = bert_stimulus(dataset, settings.stimulus, settings.sources, TextCache(), report)
+    else:
+        tables["text_features"] = (
+            stored.table("text_features")
+            if stored
+            else linguistic_features(dataset, settings.sources, TextCache(), report)
+        )
+        stimulus = linguistic_stimulus(dataset, tables["text_features"])
+    return dataclasses.replace(plan.sequences, stimulus=stimulus), tables
 
 
 @contextmanager
@@ -200,7 +145,7 @@ def _working(
     folder: RunFolder,
     sequences: Sequences,
     machine: Machine,
-    progress: Reporter | None,
+    report: Reporter,
     estimate: float | None = None,
 ) -> Iterator[Work]:
     if machine.scheduler:
@@ -208,4 +153,4 @@ def _working(
     else:
         opening = open_workers(sequences, machine.jobs)
     with opening as workers:
-        yield Work(workers, folder, progress or (lambda state: None), estimate)
+        yield Work(workers, folder, report, estimate)

@@ -12,6 +12,7 @@ result_views.metrics_table(run)
 views = {
     "ROC curves": result_views.roc_curves,
     "Spread across folds": result_views.spread,
+    "The paper's Table 1": result_views.paper_table,
     "Search": result_views.search,
     "Settings and scores": result_views.settings,
 }

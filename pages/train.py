@@ -2,10 +2,10 @@ import streamlit as st
 
 from dyslexcore import api
 from dyslexcore.jobs import recipes
-from dyslexcore.ui import selection, shell, training, widgets
+from dyslexcore.ui import job_views, selection, shell, training, widgets
 
 dataset = shell.open_page("Train", "Cross-validate by subject: no model sees whom it scores.")
-training.job_list()
+job_views.job_list()
 dataset = shell.need_dataset(dataset)
 training.training_form(dataset)
 

@@ -3,7 +3,7 @@ import streamlit as st
 from dyslexcore.models.catalogue import MODELS
 from dyslexcore.notices import NO_DIAGNOSIS
 from dyslexcore.plots.attributions import colour_limit
-from dyslexcore.ui import loading, selection, shell, widgets, word_views
+from dyslexcore.ui import loading, ranking_views, selection, shell, widgets, word_views
 
 dataset = shell.need_dataset(
     shell.open_page("Words", f"Which words and sentences drive the decision? {NO_DIAGNOSIS}")
@@ -18,12 +18,20 @@ if not MODELS[run.settings.model].is_network:
 
 if st.session_state.pop("show_sentence", False):
     st.session_state["words_tab"] = "One sentence"
-one, ranked = st.tabs(
-    ["One sentence", "Ranked words and sentences"], key="words_tab", on_change="rerun"
+one, ranked, kinds = st.tabs(
+    ["One sentence", "Ranked words and sentences", "Kinds of words"],
+    key="words_tab",
+    on_change="rerun",
 )
-if ranked.open:
+whole = loading.attributions(run)
+if not one.open and whole is None:
+    ranking_views.offer_attributions(run)
+elif ranked.open:
     with ranked:
-        word_views.rankings(run)
+        ranking_views.rankings(run)
+elif kinds.open:
+    with kinds:
+        ranking_views.kinds_of_words(run)
 else:
     with one:
         left, right = st.columns([2, 3])
@@ -32,5 +40,4 @@ else:
         read = loading.subject_attributions(run, subject)
         with right:
             words = word_views.choose_sentence(run, subject, read)
-        whole = loading.attributions(run)
         word_views.sentence(run, words, colour_limit(read if whole is None else whole))

@@ -127,6 +127,23 @@ def test_a_fact_about_subjects_never_becomes_a_measure():
     assert "pupil" in read(with_column("pupil", range(6))).measures
 
 
+def test_a_property_of_the_text_never_becomes_a_measure():
+    dataset = read(with_column("surprisal", [4, "", 6, 4, 5, 6]))
+    assert "surprisal" not in dataset.measures
+    assert dataset.words["surprisal"].tolist() == [4, 5, 6] * 2
+
+
+def test_a_workbook_reads_as_its_csv(tmp_path):
+    cells = pd.DataFrame([line.split(",") for line in LINES])
+    cells.to_excel(tmp_path / "one.xlsx", header=False, index=False)
+    pd.testing.assert_frame_equal(read_dataset([tmp_path / "one.xlsx"]).words, read(CLEAN).words)
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
+        for sheet in ("spring", "autumn"):
+            cells.to_excel(book, sheet_name=sheet, header=False, index=False)
+    with pytest.raises(dyslexcore.InputError, match="several sheets"):
+        read_dataset([tmp_path / "two.xlsx"])
+
+
 def test_labels_from_a_subjects_file():
     unlabelled = CLEAN.replace("007,1", "007,").replace("008,0", "008,")
     people = "Participant;Dyslexia;age\n007;yes;9,5\n008;no;10\n009;no;10\n"

@@ -5,7 +5,7 @@ from sklearn.feature_selection import RFE
 from sklearn.metrics import f1_score
 
 import dyslexcore
-from dyslexcore import runner
+from dyslexcore import planning
 from dyslexcore.evaluation import networks
 from dyslexcore.evaluation.candidates import draw_candidates
 from dyslexcore.evaluation.search import shared_trainings
@@ -19,7 +19,7 @@ from dyslexcore.store.runs import RunFolder
 
 
 def planned(dataset, **options):
-    plan = runner.plan(dataset, **options)
+    plan = planning.plan(dataset, **options)
     return plan, build_folds(plan.sequences, plan.assignment, drawn=True)
 
 

@@ -8,6 +8,7 @@ from captum.attr import IntegratedGradients
 from torch import Tensor
 
 from dyslexcore.attribution.words import converged
+from dyslexcore.models.inputs import input_names
 from dyslexcore.models.neural import WORDS_AT_ONCE, restore
 from dyslexcore.models.records import Arrays, FoldModel
 from dyslexcore.models.sequences import Sequences
@@ -29,6 +30,10 @@ def integrate(
     network, parameters, feeder = restore(model, sequences)
     baseline = torch.tensor(model.weights["baseline"])[None, :, None]
 
+    # Channels that encode one feature are reported together.
+    names = input_names(sequences, feeder.channels)
+    firsts = [names.index(name) for name in dict.fromkeys(names)]
+
     def logit(inputs: Tensor, mask: Tensor) -> Tensor:
         inputs, mask = (part.permute(1, 2, 0).contiguous()[None] for part in (inputs, mask))
         return network(parameters, inputs, mask)[0]
@@ -48,7 +53,7 @@ def integrate(
             with torch.no_grad():
                 logits[group], starts[group] = (logit(x, mask).numpy() for x in (inputs, origin))
             for at, sentence in zip(group, attributions.detach().numpy(), strict=True):
-                words[at] = sentence[:, : lengths[at]].T.astype("float32")
+                words[at] = np.add.reduceat(sentence[:, : lengths[at]], firsts).T.astype("float32")
                 errors[at] = words[at].sum(dtype=float) - (logits[at] - starts[at])
             used[group] = steps
             tick(0.8 * lengths[used > 0].sum() / lengths.sum())

@@ -7,12 +7,17 @@ from dyslexcore.data.dataset import Dataset, word_labels
 from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY
 from dyslexcore.models.records import Arrays
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.stimulus.text import Passage
 
-BASELINE = "the training controls' mean measures, at every word"
+SHARES = ("gaze_attribution", "text_attribution")
 TOLERANCE = 0.01
 PART = "attribution_"  # before a measure's name: that measure's part of the word's attribution
 SENTENCE_COLUMNS = ["logit", "baseline_logit", "completeness_error", "steps"]
-UNSPACED_LANGUAGES = ("zh", "ja", "th")
+
+
+def baseline_name(words: pd.DataFrame) -> str:
+    text = " and the training mean of the text's features" if SHARES[1] in words else ""
+    return f"the training controls' mean measures{text}, at every word"
 
 
 def converged(error: np.ndarray, difference: np.ndarray) -> np.ndarray:
@@ -27,7 +32,14 @@ def word_table(
         word=word_labels(words), attribution=result["attributions"].sum(axis=1, dtype=float)
     )
     table = table.join(words.filter(["trial", "reading", "label", "gloss"]))
-    table[[PART + name for name in sequences.measures]] = result["attributions"]
+    features = sequences.stimulus.features if sequences.stimulus else ()
+    if features:
+        for name, part in zip(
+            SHARES, np.hsplit(result["attributions"], [len(sequences.measures)]), strict=True
+        ):
+            table[name] = part.sum(axis=1, dtype=float)
+    names = dict.fromkeys((*sequences.measures, *features))
+    table[[PART + name for name in names]] = result["attributions"]
     for name in SENTENCE_COLUMNS:
         table[name] = np.repeat(result[name], sequences.lengths[chosen])
     return table
@@ -67,5 +79,5 @@ def rank_sentences(words: pd.DataFrame) -> pd.DataFrame:
 
 def sentence_texts(dataset: Dataset) -> pd.Series:
     text = dataset.words.drop_duplicates(TEXT_KEY)
-    space = "" if (dataset.language or "").startswith(UNSPACED_LANGUAGES) else " "
-    return word_labels(text).groupby(text["sentence"], sort=False).agg(space.join)
+    by_sentence = word_labels(text).groupby(text["sentence"], sort=False)
+    return by_sentence.agg(lambda words: Passage.of(words.tolist()).text)

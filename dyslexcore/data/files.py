@@ -11,6 +11,7 @@ from pathlib import Path
 
 import chardet
 import pandas as pd
+from python_calamine import CalamineError
 
 from dyslexcore.errors import InputError, listing
 
@@ -86,7 +87,8 @@ def read_table(
 ) -> Table:
     """Read a table whose header is the early line with the most `known` column names."""
     file = open_file(source)
-    text, notes = _decode(file, encoding)
+    is_workbook = file.name.lower().endswith(".xlsx")
+    text, notes = (_sheet_as_text(file), ()) if is_workbook else _decode(file, encoding)
     keys = {header_key(name) for name in known}
     separator, start = _find_header(file.name, text, keys)
     records = _records(file.name, text, separator, start)
@@ -96,6 +98,26 @@ def read_table(
     if cells.empty:
         raise InputError(f"{file.name} has a header but no rows. Export it again.")
     return Table(file.name, cells, separator, notes)
+
+
+def _sheet_as_text(file: File) -> str:
+    try:
+        sheets = pd.read_excel(
+            io.BytesIO(file.content),
+            sheet_name=None,
+            header=None,
+            dtype=str,
+            na_filter=False,
+            engine="calamine",
+        )
+    except CalamineError as error:
+        raise InputError(f"{file.name} is no Excel workbook: {error}. Save it as CSV.") from error
+    filled = {name: sheet for name, sheet in sheets.items() if len(sheet)}
+    if len(filled) > 1:
+        raise InputError(
+            f"{file.name} has several sheets ({listing(filled)}). Save each as a file."
+        )
+    return "".join(sheet.to_csv(header=False, index=False) for sheet in filled.values())
 
 
 def _decode(file: File, encoding: str | None) -> tuple[str, tuple[str, ...]]:

@@ -10,7 +10,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.files import Source, Table, read_table
 from dyslexcore.data.formats import FIELDS, KNOWN_HEADERS, recognise
 from dyslexcore.data.schema import FIXATION_COUNTS, FIXATION_TIMES, MEASURES
-from dyslexcore.data.texts import complete_sentences
+from dyslexcore.data.texts import complete_sentences, text_columns
 from dyslexcore.data.word_table import assemble
 from dyslexcore.errors import InputError, listing, require_choice
 
@@ -104,7 +104,10 @@ def read_dataset(
     consistency.one_spelling(rows, "subject")
     rows, people = consistency.split_subject_facts(rows, reader.joined("subjects"), notes)
     rows = rows.dropna(axis="columns", how="all")
-    own = [name for name in rows.select_dtypes("float") if name not in FIELDS]
+    about_text = text_columns(rows)
+    if about_text:
+        notes.append(f"Kept as properties of the text, not as measures: {listing(about_text, 30)}.")
+    own = [name for name in rows.select_dtypes("float") if name not in (*FIELDS, *about_text)]
     if not own and not any(name in rows for name in MEASURES):
         raise InputError(
             f"{names}: no reading measure has values. Add a column such as gaze_duration, or map "
@@ -112,7 +115,7 @@ def read_dataset(
         )
     if own:
         notes.append(f"Kept as your own measures: {listing(own, 30)}.")
-    rows = complete_sentences(_empty_skipped_words(rows), reader.joined("words"), notes)
+    rows = complete_sentences(_empty_skipped_words(rows), reader.joined("words"), about_text, notes)
     return assemble(
         rows,
         people,

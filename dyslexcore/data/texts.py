@@ -3,6 +3,7 @@
 import pandas as pd
 
 from dyslexcore.data.consistency import first_clash, one_spelling, one_value, place
+from dyslexcore.data.formats import FIELDS
 from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
 from dyslexcore.errors import InputError
 
@@ -11,7 +12,7 @@ SAME_TEXT = "A sentence id must mean the same text for all subjects, whatever th
 
 
 def complete_sentences(
-    rows: pd.DataFrame, listed: pd.DataFrame | None, notes: list[str]
+    rows: pd.DataFrame, listed: pd.DataFrame | None, about_text: list[str], notes: list[str]
 ) -> pd.DataFrame:
     """One row for each word of each sentence that a subject read. `listed` is a words file."""
     rows = _with_sentence_ids(rows)
@@ -25,7 +26,7 @@ def complete_sentences(
         known = pd.concat([listed, rows])
     spellings = {
         name: one_value(known, TEXT_KEY, name, SAME_TEXT)
-        for name in ("word", "gloss")
+        for name in ("word", "gloss", *about_text)
         if name in known
     }
     text = _every_position(known, notes)
@@ -41,6 +42,13 @@ def complete_sentences(
         notes.append(f"{added:,} words had no row and were taken as skipped.")
     words = shown.merge(rows.drop(columns=list(spellings), errors="ignore"), "left", on=WORD_KEY)
     return words.assign(position=words["position"] - words.pop("offset"))
+
+
+def text_columns(rows: pd.DataFrame) -> list[str]:
+    """The user's own columns on which all readers of a word agree, such as its surprisal."""
+    own = [name for name in rows if name not in FIELDS]
+    by_word = rows.groupby([name for name in ("trial", *TEXT_KEY) if name in rows])
+    return [n for n in own if by_word[n].count().max() > 1 and by_word[n].nunique().max() == 1]
 
 
 def _with_sentence_ids(rows: pd.DataFrame) -> pd.DataFrame:

@@ -14,10 +14,16 @@ PREDICTION_COLUMNS = ["subject", "trial", "sentence", "repeat", "fold", "label",
 
 
 def cross_validate(
-    run: RunSettings, sequences: Sequences, folds: list[Fold], work: Work, device: str
+    run: RunSettings,
+    sequences: Sequences,
+    folds: list[Fold],
+    work: Work,
+    device: str,
+    source: Sequences | None,
 ) -> tuple[Outcome, FoldModels]:
+    """`source` is what a network pre-trains on."""
     if MODELS[run.model].is_network:
-        fitted, search = networks.fit_folds(run, folds, work, device)
+        fitted, search = networks.fit_folds(run, folds, work, device, source)
     else:
         fitted, search = tabular.fit_folds(run, folds, work)
 

@@ -49,6 +49,10 @@ def metric_tables(scores: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.Dat
     return summary.assign(pooled=pooled), by_fold
 
 
+def with_error(mean: float, error: float) -> str:
+    return f"{mean:.2f} ± {error:.2f}".replace(" ± nan", "").replace("nan", "")
+
+
 def fold_curves(scores: pd.DataFrame) -> pd.DataFrame:
     """The ROC curve of each fold that has both groups."""
     curves = [

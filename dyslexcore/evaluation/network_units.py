@@ -17,17 +17,25 @@ if TYPE_CHECKING:
     from dyslexcore.models.trainer import Best
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
     kind: str
     number: int
     settings: Settings
     seed: int
     device: str
+    pretrained: np.ndarray | None = None
 
 
-def prepare(sequences: Sequences, tick: Tick, train: np.ndarray) -> Arrays:
-    return fit_inputs(sequences, train)
+def prepare(sequences: Sequences, tick: Tick, train: np.ndarray, seed: int) -> Arrays:
+    return fit_inputs(sequences, train, seed)
+
+
+def pretrain(sequences: Sequences, tick: Tick, candidate: Candidate, source: Sequences) -> Arrays:
+    from dyslexcore.models import pretraining
+
+    seed = (candidate.seed, candidate.number)
+    return pretraining.pretrain(candidate.kind, candidate.settings, source, seed, tick)
 
 
 def validate(
@@ -89,6 +97,7 @@ def _train(
         sequences,
         members,
         seed=(candidate.seed, candidate.number),
+        pretrained=candidate.pretrained,
         device=candidate.device,
     )
     return trainer.fit(stopping, tick)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,12 +18,13 @@ from dyslexcore.evaluation.splits import Fold
 from dyslexcore.evaluation.work import Unit, Work
 from dyslexcore.models.catalogue import MODELS, Stopping
 from dyslexcore.models.records import Arrays, FoldModel, Member
+from dyslexcore.models.sequences import Sequences
 
 FOLDS_PER_UNIT = 5
 
 
 def fit_folds(
-    run: RunSettings, folds: list[Fold], work: Work, device: str
+    run: RunSettings, folds: list[Fold], work: Work, device: str, source: Sequences | None
 ) -> tuple[list[Fitted], pd.DataFrame]:
     searching = run.search != "none"
     drawn = draw_candidates(run.model, run.candidates or 0, run.seed)
@@ -32,13 +33,17 @@ def fit_folds(
         for number, settings in enumerate(drawn if searching else [MODELS[run.model].untuned])
     ]
     costs = np.array(stage_costs(run))
-    *round_shares, final_share = 0.99 * costs / costs.sum()
+    input_share = 0.15 if run.stimulus == "bert-meandiff" else 0.01
+    if source is not None:
+        candidates = _pretrained(candidates, source, work)
+    *round_shares, final_share = (1 - work.done - input_share) * costs / costs.sum()
     splits = [s for fold in folds for s in (fold.final, *(fold.inner if searching else ()))]
     trains = {split.key: split.train for split in splits}
     units = [
-        Unit(f"inputs-{key}", network_units.prepare, (train,)) for key, train in trains.items()
+        Unit(f"inputs-{key}", network_units.prepare, (train, key + run.seed))
+        for key, train in trains.items()
     ]
-    inputs = dict(zip(trains, work.run("Fitting the inputs", 0.01, units), strict=True))
+    inputs = dict(zip(trains, work.run("Fitting the inputs", input_share, units), strict=True))
 
     nested = _Nested(folds, candidates, inputs, work)
     if not searching:
@@ -46,6 +51,16 @@ def fit_folds(
     search = nested.search(plan_rounds(run.search, len(candidates)), round_shares)
     chosen = search[search["chosen"]].groupby("fold")["candidate"].first().to_dict()
     return nested.final_fits(chosen, final_share), search
+
+
+def _pretrained(candidates: list[Candidate], source: Sequences, work: Work) -> list[Candidate]:
+    """The source shares no subject with any fold, so one pre-training serves them all."""
+    units = [Unit(f"pretrain-{c.number}", network_units.pretrain, (c, source)) for c in candidates]
+    results = work.run("Pre-training", 0.15, units)
+    return [
+        replace(candidate, pretrained=result["parameters"])
+        for candidate, result in zip(candidates, results, strict=True)
+    ]
 
 
 @dataclass

@@ -22,6 +22,10 @@ class RunSettings:
     splits_digest: str | None
     seed: int
     simulated: bool
+    stimulus: str = "none"
+    sources: dict[str, str] = field(default_factory=dict)
+    pretrain: str | None = None
+    pretrain_digest: str | None = None
 
     def shares_folds_with(self, other: "RunSettings") -> bool:
         same = [
@@ -53,6 +57,11 @@ class Run(Outcome):
 
     def scores(self, level: str) -> pd.DataFrame:
         return self.subjects if level == "subject" else self.predictions
+
+    def fold_aucs(self, level: str) -> pd.Series:
+        return self.fold_metrics.set_index(["level", "metric", "fold"])["value"].sort_index()[
+            level, "auc"
+        ]
 
     def pooled_auc(self, level: str = "subject") -> float:
         return float(self.metrics.set_index(["level", "metric"]).at[(level, "auc"), "pooled"])

@@ -16,6 +16,11 @@ def train(dataset: str, runs: dict[str, str], options: dict[str, dict[str, Any]]
     return start(f"Training on {dataset}", _training_steps(dataset, runs, options))
 
 
+def table(dataset: str, options: dict[str, Any]) -> Job:
+    step = Step(title="Table 1", verb="table", arguments={"dataset": dataset} | options)
+    return start(f"Table 1 on {dataset}", [step])
+
+
 def resume(name: str) -> Job:
     steps = [Step(title=name, verb="resume", arguments={"name": name})]
     return start(f"Resuming {name}", steps + _explaining({name: RunFolder(name).settings().model}))

@@ -14,6 +14,7 @@ from dyslexcore.store.workspace import read_json
 VERBS: dict[str, Callable] = {
     "corpus": lambda progress, **arguments: api.load_corpus(**arguments),
     "evaluate": api.evaluate,
+    "table": api.table,
     "resume": runner.resume,
     "explain": api.explain,
 }

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dyslexcore.models.inputs import gaze_inputs
+from dyslexcore.models.inputs import gaze_inputs, text_inputs
 from dyslexcore.models.records import Arrays
 from dyslexcore.models.sequences import Sequences
 
@@ -31,6 +31,13 @@ class Feeder:
         self.scale = self.tensor(np.stack([inputs["scale"] for inputs in fitted]))
         self.shift = -self.tensor(np.stack([inputs["mean"] for inputs in fitted])) * self.scale
         self.channels = self.scale.shape[1]
+        self.text = None
+        if stimulus := sequences.stimulus:
+            # Members with an encoder each have their own table; the others share one.
+            tables = fitted if "encoder_weight" in fitted[0] else fitted[:1]
+            self.text = self.tensor(np.concatenate([text_inputs(stimulus, own) for own in tables]))
+            self.text_rows = stimulus.rows
+            self.text_starts = np.arange(len(fitted)) % len(tables) * len(stimulus.values)
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.as_tensor(array, dtype=self.dtype, device=self.device)
@@ -40,12 +47,18 @@ class Feeder:
         lengths = self.lengths[chosen][:, None]
         steps = np.arange(max(lengths.max(), 1))[:, None]
         real = steps < lengths
-        rows = torch.as_tensor((self.starts[chosen][:, None] + steps) * real, device=self.device)
-        words = self.gaze.index_select(0, rows.view(-1)).view(len(members), -1, self.gaze.shape[1])
+        rows = ((self.starts[chosen][:, None] + steps) * real).reshape(len(members), -1)
+        inputs = self._gather(self.gaze, rows).contiguous()
+        if self.text is not None:
+            text = self._gather(self.text, self.text_rows[rows] + self.text_starts[members, None])
+            inputs = torch.cat([inputs, text], dim=1)
         owners = torch.as_tensor(members, device=self.device)
-        inputs = words.mT.contiguous()
         inputs.mul_(self.scale[owners, :, None]).add_(self.shift[owners, :, None]).nan_to_num_(0)
         return inputs.view(len(members), -1, *real.shape[1:]), self.tensor(real[:, None])
+
+    def _gather(self, table: Tensor, rows: np.ndarray) -> Tensor:
+        index = torch.as_tensor(rows.ravel(), device=self.device)
+        return table.index_select(0, index).view(*rows.shape, -1).mT
 
     def longest_first(self, chosen: np.ndarray) -> np.ndarray:
         """The order of `chosen` by falling length; ties stay as they are."""

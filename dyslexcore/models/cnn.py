@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from dyslexcore.models.layers import affine, affine_gradients, layer, product
+from dyslexcore.models.layers import affine, affine_gradients, layer, product, through_output
 from dyslexcore.models.network import Network, Parameter, Tape, Weights
 
 POOL_WIDTH = 3
@@ -14,11 +14,12 @@ class CNN(Network):
     def describe(self, channels: int) -> dict[str, Parameter]:
         s = self.settings
         self.dropout, self.dropout_size = s["dropout"], s["dense_size"]
+        self.columns_per_channel = s["kernel_1"]
         return (
             layer("conv_1", s["channels_1"], s["kernel_1"] * channels)
             | layer("conv_2", s["channels_2"], s["kernel_2"] * s["channels_1"])
             | layer("dense", s["dense_size"], s["channels_2"])
-            | layer("output", 1, s["dense_size"])
+            | layer("output", self.outputs, s["dense_size"])
         )
 
     def forward(
@@ -49,9 +50,7 @@ class CNN(Network):
     def backward(
         self, weights: Weights, tape: Tape, d_logits: Tensor, d_weights: Weights, for_inputs: bool
     ) -> Tensor | None:
-        gradient = d_logits.unsqueeze(1)
-        affine_gradients("output", tape, gradient, d_weights)
-        gradient = _through_relu(weights["output"].mT * gradient, tape["output"])
+        gradient = _through_relu(through_output(weights, tape, d_logits, d_weights), tape["output"])
         gradient = gradient if tape["kept"] is None else gradient.mul_(tape["kept"])
         affine_gradients("dense", tape, gradient, d_weights)
         gradient = product(weights["dense"].mT, gradient).unsqueeze(2)
@@ -61,7 +60,9 @@ class CNN(Network):
             if number == 1 and not for_inputs:
                 return None
             gradient = product(weights[f"conv_{number}"].mT, gradient)
-            gradient = _fold_windows(gradient, self.settings[f"kernel_{number}"], d_logits.shape[1])
+            gradient = _fold_windows(
+                gradient, self.settings[f"kernel_{number}"], d_logits.shape[-1]
+            )
         return gradient[:, :, : tape["mask"].shape[2]] * tape["mask"]
 
     def _through_pooling(self, number: int, tape: Tape, gradient: Tensor) -> Tensor:

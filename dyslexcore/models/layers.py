@@ -30,3 +30,10 @@ def affine_gradients(name: str, tape: Tape, gradient: Tensor, d_weights: Weights
     if d_weights:
         product(gradient, tape[name].mT, out=d_weights[name])
         d_weights[f"{name}_bias"].copy_(gradient.sum(2, keepdim=True))
+
+
+def through_output(weights: Weights, tape: Tape, d_logits: Tensor, d_weights: Weights) -> Tensor:
+    gradient = d_logits.view(len(d_logits), -1, d_logits.shape[-1])
+    affine_gradients("output", tape, gradient, d_weights)
+    # With one output, the product is a plain multiplication, and far quicker as one.
+    return (torch.mul if gradient.shape[1] == 1 else product)(weights["output"].mT, gradient)

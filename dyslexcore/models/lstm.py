@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from dyslexcore.models.layers import affine, affine_gradients, layer, product
+from dyslexcore.models.layers import affine, layer, product, through_output
 from dyslexcore.models.network import Network, Parameter, Tape, Weights
 
 
@@ -14,7 +14,7 @@ class LSTM(Network):
     def describe(self, channels: int) -> dict[str, Parameter]:
         self.size = size = self.settings["hidden_size"]
         gates = Parameter(8 * size, channels + 1 + size, size)
-        return {"gates": gates} | layer("output", 1, 2 * size)
+        return {"gates": gates} | layer("output", self.outputs, 2 * size)
 
     def forward(
         self, weights: Weights, inputs: Tensor, mask: Tensor, kept: Tensor | None, tape: Tape
@@ -35,9 +35,10 @@ class LSTM(Network):
     def backward(
         self, weights: Weights, tape: Tape, d_logits: Tensor, d_weights: Weights, for_inputs: bool
     ) -> Tensor | None:
-        members, sentences = d_logits.shape
-        affine_gradients("output", tape, d_logits.unsqueeze(1), d_weights)
-        d_mean = (weights["output"].mT * d_logits.unsqueeze(1)).view(-1, self.size, sentences)
+        members, sentences = len(d_logits), d_logits.shape[-1]
+        d_mean = through_output(weights, tape, d_logits, d_weights).reshape(
+            -1, self.size, sentences
+        )
         d_gates = torch.zeros_like(tape["gates"]) if d_weights else None
         d_joined = self._through_time(tape, d_mean, d_gates, for_inputs)
         if d_gates is not None:

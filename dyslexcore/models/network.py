@@ -32,9 +32,11 @@ class Network(ABC):
 
     dropout = 0.0
     dropout_size = 0
+    # The first layer's columns start with this many for each channel in turn.
+    columns_per_channel = 1
 
-    def __init__(self, settings: Settings, channels: int) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, channels: int, outputs: int = 1) -> None:
+        self.settings, self.channels, self.outputs = settings, channels, outputs
         self.layout = self.describe(channels)
 
     @abstractmethod
@@ -70,6 +72,17 @@ class Network(ABC):
         return np.concatenate(
             [rng.uniform(-1, 1, p.rows * p.columns) / p.fan_in**0.5 for p in self.layout.values()]
         )
+
+    def adopt(self, parameters: Tensor, pretrained: Tensor, measures: int) -> None:
+        """Copy in what pre-training learned. The output layer and the text's weights stay."""
+        teacher = type(self)(self.settings, measures + 1, outputs=measures)
+        learned, own = teacher.unpack(pretrained), self.unpack(parameters)
+        first, *others = (name for name in own if not name.startswith("output"))
+        for name in others:
+            own[name][:] = learned[name]
+        width = self.columns_per_channel
+        own[first][..., : measures * width] = learned[first][..., : measures * width]
+        own[first][..., self.channels * width :] = learned[first][..., teacher.channels * width :]
 
 
 class _Differentiable(torch.autograd.Function):

@@ -9,6 +9,7 @@ import pandas as pd
 from dyslexcore.data.dataset import Dataset, is_fixated
 from dyslexcore.data.schema import PAPER_MEASURES, SENTENCE_KEY
 from dyslexcore.errors import InputError, listing, require_choice
+from dyslexcore.stimulus.features import Stimulus
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class Sequences:
     measures: tuple[str, ...]
     values: np.ndarray
     fixated: np.ndarray
+    stimulus: Stimulus | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, measures: Sequence[str]) -> "Sequences":

@@ -54,6 +54,7 @@ class Trainer:
         members: Sequence[Member],
         *,
         seed: Sequence[int],
+        pretrained: np.ndarray | None = None,
         device: str = "cpu",
         dtype: torch.dtype = torch.float32,
     ) -> None:
@@ -63,6 +64,9 @@ class Trainer:
         self.rngs = [np.random.default_rng([*seed, member.seed]) for member in members]
         self.active = np.arange(len(members))
         self.parameters = self.feeder.tensor(np.stack(list(map(self.network.initial, self.rngs))))
+        if pretrained is not None:
+            learned = self.feeder.tensor(pretrained.copy())
+            self.network.adopt(self.parameters, learned, len(sequences.measures))
         self.moments = self.parameters.new_zeros(2, *self.parameters.shape)
         self.steps = torch.zeros(len(members), device=device)
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dyslexcore.attribution.words import measure_parts
-from dyslexcore.plots.style import ATTRIBUTION_TITLE, named_ticks, new_figure, tint
+from dyslexcore.attribution.words import SHARES, measure_parts
+from dyslexcore.plots.style import ATTRIBUTION_TITLE, SHARE_STYLES, named_ticks, new_figure, tint
 
 WORD_STYLE = "padding:.3em .55em;border-radius:.4em;text-align:center;line-height:1.35"
 
@@ -35,7 +35,6 @@ def coloured_text(words: pd.DataFrame, limit: float) -> str:
 
 def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
     parts = measure_parts(words).T
-    names = with_glosses(words)
     figure = new_figure(height=150 + 24 * len(parts))
     figure.add_heatmap(
         z=parts.to_numpy(),
@@ -50,13 +49,24 @@ def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
         xgap=1,
         ygap=1,
     )
-    ticks = named_ticks(names)
-    if "gloss" in words:
-        ticks["ticktext"] = [text.replace(" ", "<br>") for text in ticks["ticktext"]]
-    figure.update_xaxes(ticks, side="top", showgrid=False)
+    figure.update_xaxes(_word_ticks(words), side="top", showgrid=False)
     return figure.update_yaxes(
         named_ticks(parts.index), showgrid=False, range=[len(parts) + 0.3, -0.5]
     )
+
+
+def shares(words: pd.DataFrame) -> go.Figure:
+    figure = new_figure(y_title=ATTRIBUTION_TITLE, height=280)
+    for name, pattern in zip(SHARES, ("", "/"), strict=True):
+        title, colour, _ = SHARE_STYLES[name]
+        marker = {"color": colour, "pattern_shape": pattern}
+        figure.add_bar(y=words[name], name=title, marker=marker, hovertemplate="%{y:+.3f}")
+    return figure.update_xaxes(_word_ticks(words))
+
+
+def _word_ticks(words: pd.DataFrame) -> dict:
+    ticks = named_ticks(with_glosses(words))
+    return ticks | {"ticktext": [text.replace(" ", "<br>") for text in ticks["ticktext"]]}
 
 
 def ranked_bars(rows: pd.DataFrame, names: pd.Series, opens: str | None = None) -> go.Figure:

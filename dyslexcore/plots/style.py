@@ -10,6 +10,11 @@ GROUP_COLOURS = {"control": "#2b8ccc", "dyslexia": "#e06c1a"}
 GROUP_SYMBOLS = {"control": "circle", "dyslexia": "diamond"}
 ACCENT, FAINT_ACCENT = "#14998a", "rgba(20,153,138,0.2)"
 GREY, FAINT_GREY = "#888888", "rgba(136,136,136,0.45)"
+SHARE_STYLES = {
+    "attribution": ("whole", GREY, "circle"),
+    "gaze_attribution": ("gaze", ACCENT, "square"),
+    "text_attribution": ("text", "#b063b8", "triangle-up"),
+}
 SCORE_TITLE = "Score (0 control, 1 dyslexia)"
 ATTRIBUTION_TITLE = "Attribution (logits)"
 

@@ -7,16 +7,15 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
-from safetensors.numpy import load, save
+from safetensors.numpy import load
 
 from dyslexcore.errors import InputError, listing
 from dyslexcore.evaluation.records import FoldModels, Outcome, Run, RunSettings
 from dyslexcore.models.records import Arrays, FoldModel, under_prefix, with_prefix
 from dyslexcore.store import workspace
-from dyslexcore.store.workspace import read_json, write_bytes, write_json, write_table
+from dyslexcore.store.workspace import read_json, write_arrays, write_json, write_table
 from dyslexcore.version import __version__
 
 OUTCOME_TABLES = [field.name for field in dataclasses.fields(Outcome)]
@@ -68,11 +67,12 @@ class RunFolder:
         with held:
             yield
 
-    def begin(self, settings: RunSettings, folds: pd.DataFrame) -> None:
+    def begin(self, settings: RunSettings, tables: dict[str, pd.DataFrame]) -> None:
         (self.path / "run.json").unlink(missing_ok=True)
         if self.path.exists():
             shutil.rmtree(self.path)
-        write_table(self.path / "folds.parquet", folds)
+        for name, table in tables.items():
+            self.add_table(name, table)
         record = {
             "settings": dataclasses.asdict(settings),
             "started": workspace.now(),
@@ -87,7 +87,7 @@ class RunFolder:
         weights: Arrays = {}
         for fold, model in models.items():
             weights |= with_prefix(fold, model.weights)
-        write_bytes(self.path / "models.safetensors", _packed(weights))
+        write_arrays(self.path / "models.safetensors", weights)
         settings = {fold: model.settings for fold, model in models.items()}
         done = {"finished": workspace.now(), "fold_settings": settings}
         write_json(self.path / "run.json", self.record() | done | summary)
@@ -122,11 +122,7 @@ class RunFolder:
         return load(path.read_bytes()) if path.is_file() else None
 
     def save(self, name: str, arrays: Arrays) -> None:
-        write_bytes(self.path / "units" / f"{name}.safetensors", _packed(arrays))
+        write_arrays(self.path / "units" / f"{name}.safetensors", arrays)
 
     def _forget_units(self) -> None:
         shutil.rmtree(self.path / "units", ignore_errors=True)
-
-
-def _packed(arrays: Arrays) -> bytes:
-    return save({name: np.ascontiguousarray(array) for name, array in arrays.items()})

@@ -10,8 +10,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import platformdirs
+from safetensors.numpy import save
 
 from dyslexcore.errors import InputError
 
@@ -58,6 +60,10 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(content)
+
+
+def write_arrays(path: Path, arrays: dict[str, np.ndarray]) -> None:
+    write_bytes(path, save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:

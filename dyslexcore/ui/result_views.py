@@ -3,10 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from dyslexcore.evaluation import search_summary
-from dyslexcore.evaluation.metrics import METRICS, fold_curves
+from dyslexcore.evaluation import search_summary, table_one
+from dyslexcore.evaluation.metrics import METRICS, fold_curves, with_error
 from dyslexcore.evaluation.records import Run
+from dyslexcore.paper_table import stored_rows
 from dyslexcore.plots import results
+from dyslexcore.stimulus.sources import describe_sources
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui import widgets
 
@@ -33,8 +35,7 @@ def headline(run: Run, runs: pd.DataFrame) -> None:
 
 def metrics_table(run: Run) -> None:
     metrics = run.metrics
-    error = metrics["standard_error"].map(" ± {:.2f}".format).replace(" ± nan", "")
-    shown = metrics.assign(text=metrics["mean"].map("{:.2f}".format) + error)
+    shown = metrics.assign(text=list(map(with_error, metrics["mean"], metrics["standard_error"])))
     shown = shown.pivot(index="level", columns="metric", values="text")
     widgets.table(
         shown.loc[list(LEVELS), list(METRICS)].rename(columns=METRICS).reset_index(),
@@ -63,6 +64,29 @@ def spread(run: Run) -> None:
             rows = run.fold_metrics[run.fold_metrics["level"] == level]
             aid = "A wide spread means that the result depends on who is tested."
             widgets.chart(results.fold_spread(rows), rows, f"folds_{level}", aid)
+
+
+def paper_table(run: Run) -> None:
+    table = stored_rows(run.settings)
+    if (found := len(table) // len(LEVELS)) < len(table_one.ROWS):
+        st.info(f"{found} of the table's nine rows are trained with this run's folds and settings.")
+        st.page_link(
+            "pages/train.py", label="Train the whole table", icon=":material/arrow_forward:"
+        )
+    if not found:
+        return
+    if table["difference_low"].notna().any():
+        st.markdown(f"**{table_one.verdict(table)}**")
+    widgets.table(table_one.readable(table), "table_1", table_one.CAPTION, data=table, whole=True)
+    for used in filter(None, table["sources"].unique()):
+        st.caption(widgets.plain(used))
+    st.download_button(
+        "LaTeX",
+        table_one.latex(table),
+        "table_1.tex",
+        on_click="ignore",
+        icon=":material/download:",
+    )
 
 
 def search(run: Run) -> None:
@@ -97,6 +121,7 @@ def settings(run: Run) -> None:
     record = RunFolder(run.name).record()
     shown = record["settings"] | record["versions"]
     shown["measures"] = ", ".join(run.settings.measures)
+    shown["sources"] = describe_sources(run.settings.sources) or None
     rows = [
         (key.replace("_", " "), str(value)) for key, value in shown.items() if value is not None
     ]

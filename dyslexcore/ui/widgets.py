@@ -75,8 +75,12 @@ def table(
     *,
     opens: str | None = None,
     data: pd.DataFrame | None = None,
+    whole: bool = False,
 ) -> str | None:
-    """Show a table. Returns the value of `opens` in the row that was clicked."""
+    """Show a table. Returns the value of `opens` in the row that was clicked.
+
+    `data` is downloaded instead of the rows; `whole` shows every row without scrolling.
+    """
     columns = {
         column: (
             st.column_config.NumberColumn(_heading(column), format=_digits(rows[column]))
@@ -89,6 +93,7 @@ def table(
         rows,
         key=_key(name),
         hide_index=True,
+        height="content" if whole else "auto",
         column_config=columns,
         placeholder="",
         on_select="rerun" if opens else "ignore",

@@ -1,0 +1,1 @@
+"""What the networks can know about the words themselves."""

@@ -1,0 +1,134 @@
+"""Compute the text's features from their sources. A model is loaded only for what is not cached."""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.schema import TEXT_KEY
+from dyslexcore.errors import InputError
+from dyslexcore.progress import Progress, Reporter
+from dyslexcore.stimulus import syntax
+from dyslexcore.stimulus.frequency import frequencies
+from dyslexcore.stimulus.sources import CATEGORICAL, SYNTAX, Sources
+from dyslexcore.stimulus.text import text_table, word_lists
+
+PASSAGES_PER_SAVE = 128
+
+
+class Cache(Protocol):
+    def load(self, shelf: str, keys: Collection[str]) -> dict[str, np.ndarray]: ...
+    def save(self, shelf: str, arrays: dict[str, np.ndarray]) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Stimulus:
+    """`values` has a row for each word of the text, and `rows` points there from the word table.
+
+    `features` names the feature that each column belongs to.
+    """
+
+    kind: str
+    values: np.ndarray
+    features: tuple[str, ...]
+    rows: np.ndarray
+
+
+def bert_stimulus(
+    dataset: Dataset, kind: str, sources: Sources, cache: Cache, report: Reporter
+) -> Stimulus:
+    text = text_table(dataset)
+    name = sources["bert"].removeprefix("model:")
+    values = np.concatenate(_through("bert", name, word_lists(text, "sentence"), cache, report))
+    return Stimulus(kind, values, ("text",) * values.shape[1], _rows(dataset, text))
+
+
+def linguistic_stimulus(dataset: Dataset, table: pd.DataFrame) -> Stimulus:
+    """`table` is as `linguistic_features` made it. Categories become one column each."""
+    parts = {
+        name: pd.get_dummies(table[name]) if name in CATEGORICAL else table[[name]]
+        for name in table.columns.drop(TEXT_KEY)
+    }
+    values = pd.concat(parts, axis=1)
+    features = tuple(values.columns.get_level_values(0))
+    return Stimulus("linguistic", values.to_numpy("float32"), features, _rows(dataset, table))
+
+
+def linguistic_features(
+    dataset: Dataset, sources: Sources, cache: Cache, report: Reporter
+) -> pd.DataFrame:
+    text = text_table(dataset)
+    table = text[TEXT_KEY].copy()
+    # The quickest first, so that a missing file is not reported after a long download.
+    for feature, source in reversed(sources.items()):
+        kind, _, name = source.partition(":")
+        if kind == "column":
+            table[feature] = own_column(dataset, text, name, feature)
+        elif kind == "model":
+            trials = word_lists(text, "trial")
+            table[feature] = np.concatenate(_through("surprisal", name, trials, cache, report))
+        elif kind == "spacy":
+            parsed = _through("syntax", name, word_lists(text, "sentence"), cache, report)
+            table[feature] = [row[SYNTAX.index(feature)] for row in syntax.unpack(parsed)]
+        else:
+            table[feature] = frequencies(feature, source, text["word"])
+    return table[[*TEXT_KEY, *sources]]
+
+
+def own_column(dataset: Dataset, text: pd.DataFrame, column: str, feature: str) -> pd.Series:
+    by_word = dataset.words.groupby(TEXT_KEY)[column]
+    if by_word.nunique().max() > 1:
+        raise InputError(
+            f"Column '{column}' differs between readers of one word, so it cannot stand in for "
+            f"{feature}. Choose a column that describes the text."
+        )
+    if feature not in CATEGORICAL and dataset.words[column].dtype.kind not in "fi":
+        raise InputError(f"Column '{column}' must hold numbers to stand in for {feature}.")
+    return text.join(by_word.first().rename("own"), on=TEXT_KEY)["own"]
+
+
+def _rows(dataset: Dataset, text: pd.DataFrame) -> np.ndarray:
+    keys = pd.MultiIndex.from_frame(text[TEXT_KEY])
+    return keys.get_indexer(pd.MultiIndex.from_frame(dataset.words[TEXT_KEY]))
+
+
+def _through(
+    task: str, name: str, passages: Sequence[list[str]], cache: Cache, report: Reporter
+) -> list[np.ndarray]:
+    """Each passage's result from the cache, or else from the model."""
+    # A folder's contents can change under the same name.
+    files = sorted(p for p in Path(name).rglob("*") if p.is_file()) if Path(name).is_dir() else []
+    stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    shelf = f"{task}-{_digest([name, stamps])}"
+    keys = [_digest(words) for words in passages]
+    results = cache.load(shelf, set(keys))
+    missing = {key: words for key, words in zip(keys, passages, strict=True) if key not in results}
+    if missing:
+        compute = _load(task, name, report)
+        waiting = sorted(missing, key=lambda key: len(missing[key]))
+        for start in range(0, len(waiting), PASSAGES_PER_SAVE):
+            report(Progress(f"Reading the text with {name}: {start} of {len(waiting)} passages", 0))
+            batch = waiting[start : start + PASSAGES_PER_SAVE]
+            computed = dict(zip(batch, compute([missing[key] for key in batch]), strict=True))
+            cache.save(shelf, computed)
+            results |= computed
+    return [results[key] for key in keys]
+
+
+def _load(task: str, name: str, report: Reporter) -> Callable[[list[list[str]]], list[np.ndarray]]:
+    if task == "syntax":
+        return syntax.Parser(name)
+    from dyslexcore.stimulus.bert import Embedder
+    from dyslexcore.stimulus.surprisal import Surprisal
+
+    return (Embedder if task == "bert" else Surprisal)(name, report)
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:24]

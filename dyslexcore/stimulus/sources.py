@@ -1,0 +1,107 @@
+"""Decide where each feature of the text comes from. Nothing is loaded here."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.stimulus.text import require_words
+
+STIMULI = {
+    "none": "None",
+    "bert-meandiff": "BERT mean-difference",
+    "bert-pca": "BERT PCA",
+    "linguistic": "Linguistic",
+    "bert": "BERT, unreduced",
+}
+SYNTAX = ("part_of_speech", "dependency", "head_distance")
+FREQUENCIES = ("word_frequency", "character_frequency")
+FEATURES = ("surprisal", *SYNTAX, *FREQUENCIES)
+CATEGORICAL = ("part_of_speech", "dependency")
+
+# A feature's name, and its source as `kind:name`.
+Sources = dict[str, str]
+
+
+def base_language(dataset: Dataset) -> str:
+    code = (dataset.language or "").replace("_", "-").partition("-")[0]
+    return "zh" if code == "cmn" else code
+
+
+def default_bert(language: str) -> str:
+    return f"google-bert/bert-base-{'chinese' if language == 'zh' else 'multilingual-cased'}"
+
+
+def default_language_model(language: str) -> str:
+    """GPT-2 is the field's reference for English; Qwen is small and has seen most languages."""
+    return "openai-community/gpt2" if language == "en" else "Qwen/Qwen3-0.6B-Base"
+
+
+def default_spacy_model(language: str) -> str:
+    return f"{language}_core_{'web' if language in ('en', 'zh') else 'news'}_sm"
+
+
+def choose_sources(
+    dataset: Dataset,
+    stimulus: str,
+    *,
+    bert: str | None = None,
+    language_model: str | None = None,
+    spacy_model: str | None = None,
+    subtlex: str | Path | None = None,
+    features: Mapping[str, str] | None = None,
+    without: str | Sequence[str] = (),
+) -> Sources:
+    require_choice("stimulus", stimulus, STIMULI)
+    if stimulus == "none":
+        return {}
+    language = base_language(dataset)
+    if stimulus != "linguistic":
+        require_words(dataset)
+        return {"bert": f"model:{_absolute(bert or default_bert(language))}"}
+
+    without = without.replace(",", " ").split() if isinstance(without, str) else without
+    for name in without:
+        require_choice("feature", name, ("syntax", *FEATURES))
+    for name, column in (features or {}).items():
+        require_choice("feature", name, FEATURES)
+        require_choice("column", column, list(dataset.words))
+    given = {"surprisal": language_model and f"model:{_absolute(language_model)}"}
+    given |= dict.fromkeys(SYNTAX, spacy_model and f"spacy:{_absolute(spacy_model)}")
+    given |= dict.fromkeys(FREQUENCIES, f"subtlex:{_absolute(subtlex)}" if subtlex else None)
+    given |= {name: f"column:{column}" for name, column in (features or {}).items()}
+    defaults = {"surprisal": f"model:{default_language_model(language)}"}
+    defaults |= dict.fromkeys(SYNTAX, f"spacy:{default_spacy_model(language)}")
+    defaults |= dict.fromkeys(FREQUENCIES, f"wordfreq:{language}")
+
+    sources = {}
+    for name in FEATURES:
+        if name in without or (name in SYNTAX and "syntax" in without):
+            continue
+        source = given[name] or (f"column:{name}" if name in dataset.words else None)
+        if not (source or "").startswith("column:"):
+            require_words(dataset)
+        if not source and not language:
+            raise InputError(
+                f"'{dataset.name}' has no language, which {name} needs. Import it again with "
+                f"--language, or leave that feature out with --without {name}."
+            )
+        sources[name] = source or defaults[name]
+    if not sources:
+        raise InputError("Every linguistic feature is left out. Use --stimulus none instead.")
+    return sources
+
+
+def describe_sources(sources: Sources) -> str:
+    by_source: dict[str, list[str]] = {}
+    for name, source in sources.items():
+        kind, _, which = source.partition(":")
+        title = which if kind in ("model", "spacy") else f"{kind} {which}"
+        by_source.setdefault(title, []).append(name)
+    return "; ".join(f"{', '.join(names)} from {title}" for title, names in by_source.items())
+
+
+def _absolute(name: str | Path) -> str:
+    """A folder must be found again from a worker or another day's working directory."""
+    path = Path(name).expanduser()
+    return str(path.resolve()) if path.exists() else str(name)

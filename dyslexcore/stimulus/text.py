@@ -1,0 +1,70 @@
+"""A dataset's text, and its words as running text with character offsets."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.schema import TEXT_KEY
+from dyslexcore.data.word_table import in_text_order
+from dyslexcore.errors import InputError
+
+UNSPACED = re.compile(r"[\u0e00-\u0e7f\u2e80-\u9fff\uff00-\uffef]")  # Thai, Chinese, Japanese
+
+
+class Passage(NamedTuple):
+    """`spans` has each word's first and one-past-last character."""
+
+    text: str
+    spans: np.ndarray
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> "Passage":
+        text, spans = "", []
+        for word in words:
+            if text and not (UNSPACED.match(text[-1]) or UNSPACED.match(word)):
+                text += " "
+            spans.append((len(text), len(text) + len(word)))
+            text += word
+        return cls(text, np.array(spans))
+
+    def overlaps(self, offsets: Sequence[tuple[int, int]]) -> np.ndarray:
+        """The characters that each word shares with each token, as [word, token]."""
+        starts, ends = np.array(offsets).reshape(-1, 2).T
+        shared = np.minimum(self.spans[:, 1:], ends) - np.maximum(self.spans[:, :1], starts)
+        return shared.clip(min=0)
+
+
+def text_table(dataset: Dataset) -> pd.DataFrame:
+    """One row for each word of the text, whoever read it."""
+    text = dataset.words.drop_duplicates(TEXT_KEY).filter(["trial", *TEXT_KEY, "word"])
+    return in_text_order(text)
+
+
+def require_words(dataset: Dataset) -> None:
+    if "word" not in dataset.words:
+        problem = "has no column 'word'"
+    elif len(unnamed := dataset.words[dataset.words["word"].isna()]):
+        first = unnamed.iloc[0]
+        problem = (
+            f"lacks the word at position {first['position']} of sentence '{first['sentence']}'"
+        )
+    else:
+        return
+    raise InputError(
+        f"A stimulus needs every word, but '{dataset.name}' {problem}. Import it again with the "
+        "words, in a column or with --words, or use --stimulus none."
+    )
+
+
+def word_lists(text: pd.DataFrame, by: str) -> list[list[str]]:
+    return [words.tolist() for _, words in text.groupby(by, sort=False)["word"]]
+
+
+def split_punctuation(word: str) -> tuple[str, str, str]:
+    """What comes before, the word itself, and what comes after. A bare sign is a word."""
+    parts = re.fullmatch(r"(\W*)(\w(?:.*\w)?)(\W*)", word, re.DOTALL)
+    return (parts[1], parts[2], parts[3]) if parts else ("", word, "")

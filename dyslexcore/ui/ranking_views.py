@@ -1,0 +1,105 @@
+"""The Words page's views of a whole dataset: rankings, and kinds of words."""
+
+import pandas as pd
+import streamlit as st
+
+from dyslexcore import api
+from dyslexcore.attribution import relations
+from dyslexcore.attribution import words as tables
+from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.evaluation.records import Run
+from dyslexcore.jobs import job, recipes
+from dyslexcore.plots import attributions as plots
+from dyslexcore.plots.relations import PROPERTY_TITLES, attribution_by
+from dyslexcore.ui import loading, selection, widgets
+from dyslexcore.word_properties import word_properties
+
+SHOWN_RANKS = 15
+READERS = ["dyslexia", "control", "all"]
+
+
+def offer_attributions(run: Run) -> None:
+    if job.running():
+        st.info("This view needs every subject's attributions. Work is under way.")
+    elif st.button("Compute attributions for every subject", type="primary"):
+        recipes.explain(run.name)
+        st.rerun()
+
+
+def rankings(run: Run) -> None:
+    with st.container(horizontal=True, gap="large"):
+        group = st.radio("Readers", READERS, horizontal=True)
+        towards = st.radio("Pushing towards", ["dyslexia", "control"], horizontal=True)
+        fewest = st.number_input("Read by at least", 1, 1000, 3, width=160)
+    words, sentences = (
+        ranked[ranked["subjects"] >= fewest].iloc[:: 1 if towards == "dyslexia" else -1]
+        for ranked in loading.from_run(run, _ranked, group)
+    )
+    if words.empty:
+        st.info("No word was read by that many subjects of this group. Lower the number.")
+        return
+    left, right = st.columns(2, gap="large")
+    aid = "Mean over the held-out readers; + is towards dyslexia. Click a bar to open its sentence."
+    clicks = []
+    for column, title, ranked in ((left, "Words", words), (right, "Sentences", sentences)):
+        with column:
+            st.markdown(f"**{title}**")
+            top = ranked.head(SHOWN_RANKS)
+            names = plots.with_glosses(top) if "word" in top else top["text"]
+            figure = plots.ranked_bars(top, names, opens="sentence")
+            clicks.append(widgets.chart(figure, ranked, title.lower(), aid, clickable=True))
+    for clicked in filter(None, clicks):
+        _open_sentence(run, clicked)
+
+
+def kinds_of_words(run: Run) -> None:
+    means = loading.from_run(run, _word_means, st.radio("Readers", READERS, horizontal=True))
+    known = [name for name in relations.PROPERTIES if name in means]
+    if lacking := [
+        PROPERTY_TITLES[name].split(" (")[0] for name in PROPERTY_TITLES if name not in known
+    ]:
+        st.caption(
+            f"Not known for these words: {', '.join(lacking).lower()}. A run with the linguistic "
+            "stimulus on this dataset adds what it used."
+        )
+    if not known:
+        return
+    widgets.table(
+        relations.correlations(means),
+        "correlations",
+        "Spearman's correlation, over the text's words, with their mean attribution. These "
+        "properties go together, so none is shown to be the cause. The CSV has every word.",
+        data=means,
+    )
+    columns = st.columns(2, gap="large")
+    for at, name in enumerate(known):
+        with columns[at % 2]:
+            groups = relations.by_property(means, name)
+            aid = "Mean ± 1 SE over words; + is towards dyslexia."
+            widgets.chart(attribution_by(groups, name), groups, f"by_{name}", aid)
+
+
+def _of_readers(run: Run, group: str) -> pd.DataFrame:
+    words = loading.from_run(run, api.explain)
+    return words if group == "all" else words[words["label"].map(GROUP_NAMES) == group]
+
+
+def _word_means(run: Run, group: str) -> pd.DataFrame:
+    return relations.word_means(_of_readers(run, group), word_properties(run))
+
+
+def _ranked(run: Run, group: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    words = _of_readers(run, group)
+    sentences = tables.rank_sentences(words)
+    texts = loading.from_dataset(loading.dataset_of(run), tables.sentence_texts)
+    return tables.rank_words(words), sentences.assign(text=sentences["sentence"].map(texts))
+
+
+def _open_sentence(run: Run, clicked: str) -> None:
+    """Stay with the chosen subject if they read it; otherwise take its highest score."""
+    readers = run.predictions[run.predictions["sentence"] == clicked]
+    if selection.get("subject") not in set(readers["subject"]):
+        selection.select("subject", readers.loc[readers["score"].idxmax(), "subject"])
+    selection.select("sentence", clicked)
+    st.session_state["show_sentence"] = True
+    st.rerun()

@@ -1,0 +1,86 @@
+"""The Train page's widgets, as arguments of `evaluate`."""
+
+import hashlib
+from typing import Any
+
+import streamlit as st
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.formats import parse_columns
+from dyslexcore.stimulus import sources
+from dyslexcore.store import datasets
+from dyslexcore.store.workspace import home, write_bytes
+
+SEARCHES = {
+    "none": ("Untuned", "Fixed settings. Start here."),
+    "quick": ("Tuned", "The paper's space; weak candidates drop out early."),
+    "paper": ("The paper's full search", "Every candidate on every inner fold."),
+}
+
+
+def search_choice() -> str:
+    return st.radio(
+        "Settings",
+        list(SEARCHES),
+        format_func=lambda search: SEARCHES[search][0],
+        captions=[caption for _, caption in SEARCHES.values()],
+        horizontal=True,
+    )
+
+
+def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
+    choice = st.radio("Measures", ["paper", "all", "chosen"], horizontal=True)
+    if choice == "chosen":
+        choice = (
+            ",".join(st.multiselect("Which", dataset.measures, dataset.measures[:1])) or "paper"
+        )
+    left, middle, right = st.columns(3)
+    smaller_group = min(int((dataset.subjects["label"] == label).sum()) for label in (0, 1))
+    folds = left.number_input("Folds (--folds)", 3, 100, max(min(10, smaller_group), 3))
+    seed = middle.number_input("Seed", 0, 2**32 - 1, 0)
+    candidates = right.number_input(
+        "Candidates", 1, 1000, None, placeholder="50 LSTMs, 100 CNNs", disabled=search == "none"
+    )
+    splits = None
+    if upload := st.file_uploader("Your own folds: fold,subject,role and optionally trial"):
+        # The worker is another process, so it needs the file on disk.
+        digest = hashlib.sha256(upload.getvalue()).hexdigest()[:20]
+        ending = "xlsx" if upload.name.lower().endswith(".xlsx") else "csv"
+        splits = home() / "uploads" / digest / f"splits.{ending}"
+        write_bytes(splits, upload.getvalue())
+    return {
+        "measures": choice,
+        "search": search,
+        "candidates": None if search == "none" else candidates,
+        "folds": folds,
+        "splits": str(splits) if splits else None,
+        "seed": seed,
+    }
+
+
+def text_options(dataset: Dataset) -> dict[str, Any]:
+    st.caption("Models download on first use. Each field takes a name or a folder.")
+    language = sources.base_language(dataset)
+    defaults = {
+        "bert": ("BERT", sources.default_bert(language)),
+        "language_model": ("Causal model for surprisal", sources.default_language_model(language)),
+        "spacy_model": (
+            "spaCy pipeline",
+            sources.default_spacy_model(language) if language else "",
+        ),
+        "subtlex": ("SUBTLEX-CH folder", "wordfreq"),
+    }
+    columns = st.columns(2)
+    options: dict[str, Any] = {}
+    for at, (key, (title, default)) in enumerate(defaults.items()):
+        label = f"{title} (--{key.replace('_', '-')})"
+        options[key] = columns[at % 2].text_input(label, placeholder=default).strip() or None
+    options["without"] = columns[0].multiselect(
+        "Leave out (--without)", ["syntax", *sources.FEATURES]
+    )
+    pairs = columns[1].text_input("Own columns (--feature)", placeholder="surprisal=COLUMN, …")
+    others = [name for name in datasets.names() if name != dataset.name]
+    options["pretrain"] = columns[0].selectbox(
+        "First learn to read on (--pretrain)", others, None, placeholder="no pre-training"
+    )
+    return options | {"features": parse_columns(pairs.split(","))}
