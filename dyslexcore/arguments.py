@@ -1,6 +1,7 @@
 """The command line's grammar. Destinations are named as in the Python interface."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from dyslexcore.data.corpora import CORPORA
@@ -9,7 +10,7 @@ from dyslexcore.stimulus.sources import FEATURES, STIMULI
 from dyslexcore.version import __version__
 
 
-def build_parser() -> ArgumentParser:
+def parse(arguments: Sequence[str]) -> Namespace:
     parser = ArgumentParser(
         prog="dyslexcore", description="Classify dyslexia from eye movements in reading."
     )
@@ -58,7 +59,11 @@ def build_parser() -> ArgumentParser:
         "--relations", metavar="FILE", type=Path, help="also write each word's mean and properties"
     )
     _add_jobs(explain)
-    return parser
+
+    # Only a command's own parser lets file names follow its options.
+    if arguments and (own := commands.choices.get(arguments[0])):
+        return own.parse_intermixed_args(arguments[1:], Namespace(command=arguments[0]))
+    return parser.parse_args(arguments)
 
 
 def _add_import(parser: ArgumentParser) -> None:

@@ -11,7 +11,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from dyslexcore import api
-from dyslexcore.arguments import build_parser
+from dyslexcore.arguments import parse
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import csv_bytes, mark_simulated
 from dyslexcore.data.formats import parse_columns
@@ -22,7 +22,7 @@ from dyslexcore.stimulus.sources import describe_sources
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = build_parser().parse_args(arguments)
+    options = parse(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show Chinese
     try:

@@ -26,7 +26,7 @@ def mean_differences(measures: np.ndarray, words: np.ndarray, labels: np.ndarray
 def fit_mean_difference(
     vectors: np.ndarray, targets: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Train to predict `targets` through one hidden layer, and return that layer before its ReLU."""
+    """Learn `targets` through one hidden layer, and return that layer before its ReLU."""
     import torch
     from torch import nn
 

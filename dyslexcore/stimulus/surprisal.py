@@ -19,8 +19,8 @@ class Surprisal:
     def __init__(self, name: str, report: Reporter) -> None:
         self.tokenizer, self.model = load_model(name, AutoModelForCausalLM, report, REMEDY)
         marks = (getattr(self.tokenizer, f"{kind}_token_id") for kind in ("bos", "cls", "eos"))
-        self.start = next((mark for mark in marks if mark is not None), None)
-        if self.start is None or self._sees_ahead():
+        self.start = next((mark for mark in marks if mark is not None), -1)
+        if self.start < 0 or self._sees_ahead():
             raise InputError(f"{name} is no causal language model with a start token. {REMEDY}")
 
     def __call__(self, trials: Sequence[list[str]]) -> list[np.ndarray]:
