@@ -12,5 +12,6 @@ route(
         st.Page("pages/results.py", title="Results", icon=":material/monitoring:"),
         st.Page("pages/subjects.py", title="Subjects", icon=":material/group:"),
         st.Page("pages/words.py", title="Words", icon=":material/ink_highlighter:"),
+        st.Page("pages/score.py", title="Score", icon=":material/person_search:"),
     ]
 )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from dyslexcore import planning, runner
 from dyslexcore.data.export import mark_simulated
+from dyslexcore.errors import InputError
 from dyslexcore.evaluation.records import RunSettings
 from dyslexcore.evaluation.table_one import ROWS, assemble
 from dyslexcore.models.catalogue import MODELS
@@ -17,6 +18,8 @@ from dyslexcore.timing import estimate_seconds
 
 def plan_rows(dataset: str, prefix: str | None, **options: Any) -> dict[str, planning.Plan]:
     """Each row's plan, under its run's name."""
+    if options.get("target"):
+        raise InputError("Table 1 compares classifiers, so it takes no --target.")
     plans = {}
     for model, stimulus in ROWS:
         own = options if MODELS[model].is_network else options | {"pretrain": None}
@@ -53,7 +56,7 @@ def stored_rows(like: RunSettings) -> pd.DataFrame:
     """The table of the finished runs that compare fairly with `like`; the newest of each row."""
 
     def comparable(other: RunSettings) -> bool:
-        same = ["measure_choice", "search", "seed"]
+        same = ["measure_choice", "search", "seed", "unit"]
         if MODELS[other.model].is_network and MODELS[like.model].is_network:
             same += ["candidates", "pretrain_digest"]
         elif other.pretrain or (other.candidates not in (None, MODELS[other.model].candidates)):

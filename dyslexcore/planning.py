@@ -7,16 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.dataset import Dataset, fingerprints
 from dyslexcore.data.files import Source
+from dyslexcore.data.revisions import by_trial
 from dyslexcore.errors import InputError, listing, require_choice
 from dyslexcore.evaluation.records import RunSettings
-from dyslexcore.evaluation.splits import draw_assignment, read_assignment
-from dyslexcore.models.catalogue import MODELS, SEARCHES
-from dyslexcore.models.sequences import Sequences, choose_measures
+from dyslexcore.evaluation.splits import Fold, build_folds, draw_assignment, read_assignment
+from dyslexcore.models.catalogue import MODELS, SEARCHES, UNITS
+from dyslexcore.models.norms import word_traits
+from dyslexcore.models.sequences import MEASURE_SETS, Sequences, choose_measures
 from dyslexcore.stimulus.sources import choose_sources
 from dyslexcore.store import datasets
 from dyslexcore.store.runs import RunFolder
+from dyslexcore.store.workspace import suggest_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,17 +30,24 @@ class Plan:
     sequences: Sequences
     assignment: pd.DataFrame
 
+    def folds(self) -> list[Fold]:
+        drawn, repeats = self.settings.splits_digest is None, self.settings.repeats
+        return build_folds(self.sequences, self.assignment, drawn=drawn, repeats=repeats)
+
 
 def plan(
     dataset_name: str,
     *,
     model: str,
-    measures: str | Sequence[str] = "paper",
+    measures: str | Sequence[str] | None = None,
     search: str = "none",
     candidates: int | None = None,
     folds: int = 10,
     splits: Source | None = None,
     seed: int = 0,
+    unit: str = "sentence",
+    repeats: int = 1,
+    target: str | None = None,
     stimulus: str = "none",
     pretrain: str | None = None,
     **source_options: Any,
@@ -51,11 +61,19 @@ def plan(
         raise InputError("--candidates must be 1 or more, and needs --search quick or paper.")
     if not spec.is_network and (stimulus != "none" or pretrain):
         raise InputError(f"--stimulus and --pretrain are for lstm and cnn, not for {model}.")
+    require_choice("unit", unit, UNITS)
+    if not 1 <= repeats <= 100 or (repeats > 1 and splits is not None):
+        raise InputError("--repeats must be from 1 to 100, and draws its own folds: drop --splits.")
+    if target and not spec.regresses:
+        raise InputError(f"--target is for the models additive and speed, not for {model}.")
     dataset = datasets.load(dataset_name)
+    measures = measures or spec.measures
     measures = measures if isinstance(measures, str) else ",".join(measures)
-    sequences = Sequences.of(dataset, choose_measures(dataset, measures, model))
+    view = by_trial(dataset) if unit == "trial" else dataset
+    chosen = choose_measures(dataset, measures, model)
+    sequences = build_sequences(view, model, chosen, unit == "trial" and splits is not None, target)
     if splits is None:
-        assignment = draw_assignment(sequences, folds, seed)
+        assignment = draw_assignment(sequences, folds, seed, repeats)
     else:
         assignment = read_assignment(splits, sequences, dataset.words)
     searches_network = spec.is_network and search != "none"
@@ -67,7 +85,10 @@ def plan(
         measures=sequences.measures,
         search=search if spec.space else "none",
         candidates=(candidates or spec.candidates) if searches_network else None,
-        folds=assignment["fold"].nunique(),
+        folds=assignment["fold"].nunique() // repeats,
+        unit=unit,
+        repeats=repeats,
+        target=target or None,
         splits_digest=None if splits is None else datasets.table_digest(assignment),
         seed=seed,
         simulated=dataset.simulated,
@@ -79,6 +100,32 @@ def plan(
     return Plan(settings, sequences, assignment)
 
 
+def build_sequences(
+    dataset: Dataset,
+    model: str,
+    measures: Sequence[str],
+    keep_lost: bool = False,
+    target: str | None = None,
+) -> Sequences:
+    sequences = Sequences.of(dataset, measures, keep_lost)
+    if model == "additive":
+        sequences = dataclasses.replace(sequences, traits=word_traits(dataset))
+    if not target:
+        return sequences
+    numeric = [name for name in dataset.facts if dataset.subjects[name].dtype.kind in "fi"]
+    if not numeric:
+        raise InputError(f"'{dataset.name}' has no numeric facts. Import them with --subjects.")
+    require_choice("numeric fact", target, numeric)
+    values = dataset.subjects.set_index("subject")[target]
+    if values.nunique() < 2:
+        raise InputError(
+            f"'{target}' is the same for all subjects, so there is nothing to predict."
+        )
+    return dataclasses.replace(
+        sequences, targets=sequences.keys["subject"].map(values).to_numpy(float)
+    )
+
+
 def default_name(settings: RunSettings) -> str:
     """The dataset, the model, and whatever else differs from the defaults."""
     choice, usual_candidates = settings.measure_choice, (None, MODELS[settings.model].candidates)
@@ -87,7 +134,13 @@ def default_name(settings: RunSettings) -> str:
         (settings.model, True),
         (settings.stimulus, settings.stimulus != "none"),
         ("pretrained", settings.pretrain is not None),
-        ("all" if choice == "all" else f"{len(settings.measures)}measures", choice != "paper"),
+        (suggest_name(settings.target or "")[:30], settings.target is not None),
+        (
+            choice if choice in MEASURE_SETS else f"{len(settings.measures)}measures",
+            choice != MODELS[settings.model].measures,
+        ),
+        ("trials", settings.unit == "trial"),
+        (f"x{settings.repeats}", settings.repeats > 1),
         (settings.search, settings.search != "none"),
         (f"{settings.candidates}", settings.candidates not in usual_candidates),
         ("splits", settings.splits_digest is not None),
@@ -123,12 +176,7 @@ def _pretraining_digest(dataset: Dataset, name: str, measures: Sequence[str]) ->
             "out with --measures."
         )
 
-    def recordings(data: Dataset) -> pd.Series:
-        """A fingerprint of each subject, which a new id does not change."""
-        rows = pd.util.hash_pandas_object(data.words[list(measures)], index=False)
-        return rows.groupby(data.words["subject"]).sum()
-
-    ours, theirs = recordings(dataset), recordings(source)
+    ours, theirs = (fingerprints(data.words, measures) for data in (dataset, source))
     same_id = ours.index.str.casefold().isin(theirs.index.str.casefold())
     if len(shared := ours.index[same_id | ours.isin(theirs)]):
         raise InputError(

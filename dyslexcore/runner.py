@@ -1,4 +1,4 @@
-"""Carry out an evaluation or an explanation, and store it as it goes."""
+"""Carry out an evaluation, and store it as it goes."""
 
 import dataclasses
 from collections.abc import Iterator
@@ -7,18 +7,17 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dyslexcore.attribution import held_out
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.errors import InputError, require_choice
+from dyslexcore.data.revisions import by_trial
+from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.cluster import open_cluster
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.records import Run, RunSettings
-from dyslexcore.evaluation.splits import build_folds
 from dyslexcore.evaluation.work import Work
 from dyslexcore.evaluation.workers import open_workers
-from dyslexcore.models.catalogue import DEVICES, MODELS
+from dyslexcore.models.catalogue import DEVICES
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.planning import Plan, require_free
+from dyslexcore.planning import Plan, build_sequences, require_free
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.stimulus.features import bert_stimulus, linguistic_features, linguistic_stimulus
 from dyslexcore.store import datasets
@@ -53,15 +52,12 @@ def evaluate(plan: Plan, name: str, machine: Machine, replace: bool, report: Rep
                 return folder.open()
         # Whatever can fail for want of a model or a cluster comes before anything is replaced.
         sequences, tables = with_stimulus(plan, folder if resuming else None, report)
-        source = None
-        if settings.pretrain:
-            other = datasets.load(settings.pretrain, settings.pretrain_digest)
-            source = Sequences.of(other, settings.measures)
+        source = pretraining_source(settings)
         estimate = estimate_seconds(settings, sequences, machine.jobs)
-        with _working(folder, sequences, machine, report, estimate) as work:
+        with working(folder, sequences, machine, report, estimate) as work:
             if not resuming:
                 folder.begin(settings, {"folds": plan.assignment} | tables)
-            folds = build_folds(sequences, plan.assignment, drawn=settings.splits_digest is None)
+            folds = plan.folds()
             outcome, models = cross_validate(
                 settings, sequences, folds, work, machine.device, source
             )
@@ -75,49 +71,28 @@ def resume(name: str, progress: Reporter = silently) -> Run:
     return evaluate(stored_plan(RunFolder(name)), name, Machine(), False, progress)
 
 
-def explain(name: str, subject: str | None, machine: Machine, report: Reporter) -> pd.DataFrame:
-    folder = RunFolder(name)
-    run = folder.open()
-    spec = MODELS[run.settings.model]
-    if spec.explains is None:
-        raise InputError(
-            f"Run '{name}' uses the model {run.settings.model}, which has no attributions. "
-            "Train lstm or cnn for words, or svm for features."
-        )
-    if subject is not None:
-        require_choice("subject", subject, list(run.subjects["subject"].unique()))
-    if folder.has_table("attributions"):
-        table = folder.table("attributions")
-        return (
-            table if subject is None else table[table["subject"] == subject].reset_index(drop=True)
-        )
-
-    sequences, _ = with_stimulus(stored_plan(folder), folder, report)
-    chosen = held_out.held_out_sequences(run, sequences, subject)
-
-    def compute(work: Work | None) -> pd.DataFrame:
-        if not spec.is_network:
-            return held_out.explain_features(folder.models(), sequences, chosen)
-        return held_out.explain_words(
-            folder.models(), dataset_of(run.settings), sequences, chosen, work
-        )
-
-    if subject is not None:
-        return compute(None)
-    with folder.claimed(), _working(folder, sequences, machine, report) as work:
-        folder.add_table("attributions", table := compute(work))
-    return table
+def pretraining_source(settings: RunSettings) -> Sequences | None:
+    if not settings.pretrain:
+        return None
+    return Sequences.of(
+        datasets.load(settings.pretrain, settings.pretrain_digest), settings.measures
+    )
 
 
 def dataset_of(settings: RunSettings) -> Dataset:
-    return datasets.load(settings.dataset, settings.dataset_digest)
+    """The data as the run saw it."""
+    dataset = datasets.load(settings.dataset, settings.dataset_digest)
+    return by_trial(dataset) if settings.unit == "trial" else dataset
 
 
 def stored_plan(folder: RunFolder) -> Plan:
-    settings = folder.settings()
-    return Plan(
-        settings, Sequences.of(dataset_of(settings), settings.measures), folder.table("folds")
-    )
+    return plan_of(folder.settings(), folder.table("folds"))
+
+
+def plan_of(run: RunSettings, assignment: pd.DataFrame) -> Plan:
+    keep_lost = run.unit == "trial" and run.splits_digest is not None
+    sequences = build_sequences(dataset_of(run), run.model, run.measures, keep_lost, run.target)
+    return Plan(run, sequences, assignment)
 
 
 def with_stimulus(
@@ -141,7 +116,7 @@ def with_stimulus(
 
 
 @contextmanager
-def _working(
+def working(
     folder: RunFolder,
     sequences: Sequences,
     machine: Machine,

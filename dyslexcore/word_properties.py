@@ -18,7 +18,9 @@ def word_properties(run: Run) -> pd.DataFrame:
     dataset = dataset_of(run.settings)
     text = text_table(dataset)
     for folder in map(runs.RunFolder, [run.name, *runs.names()]):
-        if folder.settings().dataset_digest == dataset.digest and folder.has_table("text_features"):
+        other, own = folder.settings(), run.settings
+        alike = (other.dataset_digest, other.unit) == (own.dataset_digest, own.unit)
+        if alike and folder.has_table("text_features"):
             stored = folder.table("text_features")
             new = [name for name in PROPERTIES if name in stored and name not in text]
             text = text.merge(stored[TEXT_KEY + new], on=TEXT_KEY)

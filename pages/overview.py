@@ -2,8 +2,7 @@ import streamlit as st
 
 from dyslexcore.jobs import job, recipes
 from dyslexcore.notices import NO_DIAGNOSIS
-from dyslexcore.plots.results import run_comparison
-from dyslexcore.ui import shell, widgets
+from dyslexcore.ui import result_views, shell
 
 NEXT_STEPS = [
     ("subjects", "Who is misclassified?", "group"),
@@ -19,19 +18,8 @@ if dataset is None and not job.running() and st.button("Set up the demo", type="
     recipes.demo()
     st.rerun()
 dataset = shell.need_dataset(dataset)
-
-st.subheader("What is loaded", anchor=False)
 shell.dataset_tiles(dataset)
-
 st.subheader("What the models found", anchor=False)
-runs = shell.need_finished_runs(dataset)
-widgets.chart(
-    run_comparison(runs),
-    runs,
-    "runs",
-    "AUC on subjects that the model never saw: 0.5 is chance, 1 is perfect. With some 60 subjects "
-    "it is uncertain by about ±0.10, so small differences mean little.",
-)
-
+result_views.all_runs(shell.need_finished_runs(dataset))
 for (page, label, icon), column in zip(NEXT_STEPS, st.columns(3, border=True), strict=True):
     column.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:")

@@ -1,23 +1,20 @@
-import streamlit as st
+from dyslexcore.ui import certainty_views, result_views, screening_views, shell, widgets
 
-from dyslexcore.ui import result_views, shell
-
-dataset = shell.need_dataset(
-    shell.open_page("Results", "How good is it, and does it beat reading speed?")
+run = shell.need_run(
+    shell.open_page("Results", "How good is it, how sure is that, and does it beat reading speed?")
 )
-run = shell.need_run(dataset)
-result_views.headline(run, shell.finished_runs(dataset))
-result_views.metrics_table(run)
+result_views.headline(run)
 
-views = {
-    "ROC curves": result_views.roc_curves,
-    "Spread across folds": result_views.spread,
-    "The paper's Table 1": result_views.paper_table,
-    "Search": result_views.search,
-    "Settings and scores": result_views.settings,
-}
-tabs = st.tabs(list(views), key="results_tab", on_change="rerun")
-for tab, view in zip(tabs, views.values(), strict=True):
-    if tab.open:
-        with tab:
-            view(run)
+shared = {"Other models": certainty_views.comparison, "Luck and chance": certainty_views.luck}
+if run.settings.target:
+    views = {"Predictions": result_views.regression} | shared
+else:
+    views = {"ROC and metrics": result_views.roc_curves} | shared
+    views |= {
+        "Threshold": screening_views.threshold,
+        "Calibration": screening_views.calibration,
+        "Reading length": screening_views.reading_length,
+        "Table 1": result_views.paper_table,
+    }
+    views |= {"Search": result_views.search} if len(run.search) else {}
+widgets.tabs("results_tab", views | {"Report": result_views.report}, run)

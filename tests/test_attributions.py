@@ -1,13 +1,20 @@
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+from scipy import stats
 from scipy.special import logit
 
 import dyslexcore
-from dyslexcore.attribution.words import measure_parts, sentence_totals
-from dyslexcore.models.neural import restore
+from dyslexcore.attribution.experiments import deletions
+from dyslexcore.attribution.probe import Probe
+from dyslexcore.attribution.trust import verdicts
+from dyslexcore.attribution.words import measure_parts, rank_words, sentence_totals, with_gaze
+from dyslexcore.models.neural import network_scores, restore
 from dyslexcore.plots.attributions import coloured_text
+from dyslexcore.runner import stored_plan
 from dyslexcore.store.runs import RunFolder
 from tests.oracles import PLAIN
 
@@ -75,3 +82,53 @@ def test_words_stay_text():
     words = pd.DataFrame({"word": ["<b>"], "gloss": "<i>", "attribution": -1.0, "skipped": False})
     html = coloured_text(words, 1)
     assert "&lt;b&gt;" in html and "&lt;i&gt;" in html and "−1.00" in html
+
+
+@pytest.mark.parametrize("model", ["lstm", "cnn", "additive"])
+def test_a_skipped_baseline_gives_skipped_words_nothing(small, model):
+    run = dyslexcore.evaluate("small", model=model, folds=4)
+    words = with_gaze(dyslexcore.explain(run, subject="sim02", baseline="skipped"), small)
+    assert words["skipped"].any() and (words["attribution"] == 0).equals(words["skipped"])
+    assert sentence_totals(words)["converged"].all()
+
+
+def test_what_if_is_the_score_of_the_changed_sentence(run, sequences):
+    model = RunFolder(run.name).models()[run.predictions["fold"][0]]
+    values = sequences.values.copy()
+    values[2] = model.weights["baseline"] / model.weights["scale"] + model.weights["mean"]
+    values[2, 1] = np.exp(values[2, 1])  # gaze duration is logged
+    changed = network_scores(model, dataclasses.replace(sequences, values=values), np.array([0]))
+    assert dyslexcore.explain(run)["logit_if_typical"][2] == pytest.approx(
+        logit(changed[0]), abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("model", ["cnn", "additive"])
+def test_the_checks_pass_true_attributions_and_fail_noise(small, model):
+    run = dyslexcore.evaluate("small", model=model, folds=4)
+    checks = dyslexcore.check_attributions(run).set_index("check")
+    assert len(checks) == 5 and checks.loc[["completeness", "deletion"], "passed"].all()
+    assert 0 < checks.at["seeds", "value"] < 1
+
+    rng, words = np.random.default_rng(0), dyslexcore.explain(run)
+    sequences = stored_plan(RunFolder(run.name)).sequences
+    probe, chosen = (
+        Probe(RunFolder(run.name).models()[0], sequences),
+        np.arange(len(sequences.starts)),
+    )
+    noise = pd.DataFrame(deletions(probe, chosen, rng.normal(size=len(words)), rng))
+    mere_time = words.assign(
+        attribution=small.words["total_duration"].fillna(0), completeness_error=9
+    )
+    agreements = pd.DataFrame({"seed": [0.1], "random": [-0.9]})
+    assert not verdicts(small, mere_time, noise.assign(subject=sequences.subjects), agreements)[
+        "passed"
+    ].any()
+
+
+def test_rankings_have_t_intervals_over_subjects(run):
+    words = dyslexcore.explain(run)
+    top = rank_words(words).query("subjects > 5").iloc[0]
+    own = words[(words["sentence"] == top["sentence"]) & (words["position"] == top["position"])]
+    expected = stats.ttest_1samp(own["attribution"], 0).confidence_interval()
+    assert (top["low"], top["high"], top["subjects"]) == pytest.approx((*expected, len(own)))

@@ -41,7 +41,8 @@ def test_from_a_file_to_attributions(empty_home, tmp_path, monkeypatch, capsys):
         ("explain nothing out.csv", "no run 'nothing'"),
         ("import study missing.csv", "Cannot read missing.csv"),
         ("import study a.csv --column subject", "FIELD=COLUMN"),
-        ("corpus copco", "--from"),
+        ("delete dataset small", "Confirm with --yes"),
+        ("predict nothing small out.csv", "neither a file nor a run"),
         ("export small no/such/folder.csv", "folder.csv"),
     ],
 )

@@ -45,7 +45,7 @@ def test_planted_words_are_like_the_others(words, property_):
     assert roc_auc_score(text["planted"] == "yes", text[property_]) == pytest.approx(0.5, abs=0.03)
 
 
-@pytest.mark.parametrize("model", ["cnn", "lstm"])
+@pytest.mark.parametrize("model", ["cnn", "lstm", "additive"])
 def test_attributions_find_the_planted_words(demo, model):
     run = dyslexcore.evaluate("demo", model=model)
     assert 0 < (subject_outcomes(run)["outcome"] != "correct").sum() < 20

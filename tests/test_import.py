@@ -1,8 +1,15 @@
+import io
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import dyslexcore
+from dyslexcore.data import limits
+from dyslexcore.data.export import csv_bytes
 from dyslexcore.data.files import File
 from dyslexcore.data.importer import read_dataset
 
@@ -20,7 +27,7 @@ SEMICOLONS = CLEAN.replace(",", ";").replace("0.", "0,")
 
 def read(text, **options):
     content = text if isinstance(text, bytes) else text.encode()
-    return read_dataset([File("study.csv", content)], **options)
+    return dyslexcore.import_dataset("study", File("study.csv", content), dry_run=True, **options)
 
 
 def with_column(name, values):
@@ -133,15 +140,81 @@ def test_a_property_of_the_text_never_becomes_a_measure():
     assert dataset.words["surprisal"].tolist() == [4, 5, 6] * 2
 
 
-def test_a_workbook_reads_as_its_csv(tmp_path):
+def test_every_container_reads_as_its_csv(tmp_path):
     cells = pd.DataFrame([line.split(",") for line in LINES])
     cells.to_excel(tmp_path / "one.xlsx", header=False, index=False)
-    pd.testing.assert_frame_equal(read_dataset([tmp_path / "one.xlsx"]).words, read(CLEAN).words)
     with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
-        for sheet in ("spring", "autumn"):
-            cells.to_excel(book, sheet_name=sheet, header=False, index=False)
-    with pytest.raises(dyslexcore.InputError, match="several sheets"):
-        read_dataset([tmp_path / "two.xlsx"])
+        for sheet, rows in (("spring", [0, 1, 2, 3]), ("autumn", [0, 4, 5, 6]), ("empty", [])):
+            cells.loc[rows].to_excel(book, sheet_name=sheet, header=False, index=False)
+    read(CLEAN).words.set_index("subject").to_parquet(tmp_path / "typed.parquet")
+    (tmp_path / "text.xls").write_text(CLEAN.replace(",", "\t"), encoding="utf-16")
+    with zipfile.ZipFile(tmp_path / "many.zip", "w") as archive:
+        archive.writestr("../../a.csv", "\n".join(LINES[:4]))
+        archive.writestr("b/b.TXT", "\n".join([LINES[0], *LINES[4:]]))
+        archive.writestr("__MACOSX/._a.csv", b"\0\5")
+        archive.writestr("screen.png", b"\0")
+    for path in sorted(tmp_path.iterdir()):
+        pd.testing.assert_frame_equal(read_dataset([path]).words, read(CLEAN).words, obj=path.name)
+    assert "screen.png is no table" in read_dataset([tmp_path / "many.zip"]).notes[0]
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.xlsx", "a.parquet"])
+def test_a_damaged_container_is_named(name):
+    with pytest.raises(dyslexcore.InputError, match=name):
+        read_dataset([File(name, CLEAN.encode())])
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "message"),
+    [
+        ("FILE_BYTES", 1000, "A file in a.zip"),
+        ("UNPACKED_BYTES", 1000, "when unpacked"),
+        ("ROWS", 99, "rows; the limit is 99"),
+    ],
+)
+def test_limits_are_stated(limit, value, message, monkeypatch):
+    monkeypatch.setattr(limits, limit, value)
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.csv", CLEAN * 50)
+    with pytest.raises(dyslexcore.InputError, match=message):
+        read_dataset([File("a.zip", content.getvalue())])
+
+
+def test_labels_to_leave_out_and_a_saved_mapping(tmp_path):
+    text = CLEAN.replace("007,1", "007,DD").replace("008,0", "008,TD") + "009,ADHD,s1,1,NA,90,0"
+    text = text.replace("gaze_duration", "GD")
+    with pytest.raises(dyslexcore.InputError, match="--leave-out"):
+        read(text, positive="DD")
+    saved = tmp_path / "lab.json"
+    first = read(
+        text, positive="DD", leave_out="adhd", columns={"gaze_duration": "GD"}, save_mapping=saved
+    )
+    assert first.subjects["label"].tolist() == [1, 0, pd.NA]
+    pd.testing.assert_frame_equal(read(text, mapping=saved).words, first.words)
+    assert read(text, positive="DD", control=["TD", "ADHD"]).subjects["label"].tolist() == [1, 0, 0]
+    with pytest.raises(dyslexcore.InputError, match="no saved mapping"):
+        read(text, mapping=File("lab.json", b"[1]"))
+
+
+WORDS = st.sampled_from(
+    ["NA", "null", ".", "=1+1", "'=x", "-", "a,b", 'say "hi"', "007", "读", "a;b", "1,5"]
+)
+DURATIONS = st.one_of(st.none(), st.floats(50, 5000).map(lambda ms: round(ms, 3)))
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(WORDS, DURATIONS, DURATIONS), min_size=1, max_size=6))
+def test_any_export_imports_unchanged(entries):
+    rows = [
+        (subject, label, "s1", position, word, durations[label])
+        for subject, label in (("007", 0), ("@8", 1))
+        for position, (word, *durations) in enumerate([*entries, ("end", 200, 300)], 1)
+    ]
+    table = pd.DataFrame(rows, columns=LINES[0].split(",")[:6]).astype({"gaze_duration": float})
+    first = dyslexcore.import_dataset("study", table, dry_run=True).words
+    assert first["word"].tolist() == table["word"].tolist()
+    np.testing.assert_array_equal(first["gaze_duration"], table["gaze_duration"])
+    pd.testing.assert_frame_equal(read(csv_bytes(first)).words, first, check_exact=True)
 
 
 def test_labels_from_a_subjects_file():

@@ -17,11 +17,11 @@ def held_out_sequences(
     run: Run, sequences: Sequences, subject: str | None
 ) -> dict[int, np.ndarray]:
     """Each fold's test sequences. One that several folds tested goes to the first."""
-    scored = run.predictions.drop_duplicates(SENTENCE_KEY)
+    scored = run.predictions.sort_values("fold").drop_duplicates(SENTENCE_KEY)
     if subject is not None:
         scored = scored[scored["subject"] == subject]
     numbered = sequences.keys.reset_index().merge(scored, on=SENTENCE_KEY)
-    return {int(fold): rows["index"].to_numpy() for fold, rows in numbered.groupby("fold")}
+    return {int(fold): np.sort(rows["index"].to_numpy()) for fold, rows in numbered.groupby("fold")}
 
 
 def explain_features(
@@ -39,15 +39,19 @@ def explain_words(
     sequences: Sequences,
     held_out: dict[int, np.ndarray],
     work: Work | None,
+    baseline: str = "controls",
 ) -> pd.DataFrame:
     """Without `work`, in this process: the quicker way for one subject."""
     if work is None:
         from dyslexcore.attribution.integrated_gradients import integrate
 
-        results = [integrate(models[fold], sequences, chosen) for fold, chosen in held_out.items()]
+        results = [
+            integrate(models[fold], sequences, chosen, baseline=baseline)
+            for fold, chosen in held_out.items()
+        ]
     else:
         units = [
-            Unit(f"explain-{fold}", _integrate, (models[fold], chosen), len(chosen))
+            Unit(f"{baseline}-{fold}", _integrate, (models[fold], chosen, baseline), len(chosen))
             for fold, chosen in held_out.items()
         ]
         results = work.run("Computing attributions", 1, units)
@@ -58,7 +62,9 @@ def explain_words(
     return pd.concat(tables).sort_index(ignore_index=True)
 
 
-def _integrate(sequences: Sequences, tick: Tick, model: FoldModel, chosen: np.ndarray) -> Arrays:
+def _integrate(
+    sequences: Sequences, tick: Tick, model: FoldModel, chosen: np.ndarray, baseline: str
+) -> Arrays:
     from dyslexcore.attribution.integrated_gradients import integrate
 
-    return integrate(model, sequences, chosen, tick)
+    return integrate(model, sequences, chosen, tick, baseline)

@@ -1,4 +1,4 @@
-"""Integrated gradients of a network's logit, for each word and input."""
+"""Integrated gradients of a model's logit, for each word and input."""
 
 from collections.abc import Callable, Iterator
 
@@ -7,14 +7,15 @@ import torch
 from captum.attr import IntegratedGradients
 from torch import Tensor
 
+from dyslexcore.attribution.probe import Probe
 from dyslexcore.attribution.words import converged
-from dyslexcore.models.inputs import input_names
-from dyslexcore.models.neural import WORDS_AT_ONCE, restore
+from dyslexcore.models.additive import contributions
+from dyslexcore.models.neural import WORDS_AT_ONCE
 from dyslexcore.models.records import Arrays, FoldModel
 from dyslexcore.models.sequences import Sequences
 
-# The CNN's gradient jumps at every ReLU and maximum, so it needs the finer path.
-STEPS = {"lstm": (20, 80, 320, 1280), "cnn": (100, 300, 900, 2700)}
+# The CNN's gradient jumps at every ReLU and maximum, so it needs the finest path.
+STEPS = {"lstm": (20, 80, 320, 1280), "cnn": (100, 300, 900, 2700), "additive": (16, 64, 256, 1024)}
 
 
 def integrate(
@@ -22,49 +23,70 @@ def integrate(
     sequences: Sequences,
     chosen: np.ndarray,
     tick: Callable[[float], None] = lambda done: None,
+    baseline: str = "controls",
 ) -> Arrays:
-    """`attributions` has a row for each word of `chosen`; the rest one for each sentence.
-
-    Sentences that have not converged are integrated again with more steps.
-    """
-    network, parameters, feeder = restore(model, sequences)
-    baseline = torch.tensor(model.weights["baseline"])[None, :, None]
-
+    """`attributions`, `logit_if_typical` and `contribution` have a row for each word of `chosen`;
+    the rest one for each sentence. What has not converged is integrated again with more steps."""
+    probe = Probe(model, sequences)
     # Channels that encode one feature are reported together.
-    names = input_names(sequences, feeder.channels)
-    firsts = [names.index(name) for name in dict.fromkeys(names)]
-
-    def logit(inputs: Tensor, mask: Tensor) -> Tensor:
-        inputs, mask = (part.permute(1, 2, 0).contiguous()[None] for part in (inputs, mask))
-        return network(parameters, inputs, mask)[0]
-
+    firsts = [probe.names.index(name) for name in dict.fromkeys(probe.names)]
     lengths = sequences.lengths[chosen]
     words = [np.empty(0)] * len(chosen)
     logits, starts, errors, used = np.zeros((4, len(chosen)))
-    waiting = feeder.longest_first(chosen)
+    waiting = np.argsort(-lengths, kind="stable")
     for steps in STEPS[model.kind]:
         for group in _groups(waiting, lengths, 4 * WORDS_AT_ONCE // steps):
-            batch = feeder.batch(np.array([0]), chosen[group][None])
-            inputs, mask = (part[0].permute(2, 0, 1).contiguous() for part in batch)
-            origin = baseline.expand_as(inputs)
-            attributions = IntegratedGradients(logit).attribute(
+            inputs, mask = probe.batch(chosen[group])
+            origin = probe.origin(chosen[group], inputs, baseline)
+            attributions = IntegratedGradients(probe.logit).attribute(
                 inputs.requires_grad_(), origin, additional_forward_args=mask, n_steps=steps
             )
             with torch.no_grad():
-                logits[group], starts[group] = (logit(x, mask).numpy() for x in (inputs, origin))
+                logits[group], starts[group] = (
+                    probe.logit(x, mask).numpy() for x in (inputs, origin)
+                )
             for at, sentence in zip(group, attributions.detach().numpy(), strict=True):
                 words[at] = np.add.reduceat(sentence[:, : lengths[at]], firsts).T.astype("float32")
                 errors[at] = words[at].sum(dtype=float) - (logits[at] - starts[at])
             used[group] = steps
             tick(0.8 * lengths[used > 0].sum() / lengths.sum())
         waiting = waiting[~converged(errors, logits - starts)[waiting]]
-    return {
+    return _without_gradients(probe, chosen) | {
         "attributions": np.concatenate(words),
         "logit": logits,
         "baseline_logit": starts,
         "completeness_error": errors,
         "steps": used.astype(int),
     }
+
+
+@torch.no_grad()
+def _without_gradients(probe: Probe, chosen: np.ndarray) -> Arrays:
+    """The logit with each word in turn read as controls do, and an additive model's own terms."""
+    lengths, gaze = (
+        probe.sequences.lengths[chosen],
+        len(probe.sequences.measures) + probe.is_additive,
+    )
+    typical: list[Tensor] = [torch.empty(0)] * len(chosen)
+    own = list(typical)
+    for length in np.unique(lengths).tolist():
+        alike = np.flatnonzero(lengths == length)
+        for group in _groups(alike, lengths, 4 * WORDS_AT_ONCE // length):
+            inputs, mask = probe.batch(chosen[group])
+            usual = inputs.clone()
+            usual[:, :gaze] = probe.origin(chosen[group], inputs)[:, :gaze]
+            parts = []
+            for swaps in torch.eye(length, dtype=torch.bool).split(
+                max(4 * WORDS_AT_ONCE // length, 1)
+            ):
+                changed = torch.where(swaps[None, :, None], usual[:, None], inputs[:, None])
+                logits = probe.logit(changed.flatten(0, 1), mask.repeat_interleave(len(swaps), 0))
+                parts.append(logits.view(len(group), -1))
+            terms = contributions(probe.model, inputs, mask) if probe.is_additive else parts[0]
+            for at, swapped, term in zip(group, torch.cat(parts, dim=1), terms, strict=True):
+                typical[at], own[at] = swapped, term
+    result = {"logit_if_typical": torch.cat(typical).numpy()}
+    return result | ({"contribution": torch.cat(own).numpy()} if probe.is_additive else {})
 
 
 def _groups(longest_first: np.ndarray, lengths: np.ndarray, words: int) -> Iterator[np.ndarray]:

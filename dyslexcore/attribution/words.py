@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
-from dyslexcore.data.dataset import Dataset, word_labels
-from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY
+from dyslexcore.data.dataset import Dataset, is_fixated, word_labels
+from dyslexcore.data.schema import FIXATION_TIMES, SENTENCE_KEY, TEXT_KEY, WORD_KEY
+from dyslexcore.models.norms import channel_names
 from dyslexcore.models.records import Arrays
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus.text import Passage
@@ -13,11 +15,6 @@ SHARES = ("gaze_attribution", "text_attribution")
 TOLERANCE = 0.01
 PART = "attribution_"  # before a measure's name: that measure's part of the word's attribution
 SENTENCE_COLUMNS = ["logit", "baseline_logit", "completeness_error", "steps"]
-
-
-def baseline_name(words: pd.DataFrame) -> str:
-    text = " and the training mean of the text's features" if SHARES[1] in words else ""
-    return f"the training controls' mean measures{text}, at every word"
 
 
 def converged(error: np.ndarray, difference: np.ndarray) -> np.ndarray:
@@ -38,8 +35,13 @@ def word_table(
             SHARES, np.hsplit(result["attributions"], [len(sequences.measures)]), strict=True
         ):
             table[name] = part.sum(axis=1, dtype=float)
-    names = dict.fromkeys((*sequences.measures, *features))
-    table[[PART + name for name in names]] = result["attributions"]
+    names = (
+        channel_names(sequences) if "contribution" in result else (*sequences.measures, *features)
+    )
+    table[[PART + name for name in dict.fromkeys(names)]] = result["attributions"]
+    table = table.assign(
+        **{n: result[n] for n in ("contribution", "logit_if_typical") if n in result}
+    )
     for name in SENTENCE_COLUMNS:
         table[name] = np.repeat(result[name], sequences.lengths[chosen])
     return table
@@ -63,21 +65,52 @@ def sentence_totals(words: pd.DataFrame) -> pd.DataFrame:
 
 def rank_words(words: pd.DataFrame) -> pd.DataFrame:
     """Each word of the text by its mean signed attribution over the subjects in `words`."""
-    ranked = words.groupby(TEXT_KEY, sort=False).agg(
-        **{name: (name, "first") for name in words.filter(["word", "gloss"])},
-        attribution=("attribution", "mean"),
-        subjects=("subject", "nunique"),
-    )
-    return ranked.reset_index().sort_values("attribution", ascending=False, ignore_index=True)
+    text = words.drop_duplicates(TEXT_KEY).filter([*TEXT_KEY, "word", "gloss"])
+    ranked = text.merge(_over_subjects(words, TEXT_KEY), on=TEXT_KEY)
+    return ranked.sort_values("attribution", ascending=False, ignore_index=True)
 
 
 def rank_sentences(words: pd.DataFrame) -> pd.DataFrame:
-    by_sentence = sentence_totals(words).groupby("sentence", sort=False)
-    ranked = by_sentence.agg(attribution=("attribution", "mean"), subjects=("subject", "nunique"))
-    return ranked.reset_index().sort_values("attribution", ascending=False, ignore_index=True)
+    ranked = _over_subjects(sentence_totals(words), ["sentence"])
+    return ranked.sort_values("attribution", ascending=False, ignore_index=True)
+
+
+def _over_subjects(rows: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    """The mean with its 95% t interval. A subject counts once, however often they read it."""
+    means = rows.groupby([*key, "subject"], sort=False)["attribution"].mean()
+    table = means.groupby(key, sort=False).agg(attribution="mean", error="sem", subjects="size")
+    quantiles = stats.t.ppf(0.975, np.arange(table["subjects"].to_numpy().max(initial=1)))
+    margin = table.pop("error") * quantiles[table["subjects"] - 1]
+    return table.assign(
+        low=table["attribution"] - margin, high=table["attribution"] + margin
+    ).reset_index()
+
+
+def with_gaze(words: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    """Add whether each word was `skipped`, and the `time` on it where that is known."""
+    read = dataset.words[dataset.words["subject"].isin(words["subject"].unique())]
+    read = words[WORD_KEY].merge(read, on=WORD_KEY).set_axis(words.index)
+    times = read.filter(FIXATION_TIMES[:2])
+    words = words.assign(skipped=~is_fixated(read, dataset.measures))
+    return words.assign(time=times.iloc[:, 0]) if len(times.columns) else words
+
+
+def group_average(words: pd.DataFrame) -> pd.DataFrame:
+    """One sentence's words, with their mean over its readers."""
+    return rank_words(words).sort_values("position")
 
 
 def sentence_texts(dataset: Dataset) -> pd.Series:
+    """With the glosses after them, where there are any."""
     text = dataset.words.drop_duplicates(TEXT_KEY)
-    by_sentence = word_labels(text).groupby(text["sentence"], sort=False)
-    return by_sentence.agg(lambda words: Passage.of(words.tolist()).text)
+
+    def joined(words: pd.Series) -> pd.Series:
+        lists = (
+            words.astype(object).groupby(text["sentence"].loc[words.index], sort=False).agg(list)
+        )
+        return lists.map(lambda own: Passage.of(own).text).astype("str")
+
+    texts = joined(word_labels(text))
+    if "gloss" not in text:
+        return texts
+    return (texts + " " + joined(text["gloss"].dropna()).reindex(texts.index)).fillna(texts)

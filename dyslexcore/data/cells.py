@@ -1,11 +1,12 @@
 """Cells of text as ids, numbers and labels, with an error for whatever is ambiguous."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.files import Table
+from dyslexcore.data.tables import Table
 from dyslexcore.errors import InputError, listing
 
 MISSING = ("", ".", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
@@ -18,6 +19,7 @@ GROUPED_NUMBER = {
 }
 EITHER_MARK = re.compile(r"[+\-−]?[1-9]\d?\d?([.,])\d{3}(\1\d{3})*")
 DECIMAL = re.compile(r"[+\-−]?(\d*|\d{1,3}([., ]\d{3})+)(?P<mark>[.,])\d+([eE][+-]?\d+)?")
+UNKNOWN = {*MISSING, "unknown", "?", "undefined"}
 DYSLEXIA = {"1", "0.5", "yes", "y", "true", "dyslexia", "dyslexic", "dys"}
 CONTROL = {
     *("0", "-0.5", "-1", "no", "n", "false", "control", "controls", "typical"),
@@ -72,32 +74,40 @@ def numbers_or_text(table: Table, header: str) -> pd.Series:
     return numbers(table, header) if numeric.mean() > 0.8 and not is_code else text(table, header)
 
 
-def labels(table: Table, header: str, positive: str | None) -> pd.Series:
-    """1 for dyslexia, 0 for control, empty where unknown."""
+def labels(
+    table: Table,
+    header: str,
+    positive: str | None,
+    control: Collection[str] = (),
+    leave_out: Collection[str] = (),
+) -> pd.Series:
+    """1 for dyslexia, 0 for control, empty where unknown or left out."""
     cells = table.cells[header]
-    spelling = {cell: _label_key(cell) for cell in cells.unique()}
-    values = set(spelling.values()) - {*MISSING, "unknown", "?"}
-    where = f"{table.name}, column '{header}'"
+    spelling = {cell: label_key(cell) for cell in cells.unique()}
+    values = set(spelling.values()) - UNKNOWN - set(map(label_key, leave_out))
+    controls = values & (CONTROL | set(map(label_key, control)))
+    where = f"{table.name}, column '{header}' has the labels {listing(sorted(values))}"
     if positive is None:
-        dyslexia, control = values & DYSLEXIA, values & CONTROL
-        if values - dyslexia - control or {"0", "-1"} <= values or {"1", "0.5"} <= values:
+        dyslexia = values & DYSLEXIA - controls
+        if values - dyslexia - controls or {"0", "-1"} <= values or {"1", "0.5"} <= values:
             raise InputError(
-                f"{where} has the labels {listing(sorted(values))}. Use 1 for dyslexia and 0 for "
-                "control, or name the value that means dyslexia with --positive."
+                f"{where}. Use 1 for dyslexia and 0 for control, name the value that means "
+                "dyslexia with --positive, or say that this is no label with --column label=."
             )
     else:
-        dyslexia = {_label_key(positive)}
-        control = values - dyslexia
-        if len(control) > 1 and not (control <= CONTROL and dyslexia <= values):
+        dyslexia = {label_key(positive)}
+        others = values - dyslexia
+        if len(others) > 1 and not (others <= controls and (control or dyslexia <= values)):
             raise InputError(
-                f"{where} has the labels {listing(sorted(values))}, and --positive is "
-                f"'{positive}'. Keep that label and one for controls; leave other cells empty."
+                f"{where}, and --positive is '{positive}'. Name each other one with --control or "
+                "--leave-out."
             )
-    codes = dict.fromkeys(dyslexia, 1) | dict.fromkeys(control, 0)
+        controls = others
+    codes = dict.fromkeys(dyslexia, 1) | dict.fromkeys(controls, 0)
     return cells.map({cell: codes.get(key) for cell, key in spelling.items()}).astype("Int8")
 
 
-def _label_key(cell: str) -> str:
+def label_key(cell: str) -> str:
     cell = str(cell).strip().casefold()
     try:
         return f"{float(cell.replace(',', '.').replace('−', '-')):g}"

@@ -1,8 +1,9 @@
 """Checks across the rows of an import, which are indexed by file and row."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
-from dyslexcore.data.formats import FIELDS
 from dyslexcore.errors import InputError, listing
 
 
@@ -44,15 +45,15 @@ def one_value(rows: pd.DataFrame, key: list[str], column: str, remedy: str) -> p
 
 
 def split_subject_facts(
-    rows: pd.DataFrame, listed: pd.DataFrame | None, notes: list[str]
+    rows: pd.DataFrame, fields: Collection[str], listed: pd.DataFrame | None, notes: list[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Move the label, and own columns that never vary within a subject, to a subject table."""
     by_subject = rows.groupby("subject")
-    facts = [name for name in rows if name not in FIELDS and by_subject[name].nunique().max() == 1]
+    facts = [name for name in rows if name not in fields and by_subject[name].nunique().max() == 1]
     moved = [name for name in ("label", *facts) if name in rows]
     if facts:
         notes.append(f"Kept as facts about subjects, not as measures: {listing(facts, 30)}.")
-    stated = rows[["subject", *moved]]
+    stated = rows[["subject", *moved]].drop_duplicates()
     people = pd.DataFrame({"label": pd.NA}, index=pd.Index(rows["subject"].unique()))
     if listed is not None:
         stated = pd.concat([stated, _recorded_only(listed, people.index, notes)])

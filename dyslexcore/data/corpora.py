@@ -1,22 +1,53 @@
-"""The corpora that load by name."""
+"""The corpora that load by name. The public ones go through the same import as any upload."""
 
+import dataclasses
 from pathlib import Path
 
-from dyslexcore.data.copco import read_copco
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.etdd70 import read_etdd70
-from dyslexcore.errors import InputError, require_choice
+from dyslexcore.data.folders import find_files
+from dyslexcore.data.importer import read_dataset
+from dyslexcore.data.mapping import Choices
 
-RECORDED = {"copco": read_copco, "etdd70": read_etdd70}
-CORPORA = ("demo", *RECORDED)
+CORPORA = ("demo", "copco", "etdd70")
+CITATIONS = {
+    "copco": "CopCo, by Hollenstein, Barrett and Björnsdóttir (LREC 2022) and Björnsdóttir, "
+    "Hollenstein and Barrett (NoDaLiDa 2023).",
+    "etdd70": "ETDD70, by Sedmidubsky, Dostalova, Svaricek and Culemann (SISAP 2024).",
+}
+PRACTICE_OR_TITLE = r"1327_.*|.*_-1"
 
 
-def read_corpus(name: str, folder: Path | None) -> Dataset:
-    require_choice("corpus", name, CORPORA)
-    if name == "demo":
-        from dyslexcore.data.demo import simulate_demo
+def read_copco(folder: Path) -> Dataset:
+    dataset = read_dataset(
+        find_files(folder, "FIX_report_*.txt"),
+        Choices(language="da"),
+        words=next(find_files(folder, "word2char_IA_mapping.csv")),
+        subjects=next(find_files(folder, "participant_stats.csv")),
+        leaving_out={
+            "on the practice speech and on title screens": lambda rows: rows["trial"].str.fullmatch(
+                PRACTICE_OR_TITLE
+            )
+        },
+    )
+    native = dataset.subjects["native_language"].str.contains("Danish")
+    return dataclasses.replace(
+        dataset,
+        subjects=dataset.subjects.assign(native_speaker=native.map({True: "yes", False: "no"})),
+        source=CITATIONS["copco"],
+        notes=(*dataset.notes, "There are no gaze coordinates: positions are characters' centres."),
+    )
 
-        return simulate_demo()
-    if folder is None:
-        raise InputError(f"Give the folder that holds the files of {name} with --from.")
-    return RECORDED[name](folder)
+
+def read_etdd70(folder: Path) -> Dataset:
+    dataset = read_dataset(
+        find_files(folder, "Subject_*_Meaningful_Text_fixations.csv"),
+        Choices({"subjects.label": "class_id"}, language="cs"),
+        words=next(find_files(folder, "Meaningful_Text_rois.csv")),
+        subjects=next(find_files(folder, "dyslexia_class_label.csv")),
+        # Some public copies lack them, and every copy must give the same result.
+        leaving_out={"outside the words": lambda rows: rows["position"].isna()},
+    )
+    return dataclasses.replace(dataset, source=CITATIONS["etdd70"])
+
+
+READERS = {"copco": read_copco, "etdd70": read_etdd70}

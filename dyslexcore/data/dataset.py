@@ -31,6 +31,10 @@ class Dataset:
     def measures(self) -> list[str]:
         return list(self.units)
 
+    @property
+    def facts(self) -> list[str]:
+        return [name for name in self.subjects if name not in ("subject", "label")]
+
     def counts(self) -> dict[str, int]:
         fixated = is_fixated(self.words, self.measures)
         readings = fixated.groupby([self.words[column] for column in SENTENCE_KEY]).any()
@@ -66,3 +70,9 @@ def word_labels(words: pd.DataFrame) -> pd.Series:
     """Each word as it is shown: its position where the text is unknown."""
     positions = "#" + words["position"].astype("str")
     return words["word"].fillna(positions) if "word" in words else positions
+
+
+def fingerprints(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
+    """A number for each subject's recordings, which a new id does not change."""
+    rows = pd.util.hash_pandas_object(words[list(measures)].round(3), index=False)
+    return rows.groupby(words["subject"]).sum()

@@ -1,11 +1,10 @@
 """Find a corpus's files by name, in any subfolder or zip archive."""
 
-import zipfile
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
-from dyslexcore.data.files import File, open_file
+from dyslexcore.data.files import File, open_file, opened_zip
 from dyslexcore.errors import InputError
 
 
@@ -23,7 +22,11 @@ def find_files(folder: Path, pattern: str) -> Iterator[File]:
         raise InputError(f"{folder} has no file named {pattern}. Check the folder given to --from.")
     for name in sorted(copies):
         _, path, member = max(copies[name])
-        yield File(name, zipfile.Path(path, member).read_bytes()) if member else open_file(path)
+        if member:
+            with opened_zip(str(path), path) as archive:
+                content = archive.read(member)
+        # Both corpora are in UTF-8, and saying so saves the time of detecting it.
+        yield File(name, content if member else open_file(path).content, "utf-8")
 
 
 def _contents(path: Path) -> list[tuple[str, int]]:
@@ -31,8 +34,5 @@ def _contents(path: Path) -> list[tuple[str, int]]:
         return []
     if path.suffix.lower() != ".zip":
         return [("", path.stat().st_size)]
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return [(i.filename, i.file_size) for i in archive.infolist() if not i.is_dir()]
-    except zipfile.BadZipFile as error:
-        raise InputError(f"{path} is damaged. Download it again.") from error
+    with opened_zip(str(path), path) as archive:
+        return [(i.filename, i.file_size) for i in archive.infolist() if not i.is_dir()]

@@ -1,158 +1,145 @@
 """From the files that a user gives to a dataset."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
 
 import pandas as pd
 
-from dyslexcore.data import cells, consistency
+from dyslexcore.data import consistency, texts
+from dyslexcore.data.areas import are_characters
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.files import Source, Table, read_table
-from dyslexcore.data.formats import FIELDS, KNOWN_HEADERS, recognise
+from dyslexcore.data.files import Source
+from dyslexcore.data.fixations import from_fixations
+from dyslexcore.data.formats import FIELDS, ROLE_FIELDS, TEXT_FIELDS
+from dyslexcore.data.mapping import Choices
+from dyslexcore.data.reader import Reader
 from dyslexcore.data.schema import FIXATION_COUNTS, FIXATION_TIMES, MEASURES
-from dyslexcore.data.texts import complete_sentences, text_columns
+from dyslexcore.data.trials import match_trials
 from dyslexcore.data.word_table import assemble
-from dyslexcore.errors import InputError, listing, require_choice
-
-NEEDED_FIELDS = {
-    "recordings": ("subject", "sentence", "position"),
-    "words": ("sentence", "position", "word"),
-    "subjects": ("subject",),
-}
-
-
-@dataclass
-class _Reader:
-    """Reads files into rows under our column names, indexed by file and row."""
-
-    columns: Mapping[str, str]
-    positive: str | None
-    encoding: str | None
-    rows: dict[str, list[pd.DataFrame]] = field(default_factory=dict)
-    tables: list[Table] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    def read(self, source: Source, role: str | None = None) -> None:
-        known = KNOWN_HEADERS | set(self.columns.values())
-        table = read_table(source, known, encoding=self.encoding)
-        layout, headers = recognise(table, self.columns)
-        role = role or _role_of(headers)
-        _require_fields(table, headers, role)
-        parsed = {name: self._parse(table, name, header) for name, header in headers.items()}
-        if layout.keeps_other_columns or role == "subjects":
-            others = [h for h in table.cells if h not in headers.values() and h not in FIELDS]
-            parsed |= {header: cells.numbers_or_text(table, header) for header in others}
-        rows = pd.concat({table.name: pd.DataFrame(parsed)})
-        self.rows.setdefault(role, []).append(rows)
-        self.tables.append(table)
-        self.notes += table.notes
-
-    def joined(self, role: str) -> pd.DataFrame | None:
-        if role not in self.rows:
-            return None
-        for key in ("trial", "sentence", "reading"):
-            lacking = [rows.index[0][0] for rows in self.rows[role] if key not in rows]
-            if 0 < len(lacking) < len(self.rows[role]):
-                raise InputError(
-                    f"{listing(lacking)}: no column '{key}', which the other files have. Add it."
-                )
-        return pd.concat(self.rows[role])
-
-    def _parse(self, table: Table, name: str, header: str) -> pd.Series:
-        if name in MEASURES:
-            return _measure(table, name, header)
-        if name == "label":
-            return cells.labels(table, header, self.positive)
-        if name == "simulated":
-            return table.cells[header].str.lower().isin(["true", "yes", "1"])
-        if name in ("position", "reading"):
-            return cells.whole_numbers(table, header)
-        return (cells.text if name in ("word", "gloss") else cells.ids)(table, header)
+from dyslexcore.errors import InputError, listing
 
 
 def read_dataset(
-    files: Sequence[Source],
+    files: Iterable[Source],
+    choices: Choices | None = None,
     *,
     subjects: Source | None = None,
     words: Source | None = None,
-    columns: Mapping[str, str] | None = None,
-    positive: str | None = None,
-    language: str | None = None,
-    encoding: str | None = None,
+    leaving_out: Mapping[str, Callable[[pd.DataFrame], pd.Series]] | None = None,
 ) -> Dataset:
-    reader = _Reader(columns or {}, positive, encoding)
-    for name in reader.columns:
-        require_choice("field", name, FIELDS)
+    """`leaving_out` has reasons to drop fixations, each with its test."""
+    reader = Reader(choices := choices or Choices())
     for source in files:
         reader.read(source)
     for role, extra in (("subjects", subjects), ("words", words)):
         if extra is not None:
             reader.read(extra, role)
-    names = listing(table.name for table in reader.tables)
-    for name, header in reader.columns.items():
-        if not any(table.find(header) for table in reader.tables):
-            raise InputError(f"--column {name}={header}: there is no such column in {names}.")
-    rows = reader.joined("recordings")
-    if rows is None:
-        raise InputError(
-            f"No recordings among the files ({names or 'none given'}). One file needs the columns "
-            "subject, sentence, position and a measure. Rename them, or map them with --column."
-        )
-
-    notes = reader.notes
+    reader.finish()
+    role = _role_to_import(reader)
+    names, notes, formats = listing(reader.headers), reader.notes, reader.formats[role]
+    rows, listed = reader.take(role), reader.take("words")
+    assert rows is not None
+    for reason, test in (leaving_out or {}).items():
+        notes.append(f"{(left_out := test(rows)).sum():,} fixations {reason} were left out.")
+        rows = rows[~left_out]
     simulated = bool(rows.pop("simulated").any()) if "simulated" in rows else False
     consistency.one_spelling(rows, "subject")
-    rows, people = consistency.split_subject_facts(rows, reader.joined("subjects"), notes)
-    rows = rows.dropna(axis="columns", how="all")
-    about_text = text_columns(rows)
-    if about_text:
-        notes.append(f"Kept as properties of the text, not as measures: {listing(about_text, 30)}.")
-    own = [name for name in rows.select_dtypes("float") if name not in (*FIELDS, *about_text)]
-    if not own and not any(name in rows for name in MEASURES):
-        raise InputError(
-            f"{names}: no reading measure has values. Add a column such as gaze_duration, or map "
-            "one with --column gaze_duration=COLUMN."
-        )
-    if own:
-        notes.append(f"Kept as your own measures: {listing(own, 30)}.")
-    rows = complete_sentences(_empty_skipped_words(rows), reader.joined("words"), about_text, notes)
+    rows, people = consistency.split_subject_facts(
+        rows, ROLE_FIELDS[role], reader.take("subjects"), notes
+    )
+    units = {name: unit for layout in formats for name, unit in layout.units.items()}
+    fixations = boxes = None
+    if role == "fixations":
+        rows, fixations, boxes = from_fixations(rows, listed, notes)
+        in_pixels = [name for name, measure in MEASURES.items() if not measure.unit]
+        units = dict.fromkeys(in_pixels, "px") | (units if "saccade_distance" in fixations else {})
+    else:
+        keeps_own = all(layout.kept == "measures" for layout in formats)
+        rows, own = _from_word_rows(rows, listed, keeps_own, notes)
+        units |= dict.fromkeys(own, "")
     return assemble(
         rows,
         people,
-        units=dict.fromkeys(own, ""),
-        language=language.strip().lower() if language else None,
+        units=units,
+        fixations=fixations,
+        boxes=boxes,
+        language=(choices.language or "").strip().lower() or None,
         simulated=simulated,
-        source=f"Imported from {names}.",
+        source=f"Imported from {names}, as {listing(dict.fromkeys(f.name for f in formats))}.",
         notes=tuple(notes),
     )
 
 
-def _role_of(headers: Mapping[str, str]) -> str:
-    if any(name in headers for name in MEASURES):
-        return "recordings"
-    if "subject" not in headers:
-        return "words" if "word" in headers else "recordings"
-    about_text = any(name in headers for name in ("trial", "sentence", "position", "word"))
-    return "recordings" if about_text else "subjects"
+def _role_to_import(reader: Reader) -> str:
+    if "fixations" in reader.rows and "recordings" in reader.rows:
+        raise InputError(
+            f"{reader.rows['fixations'][0].index[0][0]} has fixations, and "
+            f"{reader.rows['recordings'][0].index[0][0]} has measures of words. Give the second "
+            "with --words to use its text alone, or import them separately."
+        )
+    for role in ("fixations", "recordings"):
+        if role in reader.rows:
+            return role
+    raise InputError(
+        f"No recordings among the files ({listing(reader.headers) or 'none given'}). One file "
+        "needs the columns subject, sentence, position and a measure or a fixation's duration. "
+        "Rename them, or map them with --column."
+    )
 
 
-def _require_fields(table: Table, headers: Mapping[str, str], role: str) -> None:
-    present = {*headers, "sentence"} if "trial" in headers else set(headers)
-    for name in NEEDED_FIELDS[role]:
-        if name not in present:
-            raise InputError(
-                f"{table.name} has no column '{name}'. Its columns are {listing(table.cells, 30)}. "
-                f"Rename one, or map it with --column {name}=COLUMN."
-            )
+def _from_word_rows(
+    rows: pd.DataFrame, listed: pd.DataFrame | None, keeps_own: bool, notes: list[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The completed rows, and the names of the user's own measures among them."""
+    name, unsplit = rows.index[0][0], "sentence" not in rows
+    if "order" in rows and "word" in rows and are_characters(rows["word"]):
+        raise InputError(
+            f"{name}: the interest areas are characters, whose measures do not add up to a "
+            "word's. Import the fixation report, and give this file with --words."
+        )
+    rows = _empty_skipped_words(rows.dropna(axis="columns", how="all"))
+    if "order" in rows or (unsplit and listed is None):
+        lists_skipped = rows.filter(FIXATION_TIMES).isna().all(axis=1).any() and "order" in rows
+        rows = match_trials(rows, notes)
+        if lists_skipped and listed is None:
+            by_text = rows.groupby([key for key in ("trial", "sentence") if key in rows])
+            rows = rows.assign(position=by_text["position"].rank("dense").astype("int64"))
+    if about_text := texts.text_columns(rows):
+        notes.append(f"Kept as properties of the text, not as measures: {listing(about_text, 30)}.")
+    others = [column for column in rows if column not in (*FIELDS, *about_text)]
+    if others and not keeps_own:
+        notes.append(f"Columns not imported: {listing(others, 30)}.")
+        rows = rows.drop(columns=others)
+    own = [column for column in rows.select_dtypes("float") if column in others]
+    if not own and not any(measure in rows for measure in MEASURES):
+        raise InputError(
+            f"{name}: no reading measure has values. Add a column such as gaze_duration, or map "
+            "one with --column gaze_duration=COLUMN."
+        )
+    if own:
+        notes.append(f"Kept as your own measures: {listing(own, 30)}.")
+    if listed is not None:
+        listed, unsplit = _as_word_list(listed), unsplit and "sentence" not in listed
+    rows = texts.complete_sentences(rows, listed, about_text, notes)
+    return texts.split_trials(rows) if unsplit else rows, own
 
 
-def _measure(table: Table, name: str, header: str) -> pd.Series:
-    values = cells.numbers(table, header)
-    if MEASURES[name].unit in ("ms", "count"):
-        table.refuse(header, values < 0, "is negative. Leave a missing value empty.")
-    if name in FIXATION_TIMES and values[values > 0].median() < 10:
-        table.refuse(header, values > 0, "looks like seconds. Give durations in milliseconds.")
-    return values
+def _as_word_list(listed: pd.DataFrame) -> pd.DataFrame:
+    if not {"trial", "sentence"} & set(listed):
+        raise InputError(
+            f"{listed.index[0][0]} has no column 'sentence' or 'trial'. Add one, or map it with "
+            "--column words.sentence=COLUMN."
+        )
+    if (
+        "position" not in listed
+        or listed["position"].dtype.kind != "f"
+        or listed["position"].isna().any()
+    ):
+        raise InputError(
+            f"{listed.index[0][0]} needs a column 'position' with a number on every row. Add it, "
+            "or map it with --column words.position=COLUMN."
+        )
+    unused = set(TEXT_FIELDS) - {"trial", "sentence", "position", "word", "gloss"}
+    return listed.drop(columns=list(unused), errors="ignore").astype({"position": "int64"})
 
 
 def _empty_skipped_words(rows: pd.DataFrame) -> pd.DataFrame:

@@ -35,6 +35,8 @@ MEASURES = {
 PAPER_MEASURES = tuple(name for name, measure in MEASURES.items() if measure.paper_column)
 FIXATION_TIMES = ("total_duration", "gaze_duration", "first_fixation_duration", "go_past_duration")
 FIXATION_COUNTS = ("fixation_count", "first_pass_fixations", "visits")
+# These depend on neither the screen nor the script.
+PORTABLE_MEASURES = (*FIXATION_TIMES, *FIXATION_COUNTS, "regressions_in", "regressions_out")
 
 TRIAL_KEY = ["subject", "trial", "reading"]
 SENTENCE_KEY = ["subject", "trial", "sentence", "reading"]

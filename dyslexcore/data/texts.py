@@ -4,10 +4,11 @@ import pandas as pd
 
 from dyslexcore.data.consistency import first_clash, one_spelling, one_value, place
 from dyslexcore.data.formats import FIELDS
+from dyslexcore.data.limits import SENTENCE_WORDS, require_within
 from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
+from dyslexcore.data.word_table import in_text_order, number_sentences
 from dyslexcore.errors import InputError
 
-MAX_SENTENCE_WORDS = 2000
 SAME_TEXT = "A sentence id must mean the same text for all subjects, whatever the order shown."
 
 
@@ -15,13 +16,13 @@ def complete_sentences(
     rows: pd.DataFrame, listed: pd.DataFrame | None, about_text: list[str], notes: list[str]
 ) -> pd.DataFrame:
     """One row for each word of each sentence that a subject read. `listed` is a words file."""
-    rows = _with_sentence_ids(rows)
+    rows = with_sentence_ids(rows)
     reading = rows.get("reading", pd.Series(1, index=rows.index))
     rows = rows.assign(reading=reading + int(reading.min() == 0))
     _refuse_repeats(rows)
     known = rows
     if listed is not None:
-        listed = _with_sentence_ids(listed)
+        listed = with_sentence_ids(listed)
         _refuse_unlisted(rows, listed)
         known = pd.concat([listed, rows])
     spellings = {
@@ -29,7 +30,7 @@ def complete_sentences(
         for name in ("word", "gloss", *about_text)
         if name in known
     }
-    text = _every_position(known, notes)
+    text = _sentence_positions(known, notes)
     for spelling in spellings.values():
         text = text.join(spelling, on=TEXT_KEY)
     if listed is not None:
@@ -44,6 +45,31 @@ def complete_sentences(
     return words.assign(position=words["position"] - words.pop("offset"))
 
 
+def split_trials(words: pd.DataFrame) -> pd.DataFrame:
+    """Split completed rows into sentences, where each whole trial stood as one."""
+    text = in_text_order(words.drop_duplicates(TEXT_KEY).filter(["trial", "position", "word"]))
+    places = number_sentences(text.assign(before=text["position"])).drop(
+        columns="word", errors="ignore"
+    )
+    words = words.drop(columns="sentence").rename(columns={"position": "before"})
+    return words.merge(places, on=["trial", "before"]).drop(columns="before")
+
+
+def every_position(seen: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    """For each value of `key`, the positions up to the last that was seen."""
+    spans = seen.groupby(key)["position"].agg(["min", "max"]).astype(int)
+    first = pd.Series(min(spans["min"].min(), 1), spans.index)
+    if len(key) > 1:  # positions may run on through a trial's sentences
+        spans = spans.sort_values("min")
+        previous = spans["max"].groupby("trial").shift()
+        if not (spans["min"] <= previous).any():
+            first = (previous + 1).fillna(first).astype(int)
+    lengths = spans["max"] - first.reindex(spans.index) + 1
+    require_within("The longest trial", lengths.max(), 10 * SENTENCE_WORDS, "words")
+    text = first.reindex(spans.index).repeat(lengths).rename("position").reset_index()
+    return text.assign(position=text["position"] + text.groupby(key).cumcount().astype(float))
+
+
 def text_columns(rows: pd.DataFrame) -> list[str]:
     """The user's own columns on which all readers of a word agree, such as its surprisal."""
     own = [name for name in rows if name not in FIELDS]
@@ -51,7 +77,7 @@ def text_columns(rows: pd.DataFrame) -> list[str]:
     return [n for n in own if by_word[n].count().max() > 1 and by_word[n].nunique().max() == 1]
 
 
-def _with_sentence_ids(rows: pd.DataFrame) -> pd.DataFrame:
+def with_sentence_ids(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows.assign(
         trial=rows.get("trial", rows.get("sentence")),
         sentence=rows.get("sentence", rows.get("trial")),
@@ -89,7 +115,7 @@ def _refuse_unlisted(rows: pd.DataFrame, listed: pd.DataFrame) -> None:
         )
 
 
-def _every_position(known: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _sentence_positions(known: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Each sentence's positions as the file counts them, and the offset that starts them at 1."""
     spans = known.groupby("sentence").agg(
         trial=("trial", "first"), first=("position", "min"), last=("position", "max")
@@ -104,11 +130,11 @@ def _every_position(known: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             notes.append("Positions ran on between sentences, and now restart in each.")
             break
     lengths = spans["last"] - spans["offset"]
-    if lengths.max() > MAX_SENTENCE_WORDS:
+    if lengths.max() > SENTENCE_WORDS:
         longest = known[known["sentence"] == lengths.idxmax()].sort_values("position")
         raise InputError(
             f"{place(longest, -1)}: sentence '{lengths.idxmax()}' would have {lengths.max():,} "
-            f"words; the limit is {MAX_SENTENCE_WORDS:,}. Count 'position' within each sentence."
+            f"words; the limit is {SENTENCE_WORDS:,}. Count 'position' within each sentence."
         )
     text = spans.loc[spans.index.repeat(lengths), ["offset"]].reset_index()
     return text.assign(position=text.groupby("sentence").cumcount() + 1 + text["offset"])

@@ -8,6 +8,10 @@ import pandas as pd
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import LEADING_COLUMNS, MEASURES
 
+UNSPACED = re.compile(r"[\u0e00-\u0e7f\u2e80-\u9fff\uff00-\uffef]")  # Thai, Chinese, Japanese
+CLOSING = "[\"'”’»)）」』]"
+ABBREVIATION = r"[A-HJ-Z]\.|(?:Mr|Mrs|Ms|Dr|Prof|St|Hr|Fr|Nr|vs)\."
+
 
 def assemble(
     words: pd.DataFrame,
@@ -47,9 +51,18 @@ def natural_key(name: str) -> tuple[list[str], str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
 
 
-def number_sentences(words: pd.DataFrame) -> pd.DataFrame:
-    """Add `sentence` and `position` to a text in reading order, splitting after . ! or ?"""
-    ends = words["word"].str.contains(r"[.!?。！？][\"'”’»)]*$")
-    number = ends.groupby(words["trial"]).transform(lambda end: end.cumsum() - end + 1)
-    words = words.assign(sentence=words["trial"] + "_" + number.astype("str"))
-    return words.assign(position=words.groupby("sentence").cumcount() + 1)
+def number_sentences(text: pd.DataFrame) -> pd.DataFrame:
+    """Add `sentence` and `position` to trials in reading order, splitting after . ! or ?"""
+    words = text.get("word", pd.Series("", text.index)).fillna("").astype(object)
+    by_trial = words.groupby(text["trial"])
+    before, following = by_trial.shift(1).fillna(""), by_trial.shift(-1).fillna("")
+    # A closing mark that is a word of its own ends the sentence in place of the stop before it.
+    tail = words.where(~words.str.fullmatch(f"{CLOSING}+"), before + words)
+    ends = tail.str.contains(rf"[.!?。！？]{CLOSING}*$") & ~words.str.fullmatch(ABBREVIATION)
+    ends &= ~following.str.fullmatch(f"{CLOSING}+") & ~following.str.slice(0, 1).str.islower()
+    number = ends.groupby(text["trial"]).cumsum() - ends + 1
+    several = number.groupby(text["trial"]).transform("max") > 1
+    text = text.assign(
+        sentence=text["trial"].mask(several, text["trial"] + "_" + number.astype("str"))
+    )
+    return text.assign(position=text.groupby("sentence").cumcount() + 1)

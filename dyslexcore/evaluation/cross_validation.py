@@ -30,14 +30,19 @@ def cross_validate(
     sentence_rows, subject_rows = [], []
     for fold, (_, sentence_scores, subject_scores) in zip(folds, fitted, strict=True):
         rows = sequences.keys.iloc[fold.test].assign(
-            repeat=0,
+            repeat=fold.repeat,
             fold=fold.number,
-            label=sequences.labels[fold.test].astype(int),
+            label=pd.array(sequences.labels[fold.test], "Int8" if run.target else "int64"),
             score=sentence_scores,
         )
-        means = rows.groupby(["subject", "repeat", "fold", "label"], sort=False)["score"].mean()
-        means = means.reset_index().set_axis(rows.drop_duplicates("subject").index)
-        sentence_rows.append(rows[PREDICTION_COLUMNS])
+        truth = [] if sequences.targets is None else ["target"]
+        if sequences.targets is not None:
+            rows["target"] = sequences.targets[fold.test]
+        means = rows.drop_duplicates("subject")[
+            ["subject", "repeat", "fold", "label", "score", *truth]
+        ]
+        means["score"] = rows.groupby("subject", sort=False)["score"].mean().to_numpy()
+        sentence_rows.append(rows[PREDICTION_COLUMNS + truth])
         subject_rows.append(means if subject_scores is None else means.assign(score=subject_scores))
     predictions, subjects = (
         pd.concat(rows).sort_index(kind="stable", ignore_index=True)

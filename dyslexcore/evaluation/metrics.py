@@ -12,11 +12,19 @@ METRICS = {
     "precision": "Precision",
     "f1": "F1",
 }
+REGRESSION_METRICS = {
+    "r": "Correlation r",
+    "r2": "R²",
+    "mae": "Mean absolute error",
+    "rmse": "Root mean squared error",
+}
 ROC_GRID = np.linspace(0, 1, 201)
 
 
 def measure(scores: pd.DataFrame) -> dict[str, float]:
     """Precision is 0 if nobody is flagged. What a missing group leaves undefined is NaN."""
+    if "target" in scores:
+        return _measure_regression(scores["target"], scores["score"])
     labels, flagged = scores["label"].to_numpy(int), scores["score"].to_numpy() >= THRESHOLD
     precision, recall, f1, _ = precision_recall_fscore_support(
         labels, flagged, average="binary", zero_division=0
@@ -28,6 +36,21 @@ def measure(scores: pd.DataFrame) -> dict[str, float]:
         "precision": precision if labels.any() else np.nan,
         "f1": f1 if labels.any() else np.nan,
     }
+
+
+def _measure_regression(true: pd.Series, predicted: pd.Series) -> dict[str, float]:
+    errors, varied = predicted - true, true.nunique() > 1
+    return {
+        "r": true.corr(predicted) if varied and predicted.nunique() > 1 else np.nan,
+        "r2": 1 - (errors**2).mean() / true.var(ddof=0) if varied else np.nan,
+        "mae": errors.abs().mean(),
+        "rmse": (errors**2).mean() ** 0.5,
+    }
+
+
+def by_repeat(scores: pd.DataFrame) -> pd.DataFrame:
+    """The pooled metrics of each repeat."""
+    return pd.DataFrame({repeat: measure(rows) for repeat, rows in scores.groupby("repeat")}).T
 
 
 def f1_scores(labels: np.ndarray, flagged: np.ndarray) -> np.ndarray:
@@ -45,7 +68,9 @@ def metric_tables(scores: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.Dat
     )
     values = by_fold.groupby(["level", "metric"], sort=False)["value"]
     summary = values.agg(mean="mean", standard_error="sem").reset_index()
-    pooled = [value for table in scores.values() for value in measure(table).values()]
+    # Repeats test the same subjects again, so they must not shrink the standard error.
+    summary["standard_error"] *= scores["subject"]["repeat"].nunique() ** 0.5
+    pooled = [value for table in scores.values() for value in by_repeat(table).mean()]
     return summary.assign(pooled=pooled), by_fold
 
 

@@ -1,6 +1,7 @@
 """The records of a cross-validation."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import pandas as pd
 
@@ -26,11 +27,20 @@ class RunSettings:
     sources: dict[str, str] = field(default_factory=dict)
     pretrain: str | None = None
     pretrain_digest: str | None = None
+    unit: str = "sentence"
+    repeats: int = 1
+    target: str | None = None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "RunSettings":
+        return replace(cls(**stored), measures=tuple(stored["measures"]))
 
     def shares_folds_with(self, other: "RunSettings") -> bool:
         same = [
             "dataset_digest",
             "splits_digest",
+            "repeats",
+            "target",
             *([] if self.splits_digest else ["folds", "seed"]),
         ]
         return all(getattr(self, name) == getattr(other, name) for name in same)
@@ -63,8 +73,21 @@ class Run(Outcome):
             level, "auc"
         ]
 
+    def pooled(self, metric: str, level: str = "subject") -> float:
+        return float(self.metrics.set_index(["level", "metric"]).at[(level, metric), "pooled"])
+
     def pooled_auc(self, level: str = "subject") -> float:
-        return float(self.metrics.set_index(["level", "metric"]).at[(level, "auc"), "pooled"])
+        return self.pooled("auc", level)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Model:
+    """A run's fold models as one ensemble. `training` describes the data behind them."""
+
+    name: str
+    settings: RunSettings
+    training: dict[str, Any] = field(repr=False)
+    members: list[FoldModel] = field(repr=False)
 
 
 FoldModels = dict[int, FoldModel]

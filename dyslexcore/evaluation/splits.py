@@ -1,6 +1,7 @@
 """Folds by subject: drawn from a seed, or given as a table of `fold,subject,role[,trial]`."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,9 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
 from dyslexcore.data import cells
-from dyslexcore.data.files import Source, read_table
+from dyslexcore.data.files import Source
 from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.data.tables import read_table
 from dyslexcore.errors import InputError, listing
 from dyslexcore.models.sequences import Sequences
 
@@ -34,19 +36,56 @@ class Fold:
     test: np.ndarray
     final: Split
     inner: tuple[Split, ...]
+    repeat: int = 0
 
 
-def draw_assignment(sequences: Sequences, count: int, seed: int) -> pd.DataFrame:
-    """Stratified folds. Each is tested once, and stops the training for the fold before it."""
-    labels = _subject_labels(sequences)
+def draw_assignment(sequences: Sequences, count: int, seed: int, repeats: int = 1) -> pd.DataFrame:
+    """Stratified folds. Each is tested once, and stops the training for the fold before it.
+
+    Repeat r has the folds of the seed `seed + r`, numbered on from the repeat before.
+    """
     if count < FEWEST_FOLDS:
         raise InputError("Use at least 3 folds: one to test, one to stop training, one to train.")
+    deal = _deal_by_label if sequences.targets is None else _deal_for_regression
+    rows = [
+        (
+            repeat * count + number,
+            subject,
+            {0: "test", 1: "validation"}.get((own - number) % count, "train"),
+        )
+        for repeat in range(repeats)
+        for homes in [deal(sequences, count, (seed + repeat) % 2**32)]
+        for number in range(count)
+        for subject, own in homes.items()
+    ]
+    return pd.DataFrame(rows, columns=["fold", "subject", "role"])
+
+
+def _deal_for_regression(sequences: Sequences, count: int, seed: int) -> pd.Series:
+    """The classifiers' folds where labels allow them; other subjects are dealt at random."""
+    known = pd.Series(sequences.targets).groupby(sequences.keys["subject"]).first().dropna().index
+    if len(known) < 2 * count:
+        raise InputError(
+            f"Too few subjects for {count} folds: {len(known)} have the number to predict, and "
+            "each fold needs two. Use fewer --folds."
+        )
+    homes = pd.Series(np.random.default_rng(seed).permutation(len(known)) % count, known)
+    with suppress(InputError):
+        homes.update(_deal_by_label(sequences, count, seed))
+    if homes.nunique() < count:
+        raise InputError("A fold has no subject with the number to predict. Use fewer --folds.")
+    return homes
+
+
+def _deal_by_label(sequences: Sequences, count: int, seed: int) -> pd.Series:
+    labels = _subject_labels(sequences)
     sizes = [int((labels == label).sum()) for label in (1, 0)]
     if min(sizes) < count:
         remedy = (
             f"Use --folds {min(sizes)} or fewer."
             if min(sizes) >= FEWEST_FOLDS
-            else f"Training needs at least {FEWEST_FOLDS} labelled subjects in each group."
+            else f"Training needs at least {FEWEST_FOLDS} labelled subjects in each group. Add "
+            f"labels or subjects, or score these with a trained model."
         )
         raise InputError(
             f"Too few subjects for {count} folds: {sizes[0]} with dyslexia and {sizes[1]} "
@@ -56,12 +95,7 @@ def draw_assignment(sequences: Sequences, count: int, seed: int) -> pd.DataFrame
     splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
     for number, (_, test) in enumerate(splitter.split(labels, labels)):
         home[test] = number
-    rows = [
-        (number, subject, {0: "test", 1: "validation"}.get((own - number) % count, "train"))
-        for number in range(count)
-        for subject, own in zip(labels.index, home, strict=True)
-    ]
-    return pd.DataFrame(rows, columns=["fold", "subject", "role"])
+    return pd.Series(home, labels.index)
 
 
 def read_assignment(source: Source, sequences: Sequences, words: pd.DataFrame) -> pd.DataFrame:
@@ -79,7 +113,9 @@ def read_assignment(source: Source, sequences: Sequences, words: pd.DataFrame) -
         given["trial"] = cells.ids(table, trial)
         unknown = ~given["trial"].isin(words["trial"].unique())
         table.refuse(trial, unknown, "is no trial of this dataset. Correct or remove it.")
-    labelled = words.loc[words["label"].notna(), "subject"].unique()
+    labelled = words.loc[
+        words["label"].notna() | (sequences.targets is not None), "subject"
+    ].unique()
     table.refuse(
         headers["subject"],
         ~given["subject"].isin(labelled),
@@ -96,21 +132,31 @@ def read_assignment(source: Source, sequences: Sequences, words: pd.DataFrame) -
     return given
 
 
-def build_folds(sequences: Sequences, assignment: pd.DataFrame, *, drawn: bool) -> list[Fold]:
+def build_folds(
+    sequences: Sequences, assignment: pd.DataFrame, *, drawn: bool, repeats: int = 1
+) -> list[Fold]:
     """Drawn folds validate on each other fold in turn; given ones on their own validation set."""
-    roles = {
-        int(number): {role: _select(sequences, rows[rows["role"] == role]) for role in ROLES}
-        for number, rows in assignment.groupby("fold")
-    }
-    folds = []
+    roles = {int(number): _by_role(sequences, rows) for number, rows in assignment.groupby("fold")}
+    count, folds = len(roles) // repeats, []
     for number, chosen in roles.items():
+        repeat, own = divmod(number, count) if drawn else (0, number)
         rest = np.union1d(chosen["train"], chosen["validation"])
         validation = chosen["validation"] if len(chosen["validation"]) else _spare(sequences, rest)
-        others = _in_rounds(number, len(roles)) if drawn else []
+        others = [repeat * count + other for other in _in_rounds(own, count)] if drawn else []
         inner = [_split(sequences, rest, roles[other]["test"]) for other in others]
         final = _split(sequences, rest, validation)
-        folds.append(Fold(number, chosen["test"], final, tuple(inner or [final])))
+        folds.append(Fold(number, chosen["test"], final, tuple(inner or [final]), repeat))
     return folds
+
+
+def _by_role(sequences: Sequences, rows: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Lost data may be tested, but teaches nothing."""
+    chosen = {role: _select(sequences, rows[rows["role"] == role]) for role in ROLES}
+    if sequences.targets is not None:
+        chosen = {role: own[~np.isnan(sequences.targets[own])] for role, own in chosen.items()}
+    return {
+        role: own if role == "test" else own[~sequences.lost[own]] for role, own in chosen.items()
+    }
 
 
 def _in_rounds(number: int, count: int) -> list[int]:
@@ -149,9 +195,13 @@ def _spare(sequences: Sequences, train: np.ndarray) -> np.ndarray:
 
 
 def _require_usable(where: str, rows: pd.DataFrame, sequences: Sequences) -> None:
-    chosen = {role: _select(sequences, rows[rows["role"] == role]) for role in ROLES}
+    chosen = _by_role(sequences, rows)
     if not len(chosen["test"]):
         raise InputError(f"{where} has no test subject with data. Give it one.")
+    if sequences.targets is not None:
+        if len(np.unique(sequences.subjects[chosen["train"]])) < 4:
+            raise InputError(f"{where} needs four training subjects with the number to predict.")
+        return
     for label, group in GROUP_NAMES.items():
         train = chosen["train"][sequences.labels[chosen["train"]] == label]
         if len(np.unique(sequences.subjects[train])) < 2:

@@ -34,13 +34,13 @@ CAPTION = (
 )
 
 
-def paired_interval(differences: pd.Series) -> tuple[float, float, float]:
+def paired_interval(differences: pd.Series, repeats: int = 1) -> tuple[float, float, float]:
     """The mean over folds, and Nadeau and Bengio's t interval, which allows for folds sharing
     their training subjects."""
     count, mean = differences.count(), differences.mean()
-    if count < 2:
+    if count <= repeats:
         return mean, np.nan, np.nan
-    error = differences.std() * np.sqrt(1 / count + 1 / (count - 1))
+    error = differences.std() * np.sqrt(1 / count + 1 / (count / repeats - 1))
     margin = stats.t.ppf(0.975, count - 1) * error
     return mean, mean - margin, mean + margin
 
@@ -58,7 +58,9 @@ def assemble(runs: Sequence[Run]) -> pd.DataFrame:
                 row[name], row[f"{name}_se"] = metrics.loc[name, ["mean", "standard_error"]]
             difference = (np.nan, np.nan, np.nan)
             if stimulus != "none" and (gaze_only := by_row.get((model, "none"))):
-                difference = paired_interval(run.fold_aucs(level) - gaze_only.fold_aucs(level))
+                difference = paired_interval(
+                    run.fold_aucs(level) - gaze_only.fold_aucs(level), run.settings.repeats
+                )
             paper = zip(METRICS, PAPER[model, stimulus][level], strict=True)
             rows.append(
                 row

@@ -1,4 +1,4 @@
-"""Cross-validate the models that work on summaries, with the SVM's inner search."""
+"""Cross-validate the models that need no early stopping, with the SVM's inner search."""
 
 from itertools import product
 
@@ -14,16 +14,21 @@ from dyslexcore.evaluation.workers import Tick
 from dyslexcore.models.catalogue import MODELS
 from dyslexcore.models.linear import elimination_path
 from dyslexcore.models.records import Arrays, FoldModel, Settings, under_prefix, with_prefix
+from dyslexcore.models.scoring import sentence_scores, subject_scores
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.summaries import LEVELS, summarise
-from dyslexcore.models.tabular import fit_scaling, fit_tabular, scaled, tabular_scores
+from dyslexcore.models.tabular import fit_scaling, fit_tabular, scaled
 
 COSTS = MODELS["svm"].space["C"]
 SEARCH_SHARE = 0.95
 
 
 def fit_folds(run: RunSettings, folds: list[Fold], work: Work) -> tuple[list[Fitted], pd.DataFrame]:
-    settings = {fold.number: dict.fromkeys(LEVELS, MODELS[run.model].untuned) for fold in folds}
+    spec = MODELS[run.model]
+    settings = {
+        fold.number: spec.untuned if spec.reads_words else dict.fromkeys(LEVELS, spec.untuned)
+        for fold in folds
+    }
     search = pd.DataFrame()
     if run.search != "none":
         search = _search(folds, 2 * len(run.measures), work)
@@ -36,7 +41,9 @@ def fit_folds(run: RunSettings, folds: list[Fold], work: Work) -> tuple[list[Fit
     results = work.run("Fitting each fold", 1 - work.done, units)
     return [
         Fitted(
-            FoldModel(run.model, settings[fold.number], under_prefix("weights", result)),
+            FoldModel(
+                run.model, settings[fold.number], under_prefix("weights", result), bool(run.target)
+            ),
             result["sentence"],
             result["subject"],
         )
@@ -44,14 +51,29 @@ def fit_folds(run: RunSettings, folds: list[Fold], work: Work) -> tuple[list[Fit
     ], search
 
 
+def fit_model(
+    kind: str, settings: Settings, sequences: Sequences, fold: Fold, seed: int
+) -> FoldModel:
+    # Nothing stops early here, so the validation subjects join the training.
+    train = np.union1d(fold.final.train, fold.final.validation)
+    if kind != "additive":
+        return fit_tabular(kind, settings, sequences, train, seed)
+    from dyslexcore.models.additive import fit_additive
+    from dyslexcore.models.trainer import configure_worker
+
+    configure_worker("cpu")
+    return fit_additive(settings, sequences, train, seed + fold.final.key)
+
+
 def _fit_fold(
     sequences: Sequences, tick: Tick, kind: str, settings: Settings, fold: Fold, seed: int
 ) -> Arrays:
-    # Nothing stops early here, so the validation subjects join the training.
-    train = np.union1d(fold.final.train, fold.final.validation)
-    model = fit_tabular(kind, settings, sequences, train, seed)
-    scores = {level: tabular_scores(model, sequences, fold.test, level) for level in LEVELS}
-    return scores | with_prefix("weights", model.weights)
+    model = fit_model(kind, settings, sequences, fold, seed)
+    sentences = sentence_scores([model], sequences, fold.test)
+    subjects = subject_scores([model], sequences, fold.test, sentences)
+    return {"sentence": sentences[0], "subject": subjects[0]} | with_prefix(
+        "weights", model.weights
+    )
 
 
 def _search(folds: list[Fold], features: int, work: Work) -> pd.DataFrame:

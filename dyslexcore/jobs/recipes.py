@@ -8,26 +8,22 @@ from dyslexcore.store import datasets
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.store.workspace import home
 
-DEMO_MODELS = ("speed", "svm", "cnn", "lstm")
+DEMO_MODELS = ("speed", "svm", "cnn", "lstm", "additive")
 
 
 def train(dataset: str, runs: dict[str, str], options: dict[str, dict[str, Any]]) -> Job:
     """`runs` maps each run's name to its model, and `options` to its arguments of `evaluate`."""
-    return start(f"Training on {dataset}", _training_steps(dataset, runs, options))
+    speed = Step(title="Reading speed", verb="speed", arguments={"run": next(iter(runs))})
+    return start(f"Training on {dataset}", [*_training_steps(dataset, runs, options), speed])
 
 
-def table(dataset: str, options: dict[str, Any]) -> Job:
-    step = Step(title="Table 1", verb="table", arguments={"dataset": dataset} | options)
-    return start(f"Table 1 on {dataset}", [step])
+def one_step(title: str, verb: str, **arguments: Any) -> Job:
+    return start(title, [Step(title=title, verb=verb, arguments=arguments)])
 
 
 def resume(name: str) -> Job:
     steps = [Step(title=name, verb="resume", arguments={"name": name})]
     return start(f"Resuming {name}", steps + _explaining({name: RunFolder(name).settings().model}))
-
-
-def explain(name: str) -> Job:
-    return start(f"Explaining {name}", _explaining({name: RunFolder(name).settings().model}))
 
 
 def demo() -> Job:

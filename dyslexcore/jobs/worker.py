@@ -5,18 +5,21 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from dyslexcore import api, runner
+from dyslexcore import api, comparing, runner
 from dyslexcore.errors import InputError
 from dyslexcore.jobs.job import Job, Step
 from dyslexcore.progress import Progress
 from dyslexcore.store.workspace import read_json
 
 VERBS: dict[str, Callable] = {
-    "corpus": lambda progress, **arguments: api.load_corpus(**arguments),
+    "corpus": api.load_corpus,
     "evaluate": api.evaluate,
     "table": api.table,
     "resume": runner.resume,
     "explain": api.explain,
+    "check": api.check_attributions,
+    "permute": api.permutation_test,
+    "speed": lambda run, progress: comparing.speed_run(api.load_run(run), progress),
 }
 
 

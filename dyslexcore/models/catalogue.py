@@ -14,9 +14,16 @@ class ModelSpec:
     untuned: Settings = field(default_factory=dict)
     space: dict[str, tuple] = field(default_factory=dict)
     candidates: int = 0
+    measures: str = "paper"
+    regresses: bool = False
 
     @property
     def is_network(self) -> bool:
+        """One of the paper's two, which share a trainer, a search and the stimuli."""
+        return "batch_size" in self.space
+
+    @property
+    def reads_words(self) -> bool:
         return self.explains == "words"
 
 
@@ -30,12 +37,15 @@ class Stopping:
 
 
 DEVICES = ("cpu", "cuda")
+UNITS = ("sentence", "trial")
 SEARCHES = ("none", "quick", "paper")
 _TRAINING = {"batch_size": 32, "learning_rate": 0.001, "boundary": 0.5}
 _BATCH_SIZES = (8, 16, 32, 64, 128)
 
 MODELS = {
-    "speed": ModelSpec("Reading speed", "Reading time per word alone: the bar to beat.", None),
+    "speed": ModelSpec(
+        "Reading speed", "Reading time per word alone: the bar to beat.", None, regresses=True
+    ),
     "svm": ModelSpec(
         "SVM-RFE",
         "A linear SVM on the mean and SD of each measure: the paper's reference.",
@@ -72,5 +82,14 @@ MODELS = {
             "dropout": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7),
         },
         candidates=100,
+    ),
+    "additive": ModelSpec(
+        "Additive",
+        "Sums a score for each word, so it explains itself. Recommended.",
+        "words",
+        untuned={"members": 5, "hidden_size": 24, "window": 3, "bag": 64, "steps": 200}
+        | {"learning_rate": 0.01, "weight_decay": 0.1},
+        measures="all",
+        regresses=True,
     ),
 }

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.svm import LinearSVC
@@ -33,19 +32,15 @@ def fit_svm(
 ) -> Arrays:
     *_, (kept, svm) = elimination_path(features, labels, cost, count)
     margins = _held_out_margins(features[:, kept], labels, subjects, cost)
-    slope, offset = _platt(margins, labels)
+    slope, offset = platt(margins, labels)
     coefficients = np.zeros(features.shape[1])
     coefficients[kept] = svm.coef_[0]
     return {"coefficients": slope * coefficients, "intercept": slope * svm.intercept_ + offset}
 
 
 def fit_speed(features: np.ndarray, labels: np.ndarray) -> Arrays:
-    slope, offset = _platt(features[:, 0], labels)
+    slope, offset = platt(features[:, 0], labels)
     return {"coefficients": np.array([slope]), "intercept": np.array([offset])}
-
-
-def linear_scores(weights: Arrays, features: np.ndarray) -> np.ndarray:
-    return expit(features @ weights["coefficients"] + weights["intercept"])
 
 
 def _held_out_margins(
@@ -59,13 +54,16 @@ def _held_out_margins(
     return margins
 
 
-def _platt(values: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+def platt(
+    values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[float, float]:
     """Platt's sigmoid. Its softened targets keep the slope finite when the groups separate."""
-    positives, negatives = labels.sum(), (1 - labels).sum()
+    weights = np.ones(len(values)) if weights is None else weights / weights.mean()
+    positives, negatives = weights @ labels, weights @ (1 - labels)
     targets = np.where(labels == 1, (positives + 1) / (positives + 2), 1 / (negatives + 2))
     curve = LogisticRegression(C=1e6, tol=1e-8, max_iter=1000).fit(
         np.tile(values, 2)[:, None],
         np.repeat([1, 0], len(values)),
-        sample_weight=np.concatenate([targets, 1 - targets]),
+        sample_weight=np.concatenate([targets * weights, (1 - targets) * weights]),
     )
     return curve.coef_[0, 0], curve.intercept_[0]

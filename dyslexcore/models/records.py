@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 Arrays = dict[str, np.ndarray]
 Settings = dict[str, Any]
@@ -14,6 +15,11 @@ class FoldModel:
     kind: str
     settings: Settings
     weights: Arrays = field(repr=False)
+    regression: bool = False
+
+    def score_of(self, output: np.ndarray) -> np.ndarray:
+        """A classifier puts out a logit, and a regression the number itself."""
+        return output if self.regression else expit(output)
 
 
 @dataclass(frozen=True, eq=False)

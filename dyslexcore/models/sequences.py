@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset, is_fixated
-from dyslexcore.data.schema import PAPER_MEASURES, SENTENCE_KEY
+from dyslexcore.data.schema import PAPER_MEASURES, PORTABLE_MEASURES, SENTENCE_KEY
 from dyslexcore.errors import InputError, listing, require_choice
 from dyslexcore.stimulus.features import Stimulus
+
+MEASURE_SETS = {"paper": PAPER_MEASURES, "all": (), "portable": PORTABLE_MEASURES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +29,20 @@ class Sequences:
     measures: tuple[str, ...]
     values: np.ndarray
     fixated: np.ndarray
+    lost: np.ndarray
     stimulus: Stimulus | None = None
+    targets: np.ndarray | None = None  # in a regression, each sequence's true number
+    traits: np.ndarray | None = None  # each word's length and frequency, where a model uses them
 
     @classmethod
-    def of(cls, dataset: Dataset, measures: Sequence[str]) -> "Sequences":
-        """Sentences without any fixation are lost data, and get no sequence."""
+    def of(cls, dataset: Dataset, measures: Sequence[str], keep_lost: bool = False) -> "Sequences":
+        """Sentences without any fixation are lost data, and get no sequence unless kept."""
         words = dataset.words
         fixated = is_fixated(words, dataset.measures).to_numpy()
         starts = np.flatnonzero(~words.duplicated(SENTENCE_KEY))
         lengths = np.diff(starts, append=len(words))
-        read = np.logical_or.reduceat(fixated, starts)
+        lost = ~np.logical_or.reduceat(fixated, starts)
+        read = ~lost | keep_lost
         first = words.iloc[starts[read]].reset_index(drop=True)
         return cls(
             keys=first[SENTENCE_KEY],
@@ -47,6 +53,7 @@ class Sequences:
             measures=tuple(measures),
             values=words[list(measures)].to_numpy("float32"),
             fixated=fixated,
+            lost=lost[read],
         )
 
     def word_rows(self, chosen: np.ndarray) -> np.ndarray:
@@ -56,8 +63,8 @@ class Sequences:
 
 
 def choose_measures(dataset: Dataset, request: str, model: str) -> tuple[str, ...]:
-    """Resolve `paper`, `all` or a list with commas to measures that the dataset has."""
-    named = request not in ("paper", "all")
+    """Resolve `paper`, `all`, `portable` or a list with commas to the dataset's measures."""
+    named = request not in MEASURE_SETS
     chosen = list(dict.fromkeys(map(str.strip, request.split(",")))) if named else dataset.measures
     for name in chosen:
         require_choice("measure", name, dataset.measures)
@@ -66,9 +73,13 @@ def choose_measures(dataset: Dataset, request: str, model: str) -> tuple[str, ..
             if name in chosen:
                 return (name,)
         raise InputError("Reading speed needs the measure total_duration or gaze_duration.")
-    if request == "paper" and not (chosen := [n for n in PAPER_MEASURES if n in chosen]):
-        raise InputError(
-            f"'{dataset.name}' has none of the paper's measures, only "
-            f"{listing(dataset.measures)}. Use --measures all."
-        )
+    if usual := MEASURE_SETS.get(request):
+        if not (chosen := [name for name in usual if name in chosen]):
+            raise InputError(
+                f"'{dataset.name}' has none of the measures '{request}', only "
+                f"{listing(dataset.measures)}. Use --measures all."
+            )
+    elif model == "additive" and not named:
+        # A place on the screen says which text it was, not how it was read.
+        chosen = [name for name in chosen if name != "fixation_x"] or chosen
     return tuple(chosen)

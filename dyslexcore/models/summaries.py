@@ -30,4 +30,6 @@ def summarise(kind: str, sequences: Sequences, chosen: np.ndarray, level: str) -
     else:
         by_owner = values[fixated].groupby(owner_of_word[fixated])
         features = by_owner.mean().add_suffix(" mean").join(by_owner.std().add_suffix(" SD"))
-    return Summaries(features, sequences.labels[first].astype(int), sequences.subjects[first])
+    labels = np.nan_to_num(sequences.labels[first]).astype(int)
+    truth = labels if sequences.targets is None else sequences.targets[first]
+    return Summaries(features.reindex(np.unique(owners)), truth, sequences.subjects[first])

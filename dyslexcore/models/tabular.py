@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.models.forest import fit_forest, forest_scores
-from dyslexcore.models.linear import fit_speed, fit_svm, linear_scores
+from dyslexcore.models.linear import fit_speed, fit_svm
 from dyslexcore.models.records import Arrays, FoldModel, Settings, under_prefix, with_prefix
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.summaries import LEVELS, summarise
@@ -40,15 +40,18 @@ def fit_tabular(
             fitted = fit_svm(features, labels, subjects, settings[level]["C"], count)
         elif kind == "forest":
             fitted = fit_forest(features, labels, seed)
+        elif sequences.targets is not None:
+            slope, offset = np.polyfit(features[:, 0], labels, 1)
+            fitted = {"coefficients": np.array([slope]), "intercept": np.array([offset])}
         else:
             fitted = fit_speed(features, labels)
         weights |= with_prefix(level, scaling | fitted)
-    return FoldModel(kind, settings, weights)
+    return FoldModel(kind, settings, weights, sequences.targets is not None)
 
 
-def tabular_scores(
-    model: FoldModel, sequences: Sequences, chosen: np.ndarray, level: str
-) -> np.ndarray:
+def scores_of(model: FoldModel, summaries: pd.DataFrame, level: str) -> np.ndarray:
     weights = under_prefix(level, model.weights)
-    features = scaled(weights, summarise(model.kind, sequences, chosen, level).features)
-    return (forest_scores if model.kind == "forest" else linear_scores)(weights, features)
+    features = scaled(weights, summaries)
+    if model.kind == "forest":
+        return forest_scores(weights, features)
+    return model.score_of(features @ weights["coefficients"] + weights["intercept"])

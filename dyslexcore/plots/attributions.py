@@ -7,30 +7,68 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dyslexcore.attribution.words import SHARES, measure_parts
-from dyslexcore.plots.style import ATTRIBUTION_TITLE, SHARE_STYLES, named_ticks, new_figure, tint
+from dyslexcore.plots.style import (
+    ATTRIBUTION_TITLE,
+    SHARE_STYLES,
+    error_bars,
+    named_ticks,
+    new_figure,
+    tint,
+)
 
+FULL_BAR_MS = 1000
 WORD_STYLE = "padding:.3em .55em;border-radius:.4em;text-align:center;line-height:1.35"
 
 
 def colour_limit(words: pd.DataFrame) -> float:
     """The attribution that gets full colour; outliers must not wash out the rest."""
-    return max(float(f"{words['attribution'].abs().quantile(0.99):.2g}"), 0.01)
+    return max(float(f"{words['attribution'].abs().quantile(0.99):.2g}"), 0.001)
 
 
-def coloured_text(words: pd.DataFrame, limit: float) -> str:
-    """HTML for one reading of a sentence. `skipped` marks the words never fixated."""
+def coloured_text(words: pd.DataFrame, limit: float, column: str = "attribution") -> str:
+    """HTML for one reading of a sentence. `skipped` marks the words never fixated, and `time`
+    has the milliseconds spent on the others."""
 
     def chip(word: dict) -> str:
-        value, gloss = word["attribution"], word.get("gloss")
-        border = "1px dashed #888" if word["skipped"] else "1px solid transparent"
-        lines = [(word["word"], 1.45), *([(gloss, 0.8)] if pd.notna(gloss) else [])]
-        lines.append((f"{value:+.2f}".replace("-", "−"), 0.75))
+        value, gloss, time = word[column], word.get("gloss"), word.get("time", np.nan)
+        border = "1px dashed #888" if word.get("skipped") else "1px solid transparent"
+        lines = [(word["word"], 1.45), *([(gloss, 0.85)] if pd.notna(gloss) else [])]
+        lines.append((f"{value:+.{2 if limit >= 0.1 else 3}f}".replace("-", "−"), 0.8))
         content = "".join(f'<div style="font-size:{s}em">{escape(str(t))}</div>' for t, s in lines)
         style = f"{WORD_STYLE};border:{border};background:{tint(value, abs(value) / limit)}"
-        return f'<div class="word" style="{style}">{content}</div>'
+        gaze = ""
+        if "time" in word:
+            width = 0 if pd.isna(time) else min(100 * time / FULL_BAR_MS, 100)
+            spent = "" if pd.isna(time) else f"{time:.0f} ms"
+            gaze = (
+                f'<div style="height:4px;margin-top:3px;width:{width:.0f}%;background:#888"></div>'
+                '<div style="font-size:.72em;text-align:center;opacity:.75">'
+                f"{'skipped' if word.get('skipped') else spent}</div>"
+            )
+        return f'<div><div class="word" style="{style}">{content}</div>{gaze}</div>'
 
     chips = "".join(map(chip, words.to_dict("records")))
-    return f'<div dir="auto" style="display:flex;flex-wrap:wrap;gap:.35em">{chips}</div>'
+    return f'<div dir="auto" style="display:flex;flex-wrap:wrap;gap:.6em .35em">{chips}</div>'
+
+
+def running_text(words: pd.DataFrame, limit: float) -> str:
+    """HTML for many sentences in little space. An underline marks a positive word."""
+
+    def span(word: str, value: float) -> str:
+        line = "underline" if value > limit / 4 else "none"
+        style = f"background:{tint(value, abs(value) / limit)};text-decoration:{line};padding:.1em"
+        return f'<span title="{value:+.3f}" style="{style}">{escape(word)}</span>'
+
+    def paragraph(rows: pd.DataFrame) -> str:
+        title = escape(f"{rows['attribution'].sum():+.2f} · {rows['sentence'].iloc[0]}")
+        text = " ".join(map(span, rows["word"], rows["attribution"]))
+        return (
+            f'<p dir="auto" style="line-height:1.8;margin:.3em 0"><small>{title}</small> {text}</p>'
+        )
+
+    return "".join(
+        paragraph(rows) for _, rows in words.groupby(["sentence", "reading"], sort=False)
+    )
 
 
 def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
@@ -76,6 +114,7 @@ def ranked_bars(rows: pd.DataFrame, names: pd.Series, opens: str | None = None) 
         x=rows["attribution"],
         y=np.arange(len(rows)),
         orientation="h",
+        error_x=error_bars(rows, "attribution") if "low" in rows else None,
         marker_color=[tint(value, 1) for value in rows["attribution"]],
         customdata=rows[[opens]].to_numpy().tolist() if opens else None,
         hovertemplate="%{y}: %{x:+.3f}<extra></extra>",

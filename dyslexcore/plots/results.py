@@ -5,7 +5,17 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dyslexcore.evaluation.metrics import METRICS, mean_curve
-from dyslexcore.plots.style import ACCENT, FAINT_ACCENT, FAINT_GREY, GREY, named_ticks, new_figure
+from dyslexcore.plots.style import (
+    ACCENT,
+    FAINT_ACCENT,
+    FAINT_GREY,
+    GREY,
+    group_marker,
+    literal,
+    named_ticks,
+    new_figure,
+    unit_square,
+)
 
 
 def roc(curves: pd.DataFrame) -> go.Figure:
@@ -38,7 +48,7 @@ def roc(curves: pd.DataFrame) -> go.Figure:
         x=np.r_[0, x], y=np.r_[0, y], mode="lines", name="mean", line={"color": ACCENT, "width": 3}
     )
     figure.update_layout(legend_traceorder="reversed")
-    return figure.update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[-0.02, 1.02])
+    return unit_square(figure)
 
 
 def fold_spread(fold_metrics: pd.DataFrame) -> go.Figure:
@@ -65,22 +75,29 @@ def fold_spread(fold_metrics: pd.DataFrame) -> go.Figure:
     return figure.update_xaxes(named_ticks(METRICS.values())).update_yaxes(range=[-0.03, 1.05])
 
 
-def run_comparison(runs: pd.DataFrame) -> go.Figure:
-    """`runs` has `name`, `subject_auc` and `sentence_auc`."""
-    figure = new_figure("Pooled AUC", height=130 + 34 * len(runs))
-    for level, colour, symbol in (("subject", ACCENT, "square"), ("sentence", GREY, "circle")):
+def predicted_against_true(outcomes: pd.DataFrame, target: str) -> go.Figure:
+    figure = new_figure(literal(f"True {target}"), literal(f"Predicted {target}"), 420)
+    ends = [outcomes["target"].min(), outcomes["target"].max()]
+    figure.add_scatter(
+        x=ends,
+        y=ends,
+        mode="lines",
+        name="no error",
+        line={"color": GREY, "dash": "dot"},
+        hoverinfo="skip",
+    )
+    for group, rows in outcomes.groupby("group"):
         figure.add_scatter(
-            x=runs[f"{level}_auc"],
-            y=np.arange(len(runs)),
+            x=rows["target"],
+            y=rows["score"],
+            customdata=rows[["subject"]].to_numpy().tolist(),
+            text=rows["subject"].map(literal),
             mode="markers",
-            name=f"{level}s",
-            marker={"color": colour, "size": 12, "symbol": symbol},
-            hovertemplate="%{x:.3f}",
+            name=group,
+            marker=group_marker(group, size=9),
+            hovertemplate="%{text}: true %{x:.3g}, predicted %{y:.3g}<extra></extra>",
         )
-    figure.add_vline(0.5, line={"color": GREY, "dash": "dot"})
-    lowest = min(0.48, runs[["subject_auc", "sentence_auc"]].min().min() - 0.03)
-    figure.update_yaxes(named_ticks(runs["name"]), range=[len(runs) - 0.3, -0.6])
-    return figure.update_xaxes(range=[lowest, 1.02])
+    return figure
 
 
 def setting_scores(candidates: pd.DataFrame, setting: str) -> go.Figure:

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterable
 
+import pandas as pd
 import plotly.graph_objects as go
 
 # Blue and vermilion stay apart under every common colour blindness, on white and on black.
@@ -60,3 +61,29 @@ def mark_simulated_figure(figure: go.Figure) -> None:
         showarrow=False,
         font={"color": GREY, "size": 11},
     )
+
+
+def error_bars(rows: pd.DataFrame, value: str) -> dict:
+    """From each row's `low` to its `high`."""
+    sizes = {"array": rows["high"] - rows[value], "arrayminus": rows[value] - rows["low"]}
+    return sizes | {"color": GREY, "thickness": 1.2, "width": 0}
+
+
+def unit_square(figure: go.Figure) -> go.Figure:
+    return figure.update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[-0.02, 1.02])
+
+
+def group_marker(group: str, **more: object) -> dict:
+    return {
+        "color": GROUP_COLOURS.get(group, GREY),
+        "symbol": GROUP_SYMBOLS.get(group, "square"),
+    } | more
+
+
+def chart_config(name: str) -> dict:
+    return {
+        "displaylogo": False,
+        "displayModeBar": True,
+        "modeBarButtons": [["toImage", "resetScale2d"]],
+        "toImageButtonOptions": {"format": "svg", "filename": name},
+    }

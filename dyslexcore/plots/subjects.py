@@ -7,10 +7,13 @@ import plotly.graph_objects as go
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.metrics import THRESHOLD
 from dyslexcore.plots.style import (
+    ACCENT,
     GREY,
     GROUP_COLOURS,
     GROUP_SYMBOLS,
     SCORE_TITLE,
+    error_bars,
+    group_marker,
     literal,
     named_ticks,
     new_figure,
@@ -70,3 +73,104 @@ def group_distributions(means: pd.DataFrame, measure: str, unit: str) -> go.Figu
             hovertemplate="%{text}: %{x:.1f}<extra></extra>",
         )
     return figure.update_layout(showlegend=False)
+
+
+def error_map(errors: pd.DataFrame) -> go.Figure:
+    """Subjects across, runs down. A filled mark is an error, in the colour of the true group."""
+    (across, subjects), (down, runs) = (
+        errors["subject"].factorize(),
+        errors["run"].factorize(sort=True),
+    )
+    figure = new_figure(height=170 + 26 * len(runs))
+    for (wrong, group), rows in errors.assign(x=across, y=down).groupby(["wrong", "group"]):
+        figure.add_scatter(
+            x=rows["x"],
+            y=rows["y"],
+            customdata=rows[["subject"]].to_numpy().tolist(),
+            text=rows["subject"].map(literal) + ": score " + rows["score"].round(2).astype("str"),
+            mode="markers",
+            name=f"{group}, {'misclassified' if wrong else 'correct'}",
+            marker=group_marker(group, size=12 if wrong else 4, opacity=1 if wrong else 0.5),
+            hovertemplate="%{text}<extra></extra>",
+        )
+    figure.update_xaxes(
+        named_ticks(subjects), tickangle=-90, tickfont_size=10, range=[-1, len(subjects)]
+    )
+    return figure.update_yaxes(named_ticks(runs), range=[len(runs), -0.7])
+
+
+def profile(scores: pd.DataFrame, subject: str) -> go.Figure:
+    """`scores` has a row a subject, with a label and standard scores."""
+    measures = scores.columns.drop("label")
+    figure = new_figure("SDs from the controls' mean", height=130 + 24 * len(measures))
+    for label, group in GROUP_NAMES.items():
+        quartiles = (
+            scores.loc[scores["label"].isin([label]), measures].quantile([0.25, 0.5, 0.75]).T
+        )
+        quartiles.columns = ["low", "median", "high"]
+        figure.add_scatter(
+            x=quartiles["median"],
+            y=np.arange(len(measures)) + 0.36 * label - 0.18,
+            error_x=error_bars(quartiles, "median")
+            | {"color": GROUP_COLOURS[group], "thickness": 3},
+            mode="markers",
+            name=group,
+            marker=group_marker(group, size=7),
+            hovertemplate="%{x:.1f}",
+        )
+    own = {"color": ACCENT, "size": 11, "symbol": "x"}
+    figure.add_scatter(
+        x=scores.loc[subject, measures],
+        y=np.arange(len(measures)),
+        mode="markers",
+        name=literal(subject),
+        marker=own,
+    )
+    return figure.update_yaxes(named_ticks(measures), range=[len(measures), -0.7])
+
+
+def scanpath(fixations: pd.DataFrame, words: pd.Series) -> go.Figure:
+    """One sentence's words across, and time down. `fixations` are in their order."""
+    letters = words.str.len().to_numpy()[fixations["position"].to_numpy(int) - 1]
+    inside = ((fixations.get("landing", np.nan) + 0.5) / letters * np.ones(len(fixations))).clip(
+        0, 1
+    )
+    figure = new_figure(y_title="Time on this sentence (s)", height=420)
+    figure.add_scatter(
+        x=fixations["position"].to_numpy(float) - 1.5 + np.nan_to_num(inside, nan=0.5),
+        y=(fixations["duration"].cumsum() - fixations["duration"] / 2) / 1000,
+        text=fixations["duration"].round(),
+        mode="lines+markers",
+        line={"color": GREY, "width": 1},
+        marker={"color": ACCENT, "size": np.sqrt(fixations["duration"].clip(upper=2000)) * 0.8},
+        hovertemplate="%{text} ms<extra></extra>",
+    )
+    figure.update_xaxes(
+        named_ticks(words), side="top", range=[-0.6, len(words) - 0.4], showgrid=True
+    )
+    return figure.update_yaxes(autorange="reversed")
+
+
+def among_training(predicted: pd.DataFrame, training: pd.DataFrame, title: str) -> go.Figure:
+    """New subjects with their intervals, under the training subjects' held-out scores."""
+    groups = list(training["group"].unique())
+    figure = new_figure(literal(title), height=150 + 22 * (len(predicted) + len(groups)))
+    for at, group in enumerate(groups):
+        scores = training.loc[training["group"] == group, "score"]
+        marker = group_marker(group, opacity=0.6, size=8)
+        figure.add_scatter(
+            x=scores, y=np.full(len(scores), at), mode="markers", marker=marker, hoverinfo="skip"
+        )
+    figure.add_scatter(
+        x=predicted["score"],
+        y=np.arange(len(predicted)) + len(groups),
+        error_x=error_bars(predicted, "score"),
+        customdata=predicted[["subject"]].to_numpy().tolist(),
+        mode="markers",
+        marker={"color": ACCENT, "size": 10, "symbol": "square"},
+        hovertemplate="%{y}: %{x:.2f}<extra></extra>",
+    )
+    names = [*(f"training: {group}" for group in groups), *predicted["subject"]]
+    return figure.update_yaxes(named_ticks(names), range=[len(names), -0.8]).update_layout(
+        showlegend=False
+    )

@@ -49,10 +49,23 @@ def bert_stimulus(
     return Stimulus(kind, values, ("text",) * values.shape[1], _rows(dataset, text))
 
 
-def linguistic_stimulus(dataset: Dataset, table: pd.DataFrame) -> Stimulus:
-    """`table` is as `linguistic_features` made it. Categories become one column each."""
+def categories_of(table: pd.DataFrame) -> dict[str, list]:
+    return {
+        name: sorted(table[name].dropna().unique().tolist())
+        for name in CATEGORICAL
+        if name in table
+    }
+
+
+def linguistic_stimulus(
+    dataset: Dataset, table: pd.DataFrame, categories: dict[str, list] | None = None
+) -> Stimulus:
+    """`table` is as `linguistic_features` made it. Each of the `categories` becomes a column."""
+    known = categories_of(table) if categories is None else categories
     parts = {
-        name: pd.get_dummies(table[name]) if name in CATEGORICAL else table[[name]]
+        name: pd.get_dummies(table[name]).reindex(columns=known[name], fill_value=False)
+        if name in known
+        else table[[name]]
         for name in table.columns.drop(TEXT_KEY)
     }
     values = pd.concat(parts, axis=1)

@@ -10,7 +10,7 @@ import pandas as pd
 import wordfreq
 
 from dyslexcore.data import cells
-from dyslexcore.data.files import read_table
+from dyslexcore.data.tables import read_table
 from dyslexcore.errors import InputError
 from dyslexcore.stimulus.text import split_punctuation
 
@@ -70,7 +70,7 @@ def _subtlex(feature: str, folder: Path) -> Mapping[str, float]:
     found = sorted(path for path in folder.glob("*") if path.stem.upper() == stem)
     if not found:
         raise InputError(f"{folder} has no file {stem}. Give --subtlex the folder that holds it.")
-    table = read_table(found[0], [entry, count], only_known=True)
+    table = read_table(found[0], [entry, count])
     counts = cells.numbers(table, table.require(count))
     counts = counts[counts > 0].groupby(table.cells[table.require(entry)].str.casefold()).sum()
     return (counts / counts.sum()).to_dict()

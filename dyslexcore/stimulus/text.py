@@ -9,10 +9,8 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import TEXT_KEY
-from dyslexcore.data.word_table import in_text_order
+from dyslexcore.data.word_table import UNSPACED, in_text_order
 from dyslexcore.errors import InputError
-
-UNSPACED = re.compile(r"[\u0e00-\u0e7f\u2e80-\u9fff\uff00-\uffef]")  # Thai, Chinese, Japanese
 
 
 class Passage(NamedTuple):

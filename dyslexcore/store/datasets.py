@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -32,6 +33,7 @@ def describe(name: str) -> dict[str, Any]:
 
 
 def save(name: str, dataset: Dataset) -> Dataset:
+    named_folder("dataset", name)  # a bad name must store nothing
     digest = digest_of(dataset)
     folder = home() / "snapshots" / digest
     for table in TABLES:
@@ -40,7 +42,8 @@ def save(name: str, dataset: Dataset) -> Dataset:
     details = {"units": dataset.units, "source": dataset.source, "notes": dataset.notes}
     facts = {"language": dataset.language, "simulated": dataset.simulated}
     write_json(folder / "snapshot.json", details | facts)
-    pointer = {"digest": digest, "stored": now()} | facts | dataset.counts()
+    earlier = sorted(digests(name) - {digest}) if exists(name) else []
+    pointer = {"digest": digest, "earlier": earlier, "stored": now()} | facts | dataset.counts()
     write_json(named_folder("dataset", name) / "dataset.json", pointer)
     return dataclasses.replace(dataset, name=name, digest=digest)
 
@@ -54,6 +57,26 @@ def load(name: str, digest: str | None = None) -> Dataset:
     paths = {table: folder / f"{table}.parquet" for table in TABLES}
     tables = {table: pd.read_parquet(path) for table, path in paths.items() if path.exists()}
     return Dataset(name=name, digest=digest, **details, **tables)
+
+
+def digests(name: str) -> set[str]:
+    """The snapshots that this name points at, or did."""
+    pointer = describe(name)
+    return {pointer["digest"], *pointer["earlier"]}
+
+
+def subject_note(name: str, subject: str) -> str:
+    path = _note_path(name, subject)
+    return read_json(path)["text"] if path.is_file() else ""
+
+
+def save_subject_note(name: str, subject: str, text: str) -> None:
+    write_json(_note_path(name, subject), {"subject": subject, "text": text})
+
+
+def _note_path(name: str, subject: str) -> Path:
+    stem = hashlib.sha256(subject.encode()).hexdigest()[:20]
+    return named_folder("dataset", name) / "notes" / f"{stem}.json"
 
 
 def digest_of(dataset: Dataset) -> str:

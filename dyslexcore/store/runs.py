@@ -44,8 +44,7 @@ class RunFolder:
         return read_json(self.path / "run.json")
 
     def settings(self) -> RunSettings:
-        stored = self.record()["settings"]
-        return RunSettings(**stored | {"measures": tuple(stored["measures"])})
+        return RunSettings.from_json(self.record()["settings"])
 
     def status(self) -> str:
         """The system frees the lock of a dead process, so no run stays `running` by mistake."""
@@ -101,9 +100,9 @@ class RunFolder:
         return Run(name=self.name, settings=self.settings(), **tables)
 
     def models(self) -> FoldModels:
-        kind, weights = self.settings().model, load((self.path / "models.safetensors").read_bytes())
+        run, weights = self.settings(), load((self.path / "models.safetensors").read_bytes())
         return {
-            int(fold): FoldModel(kind, settings, under_prefix(fold, weights))
+            int(fold): FoldModel(run.model, settings, under_prefix(fold, weights), bool(run.target))
             for fold, settings in self.record()["fold_settings"].items()
         }
 

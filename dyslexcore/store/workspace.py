@@ -1,11 +1,13 @@
 """The workspace folder, and atomic reading and writing within it."""
 
+import errno
 import json
 import os
 import re
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,8 @@ from safetensors.numpy import save
 from dyslexcore.errors import InputError
 
 FORMAT_VERSION = 1
-NAME = re.compile(r"\w([\w .+-]{0,98}[\w+-])?")
+# Windows keeps a few names for devices.
+NAME = re.compile(r"(?i)(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w .+-]{0,98}[\w+-])?")
 
 
 def home() -> Path:
@@ -32,7 +35,7 @@ def named_folder(kind: str, name: str) -> Path:
     if not NAME.fullmatch(name):
         raise InputError(
             f"'{name}' cannot name a {kind}. Use up to 100 letters, digits, spaces, dots, dashes "
-            "or underscores, starting with a letter or digit."
+            "or underscores, starting with a letter or digit, and no device name such as CON."
         )
     return home() / f"{kind}s" / name
 
@@ -52,9 +55,26 @@ def replacing(path: Path) -> Iterator[Path]:
     temporary = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield temporary
-        temporary.replace(path)
+        _replace(temporary, path)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        raise InputError(
+            f"The disk that holds {path.parent} is full. Free some space and try again; what was "
+            "stored before is unharmed."
+        ) from error
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _replace(temporary: Path, path: Path) -> None:
+    """Windows refuses for as long as another process is reading `path`."""
+    for _ in range(40):
+        with suppress(PermissionError):
+            temporary.replace(path)
+            return
+        time.sleep(0.05)
+    temporary.replace(path)
 
 
 def write_bytes(path: Path, content: bytes) -> None:

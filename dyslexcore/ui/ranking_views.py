@@ -8,44 +8,40 @@ from dyslexcore.attribution import relations
 from dyslexcore.attribution import words as tables
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.records import Run
-from dyslexcore.jobs import job, recipes
 from dyslexcore.plots import attributions as plots
 from dyslexcore.plots.relations import PROPERTY_TITLES, attribution_by
-from dyslexcore.ui import loading, selection, widgets
+from dyslexcore.ui import job_views, loading, selection, widgets
 from dyslexcore.word_properties import word_properties
 
 SHOWN_RANKS = 15
-READERS = ["dyslexia", "control", "all"]
-
-
-def offer_attributions(run: Run) -> None:
-    if job.running():
-        st.info("This view needs every subject's attributions. Work is under way.")
-    elif st.button("Compute attributions for every subject", type="primary"):
-        recipes.explain(run.name)
-        st.rerun()
 
 
 def rankings(run: Run) -> None:
+    if _lacks_attributions(run):
+        return
+    ends = ["higher", "lower"] if run.settings.target else ["dyslexia", "control"]
     with st.container(horizontal=True, gap="large"):
-        group = st.radio("Readers", READERS, horizontal=True)
-        towards = st.radio("Pushing towards", ["dyslexia", "control"], horizontal=True)
+        group = _choose_readers(run)
+        towards = st.radio("Pushing towards", ends, horizontal=True)
         fewest = st.number_input("Read by at least", 1, 1000, 3, width=160)
     words, sentences = (
-        ranked[ranked["subjects"] >= fewest].iloc[:: 1 if towards == "dyslexia" else -1]
+        ranked[ranked["subjects"] >= fewest].iloc[:: 1 if towards == ends[0] else -1]
         for ranked in loading.from_run(run, _ranked, group)
     )
     if words.empty:
         st.info("No word was read by that many subjects of this group. Lower the number.")
         return
     left, right = st.columns(2, gap="large")
-    aid = "Mean over the held-out readers; + is towards dyslexia. Click a bar to open its sentence."
+    aid = (
+        "Mean over the held-out readers (n), with a 95% interval. Click a bar to open its sentence."
+    )
     clicks = []
     for column, title, ranked in ((left, "Words", words), (right, "Sentences", sentences)):
         with column:
             st.markdown(f"**{title}**")
             top = ranked.head(SHOWN_RANKS)
             names = plots.with_glosses(top) if "word" in top else top["text"]
+            names = "n=" + top["subjects"].astype("str") + " · " + names
             figure = plots.ranked_bars(top, names, opens="sentence")
             clicks.append(widgets.chart(figure, ranked, title.lower(), aid, clickable=True))
     for clicked in filter(None, clicks):
@@ -53,7 +49,9 @@ def rankings(run: Run) -> None:
 
 
 def kinds_of_words(run: Run) -> None:
-    means = loading.from_run(run, _word_means, st.radio("Readers", READERS, horizontal=True))
+    if _lacks_attributions(run):
+        return
+    means = loading.from_run(run, _word_means, _choose_readers(run))
     known = [name for name in relations.PROPERTIES if name in means]
     if lacking := [
         PROPERTY_TITLES[name].split(" (")[0] for name in PROPERTY_TITLES if name not in known
@@ -75,8 +73,26 @@ def kinds_of_words(run: Run) -> None:
     for at, name in enumerate(known):
         with columns[at % 2]:
             groups = relations.by_property(means, name)
-            aid = "Mean ± 1 SE over words; + is towards dyslexia."
+            aid = "Mean ± 1 SE over words; + raises the score."
             widgets.chart(attribution_by(groups, name), groups, f"by_{name}", aid)
+
+
+def _lacks_attributions(run: Run) -> bool:
+    if lacking := loading.attributions(run) is None:
+        job_views.offer(
+            "Compute attributions for every subject",
+            f"Explaining {run.name}",
+            "explain",
+            run=run.name,
+        )
+    return lacking
+
+
+def _choose_readers(run: Run) -> str:
+    groups = [GROUP_NAMES[label] for label in (1, 0) if run.subjects["label"].eq(label).any()]
+    return st.radio(
+        "Readers", [*groups, "all"], len(groups) if run.settings.target else 0, horizontal=True
+    )
 
 
 def _of_readers(run: Run, group: str) -> pd.DataFrame:

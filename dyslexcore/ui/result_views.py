@@ -3,67 +3,122 @@
 import pandas as pd
 import streamlit as st
 
+from dyslexcore import api, comparing
 from dyslexcore.evaluation import search_summary, table_one
-from dyslexcore.evaluation.metrics import METRICS, fold_curves, with_error
+from dyslexcore.evaluation.intervals import paired_differences, run_intervals
+from dyslexcore.evaluation.metrics import METRICS, REGRESSION_METRICS, fold_curves, with_error
 from dyslexcore.evaluation.records import Run
+from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.paper_table import stored_rows
 from dyslexcore.plots import results
-from dyslexcore.stimulus.sources import describe_sources
-from dyslexcore.store.runs import RunFolder
-from dyslexcore.ui import widgets
+from dyslexcore.plots.statistics import estimates
+from dyslexcore.plots.style import literal
+from dyslexcore.reporting.methods import methods_paragraph
+from dyslexcore.reporting.page import build
+from dyslexcore.reporting.sections import settings_table
+from dyslexcore.store.workspace import suggest_name
+from dyslexcore.ui import job_views, loading, selection, widgets
 
 LEVELS = ("subject", "sentence")
 
 
-def headline(run: Run, runs: pd.DataFrame) -> None:
-    tiles = st.columns(3)
-    tiles[0].metric("Subject AUC, pooled", f"{run.pooled_auc():.2f}", border=True)
-    tiles[1].metric("Sentence AUC, pooled", f"{run.pooled_auc('sentence'):.2f}", border=True)
-    speeds = runs[runs["model"] == "speed"]
-    alike = [
-        row.subject_auc
-        for row in speeds.itertuples()
-        if RunFolder(row.name).settings().shares_folds_with(run.settings)
-    ]
-    tiles[2].metric(
-        "Reading speed alone, subject AUC",
-        f"{alike[0]:.2f}" if alike else "not trained",
-        help="On the same folds. A model that does not beat it adds nothing to a stopwatch.",
-        border=True,
-    )
+def all_runs(runs: pd.DataFrame) -> None:
+    for target, rows in runs.groupby(runs["target"].astype("str").fillna("")):
+        metric, title, chance = (
+            ("r", f"Correlation with {target}", 0)
+            if target
+            else ("auc", "Subject AUC, pooled", 0.5)
+        )
+        table = pd.DataFrame(_estimate(loading.run(name), metric) for name in rows["name"]).assign(
+            run=list(rows["name"])
+        )
+        aid = (
+            "On subjects that the model never saw, with 95% intervals. The dotted line is chance, "
+            "and 1 is perfect."
+        )
+        widgets.chart(
+            estimates(table, table["run"], "value", literal(title), chance),
+            table,
+            f"runs_{suggest_name(target)}",
+            aid,
+        )
+
+
+def headline(run: Run) -> None:
+    metric, title = ("r", "correlation") if run.settings.target else ("auc", "AUC")
+    tiles = st.columns(3, border=True)
+    for tile, level in zip(tiles, LEVELS, strict=False):
+        estimate = _estimate(run, metric, level)
+        tile.metric(
+            f"{_level_name(run, level).capitalize()} {title}, pooled", f"{estimate['value']:.2f}"
+        )
+        tile.caption(f"95% interval {estimate['low']:.2f} to {estimate['high']:.2f}")
+    with tiles[2]:
+        if speed := comparing.stored_speed_run(run.settings):
+            paired = loading.from_runs([run.name, speed], _against_last).iloc[0]
+            low, high = paired["difference_low"], paired["difference_high"]
+            verdict = (
+                "Beats it"
+                if low > 0
+                else "Falls short of it"
+                if high < 0
+                else "No clear difference"
+            )
+            st.metric(
+                f"Reading speed alone, subject {title}", f"{loading.run(speed).pooled(metric):.2f}"
+            )
+            st.caption(f"{verdict}: {paired['difference']:+.2f} ({low:+.2f} to {high:+.2f})")
+        elif set(comparing.SPEED_MEASURES) & set(loading.dataset_of(run).measures):
+            st.caption("Reading speed is not yet trained on these folds.")
+            job_views.offer("Train it", f"Reading speed for {run.name}", "speed", run=run.name)
+        else:
+            st.caption("This dataset has no reading times to compare with.")
 
 
 def metrics_table(run: Run) -> None:
-    metrics = run.metrics
-    shown = metrics.assign(text=list(map(with_error, metrics["mean"], metrics["standard_error"])))
-    shown = shown.pivot(index="level", columns="metric", values="text")
+    metrics = loading.from_run(run, run_intervals).merge(run.metrics, "left")
+    shown = pd.DataFrame(index=metrics["metric"].unique())
+    for level, rows in metrics.set_index("metric").groupby("level", sort=False):
+        name = f"{_level_name(run, level)}s"
+        shown[f"{name}, pooled"] = rows.apply(
+            lambda r: "{value:.2f} [{low:.2f}, {high:.2f}]".format(**r), axis=1
+        )
+        shown[f"{name}, mean of folds"] = list(
+            map(with_error, rows["mean"], rows["standard_error"])
+        )
+    shown = shown.rename(METRICS | REGRESSION_METRICS | {"brier": "Brier score"})
     widgets.table(
-        shown.loc[list(LEVELS), list(METRICS)].rename(columns=METRICS).reset_index(),
+        shown.reset_index(names="metric"),
         "metrics",
-        f"Mean ± standard error over {run.settings.folds} test folds, cutting scores at 0.5. "
-        "Pooled AUC, above, ranks all folds' scores together instead.",
+        "Pooled over all held-out scores, with a 95% interval from resampling subjects; and, as in "
+        "the paper, the folds' mean ± standard error."
+        + ("" if run.settings.target else " Scores are cut at 0.5."),
         data=metrics,
     )
+
+
+def regression(run: Run) -> None:
+    outcomes = loading.from_run(run, subject_outcomes)
+    figure = results.predicted_against_true(outcomes, run.settings.target or "")
+    aid = (
+        "One point a held-out subject; the nearer the dotted line, the better. Click one "
+        "to open it."
+    )
+    if clicked := widgets.chart(figure, outcomes, "predictions", aid, clickable=True):
+        selection.go_to("subjects", subject=clicked)
+    metrics_table(run)
 
 
 def roc_curves(run: Run) -> None:
     for level, column in zip(LEVELS, st.columns(2, gap="large"), strict=True):
         with column:
-            st.markdown(f"**{level.capitalize()}s**")
+            st.markdown(f"**{_level_name(run, level).capitalize()}s**")
             if (curves := fold_curves(run.scores(level))).empty:
                 st.info("No test fold has both groups, so none has a ROC curve.")
                 continue
             aid = "The nearer the top left corner, the better. Each grey line is one test fold."
             widgets.chart(results.roc(curves), curves, f"roc_{level}", aid)
-
-
-def spread(run: Run) -> None:
-    for level, column in zip(LEVELS, st.columns(2, gap="large"), strict=True):
-        with column:
-            st.markdown(f"**{level.capitalize()}s**")
-            rows = run.fold_metrics[run.fold_metrics["level"] == level]
-            aid = "A wide spread means that the result depends on who is tested."
-            widgets.chart(results.fold_spread(rows), rows, f"folds_{level}", aid)
+    metrics_table(run)
 
 
 def paper_table(run: Run) -> None:
@@ -80,19 +135,10 @@ def paper_table(run: Run) -> None:
     widgets.table(table_one.readable(table), "table_1", table_one.CAPTION, data=table, whole=True)
     for used in filter(None, table["sources"].unique()):
         st.caption(widgets.plain(used))
-    st.download_button(
-        "LaTeX",
-        table_one.latex(table),
-        "table_1.tex",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    widgets.file_button("LaTeX", table_one.latex(table), "table_1.tex")
 
 
 def search(run: Run) -> None:
-    if run.search.empty:
-        st.info("This run has fixed settings. Choose Tuned on the Train page to search them.")
-        return
     levels = list(run.search["level"].unique())
     level = st.radio("Level", levels, horizontal=True) if len(levels) > 1 else levels[0]
     scores = run.search[run.search["level"] == level]
@@ -117,16 +163,35 @@ def search(run: Run) -> None:
     )
 
 
-def settings(run: Run) -> None:
-    record = RunFolder(run.name).record()
-    shown = record["settings"] | record["versions"]
-    shown["measures"] = ", ".join(run.settings.measures)
-    shown["sources"] = describe_sources(run.settings.sources) or None
-    rows = [
-        (key.replace("_", " "), str(value)) for key, value in shown.items() if value is not None
-    ]
-    widgets.table(pd.DataFrame(rows, columns=["setting", "value"]), "settings")
-    with st.container(horizontal=True):
+def report(run: Run) -> None:
+    others = [name for name in comparing.on_same_folds(run.settings) if name != run.name]
+    names = [run.name, *st.multiselect("Other runs to include", others)]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.file_button(
+            "Report (HTML)",
+            lambda: build([api.load_run(name) for name in names]),
+            f"{run.name}.html",
+            type="primary",
+        )
         widgets.download(run.subjects, "subject_scores", "Subject scores")
         widgets.download(run.predictions, "sentence_scores", "Sentence scores")
         widgets.download(run.folds, "folds", "Folds")
+    st.caption(
+        "One file that opens offline. It includes the attributions, checks and shuffles "
+        "computed so far."
+    )
+    st.markdown("**Methods paragraph**")
+    st.code(methods_paragraph(run), None, wrap_lines=True)
+    widgets.table(settings_table(run), "settings")
+
+
+def _estimate(run: Run, metric: str, level: str = "subject") -> pd.Series:
+    return loading.from_run(run, run_intervals).set_index(["level", "metric"]).loc[(level, metric)]
+
+
+def _against_last(runs: list[Run]) -> pd.DataFrame:
+    return paired_differences(runs[:-1], runs[-1])
+
+
+def _level_name(run: Run, level: str) -> str:
+    return run.settings.unit if level == "sentence" else level

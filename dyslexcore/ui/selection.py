@@ -1,6 +1,7 @@
 """The chosen dataset, run, subject and sentence: kept between pages, and in the URL."""
 
 from collections.abc import Callable, Sequence
+from typing import NoReturn
 
 import streamlit as st
 
@@ -13,7 +14,7 @@ def read_url() -> None:
     chosen = st.session_state.setdefault("chosen", {})
     for key in KEYS:
         if key in st.query_params and st.query_params[key] != written.get(key):
-            chosen[key] = written[key] = st.query_params[key]
+            chosen[key] = written[key] = st.session_state[f"linked_{key}"] = st.query_params[key]
     _write_url()
 
 
@@ -27,6 +28,10 @@ def select(key: str, value: str) -> None:
     if key == "dataset" and chosen.get(key, value) != value:
         chosen.clear()
     chosen[key] = value
+
+
+def forget(key: str) -> None:
+    st.session_state["chosen"].pop(key, None)
 
 
 def go_to(page: str, **choices: str) -> None:
@@ -44,10 +49,10 @@ def choose(
     describe: Callable[[str], str] = str,
 ) -> str:
     """A select box for one of KEYS."""
-    current = get(key)
+    current, linked = get(key), st.session_state.pop(f"linked_{key}", None)
     if current is None or current not in options:
-        if current is not None and key in ("dataset", "run"):
-            st.toast(f"The {key} in that link is not available, so another is shown.")
+        if current is not None and (key in ("dataset", "run") or current == linked):
+            st.toast(f"That {key} is not available here, so another is shown.")
         current = default or options[0]
         select(key, current)
     widget = f"choose_{key}"
@@ -68,3 +73,10 @@ def _write_url() -> None:
     if st.query_params.to_dict() != chosen:
         st.query_params.from_dict(chosen)
     st.session_state["written_to_url"] = dict(chosen)
+
+
+def show_dataset(name: str, message: str) -> NoReturn:
+    """Open the Data page's summary of a dataset that was just stored."""
+    select("dataset", name)
+    st.session_state["stored_message"] = message
+    st.rerun()

@@ -14,6 +14,8 @@ from dyslexcore.models.catalogue import MODELS
 from dyslexcore.notices import SIMULATED
 from dyslexcore.resources import APP
 from dyslexcore.store import datasets
+from dyslexcore.store import runs as stored_runs
+from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui import loading, selection
 from dyslexcore.ui.widgets import plain, showing_mistakes
 
@@ -39,19 +41,26 @@ def open_page(title: str, question: str) -> Dataset | None:
     st.title(title, anchor=False)
     st.caption(question)
     with st.sidebar:
-        names = datasets.names()
-        dataset = loading.dataset(selection.choose("dataset", "Dataset", names)) if names else None
+        dataset = _choose_dataset()
         st.session_state["run_slot"] = st.container()
         if job.running():
             _watch_jobs(_workspace_state())
     st.session_state["simulated"] = False
     if dataset is not None and dataset.simulated:
-        _mark_simulated()
+        mark_simulated()
+    if dataset is not None and not datasets.exists(dataset.name):
+        st.warning("This dataset was deleted. Its runs keep the data that they were trained on.")
     return dataset
 
 
 def need_dataset(dataset: Dataset | None) -> Dataset:
     return dataset or _dead_end("No data is loaded yet.", "data", "Add data")
+
+
+def need_stored(dataset: Dataset | None) -> Dataset:
+    if not datasets.exists((dataset := need_dataset(dataset)).name):
+        _dead_end("Choose another dataset, or add this one again.", "data", "Add data")
+    return dataset
 
 
 def finished_runs(dataset: Dataset) -> pd.DataFrame:
@@ -83,21 +92,33 @@ def need_run(dataset: Dataset | None) -> Run:
     """The chosen run; at first the newest that has word attributions."""
     dataset = need_dataset(dataset)
     runs = need_finished_runs(dataset)
-    default = (network_runs(runs) or list(runs["name"]))[-1]
+    default = (network_runs(runs[runs["target"].isna()]) or list(runs["name"]))[-1]
     with st.session_state["run_slot"]:
         run = loading.run(selection.choose("run", "Run", list(runs["name"]), default=default))
     if run.settings.dataset_digest != dataset.digest:
         st.warning("The dataset has changed since. This run shows the data it was trained on.")
         if run.settings.simulated and not dataset.simulated:
-            _mark_simulated()
+            mark_simulated()
     return run
 
 
 def network_runs(runs: pd.DataFrame) -> list[str]:
-    return [row.name for row in runs.itertuples() if MODELS[row.model].is_network]
+    return [row.name for row in runs.itertuples() if MODELS[row.model].reads_words]
 
 
-def _mark_simulated() -> None:
+def _choose_dataset() -> Dataset | None:
+    stored = datasets.names()
+    if not job.running() and (awaited := st.session_state.pop("awaited_dataset", None)) in stored:
+        selection.select("dataset", awaited)
+    of_runs = (RunFolder(name).settings() for name in stored_runs.names())
+    deleted = {run.dataset: run.dataset_digest for run in of_runs if run.dataset not in stored}
+    if not (names := [*stored, *deleted]):
+        return None
+    name = selection.choose("dataset", "Dataset", names)
+    return loading.dataset(name, deleted.get(name))
+
+
+def mark_simulated() -> None:
     st.session_state["simulated"] = True
     st.markdown(f":orange-badge[:material/science: Simulated] :small[{SIMULATED}]")
 

@@ -27,7 +27,7 @@ def training_form(dataset: Dataset) -> None:
         models, stimulus = _choose_models()
     search = training_options.search_choice()
     with showing_mistakes():
-        with st.expander("Measures, folds and names"):
+        with st.expander("Measures, folds, target and names"):
             options = training_options.fold_options(dataset, search)
             name = st.text_input("Run name (--name)", placeholder="from the settings").strip()
             replace = st.checkbox("Replace runs of the same name (--replace)")
@@ -36,7 +36,14 @@ def training_form(dataset: Dataset) -> None:
         if whole_table:
             plans = loading.from_dataset(dataset, _plan_table, name, options | text)
             if _confirmed(plans.items(), replace):
-                recipes.table(dataset.name, options | text | {"name": name, "replace": replace})
+                recipes.one_step(
+                    f"Table 1 on {dataset.name}",
+                    "table",
+                    dataset=dataset.name,
+                    name=name,
+                    replace=replace,
+                    **options | text,
+                )
                 st.rerun()
         elif models:
             _offer(dataset, models, options, text | {"stimulus": stimulus}, name, replace)
@@ -50,7 +57,7 @@ def _choose_models() -> tuple[list[str], str]:
             "Models",
             list(MODELS),
             selection_mode="multi",
-            default=["speed", "svm", "lstm", "cnn"],
+            default=["speed", "svm", "lstm", "cnn", "additive"],
             format_func=lambda model: MODELS[model].title,
             help="  \n".join(f"**{spec.title}**: {spec.summary}" for spec in MODELS.values()),
         )
@@ -73,9 +80,14 @@ def _offer(
     replace: bool,
 ) -> None:
     plans, arguments = {}, {}
+    if options["target"]:
+        models = [model for model in models if MODELS[model].regresses] or ["additive"]
+        st.caption(
+            f"A number is predicted by: {', '.join(MODELS[model].title for model in models)}."
+        )
     for model in models:
         own = options | (for_networks if MODELS[model].is_network else {})
-        own |= {"measures": "paper"} if model == "speed" else {}
+        own |= {"measures": None} if model == "speed" else {}
         plan = loading.from_dataset(dataset, _plan, model, own)
         name = planning.default_name(plan.settings)
         if prefix:

@@ -6,7 +6,10 @@ from typing import Any
 import streamlit as st
 
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.formats import parse_columns
+from dyslexcore.data.files import WORKBOOKS
+from dyslexcore.data.mapping import parse_columns
+from dyslexcore.models.catalogue import UNITS
+from dyslexcore.models.sequences import MEASURE_SETS
 from dyslexcore.stimulus import sources
 from dyslexcore.store import datasets
 from dyslexcore.store.workspace import home, write_bytes
@@ -29,7 +32,9 @@ def search_choice() -> str:
 
 
 def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
-    choice = st.radio("Measures", ["paper", "all", "chosen"], horizontal=True)
+    choice = st.radio(
+        "Measures", ["each model's default", *MEASURE_SETS, "chosen"], horizontal=True
+    )
     if choice == "chosen":
         choice = (
             ",".join(st.multiselect("Which", dataset.measures, dataset.measures[:1])) or "paper"
@@ -41,15 +46,26 @@ def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
     candidates = right.number_input(
         "Candidates", 1, 1000, None, placeholder="50 LSTMs, 100 CNNs", disabled=search == "none"
     )
+    repeats = left.number_input("Repeats, each with new folds", 1, 100, 1)
+    unit = middle.selectbox("One score for each", UNITS)
+    numeric = [name for name in dataset.facts if dataset.subjects[name].dtype.kind in "fi"]
+    target = right.selectbox(
+        "Predict a number instead (--target)", numeric, None, placeholder="no: the label"
+    )
     splits = None
     if upload := st.file_uploader("Your own folds: fold,subject,role and optionally trial"):
         # The worker is another process, so it needs the file on disk.
         digest = hashlib.sha256(upload.getvalue()).hexdigest()[:20]
-        ending = "xlsx" if upload.name.lower().endswith(".xlsx") else "csv"
-        splits = home() / "uploads" / digest / f"splits.{ending}"
+        ending = next(
+            (s for s in (*WORKBOOKS, ".parquet") if upload.name.lower().endswith(s)), ".csv"
+        )
+        splits = home() / "uploads" / digest / f"splits{ending}"
         write_bytes(splits, upload.getvalue())
     return {
-        "measures": choice,
+        "measures": None if choice == "each model's default" else choice,
+        "repeats": repeats,
+        "unit": unit,
+        "target": target,
         "search": search,
         "candidates": None if search == "none" else candidates,
         "folds": folds,

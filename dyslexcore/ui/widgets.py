@@ -1,7 +1,7 @@
 """Charts, tables and text, shown the same way on every page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,8 +10,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from dyslexcore.data.export import csv_bytes, mark_simulated
+from dyslexcore.data.files import File
 from dyslexcore.errors import InputError
-from dyslexcore.plots.style import mark_simulated_figure
+from dyslexcore.plots.style import chart_config, mark_simulated_figure
 
 
 def plain(text: object) -> str:
@@ -29,17 +30,44 @@ def showing_mistakes() -> Iterator[None]:
         st.error(plain(error), icon=":material/error:")
 
 
+def tabs(key: str, views: Mapping[str, Callable[..., object]], *arguments: object) -> None:
+    """Only the open tab is computed."""
+    for tab, view in zip(
+        st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab, showing_mistakes():
+                view(*arguments)
+
+
+def notes(texts: Iterable[str]) -> None:
+    for text in texts:
+        if text.startswith("Warning: "):
+            warning = text.removeprefix("Warning: ")
+            st.warning(plain(warning[0].upper() + warning[1:]), icon=":material/warning:")
+        else:
+            st.caption(f":material/info: {plain(text)}")
+
+
+def uploaded(upload: Any) -> File:
+    return File(upload.name, upload.getvalue())
+
+
+def file_button(label: str, content: bytes | str | Callable, name: str, **options: Any) -> None:
+    st.download_button(
+        label, content, name, on_click="ignore", icon=":material/download:", **options
+    )
+
+
 def download(table: pd.DataFrame, name: str, label: str = "CSV") -> None:
     marked = mark_simulated(table, st.session_state.get("simulated", False))
-    st.download_button(
+    file_button(
         label,
         lambda: csv_bytes(marked),
         f"{name}.csv",
-        "text/csv",
+        mime="text/csv",
         key=f"download_{name}",
-        on_click="ignore",
         type="tertiary",
-        icon=":material/download:",
     )
 
 
@@ -49,22 +77,17 @@ def chart(
     """Show a figure with its reading aid and downloads. Returns the id that was clicked."""
     if st.session_state.get("simulated"):
         mark_simulated_figure(figure)
-    config = {
-        "displaylogo": False,
-        "modeBarButtons": [["toImage", "resetScale2d"]],
-        "toImageButtonOptions": {"format": "svg", "filename": name},
-    }
     event: Any = st.plotly_chart(
         figure,
         key=_key(name),
-        config=config,
+        config=chart_config(name),
         on_select="rerun" if clickable else "ignore",
         selection_mode="points",
     )
     _footer(how_to_read, data, name)
     if clickable and event.selection.points:
         _forget_click(name)
-        return event.selection.points[0]["customdata"][0]
+        return event.selection.points[0].get("customdata", [None])[0]
     return None
 
 
@@ -109,7 +132,9 @@ def table(
 def _digits(values: pd.Series) -> str:
     if (values.dropna() % 1 == 0).all():
         return "%d"
-    return "%.1e" if values.abs().between(0, 0.001, "neither").mean() > 0.2 else "%.2f"
+    if values.abs().between(0, 0.001, "neither").mean() > 0.2:
+        return "%.1e"
+    return "%.3f" if values.abs().max() < 0.1 else "%.2f"
 
 
 def _heading(column: str) -> str:

@@ -1,11 +1,13 @@
 """The command line's grammar. Destinations are named as in the Python interface."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from dyslexcore.attribution.baselines import BASELINES
 from dyslexcore.data.corpora import CORPORA
-from dyslexcore.models.catalogue import DEVICES, MODELS, SEARCHES
+from dyslexcore.data.revisions import LABELS
+from dyslexcore.models.catalogue import DEVICES, MODELS, SEARCHES, UNITS
 from dyslexcore.stimulus.sources import FEATURES, STIMULI
 from dyslexcore.version import __version__
 
@@ -24,7 +26,9 @@ def parse(arguments: Sequence[str]) -> Namespace:
 
     corpus = command("corpus", "store the demo or a public corpus")
     corpus.add_argument("name", choices=CORPORA)
-    corpus.add_argument("--from", dest="folder", metavar="DIR", help="the corpus's files")
+    corpus.add_argument(
+        "--from", dest="folder", metavar="DIR", help="its files; default: download them"
+    )
     _add_replace(corpus, "dataset")
 
     _add_import(command("import", "store your own recordings"))
@@ -34,6 +38,7 @@ def parse(arguments: Sequence[str]) -> Namespace:
     _add_out(export)
 
     command("list", "show the stored datasets and runs")
+    _add_revisions(command)
 
     evaluate = command("evaluate", "cross-validate a model by subject")
     evaluate.add_argument("--model", required=True, choices=MODELS)
@@ -58,12 +63,97 @@ def parse(arguments: Sequence[str]) -> Namespace:
     explain.add_argument(
         "--relations", metavar="FILE", type=Path, help="also write each word's mean and properties"
     )
+    explain.add_argument("--baseline", choices=BASELINES, default="controls")
     _add_jobs(explain)
+    _add_uses_of_runs(command)
 
     # Only a command's own parser lets file names follow its options.
     if arguments and (own := commands.choices.get(arguments[0])):
         return own.parse_intermixed_args(arguments[1:], Namespace(command=arguments[0]))
     return parser.parse_args(arguments)
+
+
+def _add_revisions(command: Callable[[str, str], ArgumentParser]) -> None:
+    command("describe", "show data quality and group differences").add_argument(
+        "name", metavar="NAME"
+    )
+
+    relabel = command("relabel", "correct a subject's label")
+    relabel.add_argument("dataset", metavar="NAME")
+    relabel.add_argument("subject", metavar="ID")
+    relabel.add_argument("label", choices=LABELS)
+
+    subset = command("subset", "store part of a dataset under a new name")
+    clean = command("clean", "store a cleaned copy of a dataset")
+    for parser in (subset, clean):
+        parser.add_argument("dataset", metavar="NAME")
+        parser.add_argument("name", metavar="NEW")
+        _add_replace(parser, "dataset")
+    _add_repeated(subset, "--where", "FACT=VALUE", "keep subjects with this value")
+    for kind in ("subjects", "trials"):
+        subset.add_argument(f"--without-{kind}", metavar="A,B", type=_comma_list, default=[])
+    clean.add_argument("--min-duration", type=float, metavar="MS", help="drop shorter fixations")
+    clean.add_argument("--max-duration", type=float, metavar="MS", help="drop longer fixations")
+    clean.add_argument(
+        "--stray-starts", action="store_true", help="drop fixations before reading begins"
+    )
+    clean.add_argument(
+        "--max-loss", type=float, metavar="SHARE", help="drop trials with more words never fixated"
+    )
+
+    rename, delete = (
+        command("rename", "rename a dataset or run"),
+        command("delete", "delete a dataset or run"),
+    )
+    for parser in (rename, delete):
+        parser.add_argument("kind", choices=["dataset", "run"])
+        parser.add_argument("name", metavar="NAME")
+    rename.add_argument("new_name", metavar="NEW")
+    delete.add_argument("--with-runs", action="store_true", help="a dataset's runs too")
+    delete.add_argument("--yes", action="store_true", help="don't ask")
+
+
+def _add_uses_of_runs(command: Callable[[str, str], ArgumentParser]) -> None:
+    compare = command("compare", "pair runs with each other and with reading speed")
+    compare.add_argument("runs", metavar="RUN", nargs="+")
+    compare.add_argument("--level", choices=["subject", "sentence"], default="subject")
+
+    permute = command("permute", "test a run against labels shuffled between subjects")
+    check = command("check", "test whether a run's attributions can be trusted")
+    for parser in (permute, check):
+        parser.add_argument("run", metavar="RUN")
+        _add_jobs(parser)
+    permute.add_argument("--permutations", type=int, default=99, metavar="N", help="default: 99")
+
+    save = command("save", "write a run's model as one portable file")
+    save.add_argument("run", metavar="RUN")
+    save.add_argument("file", metavar="FILE", type=Path)
+
+    predict = command("predict", "score a dataset's subjects with a trained model")
+    predict.add_argument("model", metavar="RUN|FILE")
+    predict.add_argument("dataset", metavar="NAME")
+    _add_out(predict)
+    predict.add_argument("--attributions", metavar="FILE", type=Path, help="also write these")
+
+    report = command("report", "write one HTML file about some runs")
+    report.add_argument("runs", metavar="RUN", nargs="+")
+    report.add_argument("out", metavar="OUT.html", type=_html_path)
+
+
+def _html_path(text: str) -> Path:
+    if not text.lower().endswith((".html", ".htm")):
+        raise ArgumentTypeError(f"'{text}' must end in .html")
+    return Path(text)
+
+
+def _comma_list(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def _add_repeated(parser: ArgumentParser, flag: str, metavar: str, meaning: str) -> None:
+    parser.add_argument(
+        flag, metavar=metavar, action="append", default=[], help=f"{meaning}; may be repeated"
+    )
 
 
 def _add_import(parser: ArgumentParser) -> None:
@@ -80,6 +170,12 @@ def _add_import(parser: ArgumentParser) -> None:
         help="which column holds a field; may be repeated",
     )
     parser.add_argument("--positive", metavar="VALUE", help="the label that means dyslexia")
+    _add_repeated(parser, "--control", "VALUE", "a label that means control")
+    _add_repeated(parser, "--leave-out", "VALUE", "a label whose subjects are not trained on")
+    parser.add_argument("--mapping", metavar="FILE", help="saved choices; options override them")
+    parser.add_argument("--save-mapping", metavar="FILE", help="save these choices")
+    parser.add_argument("--append", action="store_true", help="add subjects to the dataset")
+    parser.add_argument("--dry-run", action="store_true", help="report, and store nothing")
     parser.add_argument("--language", metavar="CODE", help="such as zh, da or en")
     parser.add_argument("--encoding", metavar="NAME", help="such as cp1252; default: detected")
     _add_replace(parser, "dataset")
@@ -87,12 +183,17 @@ def _add_import(parser: ArgumentParser) -> None:
 
 def _add_evaluation(parser: ArgumentParser) -> None:
     parser.add_argument("dataset", metavar="NAME")
-    parser.add_argument("--measures", default="paper", metavar="paper|all|A,B")
+    parser.add_argument(
+        "--measures", metavar="paper|all|portable|A,B", help="default: paper, or all for additive"
+    )
     parser.add_argument("--search", choices=SEARCHES, default="none")
     parser.add_argument("--candidates", type=int, metavar="N", help="default: 50 LSTMs, 100 CNNs")
     folds = parser.add_mutually_exclusive_group()
     folds.add_argument("--folds", type=int, default=10, metavar="N", help="default: 10")
     folds.add_argument("--splits", metavar="FILE", help="fold,subject,role and optionally trial")
+    parser.add_argument("--repeats", type=int, default=1, metavar="N", help="with new folds each")
+    parser.add_argument("--unit", choices=UNITS, default="sentence", help="what one score is for")
+    parser.add_argument("--target", metavar="FACT", help="predict this number, not the label")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     _add_jobs(parser)
     parser.add_argument("--device", choices=DEVICES, default="cpu", help="for the networks")

@@ -1,0 +1,56 @@
+"""The public verbs. The dashboard and the command line call the same ones."""
+
+from dyslexcore.api.datasets import (
+    clean_dataset,
+    delete_dataset,
+    export_dataset,
+    import_dataset,
+    list_datasets,
+    load_corpus,
+    load_dataset,
+    relabel,
+    rename_dataset,
+    subset_dataset,
+)
+from dyslexcore.api.models import explain_prediction, load_model, predict, save_model
+from dyslexcore.api.runs import (
+    check_attributions,
+    compare,
+    delete_run,
+    evaluate,
+    explain,
+    list_runs,
+    load_run,
+    permutation_test,
+    rename_run,
+    report,
+    table,
+)
+
+__all__ = [
+    "check_attributions",
+    "clean_dataset",
+    "compare",
+    "delete_dataset",
+    "delete_run",
+    "evaluate",
+    "explain",
+    "explain_prediction",
+    "export_dataset",
+    "import_dataset",
+    "list_datasets",
+    "list_runs",
+    "load_corpus",
+    "load_dataset",
+    "load_model",
+    "load_run",
+    "permutation_test",
+    "predict",
+    "relabel",
+    "rename_dataset",
+    "rename_run",
+    "report",
+    "save_model",
+    "subset_dataset",
+    "table",
+]

@@ -1,0 +1,67 @@
+"""Experiments on one fold's attributions: delete words, change the seed, scramble the weights."""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+import torch
+
+from dyslexcore.attribution.integrated_gradients import integrate
+from dyslexcore.attribution.probe import Probe
+from dyslexcore.attribution.trust import DELETED_SHARE
+from dyslexcore.models.additive import LEARNED
+from dyslexcore.models.records import Arrays, FoldModel
+from dyslexcore.models.sequences import Sequences
+
+RANDOM_DELETIONS = 10
+
+
+def experiments(
+    model: FoldModel, twin: FoldModel | None, sequences: Sequences, chosen: np.ndarray, seed: int
+) -> Arrays:
+    """`twin` is the same model trained from another seed."""
+    rng = np.random.default_rng(seed)
+
+    def attributions(of: FoldModel) -> pd.Series:
+        return pd.Series(integrate(of, sequences, chosen)["attributions"].sum(axis=1))
+
+    own = attributions(model)
+
+    def agreement(other: FoldModel | None) -> np.ndarray:
+        both = pd.DataFrame({"own": own, "other": np.nan if other is None else attributions(other)})
+        return both.corr("spearman").to_numpy()[0, 1:]
+
+    return deletions(Probe(model, sequences), chosen, own.to_numpy(), rng) | {
+        "seed_agreement": agreement(twin),
+        "random_agreement": agreement(scrambled(model, rng)),
+    }
+
+
+@torch.no_grad()
+def deletions(
+    probe: Probe, chosen: np.ndarray, attributions: np.ndarray, rng: np.random.Generator
+) -> Arrays:
+    """How far each logit moves towards the baseline's when top or random words become it."""
+    shifts = []
+    sentences = np.split(attributions, np.cumsum(probe.sequences.lengths[chosen])[:-1])
+    for at, words in zip(chosen[:, None], sentences, strict=True):
+        inputs, mask = probe.batch(at)
+        direction, count = np.sign(words.sum()), max(round(DELETED_SHARE * len(words)), 1)
+        orders = [
+            np.argsort(-direction * words),
+            *(rng.permutation(len(words)) for _ in range(RANDOM_DELETIONS)),
+        ]
+        deleted = torch.from_numpy(np.argsort(orders, axis=1) < count)[:, None]
+        changed = torch.where(deleted, probe.origin(at, inputs), inputs)
+        after = probe.logit(changed, mask.expand(len(orders), -1, -1))
+        shifts.append(direction * (probe.logit(inputs, mask) - after).numpy())
+    return {"top": np.array(shifts)[:, 0], "random": np.array(shifts)[:, 1:].mean(axis=1)}
+
+
+def scrambled(model: FoldModel, rng: np.random.Generator) -> FoldModel:
+    noise = {
+        name: rng.normal(0, array.std(), array.shape).astype("float32")
+        for name, array in model.weights.items()
+        if name in ("parameters", *LEARNED)
+    }
+    return dataclasses.replace(model, weights=model.weights | noise)

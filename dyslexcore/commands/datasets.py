@@ -1,0 +1,111 @@
+"""The commands for datasets and the workspace."""
+
+import sys
+from argparse import Namespace
+
+from dyslexcore import api
+from dyslexcore.commands.output import as_text, progress_bar, show, write
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.description import effect_sizes, group_overview
+from dyslexcore.data.mapping import parse_columns
+from dyslexcore.errors import InputError, listing
+from dyslexcore.notices import SIMULATED
+
+
+def _app(options: Namespace) -> None:
+    from dyslexcore.ui.server import serve
+
+    serve(options.port)
+
+
+def _corpus(options: Namespace) -> None:
+    with progress_bar() as progress:
+        dataset = api.load_corpus(**vars(options), progress=progress)
+    _summarise(dataset)
+
+
+def _import(options: Namespace) -> None:
+    options.columns = parse_columns(options.columns)
+    _summarise(api.import_dataset(**vars(options)))
+
+
+def _export(options: Namespace) -> None:
+    write(api.export_dataset(options.name), options.out)
+
+
+def _list(options: Namespace) -> None:
+    for title, table in (("Datasets", api.list_datasets()), ("Runs", api.list_runs())):
+        shown = table.drop(columns="started", errors="ignore")
+        print(f"{title}\n{as_text(shown) if len(shown) else 'None yet.'}\n")
+
+
+def _describe(options: Namespace) -> None:
+    dataset = api.load_dataset(options.name)
+    _summarise(dataset)
+    show(group_overview(dataset))
+    if len(effects := effect_sizes(dataset)):
+        print("Group means, and Hedges' g with its 95% interval:")
+        show(effects)
+
+
+def _relabel(options: Namespace) -> None:
+    print(api.relabel(**vars(options)).notes[-1])
+
+
+def _subset(options: Namespace) -> None:
+    where: dict[str, list[str]] = {}
+    for pair in options.where:
+        fact, equals, value = map(str.strip, pair.partition("="))
+        if not equals:
+            raise InputError(f"Write '{pair}' as FACT=VALUE, such as native_speaker=yes.")
+        where.setdefault(fact, []).append(value)
+    options.where = where
+    _summarise(api.subset_dataset(**vars(options)))
+
+
+def _clean(options: Namespace) -> None:
+    _summarise(api.clean_dataset(**vars(options)))
+
+
+def _rename(options: Namespace) -> None:
+    (api.rename_run if options.kind == "run" else api.rename_dataset)(
+        options.name, options.new_name
+    )
+    print(f"The {options.kind} '{options.name}' is now '{options.new_name}'.")
+
+
+def _delete(options: Namespace) -> None:
+    question = f"Delete the {options.kind} '{options.name}' for good? Type yes: "
+    if not options.yes and not (sys.stdin.isatty() and input(question).strip().lower() == "yes"):
+        raise InputError("Nothing was deleted. Confirm with --yes.")
+    if options.kind == "run":
+        api.delete_run(options.name)
+    elif kept := api.delete_dataset(options.name, with_runs=options.with_runs):
+        print(f"These runs remain, with the data that they were trained on: {listing(kept, 20)}.")
+    print(f"Deleted the {options.kind} '{options.name}'.")
+
+
+def _summarise(dataset: Dataset) -> None:
+    from dyslexcore.data.confounds import confound_warnings
+
+    where = f"Stored as '{dataset.name}'" if dataset.name else "Not stored"
+    print(f"{where}: {dataset.summary()}", dataset.source, *dataset.notes, sep="\n")
+    for warning in confound_warnings(dataset):
+        print(f"Warning: {warning}")
+    if dataset.simulated:
+        print(SIMULATED)
+
+
+COMMANDS = {
+    "app": _app,
+    "corpus": _corpus,
+    "import": _import,
+    "export": _export,
+    "list": _list,
+    "describe": _describe,
+    "relabel": _relabel,
+    "subset": _subset,
+    "clean": _clean,
+    "rename": _rename,
+    "delete": _delete,
+}

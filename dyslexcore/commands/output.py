@@ -1,0 +1,43 @@
+"""What commands print and write."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+from tqdm import tqdm
+
+from dyslexcore.data.export import csv_bytes
+from dyslexcore.notices import SIMULATED
+from dyslexcore.progress import Progress, Reporter
+
+
+def show(table: pd.DataFrame) -> None:
+    print(as_text(table.drop(columns="simulated", errors="ignore")))
+    if "simulated" in table:
+        print(SIMULATED)
+
+
+def write(table: pd.DataFrame, path: Path) -> None:
+    path.write_bytes(csv_bytes(table))
+    print(f"Wrote {len(table):,} rows to {path}")
+
+
+def as_text(table: pd.DataFrame) -> str:
+    return table.to_string(index=False, float_format="{:.3f}".format, na_rep="")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Reporter]:
+    pause = 0.5 if sys.stderr.isatty() else 15  # a log file needs few lines
+    layout = "{percentage:3.0f}% |{bar:20}| {desc}"
+    with tqdm(total=1, bar_format=layout, leave=False, mininterval=pause, miniters=0) as bar:
+
+        def advance(progress: Progress) -> None:
+            bar.set_description_str(
+                str(progress), refresh=not bar.desc.startswith(progress.stage[:11])
+            )
+            bar.update(progress.done - bar.n)
+
+        yield advance

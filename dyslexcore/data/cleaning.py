@@ -1,0 +1,88 @@
+"""Optional cleaning, with an account of what it took from each group."""
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.data.dataset import Dataset, is_fixated
+from dyslexcore.data.measures import reading_measures
+from dyslexcore.data.revisions import revised
+from dyslexcore.data.schema import GROUP_NAMES, MEASURES, TRIAL_KEY, WORD_KEY
+from dyslexcore.errors import InputError
+
+OPENING_WORDS = 3  # reading has begun once one of these is fixated
+MOST_STRAYS = 5
+
+
+def clean(
+    dataset: Dataset,
+    *,
+    min_duration: float | None = None,
+    max_duration: float | None = None,
+    stray_starts: bool = False,
+    max_loss: float | None = None,
+) -> Dataset:
+    if max_loss is not None and not 0 <= max_loss < 1:
+        raise InputError("--max-loss is a share of a trial's words, from 0 to below 1.")
+    words, fixations, notes = dataset.words, dataset.fixations, []
+    if min_duration is not None or max_duration is not None or stray_starts:
+        if (
+            fixations is None
+            or not dataset.subjects["subject"].isin(fixations["subject"].unique()).all()
+        ):
+            raise InputError(
+                f"'{dataset.name}' lacks the fixations that these steps need. Import a fixation "
+                "report, or use --max-loss alone."
+            )
+        fixations = fixations.sort_values([*TRIAL_KEY, "index"], ignore_index=True)
+        rules = {}
+        if min_duration is not None:
+            rules[f"fixations under {min_duration:g} ms"] = fixations["duration"] < min_duration
+        if max_duration is not None:
+            rules[f"fixations over {max_duration:g} ms"] = fixations["duration"] > max_duration
+        if stray_starts:
+            rules["stray fixations at a trial's start"] = _strays(fixations, words)
+        removed = pd.Series(False, fixations.index)
+        for what, bad in rules.items():
+            notes.append(_account(dataset, what, fixations["subject"], bad & ~removed))
+            removed |= bad
+        if removed.all():
+            raise InputError("These cut-offs remove every fixation. They are in milliseconds.")
+        fixations = _without(fixations, removed)
+        words = reading_measures(words.drop(columns=list(MEASURES), errors="ignore"), fixations)
+    if max_loss is not None:
+        unseen = ~is_fixated(words, [name for name in dataset.measures if name in words])
+        lost = unseen.groupby([words[key] for key in TRIAL_KEY]).transform("mean") > max_loss
+        firsts = ~words.duplicated(TRIAL_KEY)
+        what = f"trials with over {max_loss:.0%} of their words never fixated"
+        notes.append(_account(dataset, what, words["subject"][firsts], lost[firsts]))
+        words = words[~lost]
+    if not notes:
+        raise InputError(
+            "Choose a step: --min-duration, --max-duration, --stray-starts or --max-loss."
+        )
+    return revised(dataset, notes, words=words, fixations=fixations)
+
+
+def _strays(fixations: pd.DataFrame, words: pd.DataFrame) -> pd.Series:
+    opening = words.groupby(TRIAL_KEY).head(OPENING_WORDS)[WORD_KEY].assign(opening=True)
+    begun = fixations[WORD_KEY].merge(opening, "left", on=WORD_KEY)["opening"].notna()
+    trial = fixations.groupby(TRIAL_KEY).ngroup()
+    before = ~begun.groupby(trial).cummax()
+    few = before.groupby(trial).transform("sum") <= MOST_STRAYS
+    return before & few & begun.groupby(trial).transform("any")
+
+
+def _without(fixations: pd.DataFrame, removed: pd.Series) -> pd.DataFrame:
+    """Close the gap, so that a pass goes on. The saccade across it was not recorded."""
+    trial = fixations.groupby(TRIAL_KEY).ngroup()
+    fixations = fixations.assign(index=fixations["index"] - removed.groupby(trial).cumsum())
+    for name in fixations.filter(like="saccade"):
+        fixations.loc[removed.groupby(trial).shift(-1, fill_value=False), name] = np.nan
+    return fixations[~removed]
+
+
+def _account(dataset: Dataset, what: str, subjects: pd.Series, removed: pd.Series) -> str:
+    groups = dataset.subjects.set_index("subject")["label"].map(GROUP_NAMES).fillna("unlabelled")
+    counts = removed.groupby(subjects.map(groups)).agg(["sum", "mean"])
+    parts = [f"{group} {count:,.0f} ({share:.1%})" for group, (count, share) in counts.iterrows()]
+    return f"Cleaning removed {what}: {', '.join(parts)}."

@@ -1,0 +1,232 @@
+"""From rows of fixations, with or without a words file, to words with their measures."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.data import areas, limits, trials
+from dyslexcore.data.consistency import first_clash, place
+from dyslexcore.data.formats import BOX, SHOWING
+from dyslexcore.data.measures import reading_measures
+from dyslexcore.data.schema import TEXT_KEY, TRIAL_KEY
+from dyslexcore.data.texts import every_position, with_sentence_ids
+from dyslexcore.data.word_table import in_text_order, natural_key, number_sentences
+from dyslexcore.errors import InputError, listing
+
+KEPT = ["index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance"]
+NOT_ABOUT_WORDS = [*SHOWING, *BOX, "showing", "row", "areas"]
+
+
+class Recordings(NamedTuple):
+    words: pd.DataFrame
+    fixations: pd.DataFrame
+    boxes: pd.DataFrame | None
+
+
+def from_fixations(rows: pd.DataFrame, listed: pd.DataFrame | None, notes: list[str]) -> Recordings:
+    rows = _in_time_order(_one_screen_a_sentence(rows), notes)
+    if listed is None:
+        rows, listed = _own_words(rows, notes)
+    words = _showings_of(_one_screen_a_sentence(listed), notes)
+    text, words["row"] = _text_of(words)
+    fixations = _on_listed_texts(rows, words, notes)
+    found = areas.locate(fixations, words, notes)
+    if off := int(found["row"].isna().sum()):
+        notes.append(f"{off:,} of {len(found):,} fixations are on no word. They end a first pass.")
+    places = (
+        text[TEXT_KEY].astype({"position": "Int64"}).reindex(found["row"]).set_axis(found.index)
+    )
+    fixations = found.drop(columns="row").join(
+        fixations.drop(columns=found.columns, errors="ignore")
+    )
+    fixations = fixations.filter([*TRIAL_KEY, *KEPT]).join(places)
+    shown = fixations[TRIAL_KEY].drop_duplicates().merge(text, on="trial")
+    measured = reading_measures(in_text_order(shown), fixations)
+    return Recordings(measured, fixations, _boxes(words, text, set(fixations["trial"].unique())))
+
+
+def _one_screen_a_sentence(rows: pd.DataFrame) -> pd.DataFrame:
+    return (
+        rows if "trial" in rows or "order" in rows else rows.rename(columns={"sentence": "trial"})
+    )
+
+
+def _in_time_order(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Give each fixation its `index` in its showing, and the duration of the saccade after it."""
+    timed = rows["duration"] > 0
+    if not timed.all():
+        notes.append(f"{(~timed).sum():,} rows have no duration, and were left out.")
+    if not timed.any():
+        raise InputError(f"{rows.index[0][0]}: no fixation has a duration. Export it again.")
+    rows = rows[timed]
+    showing = trials.showing_numbers(rows)
+    clock = next((name for name in ("index", "start") if name in rows), None)
+    if clock is None:
+        notes.append("The fixations have no index or start time, so the rows' order was taken.")
+    elif (
+        clash := first_clash(rows[[clock]].assign(showing=showing), ["showing", clock])
+    ) is not None:
+        raise InputError(
+            f"One trial has the same fixation twice: {place(clash)} and {place(clash, 1)}. Remove "
+            "one, or tell repeated readings apart with --column order=COLUMN."
+        )
+    order = np.lexsort((rows[clock], showing)) if clock else np.argsort(showing, kind="stable")
+    rows, showing = rows.iloc[order], showing[order]
+    if clock != "index":
+        rows = rows.assign(index=rows.groupby(showing).cumcount().to_numpy() + 1)
+    if "start" in rows and "saccade_duration" not in rows:
+        gap = rows["start"].shift(-1) - rows.get("end", rows["start"] + rows["duration"])
+        follows = (np.diff(showing, append=-1) == 0) & (rows["index"].diff(-1) == -1)
+        rows = rows.assign(saccade_duration=gap.where(follows & (gap >= 0)))
+    return rows
+
+
+def _own_words(rows: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Without a words file, the text is what anybody fixated."""
+    if "position" not in rows or rows["position"].isna().all():
+        raise InputError(
+            f"{rows.index[0][0]}: the fixations name no word. Map the column with --column "
+            "position=COLUMN, or give the word boxes with --words."
+        )
+    if "word" in rows and areas.are_characters(rows["word"]):
+        raise InputError(
+            f"{rows.index[0][0]}: the interest areas are characters. Give the words with --words."
+        )
+    rows = trials.match_trials(rows, notes)
+    key = [name for name in ("trial", "sentence", "position") if name in rows]
+    seen = rows.filter([*key, "word"]).dropna(subset=key)
+    notes.append(
+        "Without a words file, a word that nobody fixated has no text, and is missing if it ends "
+        "a trial. Give the text with --words."
+    )
+    if seen["position"].dtype.kind != "f":
+        ranks = {
+            name: at for at, name in enumerate(sorted(seen["position"].unique(), key=natural_key))
+        }
+        seen = seen.drop_duplicates(key)
+        return rows, seen.iloc[np.argsort(seen["position"].map(ranks).to_numpy(), kind="stable")]
+    text = every_position(seen, key[:-1])
+    if "word" in seen:
+        text = text.merge(seen.dropna().drop_duplicates(key), "left", on=key)
+    return rows, pd.concat({rows.index[0][0]: text})
+
+
+def _showings_of(listed: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """The listed words in reading order, each with its `showing` and its text's name."""
+    name = listed.index[0][0]
+    listed = _with_edges(listed).assign(showing=trials.showing_numbers(listed))
+    names = trials.name_texts(listed, listed["showing"].to_numpy(), notes)
+    listed = listed.assign(
+        item=listed.get("trial"), trial=pd.array(names, "str").take(listed["showing"].to_numpy())
+    )
+    if "position" in listed and listed["position"].dtype.kind == "f":
+        key = [name for name in ("showing", "sentence", "position") if name in listed]
+        if (clash := first_clash(listed, key)) is not None:
+            raise InputError(
+                f"Two rows describe one word: {place(clash)} and {place(clash, 1)}. Remove one, "
+                "or name the text's column with --column trial=COLUMN."
+            )
+        ordered = in_text_order(
+            listed.assign(reading=listed["showing"])
+            .filter(["reading", *TEXT_KEY])
+            .assign(at=range(len(listed)))
+        )
+        listed = listed.iloc[ordered["at"]]
+    listed = listed.sort_values("showing", kind="stable", ignore_index=True)
+    if (
+        "word" in listed
+        and "areas" not in listed
+        and "position" in listed
+        and areas.are_characters(listed["word"])
+    ):
+        notes.append(f"{name} lists characters, which were joined into words.")
+        return areas.join_characters(listed)
+    return listed
+
+
+def _with_edges(listed: pd.DataFrame) -> pd.DataFrame:
+    for start, end, size in (("left", "right", "width"), ("top", "bottom", "height")):
+        if start in listed and size in listed and end not in listed:
+            listed = listed.assign(**{end: listed[start] + listed[size]})
+    return (
+        listed if set(BOX[:4]) <= set(listed) else listed.drop(columns=list(BOX), errors="ignore")
+    )
+
+
+def _text_of(words: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """Each text once, and the row there of each listed word."""
+    words = words.assign(place=words.groupby("showing").cumcount())
+    sizes = words.groupby(["trial", "showing"]).size().groupby("trial").nunique()
+    if sizes.max() > 1:
+        raise InputError(
+            f"The words file lists different numbers of words for trial '{sizes.idxmax()}'. List "
+            "every word, skipped ones too."
+        )
+    row = words.groupby(["trial", "place"], sort=False).ngroup().to_numpy()
+    own = [
+        n
+        for n in words
+        if n not in (*NOT_ABOUT_WORDS, "item", "place", "position", "sentence", "word")
+    ]
+    steady = [name for name in own if words.groupby(row)[name].nunique().max() == 1]
+    text = words.drop_duplicates(["trial", "place"]).reset_index(drop=True)
+    text = text.filter(["trial", "sentence", "word", *steady])
+    text = with_sentence_ids(text) if "sentence" in text else number_sentences(text)
+    text["position"] = text.groupby("sentence").cumcount() + 1
+    limits.require_within(
+        "The longest sentence", text["position"].max(), limits.SENTENCE_WORDS, "words"
+    )
+    return text, row
+
+
+def _on_listed_texts(rows: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Each fixation with the listed `showing` that it was made on, and its trial and reading."""
+    own = trials.showing_numbers(rows)
+    showings = trials.first_rows(rows, own).filter(SHOWING).reset_index(drop=True)
+    listed = words.drop_duplicates("showing").set_index("showing")
+    items = (
+        listed.filter(SHOWING)
+        .assign(trial=listed["item"].astype("str"))
+        .dropna(axis="columns", how="all")
+    )
+    shared = [name for name in SHOWING if name in showings and name in items]
+    source = pd.Series(np.nan if shared or len(listed) > 1 else 0, showings.index, float)
+    # The subject's own showing if the file has it, or else anybody's of that item.
+    for key in (shared, ["trial"]):
+        if set(key) <= set(shared) and ("trial" in key or {"subject", "order"} <= set(key)):
+            options = items[key].reset_index().drop_duplicates(key)
+            source = source.fillna(showings[key].merge(options, "left", on=key)["showing"])
+    if source.isna().all():
+        raise InputError(
+            f"No trial of {rows.index[0][0]} is in the words file. Name the column that identifies "
+            "the text in each with --column trial=COLUMN and --column words.trial=COLUMN."
+        )
+    known = source.notna().to_numpy()
+    if not known.all():
+        strangers = showings.get("trial", showings["subject"])[~known]
+        notes.append(
+            f"Warning: {(~known[own]).sum():,} fixations were left out, since the words file lacks "
+            f"their trials ({listing(strangers.unique())})."
+        )
+    showings = showings[known].assign(showing=source[known].astype(int))
+    showings["trial"] = showings["showing"].map(listed["trial"])
+    showings["reading"] = trials.number_readings(showings)
+    matched = showings.loc[own[known[own]], ["showing", "trial", "reading"]].reset_index(drop=True)
+    kept = rows.filter(["subject", *TEXT_KEY, "word", *KEPT])[known[own]]
+    return kept.reset_index(drop=True).join(matched)
+
+
+def _boxes(words: pd.DataFrame, text: pd.DataFrame, read: set[str]) -> pd.DataFrame | None:
+    if "left" not in words:
+        return None
+    boxes = words.filter(["subject", "trial"]).join(
+        text[TEXT_KEY].iloc[words["row"]].set_axis(words.index)
+    )
+    boxes = boxes.assign(
+        x=words["left"],
+        y=words["top"],
+        width=words["right"] - words["left"],
+        height=words["bottom"] - words["top"],
+    )
+    return boxes[boxes["trial"].isin(read)].drop_duplicates(ignore_index=True)

@@ -1,0 +1,145 @@
+"""A study as it changes: more subjects, a corrected label, a subset, or whole trials as units."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from dyslexcore.data.cells import label_key
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY
+from dyslexcore.data.word_table import assemble
+from dyslexcore.errors import InputError, listing, require_choice
+
+LABELS = {"dyslexia": 1, "control": 0, "unknown": pd.NA}
+
+
+def revised(dataset: Dataset, notes: Sequence[str], **changes: Any) -> Dataset:
+    """A new dataset, whose subjects, fixations and boxes are those of its words."""
+    parts: dict[str, Any] = (
+        vars(dataset) | changes | {"name": "", "digest": "", "notes": (*dataset.notes, *notes)}
+    )
+    words = parts.pop("words").drop(columns="label", errors="ignore")
+    if words.empty:
+        raise InputError(f"That would leave nothing of '{dataset.name}'. Leave out less.")
+    for name in ("fixations", "boxes"):
+        if (rows := parts[name]) is not None:
+            key = [column for column in TRIAL_KEY if column in rows]
+            parts[name] = rows.merge(words[key].drop_duplicates(), on=key)
+    return assemble(words, parts.pop("subjects"), **parts)
+
+
+def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
+    ids = new.subjects["subject"]
+    if len(again := ids[ids.str.casefold().isin(dataset.subjects["subject"].str.casefold())]):
+        raise InputError(f"'{dataset.name}' already has {listing(again)}. Add only new subjects.")
+    differing = [
+        name
+        for name in dataset.units | new.units
+        if name not in dataset.units
+        or name not in new.units
+        or new.units[name] not in ("", dataset.units[name])
+    ]
+    if differing:
+        raise InputError(
+            f"The new files and '{dataset.name}' differ in having, or in the unit of: "
+            f"{listing(differing, 20)}. Export the same columns, or import under another name."
+        )
+    if new.language not in (None, dataset.language):
+        raise InputError(
+            f"'{dataset.name}' has the language {dataset.language}, not {new.language}."
+        )
+    words = pd.concat([dataset.words, new.words], ignore_index=True)
+    if "word" in words:
+        spellings = words.dropna(subset="word").drop_duplicates([*TEXT_KEY, "word"])
+        if len(clashes := spellings[spellings.duplicated(TEXT_KEY)]):
+            raise InputError(
+                f"Sentence '{clashes['sentence'].iloc[0]}' has other words in the new files than "
+                f"in '{dataset.name}'. A sentence id must mean the same text for all subjects."
+            )
+    about_text = [
+        n
+        for n in words
+        if n not in (*WORD_KEY, "label", *dataset.measures) and (n == "word" or n not in new.words)
+    ]
+    words[about_text] = words[about_text].fillna(
+        words.groupby(TEXT_KEY)[about_text].transform("first")
+    )
+    joined = {}
+    for name in ("subjects", "fixations", "boxes"):
+        parts = [rows for rows in (getattr(dataset, name), getattr(new, name)) if rows is not None]
+        joined[name] = _stacked(parts) if parts else None
+    notes = [
+        f"Added {listing(ids)}. {new.source}",
+        *(n for n in new.notes if n not in dataset.notes),
+    ]
+    return revised(
+        dataset,
+        notes,
+        words=_one_type(words),
+        simulated=dataset.simulated or new.simulated,
+        **joined,
+    )
+
+
+def with_label(dataset: Dataset, subject: str, label: str) -> Dataset:
+    require_choice("label", label, LABELS)
+    require_choice("subject", subject, list(dataset.subjects["subject"]))
+    subjects = dataset.subjects.copy()
+    was = subjects.set_index("subject")["label"].map(GROUP_NAMES).fillna("unknown")[subject]
+    subjects.loc[subjects["subject"] == subject, "label"] = LABELS[label]
+    return revised(
+        dataset, [f"The label of {subject} was changed from {was} to {label}."], subjects=subjects
+    )
+
+
+def subset(
+    dataset: Dataset,
+    where: Mapping[str, Sequence[str]],
+    without_subjects: Sequence[str],
+    without_trials: Sequence[str],
+) -> Dataset:
+    """`where` has the values to keep of some facts."""
+    subjects, words, rules = dataset.subjects, dataset.words, []
+    for fact, values in where.items():
+        require_choice("fact", fact, dataset.facts)
+        known = dataset.subjects[fact].dropna().map(label_key)
+        for value in values:
+            require_choice(fact, label_key(value), sorted(set(known)))
+        subjects = subjects[subjects[fact].map(label_key).isin(list(map(label_key, values)))]
+        rules.append(f"{fact} is {' or '.join(map(str, values))}")
+    words = words[words["subject"].isin(subjects["subject"])]
+    for column, unwanted in (("subject", without_subjects), ("trial", without_trials)):
+        for value in unwanted:
+            require_choice(column, value, list(dataset.words[column].unique()))
+        words = words[~words[column].isin(unwanted)]
+        rules += [f"without the {column}s {listing(unwanted, 20)}"] if unwanted else []
+    if not rules:
+        raise InputError("Say what to keep: --where, --without-subjects or --without-trials.")
+    return revised(dataset, [f"A subset of '{dataset.name}': {'; '.join(rules)}."], words=words)
+
+
+def by_trial(dataset: Dataset) -> Dataset:
+    """A view in which each whole trial stands as one sentence."""
+    words = dataset.words.assign(
+        sentence=dataset.words["trial"], position=dataset.words.groupby(TRIAL_KEY).cumcount() + 1
+    )
+    fixations = dataset.fixations
+    if fixations is not None:
+        places = dataset.words[WORD_KEY].assign(place=words["position"].astype("Int64"))
+        fixations = fixations.merge(places, "left", on=WORD_KEY)
+        fixations["position"] = fixations.pop("place")
+        fixations["sentence"] = fixations["trial"].where(fixations["position"].notna())
+    return dataclasses.replace(
+        dataset, words=words, fixations=fixations, boxes=None, digest=f"{dataset.digest}-trials"
+    )
+
+
+def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    return _one_type(pd.concat(parts, ignore_index=True))
+
+
+def _one_type(rows: pd.DataFrame) -> pd.DataFrame:
+    """A column of numbers in one import and of text in the other becomes text."""
+    return rows.astype({name: "str" for name in rows if rows[name].dtype == object})

@@ -1,0 +1,1 @@
+"""One offline HTML file about some runs."""

@@ -1,0 +1,216 @@
+"""What a report says, as a stream of blocks. It shows what is stored, and trains nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from dyslexcore import comparing, runner
+from dyslexcore.attribution import words as attributions
+from dyslexcore.attribution.baselines import baseline_name
+from dyslexcore.data.confounds import confound_warnings
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.description import effect_sizes, group_overview
+from dyslexcore.evaluation import intervals, screening, subject_errors
+from dyslexcore.evaluation.metrics import by_repeat, fold_curves
+from dyslexcore.evaluation.records import Run
+from dyslexcore.plots import attributions as word_plots
+from dyslexcore.plots import features, results, statistics, subjects
+from dyslexcore.reporting.methods import LIMITS, methods_paragraph
+from dyslexcore.store.runs import RunFolder
+
+SHOWN_RANKS, PREVALENCE = 15, 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """`kind` is h2, h3, p, warning, quote or html. A block with `rows` is a table or a figure."""
+
+    text: str
+    kind: str = "p"
+    rows: pd.DataFrame | None = None
+    figure: go.Figure | None = None
+    simulated: bool = False
+
+
+def blocks(runs: Sequence[Run]) -> Iterator[Block]:
+    for settings in {run.settings.dataset_digest: run.settings for run in runs}.values():
+        yield from _marked(_data(runner.dataset_of(settings)), settings.simulated)
+    alike = [run for run in runs if run.settings.shares_folds_with(runs[0].settings)]
+    if len(alike) > 1:
+        yield from _marked(_comparison(alike), runs[0].settings.simulated)
+    for run in runs:
+        yield from _marked(_run(run), run.settings.simulated)
+    yield Block("Limits", "h2")
+    yield from map(Block, LIMITS)
+
+
+def settings_table(run: Run) -> pd.DataFrame:
+    record = RunFolder(run.name).record()
+    shown = record["settings"] | record["versions"]
+    shown["measures"] = ", ".join(run.settings.measures)
+    shown["sources"] = "; ".join(map(": ".join, run.settings.sources.items())) or None
+    rows = [
+        (key.replace("_", " "), str(value)) for key, value in shown.items() if value is not None
+    ]
+    return pd.DataFrame(rows, columns=["setting", "value"])
+
+
+def _marked(stream: Iterator[Block], simulated: bool) -> Iterator[Block]:
+    return (replace(block, simulated=simulated) for block in stream)
+
+
+def _data(dataset: Dataset) -> Iterator[Block]:
+    yield Block(f"Data: {dataset.name}", "h2")
+    yield from map(Block, (f"{dataset.source} {dataset.summary()}", *dataset.notes))
+    yield from (Block(warning, "warning") for warning in confound_warnings(dataset))
+    yield Block("What each group contributed.", rows=group_overview(dataset))
+    if len(effects := effect_sizes(dataset)):
+        figure = statistics.estimates(
+            effects, effects["measure"], "g", "Hedges' g, dyslexia minus control", 0
+        )
+        yield Block(
+            "Differences between the groups' subject means, with 95% intervals.",
+            rows=effects,
+            figure=figure,
+        )
+
+
+def _comparison(runs: Sequence[Run]) -> Iterator[Block]:
+    yield Block("The runs side by side", "h2")
+    yield Block(
+        "Paired differences in the subjects' pooled score, with 95% intervals.",
+        rows=intervals.paired_differences(runs, runs[0]),
+    )
+    if not runs[0].settings.target:
+        errors = subject_errors.error_map(runs)
+        yield Block(
+            "Errors by subject; those that most runs miss come first.",
+            rows=errors,
+            figure=subjects.error_map(errors),
+        )
+
+
+def _run(run: Run) -> Iterator[Block]:
+    yield Block(f"Run: {run.name}", "h2")
+    yield Block("Method", "h3")
+    yield Block(methods_paragraph(run), "quote")
+    yield Block("Results", "h3")
+    metrics = intervals.run_intervals(run).rename(columns={"value": "pooled"})
+    metrics = metrics.merge(run.metrics.drop(columns="pooled"), "left").rename(
+        columns={"mean": "mean_of_folds"}
+    )
+    yield Block(
+        "Pooled metrics with 95% intervals, and the folds' mean with its standard error.",
+        rows=metrics,
+    )
+    if speed := comparing.stored_speed_run(run.settings):
+        yield Block(
+            "Against reading speed on the same folds.",
+            rows=intervals.paired_differences([run], RunFolder(speed).open()),
+        )
+    if run.settings.repeats > 1:
+        yield Block(
+            "Subjects' pooled metrics in each repeat.",
+            rows=by_repeat(run.subjects).reset_index(names="repeat"),
+        )
+    if (shuffles := comparing.stored_permutations(run.name)) is not None:
+        figure = statistics.shuffles(shuffles, "Pooled score of subjects")
+        yield Block(
+            f"Training on shuffled labels: p = {shuffles['p'][0]:.3g}.",
+            rows=shuffles,
+            figure=figure,
+        )
+    outcomes = subject_errors.subject_outcomes(run)
+    if target := run.settings.target:
+        yield Block(
+            "One point a subject.",
+            rows=outcomes,
+            figure=results.predicted_against_true(outcomes, target),
+        )
+        yield Block(
+            "The largest errors.",
+            rows=outcomes.drop(columns=["label", "outcome"]).head(SHOWN_RANKS),
+        )
+    else:
+        yield from _classification(run, outcomes)
+    yield from _attributions(run, outcomes["subject"][0])
+    yield Block("Settings and versions", "h3")
+    yield Block("Everything that decides the result.", rows=settings_table(run))
+
+
+def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:
+    if len(curves := fold_curves(run.subjects)):
+        yield Block(
+            "Subjects' ROC curve in each test fold.", rows=curves, figure=results.roc(curves)
+        )
+    if outcomes["label"].nunique() == 2:
+        bins, lengths = (
+            screening.calibration(run.subjects),
+            screening.auc_by_length(run.predictions),
+        )
+        yield Block(
+            "Calibration of subjects' scores.", rows=bins, figure=statistics.calibration(bins)
+        )
+        yield Block(
+            "How much reading is needed.",
+            rows=lengths,
+            figure=statistics.auc_by_length(lengths, run.settings.unit),
+        )
+    confusion = screening.Confusion.at(run.subjects, 0.5)
+    yield Block("Errors", "h3")
+    yield Block(screening.meaning_of_a_flag(confusion, PREVALENCE), rows=confusion.table())
+    yield Block(
+        "Every subject's score.", rows=outcomes, figure=subjects.sorted_scores(outcomes, "subject")
+    )
+    yield Block(
+        "Misclassified subjects, worst first.",
+        rows=outcomes[outcomes["outcome"] != "correct"].drop(columns="label"),
+    )
+
+
+def _attributions(run: Run, worst: str) -> Iterator[Block]:
+    folder = RunFolder(run.name)
+    yield Block("Attributions", "h3")
+    if not folder.has_table("attributions"):
+        yield Block("This run has none stored.")
+        return
+    table = folder.table("attributions")
+    if "feature" in table:
+        yield Block(
+            "SHAP values, one point a subject; + is towards dyslexia.",
+            rows=table,
+            figure=features.summary(table),
+        )
+        return
+    readers = table if run.settings.target else table[table["label"] == 1]
+    ranked = attributions.rank_words(readers if len(readers) else table)
+    top = ranked[ranked["subjects"] >= min(3, ranked["subjects"].max())].head(SHOWN_RANKS)
+    who = (
+        "raise the prediction most"
+        if run.settings.target
+        else "point most to dyslexia in its readers"
+    )
+    yield Block(
+        f"The words that {who}, with 95% intervals. Baseline: {baseline_name(table)}.",
+        rows=top,
+        figure=word_plots.ranked_bars(top, word_plots.with_glosses(top)),
+    )
+    own = table[table["subject"] == worst]
+    strongest = attributions.sentence_totals(own).sort_values("attribution", key=abs).iloc[-1]
+    own = own[(own["sentence"] == strongest["sentence"]) & (own["reading"] == strongest["reading"])]
+    yield Block(
+        f"The strongest sentence of {worst}, the subject with the largest error. Orange and + "
+        f"raise the score."
+    )
+    own = attributions.with_gaze(own, runner.dataset_of(run.settings))
+    yield Block(word_plots.coloured_text(own, word_plots.colour_limit(table)), "html")
+    if folder.has_table("checks"):
+        yield Block(
+            "Can these attributions be trusted?", rows=folder.table("checks").drop(columns="value")
+        )
+    else:
+        yield Block(
+            "These attributions have not been checked. 'dyslexcore check' does that.", "warning"
+        )

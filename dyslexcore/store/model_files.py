@@ -1,0 +1,82 @@
+"""A model as one portable file: safetensors, with its description and a checksum inside."""
+
+import dataclasses
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from dyslexcore.data.files import File, Source, open_file
+from dyslexcore.errors import InputError
+from dyslexcore.evaluation.records import Model, RunSettings
+from dyslexcore.models.records import Arrays, FoldModel, under_prefix, with_prefix
+from dyslexcore.store.workspace import FORMAT_VERSION, home, named_folder, suggest_name, write_bytes
+
+SUFFIX = ".dyslexcore"
+ABOUT = "dyslexcore_model"
+
+
+def to_bytes(model: Model) -> bytes:
+    about = {
+        "format": FORMAT_VERSION,
+        "name": model.name,
+        "settings": dataclasses.asdict(model.settings),
+        "training": model.training,
+        "members": [member.settings for member in model.members],
+    }
+    arrays: Arrays = {ABOUT: np.frombuffer(json.dumps(about).encode(), "uint8")}
+    for at, member in enumerate(model.members):
+        arrays |= with_prefix(at, {n: np.ascontiguousarray(a) for n, a in member.weights.items()})
+    return save(arrays | {"checksum": _checksum(arrays)})
+
+
+def read(source: Source) -> Model:
+    file = open_file(source)
+    try:
+        arrays = load(file.content)
+    except (SafetensorError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{file.name} is no dyslexcore model, or is cut short. Save it again with "
+            "'dyslexcore save'."
+        ) from error
+    if ABOUT not in arrays:
+        raise InputError(f"{file.name} holds another program's weights, not a dyslexcore model.")
+    if not np.array_equal(arrays.pop("checksum", []), _checksum(arrays)):
+        raise InputError(f"{file.name} is damaged: its checksum fails. Copy or save it again.")
+    about = json.loads(arrays[ABOUT].tobytes())
+    if about["format"] > FORMAT_VERSION:
+        raise InputError(f"{file.name} was written by a newer dyslexcore. Upgrade to open it.")
+    settings = RunSettings.from_json(about["settings"])
+    members = [
+        FoldModel(settings.model, own, under_prefix(at, arrays), settings.target is not None)
+        for at, own in enumerate(about["members"])
+    ]
+    return Model(name=about["name"], settings=settings, training=about["training"], members=members)
+
+
+def keep(file: File) -> str:
+    """Check an uploaded model and store it in the workspace. Returns its name there."""
+    read(file)
+    name = suggest_name(file.name.removesuffix(SUFFIX))
+    if path_of(name).exists() and path_of(name).read_bytes() != file.content:
+        name += f"-{hashlib.sha256(file.content).hexdigest()[:6]}"
+    write_bytes(path_of(name), file.content)
+    return name
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in home().glob(f"models/*{SUFFIX}"))
+
+
+def path_of(name: str) -> Path:
+    return named_folder("model", name + SUFFIX)
+
+
+def _checksum(arrays: Arrays) -> np.ndarray:
+    digest = hashlib.sha256()
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype.str} {array.shape}".encode() + array.tobytes())
+    return np.frombuffer(digest.digest(), "uint8")

@@ -1,0 +1,87 @@
+"""The Data page's summary of a dataset, and its public corpora."""
+
+import streamlit as st
+
+from dyslexcore.data import description
+from dyslexcore.data.confounds import confound_warnings
+from dyslexcore.data.corpora import CITATIONS
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.schema import MEASURES
+from dyslexcore.jobs import recipes
+from dyslexcore.plots.statistics import estimates
+from dyslexcore.plots.subjects import group_distributions
+from dyslexcore.ui import job_views, loading, selection, shell, widgets
+
+CORPORA = {
+    "copco": ("CopCo", f"57 Danish adults, 19 with dyslexia. {CITATIONS['copco']}"),
+    "etdd70": ("ETDD70", f"70 Czech children, 35 with dyslexia. {CITATIONS['etdd70']}"),
+    "demo": ("Demo", "62 simulated children reading Mandarin. It needs no download."),
+}
+
+
+def summary(chosen: Dataset | None) -> None:
+    dataset = shell.need_dataset(chosen)
+    shell.dataset_tiles(dataset)
+    widgets.notes(
+        [
+            *(f"Warning: {text}" for text in loading.from_dataset(dataset, confound_warnings)),
+            *dataset.notes,
+        ]
+    )
+    groups = loading.from_dataset(dataset, description.group_overview)
+    widgets.table(
+        groups, "groups", "A sentence without any fixation is lost data, and is not scored."
+    )
+    if len(effects := loading.from_dataset(dataset, description.effect_sizes)):
+        st.subheader("How the groups differ", anchor=False)
+        left, right = st.columns(2, gap="large")
+        with left:
+            figure = estimates(
+                effects, effects["measure"], "g", "Hedges' g, dyslexia minus control", 0
+            )
+            widgets.chart(
+                figure,
+                effects,
+                "effect_sizes",
+                "Differences in SDs of subjects' means, with 95% intervals.",
+            )
+        with right:
+            _distribution(dataset, st.selectbox("Measure", effects["measure"]))
+    st.subheader("Subjects", anchor=False)
+    subjects = loading.from_dataset(dataset, description.subject_overview)
+    if clicked := widgets.table(subjects, "subjects", "Click a row to open it.", opens="subject"):
+        selection.go_to("subjects", subject=clicked)
+    st.subheader("Word table", anchor=False)
+    aid = "The first rows; the CSV has all. A skipped word has no measures."
+    widgets.table(dataset.words.head(200), "word_table", aid, data=dataset.words)
+
+
+def corpora() -> None:
+    job_views.job_list()
+    replace = st.checkbox("Replace a dataset of the same name (--replace)")
+    for (name, (title, about)), column in zip(
+        CORPORA.items(), st.columns(3, border=True), strict=True
+    ):
+        column.markdown(f"**{title}**  \n{about}")
+        folder = (
+            None
+            if name == "demo"
+            else column.text_input(
+                "Folder, if you have its files (--from)", key=f"from_{name}"
+            ).strip()
+        )
+        if column.button(f"{'Load' if folder or name == 'demo' else 'Download'} {title}"):
+            recipes.one_step(
+                f"Fetching {title}", "corpus", name=name, folder=folder or None, replace=replace
+            )
+            st.session_state["awaited_dataset"] = name
+            st.rerun()
+
+
+def _distribution(dataset: Dataset, measure: str) -> None:
+    means = loading.from_dataset(dataset, description.subject_means)
+    meaning = f" The measure: {MEASURES[measure].meaning}." if measure in MEASURES else ""
+    aid = f"Each point is one subject's mean over the words that they fixated.{meaning}"
+    widgets.chart(
+        group_distributions(means, measure, dataset.units[measure]), means, "subject_means", aid
+    )
