@@ -19,11 +19,11 @@ class Usage:
 
 
 @contextmanager
-def scratch_workspace() -> Iterator[str]:
+def scratch_workspace(kept: str | None = None) -> Iterator[None]:
     print(f"{platform.machine()}, {psutil.cpu_count()} cores, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        os.environ["DYSLEXCORE_HOME"] = folder
-        yield folder
+        os.environ["DYSLEXCORE_HOME"] = kept or folder
+        yield
 
 
 @contextmanager

@@ -34,7 +34,7 @@ def explain(
     if spec.explains is None:
         raise InputError(
             f"Run '{name}' uses the model {run.settings.model}, which has no attributions. "
-            "Train lstm or cnn or additive for words, or svm for features."
+            "Train lstm or cnn, or additive, for words, or svm for features."
         )
     if not spec.reads_words and baseline != "controls":
         raise InputError("The SVM's baseline is always the mean training subject. Drop --baseline.")

@@ -15,7 +15,7 @@ def estimate_seconds(run: RunSettings, sequences: Sequences, jobs: int | None = 
         work = sum(stage_costs(run)) * sequences.lengths.sum() * (1 - 2 / max(run.folds, 4))
     elif run.model == "additive":
         subjects = sequences.subjects.max() + 1
-        work = run.folds * (0.03 * subjects + 4e-6 * sequences.lengths.sum())
+        work = run.folds * (0.04 * subjects + 4e-6 * sequences.lengths.sum())
     else:
         fits = {"speed": 1.0, "svm": 8, "forest": 100}[run.model]
         if run.search != "none":

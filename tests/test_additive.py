@@ -21,7 +21,7 @@ def test_the_words_terms_sum_to_the_logit(small):
         words.groupby(KEY)["contribution"].sum(), logit(run.predictions["score"]), atol=1e-4
     )
     assert sentence_totals(words)["converged"].all()
-    assert "fixation_x" not in run.settings.measures and len(run.settings.measures) == 19
+    assert "fixation_x" not in run.settings.measures and len(run.settings.measures) == 15
 
 
 def test_controls_depart_from_their_norms_by_nothing_at_any_length(small):

@@ -71,9 +71,9 @@ def test_intervals_cover_the_truth_95_times_in_100(sentences):
         intervals.metric_intervals(simulated_scores(rng, sentences))
         .set_index("metric")
         .loc[truth.index]
-        for _ in range(400)
+        for _ in range(1000)
     ]
-    coverage = sum((table["low"] <= truth) & (truth <= table["high"]) for table in tables) / 400
+    coverage = sum((table["low"] <= truth) & (truth <= table["high"]) for table in tables) / 1000
     print(coverage.to_dict())
     assert coverage.between(0.925, 0.98).all()
 

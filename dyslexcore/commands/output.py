@@ -32,7 +32,8 @@ def as_text(table: pd.DataFrame) -> str:
 def progress_bar() -> Iterator[Reporter]:
     pause = 0.5 if sys.stderr.isatty() else 15  # a log file needs few lines
     layout = "{percentage:3.0f}% |{bar:20}| {desc}"
-    with tqdm(total=1, bar_format=layout, leave=False, mininterval=pause, miniters=0) as bar:
+    options = {"leave": False, "mininterval": pause, "miniters": 0, "delay": 1e-9}
+    with tqdm(total=1, bar_format=layout, **options) as bar:
 
         def advance(progress: Progress) -> None:
             bar.set_description_str(

@@ -1,7 +1,7 @@
 """A network that scores each word in its context. A sentence's logit is the mean of those scores.
 
-It learns from bags of words drawn from each subject, so that subjects count equally however much
-they read. Each member leaves some training subjects out, and their scores calibrate the ensemble.
+Each step learns from one short passage of every subject, so that subjects count equally however
+much they read. Each member leaves some training subjects out, whose scores calibrate the ensemble.
 """
 
 from collections.abc import Mapping
@@ -125,8 +125,9 @@ def _train(
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, settings["steps"])
     starts = np.cumsum(sizes) - sizes
     for _ in range(settings["steps"]):
-        bags = starts[:, None] + rng.integers(sizes[:, None], size=(len(sizes), settings["bag"]))
-        scores = member_scores(weights, words.windows(torch.from_numpy(bags.ravel())))
+        places = rng.integers(sizes)[:, None] + np.arange(settings["passage"])
+        passages = starts[:, None] + places % sizes[:, None]
+        scores = member_scores(weights, words.windows(torch.from_numpy(passages.ravel())))
         outputs = scores.view(members, len(sizes), -1).mean(2)
         optimiser.zero_grad()
         (loss(outputs, targets, reduction="none") * weighting).sum().backward()

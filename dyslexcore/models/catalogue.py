@@ -87,7 +87,7 @@ MODELS = {
         "Additive",
         "Sums a score for each word, so it explains itself. Recommended.",
         "words",
-        untuned={"members": 5, "hidden_size": 24, "window": 3, "bag": 64, "steps": 200}
+        untuned={"members": 5, "hidden_size": 24, "window": 3, "passage": 32, "steps": 500}
         | {"learning_rate": 0.01, "weight_decay": 0.1},
         measures="all",
         regresses=True,

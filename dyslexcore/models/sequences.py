@@ -12,6 +12,11 @@ from dyslexcore.errors import InputError, listing, require_choice
 from dyslexcore.stimulus.features import Stimulus
 
 MEASURE_SETS = {"paper": PAPER_MEASURES, "all": (), "portable": PORTABLE_MEASURES}
+# These mostly show the text's layout, and blinks, not how it was read.
+ABOUT_THE_SETUP = (
+    "fixation_x",
+    *(f"{side}_saccade_{part}" for side in ("in", "out") for part in ("dy", "duration")),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +85,5 @@ def choose_measures(dataset: Dataset, request: str, model: str) -> tuple[str, ..
                 f"{listing(dataset.measures)}. Use --measures all."
             )
     elif model == "additive" and not named:
-        # A place on the screen says which text it was, not how it was read.
-        chosen = [name for name in chosen if name != "fixation_x"] or chosen
+        chosen = [name for name in chosen if name not in ABOUT_THE_SETUP] or chosen
     return tuple(chosen)
