@@ -22,4 +22,5 @@ shell.dataset_tiles(dataset)
 st.subheader("What the models found", anchor=False)
 result_views.all_runs(shell.need_finished_runs(dataset))
 for (page, label, icon), column in zip(NEXT_STEPS, st.columns(3, border=True), strict=True):
-    column.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:")
+    link = {"upload": "1"} if page == "data" else None
+    column.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:", query_params=link)

@@ -12,6 +12,11 @@ with right:
 with left:
     chosen = scoring.choose_model(dataset)
     st.markdown(f"**{NO_DIAGNOSIS}** To score other subjects, choose their dataset in the sidebar.")
-    st.page_link("pages/data.py", label="Upload new recordings", icon=":material/upload:")
+    st.page_link(
+        "pages/data.py",
+        label="Upload new recordings",
+        icon=":material/upload:",
+        query_params={"upload": "1"},
+    )
 if chosen:
     scoring.scores(*chosen, dataset)

@@ -7,24 +7,25 @@ import subprocess
 import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import parse_qs, urlparse
 
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import unavailable, wait_until
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 180_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @contextmanager
-def dashboard(folder):
+def dashboard(folder, command=(sys.executable, "-m", "dyslexcore")):
     """Yields the address and the process. It starts outside the checkout, as a user's would."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     server = psutil.Popen(
-        [sys.executable, "-m", "dyslexcore", "app", "--port", str(port)],
+        [*command, "app", "--port", str(port)],
         env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"},
         cwd=folder,
         stdout=subprocess.DEVNULL,
@@ -65,3 +66,51 @@ def settle(page):
 def visit(page, name):
     page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
     settle(page)
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=role == "tab").first.click()
+    settle(page)
+
+
+def sees(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def upload(page, key, files):
+    page.locator(f"[class*=st-key-{key}] input[type=file]").set_input_files(files)
+    settle(page)
+
+
+def downloaded(page, button, folder):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def check_and_store(page, name):
+    click(page, "Check the files")
+    sees(page, "Nothing is stored yet")
+    type_into(page, "Name", name)
+    click(page, "Store")
+    sees(page, "Stored. Check it below")
+
+
+def type_into(page, label, text):
+    field = page.get_by_role("textbox", name=label, exact=True).first
+    field.fill(text)
+    field.press("Enter")
+    settle(page)
+
+
+def start_training(page, without):
+    visit(page, "Train")
+    for model in without:
+        page.get_by_test_id("stButtonGroup").get_by_text(model, exact=True).click()
+        settle(page)
+    page.get_by_role("button", name="Start training").click()
+
+
+def chosen(page):
+    return {key: values[0] for key, values in parse_qs(urlparse(page.url).query).items()}

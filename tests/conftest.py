@@ -24,6 +24,13 @@ def empty_home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture
+def home_without_demo(empty_home):
+    empty_home.mkdir()
+    (empty_home / "launched").touch()
+    return empty_home
+
+
 @pytest.fixture(scope="session")
 def recordings():
     folder = Path(os.environ.get("DYSLEXCORE_TEST_DATA", ROOT.parent / "shared" / "data"))

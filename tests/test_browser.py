@@ -1,22 +1,31 @@
-from urllib.parse import parse_qs, urlparse
+"""The dashboard in a real browser: the main job, and what goes wrong around it."""
 
 import pandas as pd
 from playwright.sync_api import expect
 
 import dyslexcore
 from dyslexcore.evaluation.subject_errors import subject_outcomes
-from tests.browser import browser_page, dashboard, settle, visit
+from tests.browser import (
+    browser_page,
+    check_and_store,
+    chosen,
+    click,
+    dashboard,
+    downloaded,
+    sees,
+    settle,
+    start_training,
+    type_into,
+    upload,
+    visit,
+)
 from tests.support import ROOT, wait_until
 
-
-def chosen(page):
-    return {key: values[0] for key, values in parse_qs(urlparse(page.url).query).items()}
+EXAMPLE = ROOT / "data" / "example_word_table.csv"
 
 
-def test_upload_train_and_see_a_misclassified_subjects_words(empty_home, tmp_path):
-    empty_home.mkdir()
-    (empty_home / "launched").touch()
-    words = pd.read_csv(ROOT / "data" / "example_word_table.csv")
+def test_upload_train_and_see_a_misclassified_subjects_words(home_without_demo, tmp_path):
+    words = pd.read_csv(EXAMPLE)
     words.loc[words["position"] == 1, "word"] = "<b>*first*</b>"
     words.to_csv(tmp_path / "class 5.csv", sep=";", index=False)
 
@@ -27,16 +36,10 @@ def test_upload_train_and_see_a_misclassified_subjects_words(empty_home, tmp_pat
         page.on("request", lambda request: requested.append(request.url))
 
         page.goto(f"{address}/data")
-        page.locator(".st-key-recordings input[type=file]").set_input_files(
-            tmp_path / "class 5.csv"
-        )
-        expect(page.get_by_text("class 5.csv")).to_be_visible()
-        settle(page)
-        page.get_by_role("button", name="Import").click()
-        expect(page.get_by_text("How the groups differ", exact=True)).to_be_visible()
+        upload(page, "recordings", tmp_path / "class 5.csv")
+        check_and_store(page, "class 5")
 
-        visit(page, "Train")
-        page.get_by_role("button", name="Start training").click()
+        start_training(page, without=["SVM-RFE", "LSTM", "Additive"])
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
         page.reload()
         expect(page.get_by_text("has finished")).to_be_visible()
@@ -65,17 +68,66 @@ def test_upload_train_and_see_a_misclassified_subjects_words(empty_home, tmp_pat
         assert chosen(page)["subject"] == target["subject"]
         expect(page.get_by_text("the training controls' mean measures")).to_be_visible()
         expect(page.get_by_text("no evidence of accuracy")).to_be_visible()
-        page.get_by_role("tab", name="Ranked words").click()
-        expect(page.get_by_text("Mean over the held-out readers")).to_have_count(2)
-        settle(page)
-        assert [url for url in requested if not url.startswith((address, "data:", "blob:"))] == []
+        click(page, "Ranked words and sentences", "tab")
+        sees(page, "Mean over the held-out readers")
+
+        visit(page, "Results")
+        click(page, "Report", "tab")
+        report = downloaded(page, "Report (HTML)", tmp_path).as_uri()
+        page.goto(report)
+        expect(page.locator(".word").first).to_contain_text("<b>*first*</b>")
+        expect(page.locator(".js-plotly-plot").nth(4)).to_be_visible()
+        with page.expect_download() as figure:
+            page.locator(".modebar-btn").first.click()
+        assert figure.value.path().read_text().startswith("<svg")
+        local = (address, report, "data:", "blob:")
+        assert [url for url in requested if not url.startswith(local)] == []
 
 
-def test_the_first_launch_trains_on_the_demo_and_can_be_cancelled(empty_home, tmp_path):
+def test_training_outlives_the_server_and_two_tabs_share_it(home_without_demo, tmp_path):
+    dyslexcore.import_dataset("study", EXAMPLE)
+    with browser_page() as page, dashboard(tmp_path) as (address, server):
+        page.goto(address)
+        start_training(page, without=["SVM-RFE", "CNN", "Additive"])
+        sees(page, "Cancel")
+        server.kill()
+        with dashboard(tmp_path) as (address, _):
+            other = page.context.browser.new_page()
+            for tab in (page, other):
+                tab.goto(f"{address}/train")
+            for tab in (page, other):
+                sees(tab, "has finished")
+
+            visit(other, "Results")
+            assert chosen(other)["run"] == "study-lstm-8folds"
+            visit(page, "Data")
+            click(page, "Change", "tab")
+            page.get_by_text("Rename or delete").click()
+            type_into(page, "New name of the dataset", "renamed")
+            click(page, "Rename")
+            visit(other, "Subjects")
+            sees(other, "subjects are misclassified")
+            assert chosen(other)["dataset"] == "renamed"
+
+            visit(page, "Train")
+            click(page, "Runs", "tab")
+            before = len(dyslexcore.list_runs())
+            click(page, "Delete")
+            assert len(dyslexcore.list_runs()) == before
+            click(page, "Yes, delete it")
+            assert len(dyslexcore.list_runs()) == before - 1
+            visit(other, "Words")
+
+
+def test_training_can_be_cancelled_and_resumed(home_without_demo, tmp_path):
+    dyslexcore.import_dataset("study", EXAMPLE)
     with dashboard(tmp_path) as (address, _), browser_page() as page:
         page.goto(address)
-        expect(page.locator(".js-plotly-plot")).to_contain_text("demo-speed")
-        visit(page, "Train")
-        page.get_by_role("button", name="Cancel").click()
-        expect(page.get_by_text("was cancelled")).to_be_visible()
-        assert "running" not in set(dyslexcore.list_runs()["status"])
+        start_training(page, without=["Reading speed", "SVM-RFE", "LSTM", "Additive"])
+        wait_until(lambda: "running" in set(dyslexcore.list_runs()["status"]))
+        click(page, "Cancel")
+        sees(page, "was cancelled")
+        assert list(dyslexcore.list_runs()["status"]) == ["interrupted"]
+        click(page, "Resume")
+        sees(page, "has finished")
+        assert list(dyslexcore.list_runs()["status"]) == ["complete"]

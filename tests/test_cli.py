@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-import zipfile
 
 import pandas as pd
 import pytest
@@ -62,12 +61,3 @@ def test_importing_loads_nothing_heavy():
     code = "import sys, dyslexcore.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "transformers", "shap", "sklearn", "streamlit"} & set(loaded)
-
-
-def test_the_wheel_carries_the_dashboard(tmp_path):
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
-    subprocess.run(build, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        names = {name.removeprefix("dyslexcore/_bundle/") for name in wheel.namelist()}
-    pages = {f"pages/{path.name}" for path in (ROOT / "pages").glob("*.py")}
-    assert {"app.py", ".streamlit/config.toml", "data/demo_sentences.txt", *pages} <= names

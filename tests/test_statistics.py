@@ -134,7 +134,7 @@ def test_repeats_are_the_runs_of_the_next_seeds(small):
     singles = [dyslexcore.evaluate("small", model="svm", folds=4, seed=seed) for seed in (0, 1)]
     for repeat, single in enumerate(singles):
         np.testing.assert_allclose(
-            run.subjects.query("repeat == @repeat")["score"], single.subjects["score"]
+            run.subjects["score"][run.subjects["repeat"] == repeat], single.subjects["score"]
         )
     assert run.pooled_auc() == pytest.approx(np.mean([single.pooled_auc() for single in singles]))
     with pytest.raises(dyslexcore.InputError, match="cannot be paired"):

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from dyslexcore.api.datasets import load_corpus
 from dyslexcore.api.inputs import Input, name_of, several, source_of
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import mark_simulated
@@ -13,7 +14,7 @@ from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.records import Run
 from dyslexcore.models.catalogue import MODELS
 from dyslexcore.progress import Reporter, silently
-from dyslexcore.store import runs, upkeep
+from dyslexcore.store import datasets, runs, upkeep
 
 RUN_SETTINGS = ["dataset", "model", "stimulus", "target", "search", "folds", "seed", "simulated"]
 
@@ -38,7 +39,7 @@ def load_run(name: str) -> Run:
 def evaluate(
     dataset: str | Dataset,
     *,
-    model: str,
+    model: str = "additive",
     name: str | None = None,
     measures: str | Sequence[str] | None = None,
     search: str = "none",
@@ -71,7 +72,7 @@ def evaluate(
     from dyslexcore import planning, runner
 
     plan = planning.plan(
-        name_of(dataset),
+        _stored_name(dataset),
         model=model,
         measures=measures,
         search=search,
@@ -114,7 +115,7 @@ def table(
     from dyslexcore import paper_table, runner
 
     given = source_of(splits, "the splits table")
-    plans = paper_table.plan_rows(name_of(dataset), name, splits=given, **options)
+    plans = paper_table.plan_rows(_stored_name(dataset), name, splits=given, **options)
     return paper_table.run_rows(plans, runner.Machine(jobs, device, scheduler), replace, progress)
 
 
@@ -207,6 +208,13 @@ def rename_run(name: str, new_name: str) -> None:
 
 def delete_run(name: str) -> None:
     upkeep.delete_run(name)
+
+
+def _stored_name(dataset: str | Dataset) -> str:
+    """The demo needs no files, so it is made when it is first asked for."""
+    if dataset == "demo" and not datasets.exists("demo"):
+        load_corpus("demo")
+    return name_of(dataset)
 
 
 def _opened(given: str | Run | Sequence[str | Run]) -> list[Run]:

@@ -11,7 +11,6 @@ BASELINES = {
 
 def baseline_name(words: pd.DataFrame, baseline: str = "controls") -> str:
     text = " and the training mean of the text's features" if "text_attribution" in words else ""
-    matched = (
-        " for its length and frequency" if "contribution" in words and baseline != "skipped" else ""
-    )
-    return f"{BASELINES[baseline]}{text}, at every word{matched}"
+    if "contribution" in words and baseline != "skipped":
+        return f"{BASELINES[baseline]} for a word of that length and frequency"
+    return f"{BASELINES[baseline]}{text}, at every word"

@@ -41,7 +41,7 @@ def parse(arguments: Sequence[str]) -> Namespace:
     _add_revisions(command)
 
     evaluate = command("evaluate", "cross-validate a model by subject")
-    evaluate.add_argument("--model", required=True, choices=MODELS)
+    evaluate.add_argument("--model", choices=MODELS, default="additive", help="default: additive")
     evaluate.add_argument("--name", metavar="RUN", help="default: dataset, model and settings")
     evaluate.add_argument("--stimulus", choices=STIMULI, default="none", help="for the networks")
     _add_evaluation(evaluate)

@@ -13,7 +13,6 @@ from dyslexcore.data.formats import (
     FIELDS,
     KNOWN_HEADERS,
     ROLE_FIELDS,
-    TEXT_FIELDS,
     WORD_UNITS,
     Format,
 )
@@ -23,7 +22,7 @@ from dyslexcore.data.tables import Delimited, Table
 from dyslexcore.errors import InputError, listing
 
 # One field of each group is needed.
-NEEDED = {
+NEEDED: dict[str, list[tuple[str, ...]]] = {
     "recordings": [("subject",), ("sentence", "trial", "order"), ("position",)],
     "fixations": [("subject",), ("trial", "sentence", "order"), ("position", "x")],
     "words": [("word", "left")],
@@ -97,11 +96,7 @@ class Reader:
         used = {header for headers in layout.headers.values() for header in headers}
 
         def is_other(header: str) -> bool:
-            reserved = (
-                *FIELDS,
-                *ROLE_FIELDS[layout.role],
-                *(TEXT_FIELDS if layout.role == "words" else ()),
-            )
+            reserved = (*FIELDS, *ROLE_FIELDS[layout.role])
             kept = layout.role == "subjects" or layout.format.keeps(header)
             return kept and header not in used and header not in reserved
 
@@ -115,7 +110,7 @@ class Reader:
         }
         if "area_box" in parsed:
             parsed |= _centres(parsed.pop("area_box"))
-        for header in [header for header in table.cells if is_other(header)]:
+        for header in list(filter(is_other, table.cells)):
             if (
                 layout.role == "fixations"
                 and table.cells[header].groupby(parsed["subject"]).nunique().max() > 1

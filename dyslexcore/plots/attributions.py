@@ -54,14 +54,21 @@ def coloured_text(words: pd.DataFrame, limit: float, column: str = "attribution"
 def running_text(words: pd.DataFrame, limit: float) -> str:
     """HTML for many sentences in little space. An underline marks a positive word."""
 
-    def span(word: str, value: float) -> str:
+    def span(word: str, value: float, gloss: str | None) -> str:
         line = "underline" if value > limit / 4 else "none"
         style = f"background:{tint(value, abs(value) / limit)};text-decoration:{line};padding:.1em"
-        return f'<span title="{value:+.3f}" style="{style}">{escape(word)}</span>'
+        text = f'<span title="{value:+.3f}" style="{style}">{escape(word)}</span>'
+        if pd.isna(gloss):
+            return text
+        return (
+            f'<span style="display:inline-grid;text-align:center;line-height:1.4;margin:.2em">'
+            f"{text}<small>{escape(str(gloss))}</small></span>"
+        )
 
     def paragraph(rows: pd.DataFrame) -> str:
         title = escape(f"{rows['attribution'].sum():+.2f} · {rows['sentence'].iloc[0]}")
-        text = " ".join(map(span, rows["word"], rows["attribution"]))
+        glosses = rows.get("gloss", [None] * len(rows))
+        text = " ".join(map(span, rows["word"], rows["attribution"], glosses))
         return (
             f'<p dir="auto" style="line-height:1.8;margin:.3em 0"><small>{title}</small> {text}</p>'
         )
@@ -87,7 +94,7 @@ def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
         xgap=1,
         ygap=1,
     )
-    figure.update_xaxes(_word_ticks(words), side="top", showgrid=False)
+    figure.update_xaxes(word_ticks(words), side="top", showgrid=False)
     return figure.update_yaxes(
         named_ticks(parts.index), showgrid=False, range=[len(parts) + 0.3, -0.5]
     )
@@ -99,10 +106,10 @@ def shares(words: pd.DataFrame) -> go.Figure:
         title, colour, _ = SHARE_STYLES[name]
         marker = {"color": colour, "pattern_shape": pattern}
         figure.add_bar(y=words[name], name=title, marker=marker, hovertemplate="%{y:+.3f}")
-    return figure.update_xaxes(_word_ticks(words))
+    return figure.update_xaxes(word_ticks(words))
 
 
-def _word_ticks(words: pd.DataFrame) -> dict:
+def word_ticks(words: pd.DataFrame) -> dict:
     ticks = named_ticks(with_glosses(words))
     return ticks | {"ticktext": [text.replace(" ", "<br>") for text in ticks["ticktext"]]}
 
@@ -119,7 +126,7 @@ def ranked_bars(rows: pd.DataFrame, names: pd.Series, opens: str | None = None) 
         customdata=rows[[opens]].to_numpy().tolist() if opens else None,
         hovertemplate="%{y}: %{x:+.3f}<extra></extra>",
     )
-    short = names.where(names.str.len() <= 44, names.str.slice(0, 42) + "…")
+    short = names.where(names.str.len() <= 72, names.str.slice(0, 70) + "…")
     return figure.update_yaxes(named_ticks(short), range=[len(rows) + 0.3, -0.6])
 
 

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.metrics import THRESHOLD
+from dyslexcore.plots.attributions import word_ticks
 from dyslexcore.plots.style import (
     ACCENT,
     GREY,
@@ -129,9 +130,9 @@ def profile(scores: pd.DataFrame, subject: str) -> go.Figure:
     return figure.update_yaxes(named_ticks(measures), range=[len(measures), -0.7])
 
 
-def scanpath(fixations: pd.DataFrame, words: pd.Series) -> go.Figure:
+def scanpath(fixations: pd.DataFrame, words: pd.DataFrame) -> go.Figure:
     """One sentence's words across, and time down. `fixations` are in their order."""
-    letters = words.str.len().to_numpy()[fixations["position"].to_numpy(int) - 1]
+    letters = words["word"].str.len().to_numpy()[fixations["position"].to_numpy(int) - 1]
     inside = ((fixations.get("landing", np.nan) + 0.5) / letters * np.ones(len(fixations))).clip(
         0, 1
     )
@@ -146,7 +147,7 @@ def scanpath(fixations: pd.DataFrame, words: pd.Series) -> go.Figure:
         hovertemplate="%{text} ms<extra></extra>",
     )
     figure.update_xaxes(
-        named_ticks(words), side="top", range=[-0.6, len(words) - 0.4], showgrid=True
+        word_ticks(words), side="top", range=[-0.6, len(words) - 0.4], showgrid=True
     )
     return figure.update_yaxes(autorange="reversed")
 

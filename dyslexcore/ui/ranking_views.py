@@ -21,6 +21,7 @@ def rankings(run: Run) -> None:
         return
     ends = ["higher", "lower"] if run.settings.target else ["dyslexia", "control"]
     with st.container(horizontal=True, gap="large"):
+        kind = st.radio("Rank", ["words", "sentences"], horizontal=True)
         group = _choose_readers(run)
         towards = st.radio("Pushing towards", ends, horizontal=True)
         fewest = st.number_input("Read by at least", 1, 1000, 3, width=160)
@@ -31,20 +32,14 @@ def rankings(run: Run) -> None:
     if words.empty:
         st.info("No word was read by that many subjects of this group. Lower the number.")
         return
-    left, right = st.columns(2, gap="large")
-    aid = (
-        "Mean over the held-out readers (n), with a 95% interval. Click a bar to open its sentence."
+    ranked = words if kind == "words" else sentences
+    top = ranked.head(SHOWN_RANKS)
+    names = plots.with_glosses(top) if kind == "words" else top["text"]
+    figure = plots.ranked_bars(
+        top, "n=" + top["subjects"].astype("str") + " · " + names, "sentence"
     )
-    clicks = []
-    for column, title, ranked in ((left, "Words", words), (right, "Sentences", sentences)):
-        with column:
-            st.markdown(f"**{title}**")
-            top = ranked.head(SHOWN_RANKS)
-            names = plots.with_glosses(top) if "word" in top else top["text"]
-            names = "n=" + top["subjects"].astype("str") + " · " + names
-            figure = plots.ranked_bars(top, names, opens="sentence")
-            clicks.append(widgets.chart(figure, ranked, title.lower(), aid, clickable=True))
-    for clicked in filter(None, clicks):
+    aid = "Mean over the held-out readers (n), with a 95% interval. Click a bar to open it."
+    if clicked := widgets.chart(figure, ranked, kind, aid, clickable=True):
         _open_sentence(run, clicked)
 
 

@@ -12,6 +12,8 @@ def read_url() -> None:
     """A link or the back button wins; a change of page clears the URL and must not."""
     written = st.session_state.setdefault("written_to_url", {})
     chosen = st.session_state.setdefault("chosen", {})
+    if "upload" in st.query_params:
+        st.session_state["data_tab"] = "Upload"
     for key in KEYS:
         if key in st.query_params and st.query_params[key] != written.get(key):
             chosen[key] = written[key] = st.session_state[f"linked_{key}"] = st.query_params[key]

@@ -71,7 +71,9 @@ def scanpath(run: Run, subject: str) -> None:
     )
     fixations = fixations.sort_values("index")
     aid = "Each circle is a fixation, larger when longer. A line to the left is a regression."
-    widgets.chart(plots.scanpath(fixations, word_labels(words)), fixations, "scanpath", aid)
+    widgets.chart(
+        plots.scanpath(fixations, words.assign(word=word_labels(words))), fixations, "scanpath", aid
+    )
 
 
 def note(run: Run, subject: str) -> None:

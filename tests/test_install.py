@@ -1,0 +1,72 @@
+"""The package as users get it. The environment is new, but borrows the installed dependencies."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import browser_page, dashboard, settle, visit
+from tests.support import PAGES, ROOT
+
+SOURCES = "dyslexcore pages data .streamlit app.py pyproject.toml README.md LICENSE".split()
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.strip()
+
+
+def wheel(folder):
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, ROOT)
+    return next(folder.glob("*.whl"))
+
+
+def git_address(folder):
+    for name in SOURCES:
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
+    shutil.copy(ROOT / ".gitignore", folder)
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for step in (["init"], ["add", "."], ["commit", "--no-verify", "-m", "Test"]):
+        run(*git, *step)
+    return f"git+{folder.as_uri()}"
+
+
+def contents(package):
+    files = (path for path in package.rglob("*") if "__pycache__" not in path.parts)
+    return {path: path.read_bytes() for path in files if path.is_file()}
+
+
+@pytest.mark.parametrize("source", [wheel, git_address])
+def test_an_installed_copy_trains_and_serves_every_page(source, empty_home, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    (tmp_path / "source").mkdir()
+    venv.create(tmp_path / "env")
+    programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
+    python, command = programs / "python", programs / "dyslexcore"
+    site = Path(run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"))
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    options = "--no-index --no-deps --no-build-isolation --ignore-installed".split()
+    run(python, "-m", "pip", "install", *options, source(tmp_path / "source"), cwd=tmp_path)
+    where = run(python, "-c", "import dyslexcore; print(dyslexcore.__file__)", cwd=tmp_path)
+    assert Path(where).parent == site / "dyslexcore"
+    before = contents(site / "dyslexcore")
+
+    assert "auc" in run(command, "evaluate", "demo", "--model", "svm", cwd=tmp_path)
+    run(command, "report", "demo-svm", "report.html", cwd=tmp_path)
+    with dashboard(tmp_path, [command]) as (address, server), browser_page() as page:
+        listening = [c.laddr.ip for c in server.net_connections() if c.status == "LISTEN"]
+        assert listening == ["127.0.0.1"]
+        page.goto(address)
+        settle(page)
+        for name in PAGES[1:]:
+            visit(page, name.capitalize())
+            expect(page.get_by_role("heading", level=1)).to_have_text(name.capitalize())
+            expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+    assert contents(site / "dyslexcore") == before

@@ -1,0 +1,104 @@
+"""The product's three uses, in a real browser, from an empty workspace."""
+
+import re
+
+from playwright.sync_api import expect
+
+import dyslexcore
+from tests.browser import (
+    browser_page,
+    check_and_store,
+    chosen,
+    click,
+    dashboard,
+    downloaded,
+    sees,
+    settle,
+    start_training,
+    type_into,
+    upload,
+    visit,
+)
+
+PAPERS_MODELS = ["SVM-RFE", "LSTM", "CNN"]
+
+
+def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp_path):
+    with dashboard(tmp_path) as (address, _), browser_page() as page:
+        page.goto(f"{address}/data")
+        click(page, "Public corpora", "tab")
+        type_into(page, "Folder, if you have its files (--from)", str(recordings / "copco"))
+        click(page, "Load CopCo")
+        sees(page, "has finished")
+        start_training(page, without=PAPERS_MODELS)
+        sees(page, "Explaining the Additive")
+
+        visit(page, "Subjects")
+        sees(page, re.compile(r"\d+ of 57 subjects are misclassified"))
+        subject = dyslexcore.load_run("copco-additive").subjects.set_index("subject")
+        label, score = subject.loc[chosen(page)["subject"], ["label", "score"]]
+        assert (score >= 0.5) != label
+        sees(page, "Reads most like")
+        click(page, "By a fact", "tab")
+        expect(page.get_by_role("grid").first).to_contain_text("native speaker")
+        click(page, "Scanpath", "tab")
+        sees(page, "Each circle is a fixation")
+        click(page, "Note", "tab")
+        page.get_by_role("textbox", name="Your note").fill("Ask about glasses")
+        click(page, "See their words")
+        expect(page.locator(".word").first).to_be_visible()
+        visit(page, "Subjects")
+        page.reload()
+        click(page, "Note", "tab")
+        expect(page.get_by_role("textbox", name="Your note")).to_have_value("Ask about glasses")
+
+
+def test_upload_etdd70_train_save_and_score_a_new_child(home_without_demo, recordings, tmp_path):
+    folder = recordings / "etdd70"
+    child, *children = sorted((folder / "fixations").glob("*.csv"))
+    boxes, labels = folder / "Meaningful_Text_rois.csv", folder / "dyslexia_class_label.csv"
+    with dashboard(tmp_path) as (address, _), browser_page() as page:
+        page.goto(f"{address}/data")
+        upload(page, "recordings", [*children, boxes, labels])
+        type_into(page, "Language code", "cs")
+        check_and_store(page, "school")
+        assert dyslexcore.load_dataset("school").subjects["label"].count() == 69
+        start_training(page, without=PAPERS_MODELS)
+        sees(page, "has finished")
+        click(page, "Runs", "tab")
+        model = downloaded(page, "Save the model", tmp_path)
+
+        visit(page, "Score")
+        click(page, "Upload new recordings", "link")
+        upload(page, "recordings", [child, boxes])
+        type_into(page, "Language code", "cs")
+        check_and_store(page, "child")
+        visit(page, "Score")
+        upload(page, "model_file", model)
+        click(page, "Score the subjects of child")
+        sees(page, "never a diagnosis")
+        score = dyslexcore.predict("school-additive", "child")["score"][0]
+        expect(page.get_by_role("combobox", name="Subject")).to_have_value(
+            re.compile(f"{score:.2f}")
+        )
+        expect(page.locator("span[title]", has_text="Matěj").first).to_be_visible()
+        expect(page.get_by_test_id("stAlertContentWarning")).to_have_count(0)
+
+
+def test_show_the_demos_words_to_someone_who_reads_no_chinese(empty_home, tmp_path):
+    with dashboard(tmp_path) as (address, _), browser_page(color_scheme="dark") as page:
+        page.goto(address)
+        expect(page.locator(".js-plotly-plot")).to_contain_text("demo-cnn")
+        click(page, "Which words drive it?", "link")
+        sees(page, "no evidence of accuracy")
+        expect(page.locator(".word").first).to_be_visible()
+        settle(page)
+        words = dyslexcore.load_dataset("demo").words.drop_duplicates(["sentence", "position"])
+        words = words[words["sentence"] == chosen(page)["sentence"]]
+        shown = [text.split("\n") for text in page.locator(".word").all_inner_texts()]
+        assert [chip[:2] for chip in shown[: len(words)]] == words[
+            ["word", "gloss"]
+        ].to_numpy().tolist()
+        assert all(re.fullmatch(r"[+−]\d+\.\d+", chip[2]) for chip in shown)
+        click(page, "Whole reading", "tab")
+        sees(page.get_by_role("tabpanel"), words["gloss"].iloc[0])
