@@ -1,6 +1,6 @@
-"""The waits of a new user: the first launch, and importing CopCo.
+"""The waits of a new user at the first launch.
 
-python -m benchmarks.first_use COPCO_FOLDER
+python -m benchmarks.first_use
 """
 
 import os
@@ -9,7 +9,7 @@ import sys
 import time
 
 import dyslexcore
-from benchmarks.common import measured, scratch_workspace
+from benchmarks.common import scratch_workspace
 from dyslexcore.jobs import job
 
 COMMAND = [sys.executable, "-m", "dyslexcore"]
@@ -29,10 +29,6 @@ def main() -> None:
                     print(f"{name}: {time.perf_counter() - started:.0f} s after launch")
             print(f"All attributions: {time.perf_counter() - started:.0f} s after launch")
             server.terminate()
-        with measured() as usage:
-            command = [*COMMAND, "corpus", "copco", "--from", sys.argv[1]]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        print(f"CopCo import: {usage.seconds:.0f} s, {usage.peak_gb:.1f} GB")
 
 
 if __name__ == "__main__":
