@@ -81,7 +81,8 @@ def test_upload_etdd70_train_save_and_score_a_new_child(home_without_demo, recor
         expect(page.get_by_role("combobox", name="Subject")).to_have_value(
             re.compile(f"{score:.2f}")
         )
-        expect(page.locator("span[title]", has_text="Matěj").first).to_be_visible()
+        word = dyslexcore.load_dataset("child").words["word"][0]
+        expect(page.locator("span[title]", has_text=word).first).to_be_visible()
         expect(page.get_by_test_id("stAlertContentWarning")).to_have_count(0)
 
 

@@ -1,4 +1,4 @@
-"""Reading measures from fixations, for all subjects in one vectorised pass."""
+"""Reading measures from fixations, vectorised over subjects."""
 
 import numpy as np
 import pandas as pd
@@ -6,6 +6,7 @@ import pandas as pd
 from dyslexcore.data.schema import MEASURES, TRIAL_KEY, WORD_KEY
 
 NO_WORD = -1
+SUBJECTS_AT_ONCE = 50  # the working tables are several times the size of the result
 
 
 def reading_measures(words: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFrame:
@@ -17,12 +18,17 @@ def reading_measures(words: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFra
     `x`, `y`, `landing`, and the next saccade's `saccade_duration` and `saccade_distance`.
     """
     words = words.reset_index(drop=True)
-    path = _scanpath(words, fixations)
+    blocks = words.groupby(pd.factorize(words["subject"])[0] // SUBJECTS_AT_ONCE)
+    measures = pd.concat(_measures(block, fixations) for _, block in blocks)
+    return words.join(measures.dropna(axis="columns", how="all"))
+
+
+def _measures(words: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFrame:
+    path = _scanpath(words, fixations[fixations["subject"].isin(words["subject"].unique())])
     on_words = path[path["row"] != NO_WORD]
     columns = _first_pass(on_words) | _all_passes(on_words) | _regressions(on_words)
     columns["go_past_duration"] = _go_past(on_words)
-    recorded = {name: columns[name] for name in MEASURES if columns[name].notna().any()}
-    return words.join(pd.DataFrame(recorded, dtype="float64"))
+    return pd.DataFrame({name: columns[name] for name in MEASURES}, dtype="float64")
 
 
 def _scanpath(words: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFrame:
