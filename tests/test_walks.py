@@ -29,7 +29,7 @@ def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp
         click(page, "Public corpora", "tab")
         type_into(page, "Folder, if you have its files (--from)", str(recordings / "copco"))
         click(page, "Load CopCo")
-        sees(page, "has finished")
+        sees(page, "The number of trials alone predicts the label")
         start_training(page, without=PAPERS_MODELS)
         sees(page, "Explaining the Additive")
 
@@ -40,7 +40,8 @@ def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp
         assert (score >= 0.5) != label
         sees(page, "Reads most like")
         click(page, "By a fact", "tab")
-        expect(page.get_by_role("grid").first).to_contain_text("native speaker")
+        expect(page.get_by_role("combobox", name="Fact")).to_have_value("native_speaker")
+        sees(page, "Flagged means taken for dyslexic")
         click(page, "Scanpath", "tab")
         sees(page, "Each circle is a fixation")
         click(page, "Note", "tab")
@@ -89,7 +90,7 @@ def test_upload_etdd70_train_save_and_score_a_new_child(home_without_demo, recor
 def test_show_the_demos_words_to_someone_who_reads_no_chinese(empty_home, tmp_path):
     with dashboard(tmp_path) as (address, _), browser_page(color_scheme="dark") as page:
         page.goto(address)
-        expect(page.locator(".js-plotly-plot")).to_contain_text("demo-cnn")
+        sees(page.locator(".js-plotly-plot"), "demo-cnn")
         click(page, "Which words drive it?", "link")
         sees(page, "no evidence of accuracy")
         expect(page.locator(".word").first).to_be_visible()

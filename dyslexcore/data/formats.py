@@ -61,7 +61,9 @@ EYELINK = PEOPLE | {
     "order": "TRIAL_INDEX",
     "trial": f"unique_paragraph_id speechid+paragraphid {ITEMS} image_id sentence_id",
 }
-DATA_VIEWER = r"(IA|IP|EYE|TRIAL|CURRENT|NEXT|PREVIOUS|INTEREST_AREA|DATA|GROUPING)[_ ]"
+DATA_VIEWER = (
+    r"(IA|IP|EYE|TRIAL|CURRENT|NEXT|PREVIOUS|INTEREST_AREA|DATA|GROUPING)[_ ]|Session_Name_$"
+)
 
 WORD_TABLE = Format(
     "word table",
