@@ -30,7 +30,7 @@ def subject_outcomes(run: Run) -> pd.DataFrame:
             [flagged & ~dyslexic, ~flagged & dyslexic], ["false alarm", "missed"], "correct"
         ),
         sentences=by_subject.size(),
-        sentences_wrong=by_subject.mean(),
+        share_of_sentences_wrong=by_subject.mean(),
     )
     distance = (outcomes["score"] - outcomes["label"]).abs().sort_values(ascending=False)
     return outcomes.loc[distance.index].reset_index()

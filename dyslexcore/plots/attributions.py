@@ -86,17 +86,21 @@ def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
         zmin=-limit,
         zmax=limit,
         colorscale=[[0, tint(-1, 1)], [0.5, tint(-1, 0)], [0.5, tint(1, 0)], [1, tint(1, 1)]],
-        text=parts.map(lambda v: f"{v:+.2f}" if abs(v) >= limit / 10 else "").to_numpy(),
-        texttemplate="%{text}" if len(words) <= 25 else None,
-        textfont={"size": 10},
         hovertemplate="%{x}, %{y}: %{z:+.3f}<extra></extra>",
         colorbar={"title": "logits", "thickness": 12},
         xgap=1,
         ygap=1,
     )
-    figure.update_xaxes(word_ticks(words), side="top", showgrid=False)
+    if len(words) <= 25:
+        # A heat map's own labels assume a white page; a text trace takes the theme's colour.
+        rows, columns = np.nonzero(parts.abs().to_numpy() >= limit / 10)
+        labels = [f"{value:+.2f}" for value in parts.to_numpy()[rows, columns]]
+        figure.add_scatter(x=columns, y=rows, text=labels, mode="text", hoverinfo="skip")
+    figure.update_xaxes(
+        word_ticks(words), side="top", showgrid=False, range=[-0.5, len(words) - 0.5]
+    )
     return figure.update_yaxes(
-        named_ticks(parts.index), showgrid=False, range=[len(parts) + 0.3, -0.5]
+        named_ticks(parts.index), showgrid=False, zeroline=False, range=[len(parts) + 0.3, -0.5]
     )
 
 

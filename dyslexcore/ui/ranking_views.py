@@ -39,6 +39,8 @@ def rankings(run: Run) -> None:
         top, "n=" + top["subjects"].astype("str") + " · " + names, "sentence"
     )
     aid = "Mean over the held-out readers (n), with a 95% interval. Click a bar to open it."
+    if kind == "words":
+        aid += " A sentence's words share its output, so those of short sentences stand out."
     if clicked := widgets.chart(figure, ranked, kind, aid, clickable=True):
         _open_sentence(run, clicked)
 

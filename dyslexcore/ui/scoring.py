@@ -40,10 +40,11 @@ def save_button(run: str) -> None:
 
 
 def choose_model(dataset: Dataset) -> tuple[Model, tuple] | None:
-    """The model, with a key for caching. Runs on other datasets come first."""
+    """The model, with a key for caching. Runs on other data, real for real, come first."""
     runs = api.list_runs().query("status == 'complete'")[::-1]
     runs = runs.sort_values("model", key=lambda model: model != "additive", kind="stable")
     runs = runs.sort_values("dataset", key=lambda name: name == dataset.name, kind="stable")
+    runs = runs.sort_values("simulated", key=lambda own: own != dataset.simulated, kind="stable")
     options = [
         *(f"file {name}" for name in model_files.names()),
         *("run " + runs["name"].astype("str")),
@@ -79,7 +80,9 @@ def scores(model: Model, key: tuple, dataset: Dataset) -> None:
             f"{seen} of these subjects were in the training data, so their scores are too good. "
             f"Results has their held-out ones."
         )
-    widgets.notes(f"Warning: {text}" for text in general)
+    if general:
+        listed = "  \n".join(map(widgets.plain, general))
+        st.warning(listed, icon=":material/warning:")
     scored = table.dropna(subset="score").sort_values("score", ascending=False)
     training = pd.DataFrame({"score": model.training["scores"], "group": model.training["groups"]})
     figure = among_training(scored.head(MOST_DRAWN), training, model.settings.target or SCORE_TITLE)

@@ -110,7 +110,7 @@ def _corrected_columns(found: list[Preview], key: str) -> dict[str, str]:
             st.dataframe(preview.head, hide_index=True)
             widgets.notes(preview.notes)
             shown = [name for name in fields if name in ALWAYS_SHOWN or name in layout.headers]
-            grid = st.columns(5)
+            grid = st.columns(3)
             others = [name for name in fields if name not in shown]
             if others:
                 shown += st.multiselect(
@@ -122,7 +122,7 @@ def _corrected_columns(found: list[Preview], key: str) -> dict[str, str]:
             for place, name in enumerate(shown):
                 guess = "+".join(layout.headers.get(name, ()))
                 options = list(dict.fromkeys([guess, NO_COLUMN, *preview.head]))
-                chosen = grid[place % 5].selectbox(
+                chosen = grid[place % len(grid)].selectbox(
                     name.replace("_", " "),
                     options,
                     format_func=lambda h: h or "none",
@@ -160,7 +160,7 @@ def _label_choices(found: list[Preview], choices: Choices) -> Choices:
 def _report_and_store(dataset: Dataset, warnings: list[str], suggested: str) -> None:
     with st.container(border=True):
         st.markdown(f"{dataset.summary()} **Nothing is stored yet.**")
-        st.dataframe(group_overview(dataset).round(2), hide_index=True)
+        widgets.table(group_overview(dataset), "checked_groups")
         st.caption(f"Measures: {widgets.plain(', '.join(dataset.measures))}.")
         widgets.notes([*dataset.notes, *(f"Warning: {text}" for text in warnings)])
         name = st.text_input("Name", suggested, width=420).strip()

@@ -132,7 +132,7 @@ def table(
 def _digits(values: pd.Series) -> str:
     if (values.dropna() % 1 == 0).all():
         return "%d"
-    if values.abs().between(0, 0.001, "neither").mean() > 0.2:
+    if values.abs().between(0, 0.001, "neither").mean() > 0.2 and values.abs().max() <= 0.1:
         return "%.1e"
     return "%.3f" if values.abs().max() < 0.1 else "%.2f"
 
