@@ -34,7 +34,8 @@ def dashboard(folder, command=(sys.executable, "-m", "dyslexcore")):
         wait_until(lambda: any(c.status == "LISTEN" for c in server.net_connections()))
         yield f"http://127.0.0.1:{port}", server
     finally:
-        for process in [*server.children(recursive=True), server]:
+        alive = server.poll() is None
+        for process in [*server.children(recursive=True), server] if alive else []:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         server.wait()

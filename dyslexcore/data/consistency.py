@@ -37,8 +37,9 @@ def one_value(rows: pd.DataFrame, key: list[str], column: str, remedy: str) -> p
     distinct = rows.dropna(subset=column).drop_duplicates([*key, column])
     if (clash := first_clash(distinct, key)) is not None:
         owner = ", ".join(f"{name} '{clash[name].iloc[0]}'" for name in key)
+        values = f"{column}s" if column in ("label", "word") else f"values of '{column}'"
         raise InputError(
-            f"Conflicting {column}s for {owner}: '{clash[column].iloc[0]}' ({place(clash)}) and "
+            f"Conflicting {values} for {owner}: '{clash[column].iloc[0]}' ({place(clash)}) and "
             f"'{clash[column].iloc[1]}' ({place(clash, 1)}). {remedy}"
         )
     return distinct.set_index(key)[column]
