@@ -131,3 +131,19 @@ def test_training_can_be_cancelled_and_resumed(home_without_demo, tmp_path):
         click(page, "Resume")
         sees(page, "has finished")
         assert list(dyslexcore.list_runs()["status"]) == ["complete"]
+
+
+def test_the_open_tab_stays_open_when_another_run_has_other_tabs(home_without_demo, tmp_path):
+    words = pd.read_csv(EXAMPLE)
+    dyslexcore.import_dataset("study", words.assign(age=words.groupby("subject").ngroup() + 7))
+    dyslexcore.evaluate("study", model="speed", folds=4, name="groups")
+    dyslexcore.evaluate("study", model="speed", folds=4, target="age", name="ages")
+    with dashboard(tmp_path) as (address, _), browser_page() as page:
+        page.goto(f"{address}/results?dataset=study&run=groups")
+        click(page, "Report", "tab")
+        for run, tabs in [("ages", 4), ("groups", 8), ("ages", 4)]:
+            page.get_by_role("combobox", name="Run", exact=True).click()
+            click(page, run, "option")
+            expect(page.get_by_role("tab")).to_have_count(tabs)
+            expect(page.get_by_role("tab", selected=True)).to_have_text("Report")
+            expect(page.get_by_role("button", name="Report (HTML)")).to_be_visible()

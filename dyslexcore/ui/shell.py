@@ -110,6 +110,7 @@ def _choose_dataset() -> Dataset | None:
     stored = datasets.names()
     if not job.running() and (awaited := st.session_state.pop("awaited_dataset", None)) in stored:
         selection.select("dataset", awaited)
+        st.session_state["data_tab"] = "This dataset"
     of_runs = (RunFolder(name).settings() for name in stored_runs.names())
     deleted = {run.dataset: run.dataset_digest for run in of_runs if run.dataset not in stored}
     if not (names := [*stored, *deleted]):

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore.data.export import csv_bytes, mark_simulated
 from dyslexcore.data.files import File
@@ -32,12 +33,30 @@ def showing_mistakes() -> Iterator[None]:
 
 def tabs(key: str, views: Mapping[str, Callable[..., object]], *arguments: object) -> None:
     """Only the open tab is computed."""
+    place = _place_for_tabs(key, labels := list(views))
     for tab, view in zip(
-        st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True
+        place.tabs(labels, key=key, on_change="rerun"), views.values(), strict=True
     ):
         if tab.open:
             with tab, showing_mistakes():
                 view(*arguments)
+
+
+def _place_for_tabs(key: str, labels: list[str]) -> DeltaGenerator:
+    """Tabs whose labels change are drawn anew, one place further or back.
+
+    Changed where they stand, the browser can show one tab while the server fills another.
+    """
+    drawn, shifted = st.session_state.get(f"{key}_drawn", (labels, False))
+    if drawn != labels:
+        shifted = not shifted
+        # Streamlit forgets the open tab with the old labels, unless it is set again.
+        st.session_state[key] = st.session_state.get(key, labels[0])
+    st.session_state[f"{key}_drawn"] = labels, shifted
+    place = st.container()
+    if shifted:
+        place.empty()
+    return place
 
 
 def notes(texts: Iterable[str]) -> None:
