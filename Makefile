@@ -7,7 +7,7 @@ run: .venv/.installed
 	$(BIN)/dyslexcore app
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -m "not models"
+	$(BIN)/pytest -m "not models" --numprocesses 2 --dist loadfile
 
 # Downloads about 2 GB of language models once, and needs the spaCy pipeline zh_core_web_sm.
 test-models: .venv/.installed-dev
