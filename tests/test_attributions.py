@@ -65,7 +65,6 @@ def test_one_subject_alone_gets_the_same_attributions(small):
     pd.testing.assert_frame_equal(alone, among_all, atol=1e-5)
 
 
-@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning:shap")
 def test_shap_values_sum_to_the_subjects_logit(small):
     run = dyslexcore.evaluate("small", model="svm", folds=4)
     by_subject = dyslexcore.explain(run).groupby("subject")

@@ -18,8 +18,6 @@ TAB_KEYS = {
     "score": ["score_tab"],
 }
 
-pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning:shap")
-
 
 def tour(pages=PAGES, **chosen):
     """Each page's messages and subheadings, over all its tabs."""
