@@ -101,7 +101,7 @@ def test_each_member_is_fed_its_own_encoding(sequences):
     sequences = dataclasses.replace(sequences, stimulus=stimulus)
     fitted = [fit_inputs(sequences, np.arange(start, start + 9)) for start in (0, 40)]
     inputs, _ = Feeder(sequences, fitted).batch(np.array([1]), np.array([[3]]))
-    encoded = text_inputs(stimulus, fitted[1])[rows[sequences.word_rows(np.array([3]))]]
+    encoded = text_inputs(stimulus.values, fitted[1])[rows[sequences.word_rows(np.array([3]))]]
     expected = (encoded - fitted[1]["mean"][12:]) * fitted[1]["scale"][12:]
     np.testing.assert_allclose(inputs[0, 12:, :, 0].T, expected, atol=1e-5)
 

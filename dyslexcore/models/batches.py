@@ -35,7 +35,8 @@ class Feeder:
         if stimulus := sequences.stimulus:
             # Members with an encoder each have their own table; the others share one.
             tables = fitted if "encoder_weight" in fitted[0] else fitted[:1]
-            self.text = self.tensor(np.concatenate([text_inputs(stimulus, own) for own in tables]))
+            encoded = [text_inputs(stimulus.values, own) for own in tables]
+            self.text = self.tensor(np.concatenate(encoded))
             self.text_rows = stimulus.rows
             self.text_starts = np.arange(len(fitted)) % len(tables) * len(stimulus.values)
 

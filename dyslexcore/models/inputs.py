@@ -22,10 +22,10 @@ def gaze_inputs(sequences: Sequences) -> np.ndarray:
     return values
 
 
-def text_inputs(stimulus: Stimulus, fitted: Arrays) -> np.ndarray:
+def text_inputs(values: np.ndarray, fitted: Arrays) -> np.ndarray:
     if "encoder_weight" not in fitted:
-        return stimulus.values
-    return stimulus.values @ fitted["encoder_weight"] + fitted["encoder_bias"]
+        return values
+    return values @ fitted["encoder_weight"] + fitted["encoder_bias"]
 
 
 def input_names(sequences: Sequences, channels: int) -> tuple[str, ...]:
@@ -45,7 +45,8 @@ def fit_inputs(sequences: Sequences, train: np.ndarray, seed: int = 0) -> Arrays
     if stimulus := sequences.stimulus:
         read, counts = np.unique(stimulus.rows[rows], return_counts=True)
         encoder = _fit_encoder(stimulus, stimulus.rows[rows], gaze, labels, seed)
-        mean, scale = _standardising(text_inputs(stimulus, encoder)[read], counts)
+        # Only the training words are encoded: other rows would change the product's rounding.
+        mean, scale = _standardising(text_inputs(stimulus.values[read], encoder), counts)
         # Dividing by the SD would turn a rare category into a huge number.
         scale[np.isin(stimulus.features[: len(scale)], CATEGORICAL) & (scale > 0)] = 1
         text = {"mean": mean, "scale": scale, "baseline": np.zeros_like(mean)}
