@@ -19,13 +19,16 @@ TAB_KEYS = {
 }
 
 
-def tour(pages=PAGES, **chosen):
+def tour(pages=PAGES, scored_by=None, **chosen):
     """Each page's messages and subheadings, over all its tabs."""
     (home() / "launched").touch()
     said = {}
     for page in pages:
         app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
         app.query_params.update(chosen)
+        if scored_by:
+            # The page's own first choice depends on the runs that other tests have left.
+            app.session_state["scoring_model"] = f"run {scored_by.name}"
         app.run().switch_page(f"pages/{page}.py").run()
         for button in [b for b in app.button if b.label.startswith("Score the subjects")]:
             button.click().run()
@@ -62,7 +65,7 @@ def test_every_view_of_a_run(small, options):
     run = dyslexcore.evaluate("aged", folds=3, **options)
     dyslexcore.explain(run)
     dyslexcore.permutation_test(run, permutations=1)
-    said = tour(dataset="aged", run=run.name)
+    said = tour(dataset="aged", run=run.name, scored_by=run)
     assert "error:" not in " ".join(said.values())
     assert "One subject" in said["subjects"] and "One subject" in said["score"]
 
@@ -75,18 +78,19 @@ def test_an_empty_workspace_says_what_to_do(empty_home):
 
 @pytest.mark.parametrize(("label", "counts"), [(1, "16 with dyslexia and 0"), (None, "0 with")])
 def test_one_class_or_no_labels_can_be_scored_but_not_trained_on(small, label, counts):
-    dyslexcore.evaluate("small", model="svm", folds=4)
+    run = dyslexcore.evaluate("small", model="svm", folds=4)
     dyslexcore.import_dataset("odd", small.words.assign(label=label), replace=True)
-    said = tour(dataset="odd")
+    said = tour(dataset="odd", scored_by=run)
     assert counts in said["train"] and "Add labels" in said["train"]
     assert "No model has finished" in said["results"] and "One subject" in said["score"]
 
 
 def test_a_deleted_dataset_without_words_keeps_its_run(small):
     dyslexcore.import_dataset("gone", small.words.drop(columns=["word", "gloss"]))
-    dyslexcore.explain(dyslexcore.evaluate("gone", model="cnn", folds=3))
+    run = dyslexcore.evaluate("gone", model="cnn", folds=3)
+    dyslexcore.explain(run)
     dyslexcore.delete_dataset("gone")
-    said = tour(dataset="gone")
+    said = tour(dataset="gone", scored_by=run)
     assert all("was deleted" in text and "error:" not in text for text in said.values())
     assert "subjects are misclassified" in said["subjects"]
 
