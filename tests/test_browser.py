@@ -147,3 +147,15 @@ def test_the_open_tab_stays_open_when_another_run_has_other_tabs(home_without_de
             expect(page.get_by_role("tab")).to_have_count(tabs)
             expect(page.get_by_role("tab", selected=True)).to_have_text("Report")
             expect(page.get_by_role("button", name="Report (HTML)")).to_be_visible()
+
+
+def test_a_model_that_needs_a_missing_measure_says_so(home_without_demo, tmp_path):
+    words = pd.read_csv(EXAMPLE)
+    dyslexcore.import_dataset("whole", words)
+    dyslexcore.import_dataset("partial", words.drop(columns="gaze_duration"))
+    dyslexcore.evaluate("whole", model="svm", folds=4)
+    with dashboard(tmp_path) as (address, _), browser_page() as page:
+        page.goto(f"{address}/score?dataset=partial")
+        click(page, "Score the subjects of partial")
+        sees(page, "The model needs")
+        expect(page.get_by_test_id("stAlertContentError")).to_contain_text("gaze_duration")
