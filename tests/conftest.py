@@ -48,7 +48,8 @@ def demo(shared_home):
 def small(shared_home):
     """Sixteen simulated children on ten sentences."""
     words = simulate_demo(seed=3, dyslexic=8, controls=8).words.drop(columns="planted")
-    dataset = dyslexcore.import_dataset("small", words[words["sentence"] <= "s10"], language="zh")
+    words = words[words["sentence"] <= "s10"].assign(simulated=True)
+    dataset = dyslexcore.import_dataset("small", words, language="zh")
     return datasets.load(dataset.name)
 
 

@@ -139,8 +139,7 @@ def test_a_repeated_run_loads_no_model(small, pipeline, stimulus, monkeypatch):
 
 
 def test_the_whole_table(small, pipeline, tmp_path, capsys):
-    dyslexcore.import_dataset("marked", small.words.assign(simulated=True), language="zh")
-    command = ["table", "marked", "--folds", "4", "--without", "surprisal", "--name", "t"]
+    command = ["table", "small", "--folds", "4", "--without", "surprisal", "--name", "t"]
     assert main([*command, str(tmp_path / "table.csv")]) == 0
     assert "other data" in capsys.readouterr().out
     table = pd.read_csv(tmp_path / "table.csv")

@@ -69,8 +69,16 @@ def test_percentiles_metrics_and_attributions(small, newcomers, tmp_path, capsys
     assert len(words) == len(newcomers)
 
 
+def test_a_model_of_simulated_readers_says_so_with_every_score(small, newcomers):
+    run = dyslexcore.evaluate("small", model="svm", folds=4)
+    scores = dyslexcore.predict(run, loose(newcomers))
+    assert len(scores) == 8 and scores["warnings"].str.contains("trained on simulated data").all()
+
+
 def test_warnings(small, newcomers):
-    model = dyslexcore.load_model(dyslexcore.evaluate("small", model="svm", folds=4))
+    # An unmarked copy stands in for real recordings: a model of simulated ones always warns.
+    dyslexcore.import_dataset("unmarked", small.words, language="zh")
+    model = dyslexcore.load_model(dyslexcore.evaluate("unmarked", model="svm", folds=4))
     assert set(dyslexcore.predict(model, loose(newcomers))["warnings"]) == {""}
     first = newcomers.query("subject == 'new01'")
     cases = {
