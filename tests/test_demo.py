@@ -56,4 +56,6 @@ def test_attributions_find_the_planted_words(demo, model):
         ["sentence", "position", "planted"]
     ]
     ranked = rank_words(attributions[attributions["label"] == 1]).merge(truth)
-    assert roc_auc_score(ranked["planted"] == "yes", ranked["attribution"]) >= 0.8
+    auc = roc_auc_score(ranked["planted"] == "yes", ranked["attribution"])
+    print(f"{model}: planted words rank above the others with AUC {auc:.3f}")
+    assert auc >= 0.8
