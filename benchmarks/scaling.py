@@ -5,7 +5,7 @@ python -m benchmarks.scaling
 
 import dyslexcore
 from benchmarks.common import measured, scratch_workspace
-from dyslexcore.data.demo import simulate_demo
+from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.store import datasets
 
 SEED = 14  # its two candidates stop early, which keeps this short

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset, fingerprints
-from dyslexcore.data.files import Source
 from dyslexcore.data.revisions import by_trial
 from dyslexcore.errors import InputError, listing, require_choice
 from dyslexcore.evaluation.records import RunSettings
 from dyslexcore.evaluation.splits import Fold, build_folds, draw_assignment, read_assignment
+from dyslexcore.importing.files import Source
 from dyslexcore.models.catalogue import MODELS, SEARCHES, UNITS
 from dyslexcore.models.norms import word_traits
 from dyslexcore.models.sequences import MEASURE_SETS, Sequences, choose_measures

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import dyslexcore
-from dyslexcore.data.demo import simulate_demo
+from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.models.sequences import Sequences, choose_measures
 from dyslexcore.store import datasets
 from tests.support import ROOT, unavailable

@@ -5,7 +5,7 @@ from wordfreq import get_frequency_dict
 
 import dyslexcore
 from dyslexcore.attribution.words import rank_words, sentence_totals
-from dyslexcore.data.demo import simulate_demo
+from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 
 

@@ -11,7 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import dyslexcore
-from dyslexcore.data import downloads
+from dyslexcore.corpora import downloads
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dyslexcore
-from dyslexcore.data import limits
 from dyslexcore.data.export import csv_bytes
-from dyslexcore.data.files import File
-from dyslexcore.data.importer import read_dataset
+from dyslexcore.importing import limits
+from dyslexcore.importing.files import File
+from dyslexcore.importing.importer import read_dataset
 
 CLEAN = """subject,label,sentence,position,word,gaze_duration,first_landing
 007,1,s1,1,NA,1250.5,0

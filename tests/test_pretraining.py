@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import dyslexcore
-from dyslexcore.data.demo import simulate_demo
+from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.models import pretraining
 from dyslexcore.models.catalogue import MODELS
 from dyslexcore.models.neural import NETWORKS

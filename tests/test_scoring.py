@@ -8,8 +8,8 @@ from safetensors.numpy import save
 import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.cli import main
-from dyslexcore.data.demo import simulate_demo
-from dyslexcore.data.files import File
+from dyslexcore.corpora.demo import simulate_demo
+from dyslexcore.importing.files import File
 from dyslexcore.models.catalogue import MODELS
 from dyslexcore.predicting import metrics_of
 

@@ -10,7 +10,8 @@ from tests.support import ROOT
 
 PACKAGE = ROOT / "dyslexcore"
 # Each may import those before it.
-LAYERS = """version errors notices progress resources data stimulus models evaluation attribution
+LAYERS = """version errors notices progress resources data importing corpora
+    stimulus models evaluation attribution
     plots store timing planning runner comparing explaining predicting paper_table word_properties
     reporting api jobs ui commands cli __main__ __init__""".split()
 

@@ -6,8 +6,8 @@ import pytest
 
 import dyslexcore
 from dyslexcore import InputError
-from dyslexcore.data.files import File
 from dyslexcore.data.word_table import number_sentences
+from dyslexcore.importing.files import File
 from dyslexcore.resources import DATA
 
 NAN = np.nan

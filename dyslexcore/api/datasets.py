@@ -6,14 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from dyslexcore.api.inputs import Input, name_of, several, source_of
+from dyslexcore.corpora.public import CORPORA, READERS
 from dyslexcore.data import cleaning, revisions
-from dyslexcore.data.corpora import CORPORA, READERS
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import csv_bytes, mark_simulated
-from dyslexcore.data.files import Source
-from dyslexcore.data.importer import read_dataset
-from dyslexcore.data.mapping import Choices
 from dyslexcore.errors import InputError, require_choice
+from dyslexcore.importing.files import Source
+from dyslexcore.importing.importer import read_dataset
+from dyslexcore.importing.mapping import Choices
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import datasets, upkeep
 from dyslexcore.store.workspace import home
@@ -80,11 +80,11 @@ def load_corpus(
     """Store `demo`, `copco` or `etdd70`. The last two are downloaded unless `folder` has them."""
     require_choice("corpus", name, CORPORA)
     if name == "demo":
-        from dyslexcore.data.demo import simulate_demo
+        from dyslexcore.corpora.demo import simulate_demo
 
         dataset = simulate_demo()
     elif folder is None:
-        from dyslexcore.data.downloads import download
+        from dyslexcore.corpora.downloads import download
 
         dataset = READERS[name](download(name, home() / "downloads" / name, progress))
     else:

@@ -7,9 +7,9 @@ import pandas as pd
 from dyslexcore.api.inputs import name_of
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import mark_simulated
-from dyslexcore.data.files import Source
 from dyslexcore.errors import InputError, listing
 from dyslexcore.evaluation.records import Model, Run
+from dyslexcore.importing.files import Source
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import datasets, model_files, runs
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from dyslexcore.attribution.baselines import BASELINES
-from dyslexcore.data.corpora import CORPORA
+from dyslexcore.corpora.public import CORPORA
 from dyslexcore.data.revisions import LABELS
 from dyslexcore.models.catalogue import DEVICES, MODELS, SEARCHES, UNITS
 from dyslexcore.stimulus.sources import FEATURES, STIMULI

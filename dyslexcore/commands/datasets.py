@@ -7,8 +7,8 @@ from dyslexcore import api
 from dyslexcore.commands.output import as_text, progress_bar, show, write
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
-from dyslexcore.data.mapping import parse_columns
 from dyslexcore.errors import InputError, listing
+from dyslexcore.importing.mapping import parse_columns
 from dyslexcore.notices import SIMULATED
 
 

@@ -7,8 +7,8 @@ from dyslexcore import api
 from dyslexcore.attribution.baselines import baseline_name
 from dyslexcore.commands.output import as_text, progress_bar, show, write
 from dyslexcore.data.export import mark_simulated
-from dyslexcore.data.mapping import parse_columns
 from dyslexcore.errors import InputError, listing
+from dyslexcore.importing.mapping import parse_columns
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.stimulus.sources import describe_sources
 

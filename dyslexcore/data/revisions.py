@@ -6,9 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from dyslexcore.data.cells import label_key
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY
+from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY, value_key
 from dyslexcore.data.word_table import assemble
 from dyslexcore.errors import InputError, listing, require_choice
 
@@ -104,10 +103,10 @@ def subset(
     subjects, words, rules = dataset.subjects, dataset.words, []
     for fact, values in where.items():
         require_choice("fact", fact, dataset.facts)
-        known = dataset.subjects[fact].dropna().map(label_key)
+        known = dataset.subjects[fact].dropna().map(value_key)
         for value in values:
-            require_choice(fact, label_key(value), sorted(set(known)))
-        subjects = subjects[subjects[fact].map(label_key).isin(list(map(label_key, values)))]
+            require_choice(fact, value_key(value), sorted(set(known)))
+        subjects = subjects[subjects[fact].map(value_key).isin(list(map(value_key, values)))]
         rules.append(f"{fact} is {' or '.join(map(str, values))}")
     words = words[words["subject"].isin(subjects["subject"])]
     for column, unwanted in (("subject", without_subjects), ("trial", without_trials)):

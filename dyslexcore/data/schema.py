@@ -44,3 +44,12 @@ TEXT_KEY = ["sentence", "position"]
 WORD_KEY = [*SENTENCE_KEY, "position"]
 LEADING_COLUMNS = ["subject", "label", "trial", "sentence", "reading", "position", "word", "gloss"]
 GROUP_NAMES = {0: "control", 1: "dyslexia"}
+
+
+def value_key(cell: object) -> str:
+    """One spelling for a label or a fact's value: `Yes` is `yes`, and `1,0` is `1`."""
+    text = str(cell).strip().casefold()
+    try:
+        return f"{float(text.replace(',', '.').replace('−', '-')):g}"
+    except ValueError:
+        return text

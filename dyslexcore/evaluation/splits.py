@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
-from dyslexcore.data import cells
-from dyslexcore.data.files import Source
 from dyslexcore.data.schema import GROUP_NAMES
-from dyslexcore.data.tables import read_table
 from dyslexcore.errors import InputError, listing
+from dyslexcore.importing import cells
+from dyslexcore.importing.files import Source
+from dyslexcore.importing.tables import read_table
 from dyslexcore.models.sequences import Sequences
 
 ROLES = ("train", "validation", "test")

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import wordfreq
 
-from dyslexcore.data import cells
-from dyslexcore.data.tables import read_table
 from dyslexcore.errors import InputError
+from dyslexcore.importing import cells
+from dyslexcore.importing.tables import read_table
 from dyslexcore.stimulus.text import split_punctuation
 
 # wordfreq would segment these again, against the dataset's own words.

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from dyslexcore.corpora.public import CITATIONS
 from dyslexcore.data import description
 from dyslexcore.data.confounds import confound_warnings
-from dyslexcore.data.corpora import CITATIONS
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import MEASURES
 from dyslexcore.jobs import recipes

@@ -5,15 +5,17 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from dyslexcore.data import cells, revisions
+from dyslexcore.data import revisions
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import group_overview
-from dyslexcore.data.formats import ROLE_FIELDS
-from dyslexcore.data.importer import read_dataset
-from dyslexcore.data.mapping import ALL_FIELDS, Choices
-from dyslexcore.data.preview import Preview, previews
+from dyslexcore.data.schema import value_key
 from dyslexcore.errors import listing
+from dyslexcore.importing import cells
+from dyslexcore.importing.formats import ROLE_FIELDS
+from dyslexcore.importing.importer import read_dataset
+from dyslexcore.importing.mapping import ALL_FIELDS, Choices
+from dyslexcore.importing.preview import Preview, previews
 from dyslexcore.resources import DATA
 from dyslexcore.store import datasets
 from dyslexcore.store.workspace import suggest_name
@@ -134,20 +136,18 @@ def _corrected_columns(found: list[Preview], key: str) -> dict[str, str]:
 
 
 def _label_choices(found: list[Preview], choices: Choices) -> Choices:
-    values = sorted(
-        {cells.label_key(v) for preview in found for v in preview.labels} - cells.UNKNOWN
-    )
+    values = sorted({value_key(v) for preview in found for v in preview.labels} - cells.UNKNOWN)
     if not values:
         st.caption("No labels were found. The subjects can be scored, but not trained on.")
         return choices
-    likely = {cells.label_key(choices.positive)} if choices.positive else cells.DYSLEXIA
+    likely = {value_key(choices.positive)} if choices.positive else cells.DYSLEXIA
     guess = next((at for at, value in enumerate(values) if value in likely), None)
     left, right = st.columns(2)
     positive = left.selectbox(
         "Label that means dyslexia (--positive)", values, guess, placeholder="none of them"
     )
     others = [value for value in values if value != positive]
-    saved = [value for value in map(cells.label_key, choices.leave_out) if value in others]
+    saved = [value for value in map(value_key, choices.leave_out) if value in others]
     leave_out = right.multiselect("Labels to leave out of training (--leave-out)", others, saved)
     control = tuple(value for value in others if value not in leave_out) if positive else ()
     if control:

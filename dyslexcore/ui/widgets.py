@@ -11,8 +11,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore.data.export import csv_bytes, mark_simulated
-from dyslexcore.data.files import File
 from dyslexcore.errors import InputError
+from dyslexcore.importing.files import File
 from dyslexcore.plots.style import chart_config, mark_simulated_figure
 
 

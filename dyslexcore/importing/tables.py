@@ -11,9 +11,9 @@ from itertools import chain, islice
 import chardet
 import pandas as pd
 
-from dyslexcore.data import limits
-from dyslexcore.data.files import File, Source, text_files
 from dyslexcore.errors import InputError, listing
+from dyslexcore.importing import limits
+from dyslexcore.importing.files import File, Source, text_files
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from dyslexcore.data import cells, limits
-from dyslexcore.data.files import File, Source, text_files
-from dyslexcore.data.formats import (
+from dyslexcore.data.schema import FIXATION_TIMES, MEASURES, value_key
+from dyslexcore.errors import InputError, listing
+from dyslexcore.importing import cells, limits
+from dyslexcore.importing.files import File, Source, text_files
+from dyslexcore.importing.formats import (
     FIELDS,
     KNOWN_HEADERS,
     ROLE_FIELDS,
     WORD_UNITS,
     Format,
 )
-from dyslexcore.data.mapping import Choices, Layout, find_columns, recognise
-from dyslexcore.data.schema import FIXATION_TIMES, MEASURES
-from dyslexcore.data.tables import Delimited, Table
-from dyslexcore.errors import InputError, listing
+from dyslexcore.importing.mapping import Choices, Layout, find_columns, recognise
+from dyslexcore.importing.tables import Delimited, Table
 
 # One field of each group is needed.
 NEEDED: dict[str, list[tuple[str, ...]]] = {
@@ -68,10 +68,10 @@ class Reader:
             if column and not any(find_columns(own, column) for own in self.headers.values()):
                 raise InputError(f"--column {name}={column}: there is no such column in {names}.")
         for value in self.choices.leave_out:
-            if self.label_values and cells.label_key(value) not in self.label_values:
+            if self.label_values and value_key(value) not in self.label_values:
                 self.notes.append(f"No subject has the label '{value}' that was to be left out.")
         positive = self.choices.positive
-        if positive and self.label_values and cells.label_key(positive) not in self.label_values:
+        if positive and self.label_values and value_key(positive) not in self.label_values:
             self.notes.append(f"Warning: no subject has the label '{positive}' given as dyslexia.")
         if self.not_words:
             counts = ", ".join(f"{count:,} of '{unit}'" for unit, count in self.not_words.items())
@@ -140,7 +140,7 @@ class Reader:
         if len(headers) > 1:
             raise InputError(f"Only {listing(IDS)} can join columns with +, and {name} cannot.")
         if name == "label":
-            self.label_values |= set(map(cells.label_key, table.cells[header].unique()))
+            self.label_values |= set(map(value_key, table.cells[header].unique()))
             return cells.labels(table, header, choices.positive, choices.control, choices.leave_out)
         if name == "simulated":
             return table.cells[header].str.lower().isin(["true", "yes", "1"])

@@ -3,10 +3,10 @@
 import dataclasses
 from pathlib import Path
 
+from dyslexcore.corpora.folders import find_files
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.folders import find_files
-from dyslexcore.data.importer import read_dataset
-from dyslexcore.data.mapping import Choices
+from dyslexcore.importing.importer import read_dataset
+from dyslexcore.importing.mapping import Choices
 
 CORPORA = ("demo", "copco", "etdd70")
 CITATIONS = {

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from dyslexcore.data.files import Source, open_file
-from dyslexcore.data.formats import FORMATS, ROLE_FIELDS, Format
 from dyslexcore.data.schema import FIXATION_TIMES, MEASURES
-from dyslexcore.data.tables import find_header
 from dyslexcore.errors import InputError, require_choice
+from dyslexcore.importing.files import Source, open_file
+from dyslexcore.importing.formats import FORMATS, ROLE_FIELDS, Format
+from dyslexcore.importing.tables import find_header
 
 ALL_FIELDS = list(dict.fromkeys(name for names in ROLE_FIELDS.values() for name in names))
 

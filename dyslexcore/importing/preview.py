@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from dyslexcore.data.files import Source, text_files
-from dyslexcore.data.mapping import Choices, Layout
-from dyslexcore.data.reader import open_table
+from dyslexcore.importing.files import Source, text_files
+from dyslexcore.importing.mapping import Choices, Layout
+from dyslexcore.importing.reader import open_table
 
 SHOWN_ROWS = 5
 

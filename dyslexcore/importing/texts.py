@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from dyslexcore.data.consistency import first_clash, one_spelling, one_value, place
-from dyslexcore.data.formats import FIELDS
-from dyslexcore.data.limits import SENTENCE_WORDS, require_within
 from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
 from dyslexcore.data.word_table import in_text_order, number_sentences
 from dyslexcore.errors import InputError
+from dyslexcore.importing.consistency import first_clash, one_spelling, one_value, place
+from dyslexcore.importing.formats import FIELDS
+from dyslexcore.importing.limits import SENTENCE_WORDS, require_within
 
 SAME_TEXT = "A sentence id must mean the same text for all subjects, whatever the order shown."
 

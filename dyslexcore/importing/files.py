@@ -13,8 +13,8 @@ import pyarrow as pa
 from pyarrow import parquet
 from python_calamine import CalamineError
 
-from dyslexcore.data import limits
 from dyslexcore.errors import InputError
+from dyslexcore.importing import limits
 
 WORKBOOKS = (".xlsx", ".xlsm")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".xls", ".parquet", *WORKBOOKS)

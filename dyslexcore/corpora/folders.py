@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
-from dyslexcore.data.files import File, open_file, opened_zip
 from dyslexcore.errors import InputError
+from dyslexcore.importing.files import File, open_file, opened_zip
 
 
 def find_files(folder: Path, pattern: str) -> Iterator[File]:

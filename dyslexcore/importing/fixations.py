@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data import areas, limits, trials
-from dyslexcore.data.consistency import first_clash, place
-from dyslexcore.data.formats import BOX, SHOWING
 from dyslexcore.data.measures import reading_measures
 from dyslexcore.data.schema import TEXT_KEY, TRIAL_KEY
-from dyslexcore.data.texts import every_position, with_sentence_ids
 from dyslexcore.data.word_table import in_text_order, natural_key, number_sentences
 from dyslexcore.errors import InputError, listing
+from dyslexcore.importing import areas, limits, trials
+from dyslexcore.importing.consistency import first_clash, place
+from dyslexcore.importing.formats import BOX, SHOWING
+from dyslexcore.importing.texts import every_position, with_sentence_ids
 
 KEPT = ["index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance"]
 NOT_ABOUT_WORDS = [*SHOWING, *BOX, "showing", "row", "areas"]

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.consistency import one_spelling, place
-from dyslexcore.data.formats import SHOWING
 from dyslexcore.errors import InputError, listing
+from dyslexcore.importing.consistency import one_spelling, place
+from dyslexcore.importing.formats import SHOWING
 
 Words = dict[tuple, str]  # each known word of a showing, under its place
 

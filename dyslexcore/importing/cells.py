@@ -6,8 +6,9 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.tables import Table
+from dyslexcore.data.schema import value_key
 from dyslexcore.errors import InputError, listing
+from dyslexcore.importing.tables import Table
 
 MISSING = ("", ".", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
 PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -83,9 +84,9 @@ def labels(
 ) -> pd.Series:
     """1 for dyslexia, 0 for control, empty where unknown or left out."""
     cells = table.cells[header]
-    spelling = {cell: label_key(cell) for cell in cells.unique()}
-    values = set(spelling.values()) - UNKNOWN - set(map(label_key, leave_out))
-    controls = values & (CONTROL | set(map(label_key, control)))
+    spelling = {cell: value_key(cell) for cell in cells.unique()}
+    values = set(spelling.values()) - UNKNOWN - set(map(value_key, leave_out))
+    controls = values & (CONTROL | set(map(value_key, control)))
     where = f"{table.name}, column '{header}' has the labels {listing(sorted(values))}"
     if positive is None:
         dyslexia = values & DYSLEXIA - controls
@@ -95,7 +96,7 @@ def labels(
                 "dyslexia with --positive, or say that this is no label with --column label=."
             )
     else:
-        dyslexia = {label_key(positive)}
+        dyslexia = {value_key(positive)}
         others = values - dyslexia
         if len(others) > 1 and not (others <= controls and (control or dyslexia <= values)):
             raise InputError(
@@ -105,14 +106,6 @@ def labels(
         controls = others
     codes = dict.fromkeys(dyslexia, 1) | dict.fromkeys(controls, 0)
     return cells.map({cell: codes.get(key) for cell, key in spelling.items()}).astype("Int8")
-
-
-def label_key(cell: str) -> str:
-    cell = str(cell).strip().casefold()
-    try:
-        return f"{float(cell.replace(',', '.').replace('−', '-')):g}"
-    except ValueError:
-        return cell
 
 
 def _number(cell: str, decimal: str) -> float:

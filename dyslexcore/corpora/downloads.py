@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 
 import pooch
 
-from dyslexcore.data.files import opened_zip
 from dyslexcore.errors import InputError, listing
+from dyslexcore.importing.files import opened_zip
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.resources import DATA
 

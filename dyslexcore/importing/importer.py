@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Mapping
 
 import pandas as pd
 
-from dyslexcore.data import consistency, texts
-from dyslexcore.data.areas import are_characters
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.files import Source
-from dyslexcore.data.fixations import from_fixations
-from dyslexcore.data.formats import FIELDS, ROLE_FIELDS, TEXT_FIELDS
-from dyslexcore.data.mapping import Choices
-from dyslexcore.data.reader import Reader
 from dyslexcore.data.schema import FIXATION_COUNTS, FIXATION_TIMES, MEASURES
-from dyslexcore.data.trials import match_trials
 from dyslexcore.data.word_table import assemble
 from dyslexcore.errors import InputError, listing
+from dyslexcore.importing import consistency, texts
+from dyslexcore.importing.areas import are_characters
+from dyslexcore.importing.files import Source
+from dyslexcore.importing.fixations import from_fixations
+from dyslexcore.importing.formats import FIELDS, ROLE_FIELDS, TEXT_FIELDS
+from dyslexcore.importing.mapping import Choices
+from dyslexcore.importing.reader import Reader
+from dyslexcore.importing.trials import match_trials
 
 
 def read_dataset(
