@@ -1,0 +1,64 @@
+"""Languages' codes and names, and the direction in which a word is written."""
+
+import unicodedata
+
+# langcodes knows names only with a data package of many megabytes, so they are listed here.
+_NAMES = """
+    af Afrikaans, sq Albanian, am Amharic, ar Arabic, hy Armenian, az Azerbaijani, eu Basque,
+    be Belarusian, bn Bengali, bs Bosnian, bg Bulgarian, my Burmese, yue Cantonese, ca Catalan,
+    zh Chinese (simplified), zh-hant Chinese (traditional), hr Croatian, cs Czech, da Danish,
+    nl Dutch, en English, et Estonian, fo Faroese, fil Filipino, fi Finnish, fr French,
+    gl Galician, ka Georgian, de German, el Greek, gu Gujarati, ha Hausa, he Hebrew, hi Hindi,
+    hu Hungarian, is Icelandic, id Indonesian, ga Irish, it Italian, ja Japanese, kn Kannada,
+    kk Kazakh, km Khmer, ko Korean, ku Kurdish, lo Lao, lv Latvian, lt Lithuanian,
+    lb Luxembourgish, mk Macedonian, ms Malay, ml Malayalam, mt Maltese, mr Marathi, mn Mongolian,
+    ne Nepali, no Norwegian, nb Norwegian (Bokmål), nn Norwegian (Nynorsk), or Odia, ps Pashto,
+    fa Persian, pl Polish, pt Portuguese, pa Punjabi, ro Romanian, ru Russian, sr Serbian,
+    sh Serbo-Croatian, si Sinhala, sk Slovak, sl Slovenian, so Somali, es Spanish, sw Swahili,
+    sv Swedish, ta Tamil, te Telugu, th Thai, bo Tibetan, tr Turkish, uk Ukrainian, ur Urdu,
+    ug Uyghur, uz Uzbek, vi Vietnamese, cy Welsh, yi Yiddish, yo Yoruba, zu Zulu
+"""
+_OTHER_NAMES = {
+    "bangla": "bn",
+    "chinese": "zh",
+    "farsi": "fa",
+    "mandarin": "zh",
+    "simplified chinese": "zh",
+    "slovene": "sl",
+    "tagalog": "fil",
+    "traditional chinese": "zh-hant",
+}
+
+
+def language_names() -> dict[str, str]:
+    """Each code's English name, in the order of the names."""
+    entries = (entry.strip().partition(" ") for entry in _NAMES.split(","))
+    return {code: name for code, _, name in sorted(entries, key=lambda entry: entry[2])}
+
+
+def language_code(text: str) -> str:
+    """The code to store for a typed code or English name: `de` for `DE`, `deu` and `German`.
+
+    It is in lower case and keeps a script or region, as in `zh-tw`. What is not recognised is
+    kept, because gaze can be analysed in any language.
+    """
+    typed = text.strip().lower()
+    names = language_names()
+    if not typed or typed in names:
+        return typed
+    by_name = {name.lower(): code for code, name in names.items()} | _OTHER_NAMES
+    if typed in by_name:
+        return by_name[typed]
+
+    import langcodes
+
+    try:
+        return langcodes.standardize_tag(typed, macro=True).lower()
+    except ValueError:
+        return typed
+
+
+def is_right_to_left(word: str) -> bool:
+    """By the first letter; digits and punctuation have no direction of their own."""
+    classes = map(unicodedata.bidirectional, word)
+    return next((kind != "L" for kind in classes if kind in ("L", "R", "AL")), False)
