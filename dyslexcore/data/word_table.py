@@ -7,10 +7,9 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import LEADING_COLUMNS, MEASURES
+from dyslexcore.data.sentences import number_sentences as number_sentences
 
 UNSPACED = re.compile(r"[\u0e00-\u0e7f\u2e80-\u9fff\uff00-\uffef]")  # Thai, Chinese, Japanese
-CLOSING = "[\"'”’»)）」』]"
-ABBREVIATION = r"[A-HJ-Z]\.|(?:Mr|Mrs|Ms|Dr|Prof|St|Hr|Fr|Nr|vs)\."
 
 
 def assemble(
@@ -49,20 +48,3 @@ def in_text_order(words: pd.DataFrame) -> pd.DataFrame:
 def natural_key(name: str) -> tuple[list[str], str]:
     """Sorts `s2` before `s10`."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
-
-
-def number_sentences(text: pd.DataFrame) -> pd.DataFrame:
-    """Add `sentence` and `position` to trials in reading order, splitting after . ! or ?"""
-    words = text.get("word", pd.Series("", text.index)).fillna("").astype(object)
-    by_trial = words.groupby(text["trial"])
-    before, following = by_trial.shift(1).fillna(""), by_trial.shift(-1).fillna("")
-    # A closing mark that is a word of its own ends the sentence in place of the stop before it.
-    tail = words.where(~words.str.fullmatch(f"{CLOSING}+"), before + words)
-    ends = tail.str.contains(rf"[.!?。！？]{CLOSING}*$") & ~words.str.fullmatch(ABBREVIATION)
-    ends &= ~following.str.fullmatch(f"{CLOSING}+") & ~following.str.slice(0, 1).str.islower()
-    number = ends.groupby(text["trial"]).cumsum() - ends + 1
-    several = number.groupby(text["trial"]).transform("max") > 1
-    text = text.assign(
-        sentence=text["trial"].mask(several, text["trial"] + "_" + number.astype("str"))
-    )
-    return text.assign(position=text.groupby("sentence").cumcount() + 1)
