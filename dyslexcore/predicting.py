@@ -9,6 +9,7 @@ import pandas as pd
 from dyslexcore import planning, runner
 from dyslexcore.attribution import held_out
 from dyslexcore.data.dataset import Dataset, fingerprints
+from dyslexcore.data.languages import base_code
 from dyslexcore.data.revisions import by_trial
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.errors import InputError, listing, require_choice
@@ -125,7 +126,7 @@ def explain(model: Model, dataset: Dataset, subject: str | None, report: Reporte
 
 def dataset_warnings(model: Model, dataset: Dataset) -> list[str]:
     training, warnings = model.training, []
-    if (language := base_language(dataset)) != training["language"]:
+    if (language := base_language(dataset)) != base_code(training["language"]):
         warnings.append(
             f"The language is {language or 'not given'}, but was "
             f"{training['language'] or 'not given'} in training."

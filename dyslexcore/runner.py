@@ -19,6 +19,7 @@ from dyslexcore.models.catalogue import DEVICES
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.planning import Plan, build_sequences, require_free
 from dyslexcore.progress import Reporter, silently
+from dyslexcore.run_notes import coverage_tables
 from dyslexcore.stimulus.features import bert_stimulus, linguistic_features, linguistic_stimulus
 from dyslexcore.store import datasets
 from dyslexcore.store.cache import TextCache
@@ -56,6 +57,7 @@ def evaluate(plan: Plan, name: str, machine: Machine, replace: bool, report: Rep
         estimate = estimate_seconds(settings, sequences, machine.jobs)
         with working(folder, sequences, machine, report, estimate) as work:
             if not resuming:
+                tables |= coverage_tables(settings, dataset_of(settings))
                 folder.begin(settings, {"folds": plan.assignment} | tables)
             folds = plan.folds()
             outcome, models = cross_validate(

@@ -9,7 +9,7 @@ from dyslexcore.runner import dataset_of
 from dyslexcore.stimulus.features import own_column
 from dyslexcore.stimulus.frequency import frequencies, has_wordfreq
 from dyslexcore.stimulus.sources import base_language
-from dyslexcore.stimulus.text import split_punctuation, text_table
+from dyslexcore.stimulus.text import text_table, word_length
 from dyslexcore.store import runs
 
 
@@ -29,7 +29,7 @@ def word_properties(run: Run) -> pd.DataFrame:
             text[name] = own_column(dataset, text, name, name)
     if "word" in text:
         words, language = text["word"].dropna(), base_language(dataset)
-        text["length"] = words.map(lambda word: len(split_punctuation(word)[1]))
+        text["length"] = words.map(word_length)
         if "word_frequency" not in text and has_wordfreq(language):
             text["word_frequency"] = frequencies("word_frequency", f"wordfreq:{language}", words)
     return text.filter([*TEXT_KEY, *PROPERTIES])

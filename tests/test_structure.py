@@ -12,7 +12,8 @@ PACKAGE = ROOT / "dyslexcore"
 # Each may import those before it.
 LAYERS = """version errors notices progress resources data importing corpora
     stimulus models evaluation attribution
-    plots store timing planning runner comparing explaining predicting paper_table word_properties
+    plots store timing planning run_notes
+    runner comparing explaining predicting paper_table word_properties
     reporting api jobs ui commands cli __main__ __init__""".split()
 
 

@@ -1,6 +1,8 @@
 """Languages' codes and names, and the direction in which a word is written."""
 
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 # langcodes knows names only with a data package of many megabytes, so they are listed here.
 _NAMES = """
@@ -28,6 +30,7 @@ _OTHER_NAMES = {
     "tagalog": "fil",
     "traditional chinese": "zh-hant",
 }
+_DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 
 
 def language_names() -> dict[str, str]:
@@ -58,7 +61,30 @@ def language_code(text: str) -> str:
         return typed
 
 
+def base_code(text: str) -> str:
+    """The language without its script or region, as word lists and models are named."""
+    code = language_code(language_code(text).replace("_", "-").partition("-")[0])
+    return "nb" if code == "no" else code  # most Norwegian is written in Bokmål
+
+
 def is_right_to_left(word: str) -> bool:
     """By the first letter; digits and punctuation have no direction of their own."""
+    return direction(word) == "rtl"
+
+
+def direction(word: str) -> str | None:
+    """`ltr` or `rtl` as in HTML, or None for a word without letters."""
     classes = map(unicodedata.bidirectional, word)
-    return next((kind != "L" for kind in classes if kind in ("L", "R", "AL")), False)
+    return next((_DIRECTIONS[kind] for kind in classes if kind in _DIRECTIONS), None)
+
+
+def sentence_direction(words: Iterable[object]) -> str:
+    """That of most words, so that a foreign name at the start does not turn a sentence round."""
+    counts = Counter(direction(str(word)) for word in words)
+    # Hebrew or Arabic quotes Latin script far more often than the other way round.
+    return "rtl" if counts["rtl"] >= max(counts["ltr"], 1) else "ltr"
+
+
+def isolated(text: str) -> str:
+    """Text for a left-to-right label, where right-to-left words must keep their punctuation."""
+    return f"\u2067{text}\u2069" if sentence_direction(text.split()) == "rtl" else text

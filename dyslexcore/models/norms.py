@@ -9,7 +9,7 @@ from dyslexcore.models.records import Arrays
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus.frequency import frequencies, has_wordfreq
 from dyslexcore.stimulus.sources import base_language
-from dyslexcore.stimulus.text import split_punctuation
+from dyslexcore.stimulus.text import word_length
 
 TRAITS = 2
 MOST_SDS = 4
@@ -22,7 +22,7 @@ def word_traits(dataset: Dataset) -> np.ndarray:
     codes, distinct = dataset.words["word"].factorize()
     words, language = pd.Series(distinct), base_language(dataset)
     traits = np.full((len(words) + 1, TRAITS), np.nan, "float32")  # the last serves unknown words
-    traits[:-1, 0] = np.log([len(split_punctuation(word)[1]) for word in words])
+    traits[:-1, 0] = np.log([word_length(word) for word in words])
     if has_wordfreq(language):
         traits[:-1, 1] = frequencies("word_frequency", f"wordfreq:{language}", words)
     return traits[codes]

@@ -5,6 +5,7 @@ from dyslexcore.evaluation.intervals import RESAMPLES
 from dyslexcore.evaluation.records import Run
 from dyslexcore.models.catalogue import MODELS
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
+from dyslexcore.run_notes import run_notes
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
 from dyslexcore.version import __version__
 
@@ -50,6 +51,7 @@ def methods_paragraph(run: Run) -> str:
         f"The words were represented as {STIMULI[own.stimulus]} ({describe_sources(own.sources)})."
         if own.sources
         else "",
+        *run_notes(run),
         f"The network was pre-trained on the masked measures of the dataset {own.pretrain}."
         if own.pretrain
         else "",

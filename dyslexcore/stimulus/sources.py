@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.languages import base_code
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.stimulus.text import require_words
 
@@ -24,8 +25,7 @@ Sources = dict[str, str]
 
 
 def base_language(dataset: Dataset) -> str:
-    code = (dataset.language or "").replace("_", "-").partition("-")[0]
-    return "zh" if code == "cmn" else code
+    return base_code(dataset.language or "")
 
 
 def default_bert(language: str) -> str:

@@ -1,7 +1,9 @@
 """A dataset's text, and its words as running text with character offsets."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -65,4 +67,18 @@ def word_lists(text: pd.DataFrame, by: str) -> list[list[str]]:
 def split_punctuation(word: str) -> tuple[str, str, str]:
     """What comes before, the word itself, and what comes after. A bare sign is a word."""
     parts = re.fullmatch(r"(\W*)(\w(?:.*\w)?)(\W*)", word, re.DOTALL)
-    return (parts[1], parts[2], parts[3]) if parts else ("", word, "")
+    if not parts:
+        return "", word, ""
+    # To `re`, a vowel sign or an accent on the last letter is no part of the word.
+    marks = "".join(takewhile(is_mark, parts[3]))
+    return parts[1], parts[2] + marks, parts[3].removeprefix(marks)
+
+
+def is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
+
+
+def word_length(word: str) -> int:
+    """The characters that take room on the line: no marks above or below, and no joiners."""
+    letters = unicodedata.normalize("NFC", split_punctuation(word)[1])
+    return max(1, sum(unicodedata.category(letter) not in ("Mn", "Me", "Cf") for letter in letters))
