@@ -1,12 +1,14 @@
 """Attributions as coloured text, as a heat map and as bars."""
 
 from html import escape
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from dyslexcore.attribution.words import SHARES, measure_parts
+from dyslexcore.data.languages import direction, isolated, sentence_direction
 from dyslexcore.plots.style import (
     ATTRIBUTION_TITLE,
     SHARE_STYLES,
@@ -18,6 +20,7 @@ from dyslexcore.plots.style import (
 
 FULL_BAR_MS = 1000
 WORD_STYLE = "padding:.3em .55em;border-radius:.4em;text-align:center;line-height:1.35"
+ROW_STYLE = "display:flex;flex-wrap:wrap;gap:.6em .35em"
 
 
 def colour_limit(words: pd.DataFrame) -> float:
@@ -29,12 +32,18 @@ def coloured_text(words: pd.DataFrame, limit: float, column: str = "attribution"
     """HTML for one reading of a sentence. `skipped` marks the words never fixated, and `time`
     has the milliseconds spent on the others."""
 
+    flow = sentence_direction(words["word"])
+
     def chip(word: dict) -> str:
         value, gloss, time = word[column], word.get("gloss"), word.get("time", np.nan)
         border = "1px dashed #888" if word.get("skipped") else "1px solid transparent"
-        lines = [(word["word"], 1.45), *([(gloss, 0.85)] if pd.notna(gloss) else [])]
-        lines.append((f"{value:+.{2 if limit >= 0.1 else 3}f}".replace("-", "−"), 0.8))
-        content = "".join(f'<div style="font-size:{s}em">{escape(str(t))}</div>' for t, s in lines)
+        number = f"{value:+.{2 if limit >= 0.1 else 3}f}".replace("-", "−")
+        lines = [(word["word"], 1.45, flow), (gloss, 0.85, "auto"), (number, 0.8, "ltr")]
+        content = "".join(
+            f'<div dir="{way}" style="font-size:{size}em">{escape(str(text))}</div>'
+            for text, size, way in lines
+            if pd.notna(text)
+        )
         style = f"{WORD_STYLE};border:{border};background:{tint(value, abs(value) / limit)}"
         gaze = ""
         if "time" in word:
@@ -42,13 +51,17 @@ def coloured_text(words: pd.DataFrame, limit: float, column: str = "attribution"
             spent = "" if pd.isna(time) else f"{time:.0f} ms"
             gaze = (
                 f'<div style="height:4px;margin-top:3px;width:{width:.0f}%;background:#888"></div>'
-                '<div style="font-size:.72em;text-align:center;opacity:.75">'
+                '<div dir="ltr" style="font-size:.72em;text-align:center;opacity:.75">'
                 f"{'skipped' if word.get('skipped') else spent}</div>"
             )
         return f'<div><div class="word" style="{style}">{content}</div>{gaze}</div>'
 
-    chips = "".join(map(chip, words.to_dict("records")))
-    return f'<div dir="auto" style="display:flex;flex-wrap:wrap;gap:.6em .35em">{chips}</div>'
+    # Browsers do not reorder boxes as they do text, so "New York" in Hebrew gets a row of its own.
+    chips = ""
+    for way, run in groupby(words.to_dict("records"), lambda word: direction(str(word["word"]))):
+        own = "".join(map(chip, run))
+        chips += own if way in (flow, None) else f'<div dir="{way}" style="{ROW_STYLE}">{own}</div>'
+    return f'<div dir="{flow}" style="{ROW_STYLE}">{chips}</div>'
 
 
 def running_text(words: pd.DataFrame, limit: float) -> str:
@@ -62,7 +75,7 @@ def running_text(words: pd.DataFrame, limit: float) -> str:
             return text
         return (
             f'<span style="display:inline-grid;text-align:center;line-height:1.4;margin:.2em">'
-            f"{text}<small>{escape(str(gloss))}</small></span>"
+            f'{text}<small dir="auto">{escape(str(gloss))}</small></span>'
         )
 
     def paragraph(rows: pd.DataFrame) -> str:
@@ -70,7 +83,8 @@ def running_text(words: pd.DataFrame, limit: float) -> str:
         glosses = rows.get("gloss", [None] * len(rows))
         text = " ".join(map(span, rows["word"], rows["attribution"], glosses))
         return (
-            f'<p dir="auto" style="line-height:1.8;margin:.3em 0"><small>{title}</small> {text}</p>'
+            f'<p dir="{sentence_direction(rows["word"])}" style="line-height:1.8;margin:.3em 0">'
+            f'<small dir="ltr">{title}</small> {text}</p>'
         )
 
     return "".join(
@@ -96,9 +110,7 @@ def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
         rows, columns = np.nonzero(parts.abs().to_numpy() >= limit / 10)
         labels = [f"{value:+.2f}" for value in parts.to_numpy()[rows, columns]]
         figure.add_scatter(x=columns, y=rows, text=labels, mode="text", hoverinfo="skip")
-    figure.update_xaxes(
-        word_ticks(words), side="top", showgrid=False, range=[-0.5, len(words) - 0.5]
-    )
+    figure.update_xaxes(word_axis(words), side="top", showgrid=False)
     return figure.update_yaxes(
         named_ticks(parts.index), showgrid=False, zeroline=False, range=[len(parts) + 0.3, -0.5]
     )
@@ -110,12 +122,16 @@ def shares(words: pd.DataFrame) -> go.Figure:
         title, colour, _ = SHARE_STYLES[name]
         marker = {"color": colour, "pattern_shape": pattern}
         figure.add_bar(y=words[name], name=title, marker=marker, hovertemplate="%{y:+.3f}")
-    return figure.update_xaxes(word_ticks(words))
+    return figure.update_xaxes(word_axis(words))
 
 
-def word_ticks(words: pd.DataFrame) -> dict:
-    ticks = named_ticks(with_glosses(words))
-    return ticks | {"ticktext": [text.replace(" ", "<br>") for text in ticks["ticktext"]]}
+def word_axis(words: pd.DataFrame, margin: float = 0.5) -> dict:
+    """A sentence's words at 0, 1, 2 and so on, in the direction in which they are read."""
+    ticks, ends = named_ticks(with_glosses(words)), [-margin, len(words) - 1 + margin]
+    return ticks | {
+        "ticktext": [text.replace(" ", "<br>") for text in ticks["ticktext"]],
+        "range": ends[::-1] if sentence_direction(words["word"]) == "rtl" else ends,
+    }
 
 
 def ranked_bars(rows: pd.DataFrame, names: pd.Series, opens: str | None = None) -> go.Figure:
@@ -135,6 +151,5 @@ def ranked_bars(rows: pd.DataFrame, names: pd.Series, opens: str | None = None) 
 
 
 def with_glosses(words: pd.DataFrame) -> pd.Series:
-    if "gloss" not in words:
-        return words["word"]
-    return (words["word"] + " " + words["gloss"]).fillna(words["word"])
+    shown = words["word"].map(isolated, na_action="ignore").astype("str")
+    return (shown + " " + words["gloss"]).fillna(shown) if "gloss" in words else shown

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.metrics import THRESHOLD
-from dyslexcore.plots.attributions import word_ticks
+from dyslexcore.plots.attributions import word_axis
 from dyslexcore.plots.style import (
     ACCENT,
     GREY,
@@ -146,9 +146,7 @@ def scanpath(fixations: pd.DataFrame, words: pd.DataFrame) -> go.Figure:
         marker={"color": ACCENT, "size": np.sqrt(fixations["duration"].clip(upper=2000)) * 0.8},
         hovertemplate="%{text} ms<extra></extra>",
     )
-    figure.update_xaxes(
-        word_ticks(words), side="top", range=[-0.6, len(words) - 0.4], showgrid=True
-    )
+    figure.update_xaxes(word_axis(words, margin=0.6), side="top", showgrid=True)
     return figure.update_yaxes(autorange="reversed")
 
 

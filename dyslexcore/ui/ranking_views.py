@@ -6,6 +6,7 @@ import streamlit as st
 from dyslexcore import api
 from dyslexcore.attribution import relations
 from dyslexcore.attribution import words as tables
+from dyslexcore.data.languages import isolated
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.records import Run
 from dyslexcore.plots import attributions as plots
@@ -34,7 +35,7 @@ def rankings(run: Run) -> None:
         return
     ranked = words if kind == "words" else sentences
     top = ranked.head(SHOWN_RANKS)
-    names = plots.with_glosses(top) if kind == "words" else top["text"]
+    names = plots.with_glosses(top) if kind == "words" else top["text"].map(isolated)
     figure = plots.ranked_bars(
         top, "n=" + top["subjects"].astype("str") + " · " + names, "sentence"
     )

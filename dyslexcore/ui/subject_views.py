@@ -4,6 +4,7 @@ import streamlit as st
 
 from dyslexcore.data import description
 from dyslexcore.data.dataset import word_labels
+from dyslexcore.data.languages import isolated
 from dyslexcore.evaluation.records import Run
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.plots import subjects as plots
@@ -48,7 +49,8 @@ def sentences(run: Run, subject: str) -> None:
             plots.sorted_scores(read, "sentence"), read, "sentence_scores", aid, clickable=True
         )
     ranked = read[["sentence", "score", "text"]].sort_values("score", ascending=False)
-    if clicked := widgets.table(ranked, "sentences", opens="sentence") or on_chart:
+    shown = ranked.assign(text=ranked["text"].map(isolated))
+    if clicked := widgets.table(shown, "sentences", data=ranked, opens="sentence") or on_chart:
         selection.go_to("words", sentence=clicked)
 
 
@@ -59,7 +61,7 @@ def scanpath(run: Run, subject: str) -> None:
         return
     scores = word_views.subject_sentences(run, subject).sort_values("score", ascending=False)
     labels = {
-        row.sentence: f"{row.sentence} · score {row.score:.2f} · {row.text[:70]}"
+        row.sentence: f"{row.sentence} · score {row.score:.2f} · {isolated(row.text[:70])}"
         for row in scores.itertuples()
     }
     sentence = selection.choose("sentence", "Sentence", list(labels), describe=labels.__getitem__)
@@ -70,7 +72,7 @@ def scanpath(run: Run, subject: str) -> None:
         for rows, asks in ((dataset.fixations, True), (dataset.words, False))
     )
     fixations = fixations.sort_values("index")
-    aid = "Each circle is a fixation, larger when longer. A line to the left is a regression."
+    aid = "Each circle is a fixation, larger when longer. A line back in the text is a regression."
     widgets.chart(
         plots.scanpath(fixations, words.assign(word=word_labels(words))), fixations, "scanpath", aid
     )

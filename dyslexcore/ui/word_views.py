@@ -7,6 +7,7 @@ from scipy.special import expit
 from dyslexcore.attribution import words as tables
 from dyslexcore.attribution.baselines import BASELINES, baseline_name
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.languages import isolated
 from dyslexcore.evaluation.records import Run
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.plots import attributions as plots
@@ -41,7 +42,8 @@ def choose_sentence(run: Run, subject: str, words: pd.DataFrame) -> pd.DataFrame
         subject_sentences(run, subject).drop_duplicates("sentence").set_index("sentence")["text"]
     )
     labels = {
-        row.sentence: f"{row.sentence} · {row.attribution:+.2f} · {texts[row.sentence][:90]}"
+        row.sentence: f"{row.sentence} · {row.attribution:+.2f} · "
+        + isolated(texts[row.sentence][:90])
         for row in totals.drop_duplicates("sentence").itertuples()
     }
     chosen = selection.choose("sentence", "Sentence", list(labels), describe=labels.__getitem__)
