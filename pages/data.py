@@ -1,6 +1,7 @@
 import streamlit as st
 
-from dyslexcore.ui import changes, data_views, shell, upload, widgets
+from dyslexcore.ui import changes, data_views, shell, widgets
+from dyslexcore.ui.upload.form import upload_form
 
 dataset = shell.open_page("Data", "Did my files come in right, and how do the groups differ?")
 if message := st.session_state.pop("stored_message", None):
@@ -9,7 +10,7 @@ if message := st.session_state.pop("stored_message", None):
 
 views = {
     "This dataset": lambda: data_views.summary(dataset),
-    "Upload": upload.upload_form,
+    "Upload": upload_form,
     "Public corpora": data_views.corpora,
     "Change": lambda: changes.dataset_forms(dataset),
 }

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+CASES = ROOT / "tests" / "cases"
 PAGES = ("overview", "data", "train", "results", "subjects", "words", "score")
 
 

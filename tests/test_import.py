@@ -252,7 +252,7 @@ def test_the_papers_files():
     assert dataset.words["word"].tolist() == list("我爱书你好")
     assert dataset.words["label"].tolist() == [1, 1, 1, 0, 0]
     np.testing.assert_array_equal(dataset.words["gaze_duration"], [400, np.nan, 300, np.nan, 200])
-    pd.testing.assert_frame_equal(read_dataset([saccades], words=stimuli).words, dataset.words)
+    pd.testing.assert_frame_equal(read_dataset([saccades], words=[stimuli]).words, dataset.words)
 
 
 def test_an_export_imports_unchanged(demo, tmp_path):

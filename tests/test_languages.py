@@ -12,7 +12,7 @@ import wordfreq
 import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.data import languages
-from dyslexcore.data.word_table import number_sentences
+from dyslexcore.data.sentences import number_sentences
 from dyslexcore.models.norms import word_traits
 from dyslexcore.plots import attributions
 from dyslexcore.plots.subjects import scanpath

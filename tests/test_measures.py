@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dyslexcore.data.measures import reading_measures
-from dyslexcore.data.schema import MEASURES
+from dyslexcore.data.schema import COMPUTED_MEASURES
 
 NAN = np.nan
 KEYS = {"subject": "a", "trial": "t", "sentence": "s", "reading": 1}
@@ -55,7 +55,7 @@ def test_worked_example():
         "regressions_out": [0, 0, 1, NAN, 0],
         "in_saccade_distance": [NAN, 50, 80, NAN, 90],
     }
-    result = measure(fixations)[list(MEASURES)]
+    result = measure(fixations)[list(COMPUTED_MEASURES)]
     pd.testing.assert_frame_equal(result, pd.DataFrame(expected, dtype=float))
 
 

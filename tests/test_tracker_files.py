@@ -6,7 +6,7 @@ import pytest
 
 import dyslexcore
 from dyslexcore import InputError
-from dyslexcore.data.word_table import number_sentences
+from dyslexcore.data.sentences import number_sentences
 from dyslexcore.importing.files import File
 from dyslexcore.resources import DATA
 
@@ -132,8 +132,10 @@ def test_rows_are_dropped_only_with_a_count_and_a_reason():
         ]
     )
     notes = " ".join(read(odd).notes)
-    assert "3 fixations were left out, since the words file lacks their trials (practice)" in notes
-    assert "1 rows have no duration" in notes
+    assert (
+        "3 rows of fixations were left out, since the words file lacks the trials practice" in notes
+    )
+    assert "1 row of fixations was left out, since no duration is given" in notes
 
 
 def areas(*showings, **columns):

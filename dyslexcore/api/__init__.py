@@ -4,7 +4,6 @@ from dyslexcore.api.datasets import (
     clean_dataset,
     delete_dataset,
     export_dataset,
-    import_dataset,
     list_datasets,
     load_corpus,
     load_dataset,
@@ -12,6 +11,7 @@ from dyslexcore.api.datasets import (
     rename_dataset,
     subset_dataset,
 )
+from dyslexcore.api.imports import import_dataset
 from dyslexcore.api.models import explain_prediction, load_model, predict, save_model
 from dyslexcore.api.runs import (
     check_attributions,

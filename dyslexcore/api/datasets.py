@@ -5,69 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from dyslexcore.api.inputs import Input, name_of, several, source_of
+from dyslexcore.api.inputs import name_of, several
 from dyslexcore.corpora.public import CORPORA, READERS
 from dyslexcore.data import cleaning, revisions
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.export import csv_bytes, mark_simulated
+from dyslexcore.data.export import csv_bytes
+from dyslexcore.data.exported_tables import exported_table
 from dyslexcore.errors import InputError, require_choice
-from dyslexcore.importing.files import Source
-from dyslexcore.importing.importer import read_dataset
-from dyslexcore.importing.mapping import Choices
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import datasets, upkeep
 from dyslexcore.store.workspace import home
 
 DATASET_COLUMNS = ["subjects", "dyslexia", "control", "sentences", "words", "language", "simulated"]
-
-
-def import_dataset(
-    name: str,
-    files: Input | Sequence[Input],
-    *,
-    subjects: Input | None = None,
-    words: Input | None = None,
-    columns: Mapping[str, str] | None = None,
-    positive: str | None = None,
-    control: str | Sequence[str] = (),
-    leave_out: str | Sequence[str] = (),
-    language: str | None = None,
-    encoding: str | None = None,
-    mapping: Source | None = None,
-    save_mapping: str | Path | None = None,
-    append: bool = False,
-    replace: bool = False,
-    dry_run: bool = False,
-) -> Dataset:
-    """Store recordings under `name`. Read the result's `notes` for what was assumed.
-
-    `subjects` holds labels and facts, `words` the text. `columns` maps our fields to the files'
-    headers, and `positive` is the label that means dyslexia; a saved `mapping` supplies what is
-    not given. `append` adds subjects to the dataset. A failed import or a `dry_run` stores nothing.
-    """
-    if append and replace:
-        raise InputError("Use --append or --replace, not both.")
-    before = datasets.load(name) if append else None
-    _require_free(name, replace or append or dry_run)
-    choices = (Choices() if mapping is None else Choices.load(mapping)).overridden(
-        columns,
-        positive=positive,
-        control=control,
-        leave_out=leave_out,
-        language=language,
-        encoding=encoding,
-    )
-    dataset = read_dataset(
-        [source_of(file, "the table") for file in several(files)],
-        choices,
-        subjects=source_of(subjects, "the subjects table"),
-        words=source_of(words, "the words table"),
-    )
-    if before:
-        dataset = revisions.with_subjects(before, dataset)
-    if save_mapping:
-        Path(save_mapping).write_bytes(choices.to_json())
-    return dataset if dry_run else datasets.save(name, dataset)
 
 
 def load_corpus(
@@ -89,10 +38,11 @@ def load_corpus(
         dataset = READERS[name](download(name, home() / "downloads" / name, progress))
     else:
         dataset = READERS[name](Path(folder).expanduser())
-    kept = datasets.exists(name) and not replace
-    if kept and datasets.describe(name)["digest"] != datasets.digest_of(dataset):
+    if replace or not datasets.exists(name):
+        return datasets.save(name, dataset)
+    if not datasets.is_part_of(stored := datasets.load(name), dataset):
         raise InputError(f"A different dataset '{name}' exists. Use --replace to discard it.")
-    return datasets.save(name, dataset)
+    return stored
 
 
 def load_dataset(name: str) -> Dataset:
@@ -100,13 +50,14 @@ def load_dataset(name: str) -> Dataset:
     return datasets.load(name)
 
 
-def export_dataset(name: str, path: str | Path | None = None) -> pd.DataFrame:
-    """The word table, also written as CSV if `path` is given. It imports again unchanged."""
-    dataset = datasets.load(name)
-    words = mark_simulated(dataset.words, dataset.simulated)
+def export_dataset(
+    name: str, path: str | Path | None = None, *, table: str = "words"
+) -> pd.DataFrame:
+    """The `words`, `subjects` or `fixations`, also written as CSV if `path` is given."""
+    rows = exported_table(datasets.load(name), table)
     if path is not None:
-        Path(path).write_bytes(csv_bytes(words))
-    return words
+        Path(path).write_bytes(csv_bytes(rows))
+    return rows
 
 
 def list_datasets() -> pd.DataFrame:
@@ -131,7 +82,7 @@ def subset_dataset(
     replace: bool = False,
 ) -> Dataset:
     """Store part of a dataset under `name`. `where` has the value, or values, of facts to keep."""
-    _require_free(name, replace)
+    require_free(name, replace)
     values = {fact: several(value) for fact, value in (where or {}).items()}
     whole = datasets.load(name_of(dataset))
     return datasets.save(
@@ -150,7 +101,7 @@ def clean_dataset(
     replace: bool = False,
 ) -> Dataset:
     """Store a cleaned copy under `name`. Its `notes` say what each group lost."""
-    _require_free(name, replace)
+    require_free(name, replace)
     cleaned = cleaning.clean(
         datasets.load(name_of(dataset)),
         min_duration=min_duration,
@@ -171,6 +122,6 @@ def delete_dataset(name: str, *, with_runs: bool = False) -> list[str]:
     return upkeep.delete_dataset(name, with_runs)
 
 
-def _require_free(name: str, replace: bool) -> None:
+def require_free(name: str, replace: bool) -> None:
     if datasets.exists(name) and not replace:
         raise InputError(f"Dataset '{name}' exists. Choose another name, or use --replace.")

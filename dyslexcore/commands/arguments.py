@@ -1,11 +1,12 @@
 """The command line's grammar. Destinations are named as in the Python interface."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from dyslexcore.attribution.baselines import BASELINES
 from dyslexcore.corpora.public import CORPORA
+from dyslexcore.data.exported_tables import TABLES
 from dyslexcore.data.revisions import LABELS
 from dyslexcore.models.catalogue import DEVICES, MODELS, SEARCHES, UNITS
 from dyslexcore.stimulus.sources import FEATURES, STIMULI
@@ -33,9 +34,10 @@ def parse(arguments: Sequence[str]) -> Namespace:
 
     _add_import(command("import", "store your own recordings"))
 
-    export = command("export", "write a dataset's word table")
+    export = command("export", "write a dataset's words, subjects or fixations")
     export.add_argument("name", metavar="NAME")
     _add_out(export)
+    export.add_argument("--table", choices=TABLES, default="words", help="default: words")
 
     command("list", "show the stored datasets and runs")
     _add_revisions(command)
@@ -159,8 +161,8 @@ def _add_repeated(parser: ArgumentParser, flag: str, metavar: str, meaning: str)
 def _add_import(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME")
     parser.add_argument("files", metavar="FILE", nargs="+")
-    parser.add_argument("--subjects", metavar="FILE", help="labels and facts, one row a subject")
-    parser.add_argument("--words", metavar="FILE", help="the text, one row a word")
+    _add_repeated(parser, "--subjects", "FILE", "labels and facts, one row a subject")
+    _add_repeated(parser, "--words", "FILE", "the text, one row a word")
     parser.add_argument(
         "--column",
         dest="columns",
@@ -169,14 +171,31 @@ def _add_import(parser: ArgumentParser) -> None:
         default=[],
         help="which column holds a field; may be repeated",
     )
-    parser.add_argument("--positive", metavar="VALUE", help="the label that means dyslexia")
+    _add_repeated(parser, "--positive", "VALUE", "a label that means dyslexia")
     _add_repeated(parser, "--control", "VALUE", "a label that means control")
     _add_repeated(parser, "--leave-out", "VALUE", "a label whose subjects are not trained on")
+    _add_repeated(parser, "--keep", "COLUMN[=KIND]", "as a measure, fact, property or extra")
+    _add_repeated(parser, "--ignore", "COLUMN", "a column not to keep")
+    parser.add_argument(
+        "--sheets", metavar="A,B", type=_comma_list, default=[], help="or R objects; default: all"
+    )
+    parser.add_argument(
+        "--without-trials", metavar="A,B", type=_comma_list, default=[], help="such as practice*"
+    )
+    parser.add_argument("--eye", metavar="left|right", help="where a trial has both")
+    parser.add_argument(
+        "--join-recordings", action=BooleanOptionalAction, help="p1_a and p1_b are one subject"
+    )
+    parser.add_argument(
+        "--strict-first-pass",
+        action=BooleanOptionalAction,
+        help="none if a later word was fixated first",
+    )
     parser.add_argument("--mapping", metavar="FILE", help="saved choices; options override them")
     parser.add_argument("--save-mapping", metavar="FILE", help="save these choices")
     parser.add_argument("--append", action="store_true", help="add subjects to the dataset")
     parser.add_argument("--dry-run", action="store_true", help="report, and store nothing")
-    parser.add_argument("--language", metavar="CODE", help="such as zh, da or en")
+    parser.add_argument("--language", metavar="CODE", help="such as zh, da or German")
     parser.add_argument("--encoding", metavar="NAME", help="such as cp1252; default: detected")
     _add_replace(parser, "dataset")
 

@@ -4,11 +4,13 @@ import sys
 from argparse import Namespace
 
 from dyslexcore import api
+from dyslexcore.commands.accounts import account_lines, example_lines
 from dyslexcore.commands.output import as_text, progress_bar, show, write
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
+from dyslexcore.data.examples import examples
 from dyslexcore.errors import InputError, listing
-from dyslexcore.importing.mapping import parse_columns
+from dyslexcore.importing.choices import parse_columns, parse_kinds
 from dyslexcore.notices import SIMULATED
 
 
@@ -26,11 +28,16 @@ def _corpus(options: Namespace) -> None:
 
 def _import(options: Namespace) -> None:
     options.columns = parse_columns(options.columns)
-    _summarise(api.import_dataset(**vars(options)))
+    options.keep = parse_kinds(options.keep)
+    earlier = set(api.load_dataset(options.name).subjects["subject"] if options.append else ())
+    _summarise(dataset := api.import_dataset(**vars(options)))
+    print("", *account_lines(dataset.accounts[-1]), sep="\n")
+    for example in examples(dataset, set(dataset.subjects["subject"]) - earlier):
+        print("", *example_lines(example), sep="\n")
 
 
 def _export(options: Namespace) -> None:
-    write(api.export_dataset(options.name), options.out)
+    write(api.export_dataset(options.name, table=options.table), options.out)
 
 
 def _list(options: Namespace) -> None:

@@ -8,13 +8,14 @@ from dyslexcore.attribution.baselines import baseline_name
 from dyslexcore.commands.output import as_text, progress_bar, show, write
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError, listing
-from dyslexcore.importing.mapping import parse_columns
+from dyslexcore.importing.choices import parse_columns
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.stimulus.sources import describe_sources
 
 
 def _evaluate(options: Namespace) -> None:
     from dyslexcore.evaluation.intervals import run_intervals
+    from dyslexcore.run_notes import run_notes
 
     options.features = parse_columns(options.features)
     with progress_bar() as progress:
@@ -24,6 +25,8 @@ def _evaluate(options: Namespace) -> None:
     print(f"Measures: {', '.join(settings.measures)}")
     if settings.sources:
         print(f"Stimulus: {describe_sources(settings.sources)}")
+    for note in run_notes(run):
+        print(note)
     subjects, sequences = (
         run.subjects["subject"].nunique(),
         len(run.predictions) // settings.repeats,

@@ -1,12 +1,13 @@
 """The corpora that load by name. The public ones go through the same import as any upload."""
 
 import dataclasses
+from itertools import islice
 from pathlib import Path
 
 from dyslexcore.corpora.folders import find_files
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.importer import read_dataset
-from dyslexcore.importing.mapping import Choices
 
 CORPORA = ("demo", "copco", "etdd70")
 CITATIONS = {
@@ -14,20 +15,15 @@ CITATIONS = {
     "Hollenstein and Barrett (NoDaLiDa 2023).",
     "etdd70": "ETDD70, by Sedmidubsky, Dostalova, Svaricek and Culemann (SISAP 2024).",
 }
-PRACTICE_OR_TITLE = r"1327_.*|.*_-1"
+PRACTICE_AND_TITLES = ("1327_*", "*_-1")
 
 
 def read_copco(folder: Path) -> Dataset:
     dataset = read_dataset(
         find_files(folder, "FIX_report_*.txt"),
-        Choices(language="da"),
-        words=next(find_files(folder, "word2char_IA_mapping.csv")),
-        subjects=next(find_files(folder, "participant_stats.csv")),
-        leaving_out={
-            "on the practice speech and on title screens": lambda rows: rows["trial"].str.fullmatch(
-                PRACTICE_OR_TITLE
-            )
-        },
+        Choices(language="da", without_trials=PRACTICE_AND_TITLES),
+        words=islice(find_files(folder, "word2char_IA_mapping.csv"), 1),
+        subjects=islice(find_files(folder, "participant_stats.csv"), 1),
     )
     native = dataset.subjects["native_language"].str.contains("Danish")
     return dataclasses.replace(
@@ -42,10 +38,10 @@ def read_etdd70(folder: Path) -> Dataset:
     dataset = read_dataset(
         find_files(folder, "Subject_*_Meaningful_Text_fixations.csv"),
         Choices({"subjects.label": "class_id"}, language="cs"),
-        words=next(find_files(folder, "Meaningful_Text_rois.csv")),
-        subjects=next(find_files(folder, "dyslexia_class_label.csv")),
+        words=islice(find_files(folder, "Meaningful_Text_rois.csv"), 1),
+        subjects=islice(find_files(folder, "dyslexia_class_label.csv"), 1),
         # Some public copies lack them, and every copy must give the same result.
-        leaving_out={"outside the words": lambda rows: rows["position"].isna()},
+        leaving_out={"no word was fixated": lambda rows: rows["position"].isna()},
     )
     return dataclasses.replace(dataset, source=CITATIONS["etdd70"])
 

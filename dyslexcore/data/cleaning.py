@@ -48,7 +48,8 @@ def clean(
         if removed.all():
             raise InputError("These cut-offs remove every fixation. They are in milliseconds.")
         fixations = _without(fixations, removed)
-        words = reading_measures(words.drop(columns=list(MEASURES), errors="ignore"), fixations)
+        unmeasured = words.drop(columns=list(MEASURES), errors="ignore")
+        words = reading_measures(unmeasured, fixations, dataset.strict_first_pass)
     if max_loss is not None:
         unseen = ~is_fixated(words, [name for name in dataset.measures if name in words])
         lost = unseen.groupby([words[key] for key in TRIAL_KEY]).transform("mean") > max_loss

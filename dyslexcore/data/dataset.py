@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from dyslexcore.data.account import Account
 from dyslexcore.data.schema import MEASURES, SENTENCE_KEY
 
 
@@ -12,7 +13,9 @@ from dyslexcore.data.schema import MEASURES, SENTENCE_KEY
 class Dataset:
     """A word table, with what is known about its subjects and its origin.
 
-    `units` has one entry for each measure. `name` and `digest` are set by storing it.
+    `units` has one entry for each measure, and `accounts` one for each import. Under the
+    `strict_first_pass`, a word has none if a later word was fixated first. `name` and `digest`
+    are set by storing it.
     """
 
     words: pd.DataFrame = field(repr=False)
@@ -22,8 +25,10 @@ class Dataset:
     boxes: pd.DataFrame | None = field(default=None, repr=False)
     language: str | None = None
     simulated: bool = False
+    strict_first_pass: bool = False
     source: str = ""
     notes: tuple[str, ...] = ()
+    accounts: tuple[Account, ...] = field(default=(), repr=False)
     name: str = ""
     digest: str = ""
 

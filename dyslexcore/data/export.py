@@ -1,5 +1,7 @@
 """Tables as CSV that is safe to open in a spreadsheet."""
 
+import codecs
+
 import pandas as pd
 
 FORMULA_START = r"'*[=+\-@\t\r]"
@@ -16,6 +18,11 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
         guarded[name] = _guard(table[name])
     guarded.columns = _guard(pd.Series(table.columns))
     return guarded.to_csv(index=False, lineterminator="\n").encode()
+
+
+def for_excel(content: bytes) -> bytes:
+    """Excel reads a CSV as UTF-8 only if it starts with a byte order mark."""
+    return codecs.BOM_UTF8 + content.removeprefix(codecs.BOM_UTF8)
 
 
 def _guard(cells: pd.Series) -> pd.Series:

@@ -3,32 +3,44 @@
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.schema import MEASURES, TRIAL_KEY, WORD_KEY
+from dyslexcore.data.schema import ALL_PASSES, COMPUTED_MEASURES, MEASURES, TRIAL_KEY, WORD_KEY
 
 NO_WORD = -1
 SUBJECTS_AT_ONCE = 50  # the working tables are several times the size of the result
 
 
-def reading_measures(words: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFrame:
+def reading_measures(
+    words: pd.DataFrame, fixations: pd.DataFrame, strict: bool = False
+) -> pd.DataFrame:
     """Return `words` with every measure that the fixations allow; empty for a skipped word.
 
     `words` has each reading of a trial in one block, in text order. `fixations` has the word
     table's keys (`sentence` and `position` empty off the words), `duration`, and `index`, which
     counts through a trial; a gap in it stands for fixations that were left out. Optional are
     `x`, `y`, `landing`, and the next saccade's `saccade_duration` and `saccade_distance`.
+    With `strict`, a word has no first pass if a later word was fixated before it.
     """
     words = words.reset_index(drop=True)
     blocks = words.groupby(pd.factorize(words["subject"])[0] // SUBJECTS_AT_ONCE)
-    measures = pd.concat(_measures(block, fixations) for _, block in blocks)
+    measures = pd.concat(_measures(block, fixations, strict) for _, block in blocks)
     return words.join(measures.dropna(axis="columns", how="all"))
 
 
-def _measures(words: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFrame:
+def without_first_pass(words: pd.DataFrame, skipped: pd.Series) -> pd.DataFrame:
+    names = [name for name in MEASURES if name in words and name not in ALL_PASSES]
+    return words.assign(**{name: words[name].mask(skipped) for name in names})
+
+
+def _measures(words: pd.DataFrame, fixations: pd.DataFrame, strict: bool) -> pd.DataFrame:
     path = _scanpath(words, fixations[fixations["subject"].isin(words["subject"].unique())])
     on_words = path[path["row"] != NO_WORD]
     columns = _first_pass(on_words) | _all_passes(on_words) | _regressions(on_words)
     columns["go_past_duration"] = _go_past(on_words)
-    return pd.DataFrame({name: columns[name] for name in MEASURES}, dtype="float64")
+    measures = pd.DataFrame({name: columns[name] for name in COMPUTED_MEASURES}, dtype="float64")
+    if not strict:
+        return measures
+    behind = on_words["row"] < on_words["row"].cummax()  # rows only grow from trial to trial
+    return without_first_pass(measures, behind.groupby(on_words["row"]).first())
 
 
 def _scanpath(words: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFrame:

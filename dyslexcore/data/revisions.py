@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.languages import language_code
 from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY, value_key
 from dyslexcore.data.word_table import assemble
 from dyslexcore.errors import InputError, listing, require_choice
@@ -45,7 +46,7 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
             f"The new files and '{dataset.name}' differ in having, or in the unit of: "
             f"{listing(differing, 20)}. Export the same columns, or import under another name."
         )
-    if new.language not in (None, dataset.language):
+    if new.language and new.language != language_code(dataset.language or ""):
         raise InputError(
             f"'{dataset.name}' has the language {dataset.language}, not {new.language}."
         )
@@ -78,6 +79,7 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
         notes,
         words=_one_type(words),
         simulated=dataset.simulated or new.simulated,
+        accounts=dataset.accounts + new.accounts,
         **joined,
     )
 

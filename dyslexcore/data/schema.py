@@ -31,7 +31,15 @@ MEASURES = {
     "regressions_in": Measure("count", "arrivals from later words"),
     "regressions_out": Measure("count", "departures to earlier words"),
     "in_saccade_distance": Measure("", "length of the saccade in"),
+    "regression_in_flag": Measure("0 or 1", "whether it was ever entered from a later word"),
+    "regression_out_flag": Measure("0 or 1", "whether the first pass ended by going back"),
 }
+# Reports bring the flags; from fixations, the counts say more.
+COMPUTED_MEASURES = tuple(name for name in MEASURES if not name.endswith("_flag"))
+ALL_PASSES = (
+    *("total_duration", "fixation_count", "visits"),
+    *("regressions_in", "regressions_out", "regression_in_flag"),
+)
 PAPER_MEASURES = tuple(name for name, measure in MEASURES.items() if measure.paper_column)
 FIXATION_TIMES = ("total_duration", "gaze_duration", "first_fixation_duration", "go_past_duration")
 FIXATION_COUNTS = ("fixation_count", "first_pass_fixations", "visits")

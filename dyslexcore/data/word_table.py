@@ -7,7 +7,6 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import LEADING_COLUMNS, MEASURES
-from dyslexcore.data.sentences import number_sentences as number_sentences
 
 UNSPACED = re.compile(r"[\u0e00-\u0e7f\u2e80-\u9fff\uff00-\uffef]")  # Thai, Chinese, Japanese
 

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from dyslexcore.data.languages import is_right_to_left
 from dyslexcore.data.word_table import UNSPACED
 from dyslexcore.errors import InputError
 
+ESTIMATED = "Landing positions are estimated from the word boxes."
 LEAST_AGREEMENT = 0.8  # of areas' labels with the words; some trackers garble a few
 
 
@@ -35,7 +37,7 @@ def join_characters(words: pd.DataFrame) -> pd.DataFrame:
     if "top" in words:
         starts |= words["top"].diff().abs() > (words["bottom"] - words["top"]) / 2
     letters = words.assign(areas=words["position"].astype(int).astype("str") + " ")[~blank]
-    joins = {"word": "sum", "areas": "sum", "right": "max"}
+    joins = {"word": "sum", "areas": "sum", "left": "min", "right": "max"}
     joined = letters.groupby(starts.cumsum()[~blank]).agg(
         {n: joins.get(n, "first") for n in letters}
     )
@@ -47,7 +49,7 @@ def locate(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> pd
     if "position" in fixations:
         found = _by_area(fixations, words, notes)
     elif "left" in words and "y" in fixations:
-        found = _by_box(fixations, words)
+        found = _by_box(fixations, words, notes)
     else:
         raise InputError(
             "The fixations name no word. Map the column with --column position=COLUMN, or give x "
@@ -62,22 +64,35 @@ def locate(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> pd
         words.filter(["row", "word", "left", "right"]).reindex(found["at"]).set_axis(found.index)
     )
     if "landing" not in found and "x" in fixations and {"left", "word"} <= set(words):
-        letters = under["word"].str.len()
-        share = (fixations["x"] - under["left"]) / (under["right"] - under["left"])
-        found["landing"] = np.floor(share * letters).clip(0, letters - 1)
-        notes.append("Landing positions are estimated from the word boxes.")
+        found["landing"] = landings(fixations["x"], under)
+        notes.append(ESTIMATED)
     return found.drop(columns="at").assign(row=under["row"])
 
 
-def _by_box(fixations: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
-    at = np.full(len(fixations), np.nan)
+def landings(x: pd.Series, under: pd.DataFrame) -> pd.Series:
+    """The letter at `x`, counted from where the `word` between `left` and `right` begins."""
+    backwards = under["word"].isin(list(filter(is_right_to_left, under["word"].dropna().unique())))
+    inwards = (x - under["left"]).mask(backwards, under["right"] - x)
+    letters = under["word"].str.len()
+    share = inwards / (under["right"] - under["left"])
+    return np.floor(share * letters).clip(0, letters - 1)
+
+
+def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    at, doubtful = np.full(len(fixations), np.nan), 0
     boxes = dict(iter(words.groupby("showing")[["left", "top", "right", "bottom"]]))
     points = fixations[["x", "y"]].to_numpy()
     for showing, rows in fixations.groupby("showing").indices.items():
         left, top, right, bottom = boxes[showing].to_numpy().T
         x, y = points[rows, :1], points[rows, 1:]
         inside = (left <= x) & (x < right) & (top <= y) & (y < bottom)
-        at[rows] = np.where(inside.any(axis=1), boxes[showing].index[inside.argmax(axis=1)], np.nan)
+        away = np.where(inside, np.hypot(x - (left + right) / 2, y - (top + bottom) / 2), np.inf)
+        at[rows] = np.where(inside.any(axis=1), boxes[showing].index[away.argmin(axis=1)], np.nan)
+        doubtful += (inside.sum(axis=1) > 1).sum()
+    if doubtful:
+        notes.append(
+            f"{doubtful:,} fixations lie in word boxes that overlap, and went to the nearer centre."
+        )
     return pd.DataFrame({"at": at}, fixations.index)
 
 

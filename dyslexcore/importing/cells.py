@@ -1,16 +1,19 @@
-"""Cells of text as ids, numbers and labels, with an error for whatever is ambiguous."""
+"""Cells of text as ids and numbers, with an error for whatever is ambiguous."""
 
 import re
-from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.schema import value_key
-from dyslexcore.errors import InputError, listing
 from dyslexcore.importing.tables import Table
 
-MISSING = ("", ".", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
+UNDEFINED = ("UNDEFINED", "UNDEFINEDnull")  # Data Viewer's trial variables that were never set
+MISSING = (
+    *("", ".", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "#null!"),
+    *map(str.lower, UNDEFINED),
+)
+NO_ID = ("", ".", *UNDEFINED)
+NUMBER_LIKE = r"[+\-−]?([\d.,]*\d(e[+-]?\d+)?|inf)"
 PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 GROUPED_NUMBER = {
     decimal: re.compile(
@@ -20,12 +23,8 @@ GROUPED_NUMBER = {
 }
 EITHER_MARK = re.compile(r"[+\-−]?[1-9]\d?\d?([.,])\d{3}(\1\d{3})*")
 DECIMAL = re.compile(r"[+\-−]?(\d*|\d{1,3}([., ]\d{3})+)(?P<mark>[.,])\d+([eE][+-]?\d+)?")
-UNKNOWN = {*MISSING, "unknown", "?", "undefined"}
-DYSLEXIA = {"1", "0.5", "yes", "y", "true", "dyslexia", "dyslexic", "dys"}
-CONTROL = {
-    *("0", "-0.5", "-1", "no", "n", "false", "control", "controls", "typical"),
-    *("non-dyslexic", "non dyslexic", "nondyslexic", "no dyslexia"),
-}
+LARGEST = 1e19  # the networks square their inputs in single precision
+INFINITE = ("inf", "infinity")
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
@@ -35,28 +34,52 @@ def is_missing(cells: pd.Series) -> pd.Series:
 def text(table: Table, header: str) -> pd.Series:
     """Only an empty cell is missing: `NA` and `.` can be words."""
     cells = table.cells[header]
-    return cells.mask(cells == "")
+    return cells.mask(cells.isin(["", *UNDEFINED]))
 
 
 def ids(table: Table, header: str) -> pd.Series:
     """Ids stay text. `NA` may be someone's initials, but among numbers it is a gap."""
-    cells = table.cells[header]
+    cells = table.cells[header].str.strip('"')
     distinct = cells.drop_duplicates()
     numbered = distinct[~is_missing(distinct)].str.fullmatch(r"\d+([.,]0+)?")
-    gaps = is_missing(cells) if numbered.any() and numbered.all() else cells.isin(["", "."])
+    gaps = is_missing(cells) if numbered.any() and numbered.all() else cells.isin(NO_ID)
     table.refuse(header, gaps, "is no id. Fill it in on every row.")
     # Tools that hold whole numbers as floats write 1 as 1.0.
     return cells.str.replace(r"[.,]0+$", "", regex=True) if numbered.all() else cells
 
 
 def numbers(table: Table, header: str) -> pd.Series:
+    values = _any_numbers(table, header)
+    table.refuse(
+        header, is_endless(values), "is too large to be true. Correct it or leave it empty."
+    )
+    return values
+
+
+def is_endless(values: pd.Series) -> pd.Series:
+    return values.abs() > LARGEST
+
+
+def _any_numbers(table: Table, header: str) -> pd.Series:
     cells = table.cells[header]
     codes, distinct = cells.factorize()
     spellings = distinct.tolist()
     decimal = _decimal_mark(table, header, spellings)
-    values = pd.Series(np.array([_number(cell, decimal) for cell in spellings])[codes], cells.index)
-    table.refuse(header, np.isinf(values), "is not a number. Correct it or leave it empty.")
-    return values
+    parsed = [_number(cell, decimal) for cell in spellings]
+    bad = pd.Series(np.array([value is None for value in parsed], bool)[codes], cells.index)
+    table.refuse(header, bad, "is not a number. Correct it or leave it empty.")
+    return pd.Series(np.array(parsed, float)[codes], cells.index)
+
+
+def rough_numbers(cells: pd.Series) -> pd.Series:
+    """For judging what a column holds: empty where a cell is no plain number."""
+    return pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
+
+
+def are_numbers(cells: pd.Series) -> bool:
+    """Most are, so that a typo is reported and does not make text of the column."""
+    present = cells[~is_missing(cells)]
+    return present.str.fullmatch(NUMBER_LIKE, case=False).mean() > 0.8
 
 
 def whole_numbers(table: Table, header: str) -> pd.Series:
@@ -67,56 +90,29 @@ def whole_numbers(table: Table, header: str) -> pd.Series:
 
 
 def numbers_or_text(table: Table, header: str) -> pd.Series:
-    """A column of the user's own: numbers if most of its cells are."""
+    """A column of the user's own. Its numbers may be endless."""
     cells = table.cells[header]
-    present = cells[~is_missing(cells)]
-    numeric = present.str.fullmatch(r"[+\-−]?[\d.,]*\d([eE][+-]?\d+)?")
-    is_code = present.str.match(r"0\d").any()
-    return numbers(table, header) if numeric.mean() > 0.8 and not is_code else text(table, header)
+    is_code = cells.str.match(r"0\d").any()
+    if is_missing(cells).all() or (are_numbers(cells) and not is_code):
+        return _any_numbers(table, header)
+    return text(table, header)
 
 
-def labels(
-    table: Table,
-    header: str,
-    positive: str | None,
-    control: Collection[str] = (),
-    leave_out: Collection[str] = (),
-) -> pd.Series:
-    """1 for dyslexia, 0 for control, empty where unknown or left out."""
-    cells = table.cells[header]
-    spelling = {cell: value_key(cell) for cell in cells.unique()}
-    values = set(spelling.values()) - UNKNOWN - set(map(value_key, leave_out))
-    controls = values & (CONTROL | set(map(value_key, control)))
-    where = f"{table.name}, column '{header}' has the labels {listing(sorted(values))}"
-    if positive is None:
-        dyslexia = values & DYSLEXIA - controls
-        if values - dyslexia - controls or {"0", "-1"} <= values or {"1", "0.5"} <= values:
-            raise InputError(
-                f"{where}. Use 1 for dyslexia and 0 for control, name the value that means "
-                "dyslexia with --positive, or say that this is no label with --column label=."
-            )
-    else:
-        dyslexia = {value_key(positive)}
-        others = values - dyslexia
-        if len(others) > 1 and not (others <= controls and (control or dyslexia <= values)):
-            raise InputError(
-                f"{where}, and --positive is '{positive}'. Name each other one with --control or "
-                "--leave-out."
-            )
-        controls = others
-    codes = dict.fromkeys(dyslexia, 1) | dict.fromkeys(controls, 0)
-    return cells.map({cell: codes.get(key) for cell, key in spelling.items()}).astype("Int8")
+def as_text(values: pd.Series) -> pd.Series:
+    """A column that is numbers in one file and text in another."""
+    return values.map(lambda v: f"{v:.15g}" if isinstance(v, float) else v, "ignore").astype("str")
 
 
-def _number(cell: str, decimal: str) -> float:
-    """NaN for a missing value, and infinity for what is no number."""
+def _number(cell: str, decimal: str) -> float | None:
+    """NaN for a missing value, and None for what is no number."""
     if cell.lower() in MISSING:
         return np.nan
     cell = cell.replace("−", "-")
     if grouped := GROUPED_NUMBER[decimal].fullmatch(cell):
         cell = cell.replace(grouped["separator"], "")
     cell = cell.replace(decimal, ".")
-    return float(cell) if PLAIN_NUMBER.fullmatch(cell) else np.inf
+    is_number = PLAIN_NUMBER.fullmatch(cell) or cell.lower().lstrip("+-") in INFINITE
+    return float(cell) if is_number else None
 
 
 def _decimal_mark(table: Table, header: str, spellings: list[str]) -> str:

@@ -1,9 +1,11 @@
-"""Open what a user gives: a file, or a zip archive or workbook that holds several."""
+"""Open what a user gives: a file, or a folder, archive or workbook that holds several."""
 
+import dataclasses
 import io
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -15,9 +17,13 @@ from python_calamine import CalamineError
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing import limits
+from dyslexcore.importing.statistics_files import r_tables, spss_table
 
 WORKBOOKS = (".xlsx", ".xlsm")
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".xls", ".parquet", *WORKBOOKS)
+R_FILES = (".rds", ".rdata", ".rda")
+SPSS_FILES = (".sav", ".zsav")
+TEXT_FILES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".xls", ".ias")
+TABLE_SUFFIXES = (*TEXT_FILES, ".parquet", *WORKBOOKS, *R_FILES, *SPSS_FILES)
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"  # tells a real .xls from a tracker's text of that name
 
 
@@ -28,6 +34,20 @@ class File:
     name: str
     content: bytes = field(repr=False)
     encoding: str | None = None
+    path: PurePosixPath | None = None
+    sheet: str = ""
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    def origins(self) -> dict[str, str]:
+        """The names of the file, its parts, folder and sheet, which can stand for columns."""
+        path = self.path or PurePosixPath(self.name)
+        parts = re.split(r"[_\-. ]+", path.stem)
+        numbered = {f"@file:{at}": part for at, part in enumerate(parts, 1) if len(parts) > 1}
+        names = {"@file": path.stem, **numbered, "@folder": path.parent.name, "@sheet": self.sheet}
+        return {key: name for key, name in names.items() if name}
 
 
 Source = str | Path | File
@@ -39,24 +59,35 @@ def open_file(source: Source) -> File:
         return source
     try:
         limits.require_within(str(source), Path(source).stat().st_size, limits.FILE_BYTES, "bytes")
-        return File(Path(source).name, Path(source).read_bytes())
+        path = Path(source).absolute()
+        return File(path.name, path.read_bytes(), path=PurePosixPath(path.as_posix()))
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from error
 
 
-def text_files(source: Source, notes: list[str]) -> Iterator[File]:
-    """Each table in `source` as delimited text, one at a time. Nothing is unpacked to disk."""
-    file = open_file(source)
-    suffix = PurePosixPath(file.name).suffix.lower()
-    if suffix == ".zip":
+def text_files(
+    source: Source, notes: list[str], choose: Callable[[list[str]], list[str]] = list
+) -> Iterator[File]:
+    """Each table in `source` as delimited text, one at a time. Nothing is unpacked to disk.
+
+    `choose` picks among the names of a file's sheets.
+    """
+    if not isinstance(source, File) and Path(source).is_dir():
+        for member in _contents(Path(source).absolute(), notes):
+            yield from text_files(member, notes, choose)
+    elif (file := open_file(source)).suffix == ".zip":
         for member in _members(file, notes):
-            yield from text_files(member, notes)
-    elif suffix in WORKBOOKS or file.content.startswith(OLD_WORKBOOK):
-        yield from _sheets(file)
-    elif suffix == ".parquet":
-        yield _parquet(file)
-    else:
+            yield from text_files(member, notes, choose)
+    elif (tables := _tables(file)) is None:
         yield file
+    else:
+        chosen = choose(list(tables))
+        for sheet, content in tables.items():
+            name = f"{file.name}, sheet '{sheet}'" if len(tables) > 1 else file.name
+            if sheet in chosen:
+                yield File(name, content, "utf-8", file.path or PurePosixPath(file.name), sheet)
+            else:
+                notes.append(f"{name} was not chosen, and was not read.")
 
 
 @contextmanager
@@ -80,16 +111,45 @@ def opened_zip(name: str, source: Path | io.BytesIO) -> Iterator[zipfile.ZipFile
 def _members(file: File, notes: list[str]) -> Iterator[File]:
     with opened_zip(file.name, io.BytesIO(file.content)) as archive:
         for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
-            path = PurePosixPath(entry.filename)
-            if entry.is_dir() or path.name.startswith((".", "~$")):
-                continue
-            if path.suffix.lower() in TABLE_SUFFIXES and path.stem.lower() != "readme":
-                yield File(f"{file.name}/{entry.filename}", archive.read(entry))
-            else:
-                notes.append(f"{file.name}/{entry.filename} is no table, and was not read.")
+            name = f"{file.name}/{entry.filename}"
+            if not entry.is_dir() and _is_table(name, notes):
+                path = PurePosixPath(PurePosixPath(file.name).stem, entry.filename)
+                yield File(name, archive.read(entry), path=path)
 
 
-def _sheets(file: File) -> Iterator[File]:
+def _contents(folder: Path, notes: list[str]) -> Iterator[File]:
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        name = path.relative_to(folder.parent).as_posix()
+        if path.suffix.lower() == ".zip" or _is_table(name, notes):
+            yield dataclasses.replace(open_file(path), name=name)
+
+
+def _is_table(name: str, notes: list[str]) -> bool:
+    path = PurePosixPath(name)
+    if path.name.startswith((".", "~$")):
+        return False
+    if path.suffix.lower() in TABLE_SUFFIXES and path.stem.lower() != "readme":
+        return True
+    notes.append(f"{name} is no table, and was not read.")
+    return False
+
+
+def _tables(file: File) -> dict[str, bytes] | None:
+    """The tables of a file that is no text, by sheet."""
+    if file.suffix in WORKBOOKS or file.content.startswith(OLD_WORKBOOK):
+        return _sheets(file)
+    if file.suffix in R_FILES:
+        return {name: _as_text(rows) for name, rows in r_tables(file.name, file.content).items()}
+    if file.suffix in SPSS_FILES:
+        return {"": _as_text(spss_table(file.name, file.content))}
+    return {"": _as_text(_parquet(file))} if file.suffix == ".parquet" else None
+
+
+def _as_text(rows: pd.DataFrame) -> bytes:
+    return rows.to_csv(index=any(rows.index.names)).encode()
+
+
+def _sheets(file: File) -> dict[str, bytes]:
     if not file.content.startswith(OLD_WORKBOOK):
         with opened_zip(file.name, io.BytesIO(file.content)):
             pass  # a workbook is an archive, with the same limits
@@ -104,20 +164,20 @@ def _sheets(file: File) -> Iterator[File]:
         )
     except CalamineError as error:
         raise InputError(f"{file.name} is no Excel workbook: {error}. Save it as CSV.") from error
-    filled = {name: sheet for name, sheet in sheets.items() if len(sheet)}
-    for name, sheet in filled.items():
-        title = f"{file.name}, sheet '{name}'" if len(filled) > 1 else file.name
-        yield File(title, sheet.to_csv(header=False, index=False).encode(), "utf-8")
+    return {
+        name: sheet.to_csv(header=False, index=False).encode()
+        for name, sheet in sheets.items()
+        if len(sheet)
+    }
 
 
-def _parquet(file: File) -> File:
+def _parquet(file: File) -> pd.DataFrame:
     try:
         stored = parquet.ParquetFile(io.BytesIO(file.content))
         limits.require_within(file.name, stored.metadata.num_rows, limits.ROWS, "rows")
         groups = map(stored.metadata.row_group, range(stored.num_row_groups))
         size = sum(group.total_byte_size for group in groups)
         limits.require_within(file.name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
-        rows = stored.read().to_pandas()
+        return stored.read().to_pandas()
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{file.name} is no Parquet file: {error}. Save it again.") from error
-    return File(file.name, rows.to_csv(index=any(rows.index.names)).encode(), "utf-8")

@@ -7,15 +7,19 @@ import pandas as pd
 
 from dyslexcore.data.measures import reading_measures
 from dyslexcore.data.schema import TEXT_KEY, TRIAL_KEY
-from dyslexcore.data.word_table import in_text_order, natural_key, number_sentences
+from dyslexcore.data.sentences import number_sentences
+from dyslexcore.data.word_table import in_text_order, natural_key
 from dyslexcore.errors import InputError, listing
-from dyslexcore.importing import areas, limits, trials
+from dyslexcore.importing import areas, limits, positions, trials
 from dyslexcore.importing.consistency import first_clash, place
-from dyslexcore.importing.formats import BOX, SHOWING
-from dyslexcore.importing.texts import every_position, with_sentence_ids
+from dyslexcore.importing.fields import BOX, SHOWING
+from dyslexcore.importing.ledger import Ledger
+from dyslexcore.importing.own_columns import OwnColumns, own_names
+from dyslexcore.importing.plausibility import check_join
+from dyslexcore.importing.texts import UNREAD, every_position, with_sentence_ids
+from dyslexcore.importing.timing import in_time_order
 
-KEPT = ["index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance"]
-NOT_ABOUT_WORDS = [*SHOWING, *BOX, "showing", "row", "areas"]
+KEPT = ["index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance", "onset"]
 
 
 class Recordings(NamedTuple):
@@ -24,62 +28,47 @@ class Recordings(NamedTuple):
     boxes: pd.DataFrame | None
 
 
-def from_fixations(rows: pd.DataFrame, listed: pd.DataFrame | None, notes: list[str]) -> Recordings:
-    rows = _in_time_order(_one_screen_a_sentence(rows), notes)
+def from_fixations(
+    rows: pd.DataFrame, listed: pd.DataFrame | None, own: OwnColumns, strict: bool
+) -> Recordings:
+    ledger, given = own.ledger, listed
+    rows = own.kept("fixations", rows, dict.fromkeys(own_names(rows), "extra"))
+    rows = in_time_order(trials.one_screen_a_sentence(rows), ledger)
     if listed is None:
-        rows, listed = _own_words(rows, notes)
-    words = _showings_of(_one_screen_a_sentence(listed), notes)
-    text, words["row"] = _text_of(words)
-    fixations = _on_listed_texts(rows, words, notes)
-    found = areas.locate(fixations, words, notes)
+        rows, listed = _own_words(rows, ledger.notes)
+    listed = trials.one_screen_a_sentence(listed)
+    words, text = _text_of(_showings_of(listed, ledger.notes), own)
+    fixations = _on_listed_texts(rows, words, ledger)
+    shown = fixations[[*TRIAL_KEY, "showing"]].drop_duplicates()
+    check_join(shown, text, "trial", len(fixations))
+    if given is not None:
+        read = words.loc[words["trial"].isin(shown["trial"]), "showing"]
+        unread = pd.Series(~np.isin(trials.showing_numbers(listed), read))
+        ledger.without("words", listed, unread, UNREAD, note=None)
+    found = areas.locate(fixations, words, ledger.notes)
     if off := int(found["row"].isna().sum()):
-        notes.append(f"{off:,} of {len(found):,} fixations are on no word. They end a first pass.")
+        ledger.notes.append(
+            f"{'Warning: ' * (2 * off > len(found))}{off:,} of {len(found):,} fixations are on no "
+            "word. They end a first pass."
+        )
     places = (
         text[TEXT_KEY].astype({"position": "Int64"}).reindex(found["row"]).set_axis(found.index)
     )
     fixations = found.drop(columns="row").join(
         fixations.drop(columns=found.columns, errors="ignore")
     )
-    fixations = fixations.filter([*TRIAL_KEY, *KEPT]).join(places)
-    shown = fixations[TRIAL_KEY].drop_duplicates().merge(text, on="trial")
-    measured = reading_measures(in_text_order(shown), fixations)
-    return Recordings(measured, fixations, _boxes(words, text, set(fixations["trial"].unique())))
+    fixations = fixations.filter([*TRIAL_KEY, *KEPT, *own_names(fixations)]).join(places)
+    measured = reading_measures(in_text_order(_words_shown(shown, words, text)), fixations, strict)
+    return Recordings(measured, fixations, _boxes(words, text, set(shown["trial"])))
 
 
-def _one_screen_a_sentence(rows: pd.DataFrame) -> pd.DataFrame:
-    return (
-        rows if "trial" in rows or "order" in rows else rows.rename(columns={"sentence": "trial"})
-    )
-
-
-def _in_time_order(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Give each fixation its `index` in its showing, and the duration of the saccade after it."""
-    timed = rows["duration"] > 0
-    if not timed.all():
-        notes.append(f"{(~timed).sum():,} rows have no duration, and were left out.")
-    if not timed.any():
-        raise InputError(f"{rows.index[0][0]}: no fixation has a duration. Export it again.")
-    rows = rows[timed]
-    showing = trials.showing_numbers(rows)
-    clock = next((name for name in ("index", "start") if name in rows), None)
-    if clock is None:
-        notes.append("The fixations have no index or start time, so the rows' order was taken.")
-    elif (
-        clash := first_clash(rows[[clock]].assign(showing=showing), ["showing", clock])
-    ) is not None:
-        raise InputError(
-            f"One trial has the same fixation twice: {place(clash)} and {place(clash, 1)}. Remove "
-            "one, or tell repeated readings apart with --column order=COLUMN."
-        )
-    order = np.lexsort((rows[clock], showing)) if clock else np.argsort(showing, kind="stable")
-    rows, showing = rows.iloc[order], showing[order]
-    if clock != "index":
-        rows = rows.assign(index=rows.groupby(showing).cumcount().to_numpy() + 1)
-    if "start" in rows and "saccade_duration" not in rows:
-        gap = rows["start"].shift(-1) - rows.get("end", rows["start"] + rows["duration"])
-        follows = (np.diff(showing, append=-1) == 0) & (rows["index"].diff(-1) == -1)
-        rows = rows.assign(saccade_duration=gap.where(follows & (gap >= 0)))
-    return rows
+def _words_shown(shown: pd.DataFrame, words: pd.DataFrame, text: pd.DataFrame) -> pd.DataFrame:
+    """Each reading's words, with any columns that the words file has for that very subject."""
+    shown = shown.merge(text.reset_index(names="row"), on="trial")
+    if further := [name for name in own_names(words) if name not in text]:
+        key = ["subject", "showing", "row"]
+        shown = shown.merge(words[[*key, *further]], "left", on=key)
+    return shown.drop(columns=["showing", "row"])
 
 
 def _own_words(rows: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -94,6 +83,14 @@ def _own_words(rows: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.D
             f"{rows.index[0][0]}: the interest areas are characters. Give the words with --words."
         )
     rows = trials.match_trials(rows, notes)
+    if rows["position"].dtype.kind == "f":
+        rows = positions.without_gaps(rows, notes)
+    elif not rows["position"].dropna().str.contains(r"\d").all():
+        raise InputError(
+            f"{rows.index[0][0]}: the areas have names, such as '{rows['position'].dropna().min()}'"
+            ", that do not give their order. Map the word's number with --column position=COLUMN, "
+            "or list the areas in order with --words."
+        )
     key = [name for name in ("trial", "sentence", "position") if name in rows]
     seen = rows.filter([*key, "word"]).dropna(subset=key)
     notes.append(
@@ -154,33 +151,28 @@ def _with_edges(listed: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _text_of(words: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    """Each text once, and the row there of each listed word."""
-    words = words.assign(place=words.groupby("showing").cumcount())
+def _text_of(words: pd.DataFrame, own: OwnColumns) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The listed words, each with its `row` in the other table, which has each text once."""
     sizes = words.groupby(["trial", "showing"]).size().groupby("trial").nunique()
     if sizes.max() > 1:
         raise InputError(
             f"The words file lists different numbers of words for trial '{sizes.idxmax()}'. List "
             "every word, skipped ones too."
         )
-    row = words.groupby(["trial", "place"], sort=False).ngroup().to_numpy()
-    own = [
-        n
-        for n in words
-        if n not in (*NOT_ABOUT_WORDS, "item", "place", "position", "sentence", "word")
-    ]
-    steady = [name for name in own if words.groupby(row)[name].nunique().max() == 1]
-    text = words.drop_duplicates(["trial", "place"]).reset_index(drop=True)
-    text = text.filter(["trial", "sentence", "word", *steady])
+    row = words.groupby(["trial", words.groupby("showing").cumcount()], sort=False).ngroup()
+    words, kinds = own.in_word_list(words.assign(row=row), row)
+    steady = [name for name, kind in kinds.items() if kind == "property"]
+    text = words.drop_duplicates("row").reset_index(drop=True)
+    text = text.filter(["trial", "sentence", "word", "gloss", *steady])
     text = with_sentence_ids(text) if "sentence" in text else number_sentences(text)
     text["position"] = text.groupby("sentence").cumcount() + 1
     limits.require_within(
         "The longest sentence", text["position"].max(), limits.SENTENCE_WORDS, "words"
     )
-    return text, row
+    return words, text
 
 
-def _on_listed_texts(rows: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _on_listed_texts(rows: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Each fixation with the listed `showing` that it was made on, and its trial and reading."""
     own = trials.showing_numbers(rows)
     showings = trials.first_rows(rows, own).filter(SHOWING).reset_index(drop=True)
@@ -203,17 +195,14 @@ def _on_listed_texts(rows: pd.DataFrame, words: pd.DataFrame, notes: list[str]) 
             "the text in each with --column trial=COLUMN and --column words.trial=COLUMN."
         )
     known = source.notna().to_numpy()
-    if not known.all():
-        strangers = showings.get("trial", showings["subject"])[~known]
-        notes.append(
-            f"Warning: {(~known[own]).sum():,} fixations were left out, since the words file lacks "
-            f"their trials ({listing(strangers.unique())})."
-        )
+    strangers = listing(showings.get("trial", showings["subject"])[~known].unique())
+    reason = f"the words file lacks the trials {strangers}"
+    rows = ledger.without("fixations", rows, pd.Series(~known[own]), reason, "Warning: ")
     showings = showings[known].assign(showing=source[known].astype(int))
     showings["trial"] = showings["showing"].map(listed["trial"])
     showings["reading"] = trials.number_readings(showings)
     matched = showings.loc[own[known[own]], ["showing", "trial", "reading"]].reset_index(drop=True)
-    kept = rows.filter(["subject", *TEXT_KEY, "word", *KEPT])[known[own]]
+    kept = rows.filter(["subject", *TEXT_KEY, "word", *KEPT, *own_names(rows)])
     return kept.reset_index(drop=True).join(matched)
 
 

@@ -1,84 +1,51 @@
 """Read an import's files into rows under our field names, indexed by file and row."""
 
 import dataclasses
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-from dyslexcore.data.schema import FIXATION_TIMES, MEASURES, value_key
 from dyslexcore.errors import InputError, listing
-from dyslexcore.importing import cells, limits
+from dyslexcore.importing import cells, column_questions, limits, parsing, trials
+from dyslexcore.importing.choices import Choices
+from dyslexcore.importing.decoding import Text
+from dyslexcore.importing.fields import FIELDS, OWN
 from dyslexcore.importing.files import File, Source, text_files
-from dyslexcore.importing.formats import (
-    FIELDS,
-    KNOWN_HEADERS,
-    ROLE_FIELDS,
-    WORD_UNITS,
-    Format,
-)
-from dyslexcore.importing.mapping import Choices, Layout, find_columns, recognise
-from dyslexcore.importing.tables import Delimited, Table
+from dyslexcore.importing.formats import KNOWN_HEADERS, ias
+from dyslexcore.importing.headers import find_header
+from dyslexcore.importing.ledger import Batch, Ledger
+from dyslexcore.importing.recognition import Layout, recognise
+from dyslexcore.importing.tables import UNNAMED, Delimited, Table
 
-# One field of each group is needed.
-NEEDED: dict[str, list[tuple[str, ...]]] = {
-    "recordings": [("subject",), ("sentence", "trial", "order"), ("position",)],
-    "fixations": [("subject",), ("trial", "sentence", "order"), ("position", "x")],
-    "words": [("word", "left")],
-    "subjects": [("subject",)],
-}
-IDS = ("subject", "session", "trial", "sentence")
+HEAD_ROWS = 200
+JUDGED_ROWS = 5000
 MUST_AGREE = ("trial", "sentence", "reading", "order", "position", "index", "start")
-
-
-def open_table(file: File, choices: Choices, role: str | None) -> tuple[Delimited, Layout]:
-    named = {part for name in choices.columns.values() for part in (name, *name.split("+"))}
-    text = Delimited(file, KNOWN_HEADERS | named - {""}, choices.encoding)
-    return text, recognise(text.headers, choices.columns, role)
+VARIES = "it varies within a subject"
 
 
 @dataclass
 class Reader:
+    """`settled` has the kinds of the own columns of the dataset that the files are added to."""
+
     choices: Choices
+    ledger: Ledger
+    settled: dict[str, str] = field(default_factory=dict)
     rows: dict[str, list[pd.DataFrame]] = field(default_factory=dict)
-    formats: dict[str, list[Format]] = field(default_factory=dict)
-    headers: dict[str, list[str]] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    label_values: set[str] = field(default_factory=set)
-    not_words: Counter[str] = field(default_factory=Counter)
+    labels: dict[str, set[str]] = field(default_factory=dict)
+    _batches: dict[tuple, Batch] = field(default_factory=dict)
+    _names: set[str] = field(default_factory=set)
+    _row_count: int = 0
 
     def read(self, source: Source, role: str | None = None) -> None:
-        for file in text_files(source, self.notes):
-            text, layout = open_table(file, self.choices, role)
-            text.require_known_header()
-            _require_fields(text, layout)
-            self.headers[text.name] = text.headers
-            self.notes += text.notes
-            rows = pd.concat({text.name: self._parsed(text, layout)})
-            self.rows.setdefault(layout.role, []).append(rows)
-            self.formats.setdefault(layout.role, []).append(layout.format)
-            total = sum(len(rows) for parts in self.rows.values() for rows in parts)
-            limits.require_within("This import", total, limits.ROWS, "rows")
+        for file in text_files(source, self.ledger.notes, self._sheets):
+            self._read(self._named_apart(file), role)
 
-    def finish(self) -> None:
-        """Check that every choice was used, and note how the files were read."""
-        names = listing(self.headers)
-        for name, column in self.choices.columns.items():
-            if column and not any(find_columns(own, column) for own in self.headers.values()):
-                raise InputError(f"--column {name}={column}: there is no such column in {names}.")
-        for value in self.choices.leave_out:
-            if self.label_values and value_key(value) not in self.label_values:
-                self.notes.append(f"No subject has the label '{value}' that was to be left out.")
-        positive = self.choices.positive
-        if positive and self.label_values and value_key(positive) not in self.label_values:
-            self.notes.append(f"Warning: no subject has the label '{positive}' given as dyslexia.")
-        if self.not_words:
-            counts = ", ".join(f"{count:,} of '{unit}'" for unit, count in self.not_words.items())
-            self.notes.append(f"Rows that are no words were left out: {counts}.")
+    def batches(self, role: str) -> list[Batch]:
+        return [batch for batch in self.ledger.batches if batch.layout.role == role]
 
     def take(self, role: str) -> pd.DataFrame | None:
-        """All rows of one role. Another column is kept only if every fixation file kept it."""
+        """All rows of one role."""
         if not (parts := self.rows.pop(role, None)):
             return None
         for key in MUST_AGREE:
@@ -87,109 +54,149 @@ class Reader:
                 raise InputError(
                     f"{listing(lacking)}: no column '{key}', which the other files have. Add it."
                 )
-        rows = pd.concat(parts)
-        if role != "fixations":
-            return rows
-        return rows[[n for n in rows if n in ROLE_FIELDS[role] or all(n in part for part in parts)]]
+        varying = [name for (_, name), why in self.ledger.unused.items() if why == VARIES]
+        rows = pd.concat(parts).drop(
+            columns=varying if role == "fixations" else [], errors="ignore"
+        )
+        mixed = [name for name in rows if name.startswith(OWN) and rows[name].dtype == object]
+        return rows.assign(**{name: cells.as_text(rows[name]) for name in mixed})
 
-    def _parsed(self, text: Delimited, layout: Layout) -> pd.DataFrame:
-        used = {header for headers in layout.headers.values() for header in headers}
+    def kind_of(self, header: str) -> str | None:
+        """What the user, or else the stored dataset, says a column is; empty if just to keep."""
+        said = find_header(self.choices.keep, header)
+        settled = self.settled.get(header)
+        if said is None:
+            return settled
+        return self.choices.keep[said] or (settled if settled and settled != "ignored" else "")
 
-        def is_other(header: str) -> bool:
-            reserved = (*FIELDS, *ROLE_FIELDS[layout.role])
-            kept = layout.role == "subjects" or layout.format.keeps(header)
-            return kept and header not in used and header not in reserved
+    def _sheets(self, names: list[str]) -> list[str]:
+        """Those that were named; all of a file that has none of them."""
+        if len(names) > 1:
+            self.ledger.sheets += names
+        return [name for name in names if find_header(self.choices.sheets, name)] or names
 
-        table = text.read(lambda header: header in used or is_other(header))
-        if "unit" in layout.headers:
-            table = self._words_only(table, layout.headers["unit"][0])
-        parsed = {
-            name: self._field(table, name, headers, layout.role)
-            for name, headers in layout.headers.items()
-            if name != "unit" and (name != "area_box" or "x" not in layout.headers)
+    def _named_apart(self, file: File) -> File:
+        name, count = file.name, 1
+        if name in self._names and file.path:
+            name = f"{file.path.parent.name}/{name}"
+        while name in self._names:
+            name = f"{count + 1}/{file.name}"
+            count += 1
+        self._names.add(name)
+        return dataclasses.replace(file, name=name)
+
+    def _read(self, file: File, role: str | None) -> None:
+        if file.suffix == ias.SUFFIX:
+            file = ias.as_table(file, Text(file, self.choices.encoding))
+        named = {
+            part for name in self.choices.columns.values() for part in (name, *name.split("+"))
         }
-        if "area_box" in parsed:
-            parsed |= _centres(parsed.pop("area_box"))
-        for header in list(filter(is_other, table.cells)):
+        text = Delimited(file, KNOWN_HEADERS | named - {""}, self.choices.encoding)
+        self.ledger.notes += text.notes
+        batch = self._batch_of(text, role)
+        layout = batch.layout
+        if layout.lacking():
+            self._note_labels(text.read(layout.used().__contains__), layout)
+            return
+        own = [header for header in text.headers if self._is_own(header, text, layout)]
+        twins = [
+            name for pair in text.twins.items() if set(pair) & set(layout.used()) for name in pair
+        ]
+        table = text.read({*layout.used(), *own, *twins}.__contains__)
+        text.refuse_twins(table, self._doubtful(twins, layout))
+        self._account_for_headers(text, layout.role)
+        all_rows = len(table.cells)
+        table, times = parsing.wanted_rows(table, layout, self.ledger)
+        self._note_labels(table, layout)
+        rows = parsing.parsed(table, times, layout)
+        rows = rows.join(self._own_columns(table, own, rows, layout))
+        rows = layout.format.converts(pd.concat({text.name: rows}))
+        if "event" in layout.headers and len(rows) < all_rows:
+            rows = trials.renumbered(rows)
+        self.rows.setdefault(layout.role, []).append(rows.filter(regex="^[^_]"))
+        self._row_count += len(rows)
+        limits.require_within("This import", self._row_count, limits.ROWS, "rows")
+
+    def _batch_of(self, text: Delimited, role: str | None) -> Batch:
+        """Files with the same headers are read in the same way."""
+        key = (role, *text.headers, *filter(self._is_named, text.origins))
+        if batch := self._batches.get(key):
+            batch.names.append(text.name)
+            return batch
+        rows = text.read(lambda header: True, JUDGED_ROWS).cells
+        layout = recognise(head := rows.head(HEAD_ROWS), self.choices, role)
+        batch = self._batches[key] = Batch(layout, head, [text.name])
+        self.ledger.batches.append(batch)
+        if layout.lacking():
+            unknown = "" if text.has_known_header() else text.no_known_header()
+            self.ledger.questions.append(
+                column_questions.lacking_columns(batch, rows, role, unknown)
+            )
+        else:
+            self.ledger.questions += column_questions.doubts(batch, rows, self.choices)
+        return batch
+
+    def _is_named(self, origin: str) -> bool:
+        return any(origin in column for column in self.choices.columns.values())
+
+    def _note_labels(self, table: Table, layout: Layout) -> None:
+        for header in layout.headers.get("label", ()):
+            self.labels.setdefault(layout.role, set()).update(table.cells[header].unique())
+
+    def _account_for_headers(self, text: Delimited, role: str) -> None:
+        for reason, rows in (
+            ("the header comes later", text.titles),
+            ("the header is repeated", text.repeated_headers),
+        ):
+            if rows:
+                self.ledger.read(role, times := pd.concat({text.name: pd.Series(0.0, rows)}))
+                self.ledger.leave_out(role, reason, times, note=None)
+
+    def _doubtful(self, twins: list[str], layout: Layout) -> list[str]:
+        """A tracker's own spelling, or the user's word, tells two columns apart."""
+        said = set(self.choices.columns.values())
+        exact = {name for names in layout.format.headers.values() for name in names.split()}
+        alike = any(name.endswith(" (2)") for name in twins)
+        sure = said | (exact if layout.format.tracker and not alike else set())
+        return [name for name in twins if name not in sure or name not in layout.used()]
+
+    def _is_own(self, header: str, text: Delimited, layout: Layout) -> bool:
+        kind, fields = self.kind_of(header), layout.used().get(header)
+        if fields and fields != ["eye"]:
+            return find_header(self.choices.keep, header) is not None
+        if kind is not None:
+            why = "as was chosen" if kind == "ignored" else ""
+        elif header.startswith(UNNAMED):
+            why = "it has no name"
+        elif text.twins.get(header) in layout.used():
+            why = f"it has the same name as {text.twins[header]}"
+        elif self.choices.columns_for(layout.role).get(header) == "" or (
+            header in (("subject", "label") if layout.role == "subjects" else FIELDS)
+        ):
+            why = "it was not taken for the field of that name"
+        elif layout.role != "subjects" and layout.format.is_trackers(header):
+            why = "it is not needed from this format"
+        else:
+            why = ""
+        if why:
+            self.ledger.unused[layout.role, OWN + header] = why
+        return not why
+
+    def _own_columns(
+        self, table: Table, headers: list[str], rows: pd.DataFrame, layout: Layout
+    ) -> pd.DataFrame:
+        own = {}
+        for header in headers:
             if (
                 layout.role == "fixations"
-                and table.cells[header].groupby(parsed["subject"]).nunique().max() > 1
+                and self.kind_of(header) is None
+                and table.cells[header].groupby(rows["subject"]).nunique().max() > 1
             ):
-                continue
-            if layout.role == "subjects" or layout.format.kept == "measures":
-                parsed[header] = cells.numbers_or_text(table, header)
+                self.ledger.unused["fixations", OWN + header] = VARIES
+            elif layout.role == "subjects" or layout.format.own_measures == "all":
+                own[OWN + header] = cells.numbers_or_text(table, header)
             else:
-                parsed[header] = cells.text(table, header)
+                own[OWN + header] = cells.text(table, header)
                 with suppress(InputError):  # a tracker's variable that is not all numbers is text
-                    parsed[header] = cells.numbers_or_text(table, header)
-        return pd.DataFrame(parsed)
-
-    def _words_only(self, table: Table, header: str) -> Table:
-        units = table.cells[header]
-        is_word = units.str.lower().isin(WORD_UNITS)
-        if not is_word.any():
-            table.refuse(header, ~is_word, "is not 'word'. Export words, or use --column unit=.")
-        self.not_words.update(units[~is_word].value_counts().to_dict())
-        return dataclasses.replace(table, cells=table.cells[is_word])
-
-    def _field(self, table: Table, name: str, headers: tuple[str, ...], role: str) -> pd.Series:
-        header, choices = headers[0], self.choices
-        if name in IDS:
-            first, *others = (cells.ids(table, header) for header in headers)
-            return first.str.cat(others, sep="_") if others else first
-        if len(headers) > 1:
-            raise InputError(f"Only {listing(IDS)} can join columns with +, and {name} cannot.")
-        if name == "label":
-            self.label_values |= set(map(value_key, table.cells[header].unique()))
-            return cells.labels(table, header, choices.positive, choices.control, choices.leave_out)
-        if name == "simulated":
-            return table.cells[header].str.lower().isin(["true", "yes", "1"])
-        if name == "position" and role != "recordings":
-            return _area(table, header)
-        if name in ("position", "reading", "order", "index"):
-            return cells.whole_numbers(table, header)
-        if name in ("word", "gloss", "areas", "area_box"):
-            return cells.text(table, header)
-        return _quantity(table, name, header)
-
-
-def _require_fields(text: Delimited, layout: Layout) -> None:
-    for group in NEEDED[layout.role]:
-        if not any(name in layout.headers for name in group):
-            raise InputError(
-                f"{text.name} has no column '{group[0]}'. Its columns are "
-                f"{listing(filter(None, text.headers), 30)}. Rename one, or map it with "
-                f"--column {group[0]}=COLUMN."
-            )
-
-
-def _quantity(table: Table, name: str, header: str) -> pd.Series:
-    values = cells.numbers(table, header)
-    if name.endswith("duration") or (name in MEASURES and MEASURES[name].unit == "count"):
-        table.refuse(header, values < 0, "is negative. Leave a missing value empty.")
-    if name in (*FIXATION_TIMES, "duration") and (typical := values[values > 0].median()) > 0:
-        unit = "seconds" if typical < 10 else "microseconds"
-        odd = (values > 0) & (not 10 <= typical < 50_000)
-        table.refuse(header, odd, f"looks like {unit}. Give durations in milliseconds.")
-    return values
-
-
-def _area(table: Table, header: str) -> pd.Series:
-    """A number, or a name such as `line 1 part 2` in one spelling. Empty off the words."""
-    text = table.cells[header].mask(cells.is_missing(table.cells[header]))
-    if not text.str.contains("[A-Za-z]", na=False).mean() > 0.5 * text.notna().mean():
-        numbers = cells.numbers(table, header)
-        table.refuse(header, numbers % 1 > 0, "is not a whole number. Correct it.")
-        return numbers.mask(numbers < 0)
-    spaced = text.str.casefold().str.replace(r"[\W_]*0*(\d+)[\W_]*", r" \1 ", regex=True)
-    return spaced.str.strip()
-
-
-def _centres(boxes: pd.Series) -> dict[str, pd.Series]:
-    """Without gaze coordinates, the centre of the fixated area stands for them."""
-    codes, distinct = boxes.fillna("").factorize()
-    left, top, right, bottom = distinct.str.extract(r"(-?[\d.]+)\D+?" * 4).to_numpy(float)[codes].T
-    return {
-        "x": pd.Series((left + right) / 2, boxes.index),
-        "y": pd.Series((top + bottom) / 2, boxes.index),
-    }
+                    own[OWN + header] = cells.numbers_or_text(table, header)
+        return pd.DataFrame(own, rows.index)

@@ -1,24 +1,27 @@
 """Delimited text as people save it, read into cells of text."""
 
 import csv
-import io
+import dataclasses
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 
-import chardet
 import pandas as pd
 
 from dyslexcore.errors import InputError, listing
 from dyslexcore.importing import limits
+from dyslexcore.importing.decoding import Text
 from dyslexcore.importing.files import File, Source, text_files
+from dyslexcore.importing.headers import bare_key, find_header, header_key
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50
 ROWS_AT_ONCE = 50_000
 GUARDED_FORMULA = re.compile(r"'+[=+\-@]")  # as `csv_bytes` writes it
+
+UNNAMED = "unnamed column"
+NUMBER_CELL = re.compile(r'[ "]*-?\d[\d.,]*[ "]*')
 
 Record = tuple[int, list[str]]
 
@@ -43,6 +46,9 @@ class Table:
             )
         return header
 
+    def where(self, rows: pd.Series) -> "Table":
+        return dataclasses.replace(self, cells=self.cells[rows])
+
     def refuse(self, header: str, bad: pd.Series, problem: str) -> None:
         """Raise an error that points at the first cell for which `bad` holds, if any."""
         if bad.any():
@@ -53,17 +59,6 @@ class Table:
             raise InputError(f"{self.name}, column '{header}', row {row}: {cell} {problem}{others}")
 
 
-@lru_cache(maxsize=4096)
-def header_key(header: str) -> str:
-    return re.sub(r"[\W_]+", "", header.casefold())
-
-
-def find_header(headers: Collection[str], *names: str) -> str | None:
-    """The header that is the first of `names`, whatever its case and spacing."""
-    by_key = {header_key(header): header for header in reversed(list(headers))}
-    return next((by_key[key] for key in map(header_key, names) if key and key in by_key), None)
-
-
 def read_table(source: Source, known: Collection[str]) -> Table:
     """The `known` columns of a source that must hold exactly one table."""
     files = list(text_files(source, []))
@@ -71,79 +66,86 @@ def read_table(source: Source, known: Collection[str]) -> Table:
         found = listing(file.name for file in files) or "none"
         raise InputError(f"One table is needed here, but there are: {found}. Give one alone.")
     text = Delimited(files[0], known)
-    text.require_known_header()
-    return text.read(lambda header: find_header(known, header) is not None)
+    if not text.has_known_header():
+        raise InputError(f"{text.no_known_header()} Its columns must include {listing(known)}.")
+    table = text.read(lambda header: find_header(known, text.twins.get(header, header)) is not None)
+    text.refuse_twins(table, table.cells)
+    return table
 
 
 class Delimited:
-    """A file whose header is the early line with the most `known` column names."""
+    """A file whose header is the early line with the most `known` column names.
+
+    `headers` are all different: `twins` has the first column of the same name for each later one.
+    """
 
     def __init__(self, file: File, known: Collection[str], encoding: str | None = None) -> None:
-        self.name, self._content = file.name, file.content
-        named = file.encoding or encoding
-        self._codec = (
-            named or chardet.detect(file.content, max_bytes=len(file.content) + 1)["encoding"]
-        )
-        if self._codec is None:
-            raise InputError(f"{file.name} is not a text table. Save it as CSV (UTF-8).")
+        self.name, self.origins = file.name, file.origins()
+        self._text = Text(file, encoding)
         limits.require_within(file.name, file.content.count(b"\n"), limits.ROWS, "rows")
-        self.notes = () if named else self._guess_notes(self._codec)
+        self.notes = self._text.notes()
         self._keys = {header_key(name) for name in known}
         self.separator, self._start = self._find_header()
-        self.headers = [self._clean(cell) for cell in next(self._records())[1]]
+        (_, self._header), *first = islice(self._records(), HEADER_SEARCH_LINES + 1)
+        self._quoted = self.separator == "\t" and _is_wrapped(self._header[0].strip())
+        names = [_unguarded(self._unquoted(cell.strip())) for cell in self._header]
+        row_names = _has_row_names(self._header, [cells for _, cells in first])
+        self._width = row_names + max(at for at, name in enumerate(names, 1) if name)
+        self.headers, self.twins = _distinct([""] * row_names + names)
+        self.titles = [
+            at for at, line in enumerate(islice(self._text, self._start), 1) if _says(line)
+        ]
+        self.repeated_headers: list[int] = []
 
-    def require_known_header(self) -> None:
-        if not self._keys.intersection(map(header_key, self.headers)):
-            raise InputError(
-                f"{self.name}: no header with a known column was found; the widest early line is "
-                f"'{', '.join(self.headers)[:80]}'. Separate columns with commas, semicolons or "
-                "tabs, and name them as in the example file or map them with --column."
-            )
+    def has_known_header(self) -> bool:
+        return any(map(self._is_known, self.headers))
 
-    def read(self, wanted: Callable[[str], bool], most_rows: int | None = None) -> Table:
-        records = self._records()
-        _, repeated = next(records)
-        first = list(islice(records, HEADER_SEARCH_LINES))
-        row_names = _has_row_names(repeated, [cells for _, cells in first])
-        headers = [""] * row_names + self.headers
-        kept = [at for at, header in enumerate(headers) if header_key(header) and wanted(header)]
-        rows = islice(self._fitting(chain(first, records), headers, repeated, kept), most_rows)
-        parts = []
-        while chunk := dict(islice(rows, ROWS_AT_ONCE)):
-            parts.append(self._tidy(pd.DataFrame(list(chunk.values()), list(chunk), dtype=object)))
-        if not parts:
-            raise InputError(f"{self.name} has a header but no rows. Export it again.")
-        cells = pd.concat(parts).set_axis([headers[at] for at in kept], axis="columns")
-        return Table(self.name, _without_twins(self.name, cells), self.separator)
-
-    def _lines(self) -> Iterator[str]:
-        try:
-            lines = io.TextIOWrapper(io.BytesIO(self._content), self._codec)
-            yield lines.readline().removeprefix("\ufeff")
-            yield from lines
-        except (UnicodeError, LookupError) as error:
-            raise InputError(
-                f"{self.name} cannot be read as {self._codec}: {error}. Name its encoding with "
-                "--encoding."
-            ) from error
-
-    def _guess_notes(self, codec: str) -> tuple[str, ...]:
-        if codec.lower().startswith(("utf", "ascii")):
-            return ()
-        unusual = islice((line for line in self._lines() if not line.isascii()), 50)
-        samples = re.findall(r"\w*[^\x00-\x7f]\w*", "".join(line[:2000] for line in unusual))
+    def no_known_header(self) -> str:
+        line = ", ".join(filter(None, self._header))[:80]
         return (
-            f"{self.name} is not Unicode and was read as {codec}, which gives: "
-            f"{listing(list(dict.fromkeys(samples))[:5])}. If that looks wrong, name the encoding "
-            "with --encoding.",
+            f"{self.name}: no header with a known column was found; the widest early line is "
+            f"'{line}'. Commas, semicolons or tabs must separate the columns."
         )
 
+    def read(self, wanted: Callable[[str], bool], most_rows: int | None = None) -> Table:
+        kept = [at for at, header in enumerate(self.headers) if wanted(header)]
+        rows = islice(self._fitting(islice(self._records(), 1, None), kept), most_rows)
+        parts = []
+        while chunk := dict(islice(rows, ROWS_AT_ONCE)):
+            cells = pd.DataFrame(list(chunk.values()), list(chunk), dtype=object)
+            parts.append(_by_column(cells, lambda distinct: list(map(str.strip, distinct))))
+        if not parts:
+            raise InputError(f"{self.name} has a header but no rows. Export it again.")
+        cells = _by_column(pd.concat(parts), self._cleaned)
+        cells.columns = pd.Index([self.headers[at] for at in kept])
+        origins = {header: name for header, name in self.origins.items() if wanted(header)}
+        return Table(self.name, cells.assign(**origins), self.separator)
+
+    def refuse_twins(self, table: Table, doubtful: Collection[str]) -> None:
+        """Tobii writes a column twice, once with zeros and once with blanks: that is no doubt."""
+
+        def said(header: str) -> pd.Series:
+            return table.cells[header].str.replace(r"[.,]0+$", "", regex=True).replace("0", "")
+
+        for later, first in self.twins.items():
+            if {later, first} <= set(doubtful) and not said(later).equals(said(first)):
+                raise InputError(
+                    f"{self.name} has two different columns called '{first}'. Rename or remove "
+                    f"one, or name '{first}' or '{later}' with --column."
+                )
+
+    def _is_known(self, header: str) -> bool:
+        return header_key(header) in self._keys or bare_key(header) in self._keys
+
     def _find_header(self) -> tuple[str, int]:
-        lines = [line[:100_000] for line in islice(self._lines(), HEADER_SEARCH_LINES)]
+        lines = [line[:100_000].rstrip("\n") for line in islice(self._text, HEADER_SEARCH_LINES)]
 
         def rank(option: tuple[str, int]) -> tuple[int, int]:
-            keys = list(map(header_key, lines[option[1]].split(option[0])))
-            return len(self._keys.intersection(keys)), sum(map(bool, keys))
+            cells = list(filter(header_key, lines[option[1]].split(option[0])))
+            known = len({header_key(cell) for cell in cells if self._is_known(cell.strip(' "'))})
+            # In a row of data, a word of the text may happen to be a column's name.
+            by_chance = known == 1 and any(map(NUMBER_CELL.fullmatch, cells))
+            return known - by_chance, len(cells)
 
         options = [(separator, number) for number in range(len(lines)) for separator in SEPARATORS]
         if rank(best := max(options, key=rank)) == (0, 0):
@@ -153,7 +155,7 @@ class Delimited:
     def _records(self) -> Iterator[Record]:
         """The header and each row that isn't blank, with its row number."""
         separator, start = self.separator, self._start
-        lines = islice(self._lines(), start, None)
+        lines = islice(self._text, start, None)
         # Trackers write tab-separated text without escaping quotation marks.
         quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
         reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True)  # type: ignore[arg-type]
@@ -171,35 +173,77 @@ class Delimited:
                 f'its own: """".'
             ) from error
 
-    def _fitting(
-        self, records: Iterator[Record], headers: list[str], repeated: list[str], kept: list[int]
-    ) -> Iterator[Record]:
-        width = max(at for at, name in enumerate(headers, 1) if name)
+    def _fitting(self, records: Iterator[Record], kept: list[int]) -> Iterator[Record]:
+        width, self.repeated_headers = self._width, []
         for row, cells in records:
-            if (
-                len(cells) != len(headers)
-                and cells != repeated
-                and (len(cells) < width or "".join(cells[width:]).strip())
-            ):
-                raise InputError(
-                    f"{self.name}, row {row} has {len(cells)} cells, but the header has {width}. "
-                    "Complete or remove that row, and quote cells that contain the separator."
-                )
-            if cells != repeated:
-                yield row, [cells[at] for at in kept]
+            if cells == self._header:
+                self.repeated_headers.append(row)
+                continue
+            if len(cells) != len(self.headers):
+                if len(cells) < width or "".join(cells[width:]).strip():
+                    raise InputError(
+                        f"{self.name}, row {row} has {len(cells)} cells, but the header has "
+                        f"{width}. Complete or remove that row, and quote cells that contain the "
+                        "separator."
+                    )
+                cells += [""] * (len(self.headers) - len(cells))
+            yield row, [cells[at] for at in kept]
 
-    def _tidy(self, rows: pd.DataFrame) -> pd.DataFrame:
-        columns = {}
-        for at in rows:
-            codes, distinct = rows[at].factorize()
-            columns[at] = pd.array(list(map(self._clean, distinct)), "str").take(codes)
-        return pd.DataFrame(columns, index=rows.index)
+    def _cleaned(self, distinct: list[str]) -> list[str]:
+        if self._quoted or _are_quoted(distinct):
+            distinct = list(map(self._unquoted, distinct))
+        return list(map(_unguarded, distinct))
 
-    def _clean(self, cell: str) -> str:
-        cell = cell.strip()
-        if self.separator == "\t" and len(cell) > 1 and cell[0] == cell[-1] == '"':
-            cell = cell[1:-1].replace('""', '"').strip()
-        return cell[1:] if GUARDED_FORMULA.match(cell) else cell
+    def _unquoted(self, cell: str) -> str:
+        """Between other separators than tabs, the CSV reader has done this."""
+        if self.separator == "\t" and _is_wrapped(cell):
+            return cell[1:-1].replace('""', '"').strip()
+        return cell
+
+
+def _by_column(rows: pd.DataFrame, convert: Callable[[list[str]], list[str]]) -> pd.DataFrame:
+    """Converts each column's distinct cells, which are far fewer than its rows."""
+    columns = {}
+    for at in rows:
+        codes, distinct = rows[at].factorize()
+        columns[at] = pd.array(convert(distinct.tolist()), "str").take(codes)
+    return pd.DataFrame(columns, index=rows.index)
+
+
+def _is_wrapped(cell: str) -> bool:
+    return len(cell) > 1 and cell[0] == cell[-1] == '"'
+
+
+def _are_quoted(cells: list[str]) -> bool:
+    """Marks are the writer's if all cells have them, or just those that need them, as in Excel.
+    Otherwise they are the text's own."""
+    marked = [cell for cell in cells if '"' in cell]
+    if not all(map(_is_wrapped, marked)):
+        return False
+    bare = [cell for cell in cells if '"' not in cell and cell not in ("", ".", "NA")]
+    return not bare or all(re.search('""|[,;]', cell[1:-1]) for cell in marked)
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if GUARDED_FORMULA.match(cell) else cell
+
+
+def _says(line: str) -> bool:
+    return bool(line.strip(f'{SEPARATORS} "\n\xa0'))
+
+
+def _distinct(names: list[str]) -> tuple[list[str], dict[str, str]]:
+    headers: list[str] = []
+    firsts, twins = dict[str, str](), dict[str, str]()
+    for at, name in enumerate(names, 1):
+        header, count = name or f"{UNNAMED} {at}", 1
+        while header in headers:
+            count += 1
+            header = f"{name} ({count})"
+        if (key := header_key(name)) and (first := firsts.setdefault(key, header)) != header:
+            twins[header] = first
+        headers.append(header)
+    return headers, twins
 
 
 def _swallowed_a_row(cells: list[str], separator: str) -> bool:
@@ -213,19 +257,3 @@ def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
         and any(cells[-1].strip() for cells in rows)
         and len({cells[0] for cells in rows}) == len(rows) > 1
     )
-
-
-def _without_twins(name: str, cells: pd.DataFrame) -> pd.DataFrame:
-    """Tobii writes a column twice, once with zeros and once with blanks."""
-
-    def said(at: int) -> pd.Series:
-        return cells.iloc[:, at].str.replace(r"[.,]0+$", "", regex=True).replace("0", "")
-
-    firsts: dict[str, int] = {}
-    for at, header in enumerate(cells):
-        first = firsts.setdefault(header_key(header), at)
-        if first != at and not said(at).equals(said(first)):
-            raise InputError(
-                f"{name} has two different columns called '{header}'. Rename or remove one."
-            )
-    return cells.iloc[:, list(firsts.values())]

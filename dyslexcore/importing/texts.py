@@ -3,17 +3,21 @@
 import pandas as pd
 
 from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
-from dyslexcore.data.word_table import in_text_order, number_sentences
-from dyslexcore.errors import InputError
+from dyslexcore.data.sentences import number_sentences
+from dyslexcore.data.word_table import in_text_order
+from dyslexcore.errors import InputError, listing
 from dyslexcore.importing.consistency import first_clash, one_spelling, one_value, place
-from dyslexcore.importing.formats import FIELDS
+from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.limits import SENTENCE_WORDS, require_within
+from dyslexcore.importing.plausibility import check_join
+from dyslexcore.importing.positions import offsets
 
+UNREAD = "nobody read the text"
 SAME_TEXT = "A sentence id must mean the same text for all subjects, whatever the order shown."
 
 
 def complete_sentences(
-    rows: pd.DataFrame, listed: pd.DataFrame | None, about_text: list[str], notes: list[str]
+    rows: pd.DataFrame, listed: pd.DataFrame | None, about_text: list[str], ledger: Ledger
 ) -> pd.DataFrame:
     """One row for each word of each sentence that a subject read. `listed` is a words file."""
     rows = with_sentence_ids(rows)
@@ -25,12 +29,13 @@ def complete_sentences(
         listed = with_sentence_ids(listed)
         _refuse_unlisted(rows, listed)
         known = pd.concat([listed, rows])
+        ledger.without("words", listed, ~listed["sentence"].isin(rows["sentence"]), UNREAD, None)
     spellings = {
         name: one_value(known, TEXT_KEY, name, SAME_TEXT)
         for name in ("word", "gloss", *about_text)
         if name in known
     }
-    text = _sentence_positions(known, notes)
+    text = _sentence_positions(known, ledger.notes)
     for spelling in spellings.values():
         text = text.join(spelling, on=TEXT_KEY)
     if listed is not None:
@@ -38,9 +43,11 @@ def complete_sentences(
         about_words = about_words.drop(columns=list(spellings), errors="ignore")
         text = text.merge(about_words.drop_duplicates(TEXT_KEY), on=TEXT_KEY, how="left")
 
-    shown = rows[SENTENCE_KEY].drop_duplicates().merge(text, on="sentence")
+    shown = rows[SENTENCE_KEY].drop_duplicates()
+    check_join(shown, text, "sentence", len(rows))
+    shown = shown.merge(text, on="sentence")
     if added := len(shown) - len(rows):
-        notes.append(f"{added:,} words had no row and were taken as skipped.")
+        ledger.notes.append(f"{added:,} words had no row and were taken as skipped.")
     words = shown.merge(rows.drop(columns=list(spellings), errors="ignore"), "left", on=WORD_KEY)
     return words.assign(position=words["position"] - words.pop("offset"))
 
@@ -57,24 +64,14 @@ def split_trials(words: pd.DataFrame) -> pd.DataFrame:
 
 def every_position(seen: pd.DataFrame, key: list[str]) -> pd.DataFrame:
     """For each value of `key`, the positions up to the last that was seen."""
-    spans = seen.groupby(key)["position"].agg(["min", "max"]).astype(int)
-    first = pd.Series(min(spans["min"].min(), 1), spans.index)
-    if len(key) > 1:  # positions may run on through a trial's sentences
-        spans = spans.sort_values("min")
-        previous = spans["max"].groupby("trial").shift()
-        if not (spans["min"] <= previous).any():
-            first = (previous + 1).fillna(first).astype(int)
-    lengths = spans["max"] - first.reindex(spans.index) + 1
+    spans = seen.groupby(key)["position"].agg(first="min", last="max").astype(int).reset_index()
+    # Two trials may seem to run on just because words were skipped.
+    first = offsets(spans, across_trials=spans["trial"].nunique() > 2)[0].sort_index() + 1
+    lengths = spans["last"] - first + 1
     require_within("The longest trial", lengths.max(), 10 * SENTENCE_WORDS, "words")
-    text = first.reindex(spans.index).repeat(lengths).rename("position").reset_index()
+    text = spans[key].assign(position=first).loc[spans.index.repeat(lengths)]
+    text = text.reset_index(drop=True)
     return text.assign(position=text["position"] + text.groupby(key).cumcount().astype(float))
-
-
-def text_columns(rows: pd.DataFrame) -> list[str]:
-    """The user's own columns on which all readers of a word agree, such as its surprisal."""
-    own = [name for name in rows if name not in FIELDS]
-    by_word = rows.groupby([name for name in ("trial", *TEXT_KEY) if name in rows])
-    return [n for n in own if by_word[n].count().max() > 1 and by_word[n].nunique().max() == 1]
 
 
 def with_sentence_ids(rows: pd.DataFrame) -> pd.DataFrame:
@@ -97,10 +94,17 @@ def with_sentence_ids(rows: pd.DataFrame) -> pd.DataFrame:
 def _refuse_repeats(rows: pd.DataFrame) -> None:
     if (clash := first_clash(rows, WORD_KEY)) is not None:
         word = clash.iloc[0]
+        if "word" in clash and clash["word"].nunique() > 1:
+            raise InputError(
+                f"Position {word['position']} of sentence '{word['sentence']}' has two words for "
+                f"subject '{word['subject']}': {listing(map(repr, clash['word'].unique()), 2)} "
+                f"({place(clash)} and {place(clash, 1)}). Give each word its own number, or name "
+                "the column that identifies the text with --column trial=COLUMN."
+            )
         raise InputError(
             f"Subject '{word['subject']}' has two rows for position {word['position']} of "
             f"sentence '{word['sentence']}': {place(clash)} and {place(clash, 1)}. Remove one, "
-            "or number repeated readings in a column 'reading'."
+            "or number repeated readings in a column, and name it with --column reading=COLUMN."
         )
 
 
@@ -120,15 +124,9 @@ def _sentence_positions(known: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     spans = known.groupby("sentence").agg(
         trial=("trial", "first"), first=("position", "min"), last=("position", "max")
     )
-    spans = spans.sort_values(["first", "last"])
-    start = min(int(spans["first"].min()), 1) - 1
-    spans["offset"] = start
-    for group in (pd.Series(0, index=spans.index), spans["trial"]):
-        previous = spans["last"].groupby(group).shift()
-        if previous.notna().any() and not (spans["first"] <= previous).any():
-            spans["offset"] = previous.fillna(start).astype("int64")
-            notes.append("Positions ran on between sentences, and now restart in each.")
-            break
+    spans["offset"], ran_on = offsets(spans, across_trials=True)
+    if ran_on:
+        notes.append("Positions ran on between sentences, and now restart in each.")
     lengths = spans["last"] - spans["offset"]
     if lengths.max() > SENTENCE_WORDS:
         longest = known[known["sentence"] == lengths.idxmax()].sort_values("position")

@@ -11,7 +11,7 @@ import pandas as pd
 
 from dyslexcore.errors import InputError, listing
 from dyslexcore.importing.consistency import one_spelling, place
-from dyslexcore.importing.formats import SHOWING
+from dyslexcore.importing.fields import SHOWING
 
 Words = dict[tuple, str]  # each known word of a showing, under its place
 
@@ -33,6 +33,25 @@ def showing_numbers(rows: pd.DataFrame) -> np.ndarray:
         if key
         else np.zeros(len(rows), int)
     )
+
+
+def screen_numbers(rows: pd.DataFrame) -> np.ndarray:
+    """As `showing_numbers`, also where only sentences say what was on the screen."""
+    return showing_numbers(one_screen_a_sentence(rows))
+
+
+def one_screen_a_sentence(rows: pd.DataFrame) -> pd.DataFrame:
+    return (
+        rows if "trial" in rows or "order" in rows else rows.rename(columns={"sentence": "trial"})
+    )
+
+
+def renumbered(rows: pd.DataFrame) -> pd.DataFrame:
+    """An index that also counted other events, or the other eye, has no fixations in its gaps."""
+    if "index" not in rows:
+        return rows
+    ranks = rows["index"].groupby(screen_numbers(rows)).rank("dense")
+    return rows.assign(index=ranks.to_numpy("int64"))
 
 
 def first_rows(rows: pd.DataFrame, showing: np.ndarray) -> pd.DataFrame:

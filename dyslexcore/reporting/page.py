@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 from plotly.offline import get_plotlyjs
 
-from dyslexcore.data.export import csv_bytes, mark_simulated
+from dyslexcore.data.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.evaluation.records import Run
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.plots.style import chart_config, mark_simulated_figure
@@ -41,5 +41,6 @@ def _rendered(block: Block, number: int) -> dict:
         body = figure.to_html(
             include_plotlyjs=False, full_html=False, config=chart_config(parts["id"])
         )
-    data = base64.b64encode(csv_bytes(mark_simulated(block.rows, block.simulated))).decode()
+    content = for_excel(csv_bytes(mark_simulated(block.rows, block.simulated)))
+    data = base64.b64encode(content).decode()
     return parts | {"body": body, "csv": data}

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from dyslexcore.data.account import Account
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError, listing
 from dyslexcore.store.workspace import home, named_folder, now, read_json, write_json, write_table
@@ -39,7 +40,13 @@ def save(name: str, dataset: Dataset) -> Dataset:
     for table in TABLES:
         if (rows := getattr(dataset, table)) is not None:
             write_table(folder / f"{table}.parquet", rows)
-    details = {"units": dataset.units, "source": dataset.source, "notes": dataset.notes}
+    details: dict[str, Any] = {
+        "units": dataset.units,
+        "source": dataset.source,
+        "notes": dataset.notes,
+    }
+    details["accounts"] = list(map(vars, dataset.accounts))
+    details["strict_first_pass"] = dataset.strict_first_pass
     facts = {"language": dataset.language, "simulated": dataset.simulated}
     write_json(folder / "snapshot.json", details | facts)
     earlier = sorted(digests(name) - {digest}) if exists(name) else []
@@ -54,6 +61,7 @@ def load(name: str, digest: str | None = None) -> Dataset:
     folder = home() / "snapshots" / digest
     details = read_json(folder / "snapshot.json")
     details["notes"] = tuple(details["notes"])
+    details["accounts"] = tuple(map(Account.from_json, details.get("accounts", ())))
     paths = {table: folder / f"{table}.parquet" for table in TABLES}
     tables = {table: pd.read_parquet(path) for table, path in paths.items() if path.exists()}
     return Dataset(name=name, digest=digest, **details, **tables)
@@ -80,13 +88,23 @@ def _note_path(name: str, subject: str) -> Path:
 
 
 def digest_of(dataset: Dataset) -> str:
-    digest = hashlib.sha256(
-        json.dumps([dataset.units, dataset.language, dataset.simulated]).encode()
-    )
+    # Format 1 had no strict first pass, and its digests must stay.
+    about = [dataset.units, dataset.language, dataset.simulated]
+    digest = hashlib.sha256(json.dumps(about + ["strict"] * dataset.strict_first_pass).encode())
     for table in TABLES:
         if (rows := getattr(dataset, table)) is not None:
             digest.update(table_digest(rows).encode())
     return digest.hexdigest()[:20]
+
+
+def is_part_of(stored: Dataset, new: Dataset) -> bool:
+    """Whether they are the same, but for columns that an earlier release did not keep."""
+    shared = {
+        table: getattr(new, table).filter(list(rows))
+        for table in TABLES
+        if (rows := getattr(stored, table)) is not None and getattr(new, table) is not None
+    }
+    return digest_of(dataclasses.replace(new, **shared)) == stored.digest
 
 
 def table_digest(table: pd.DataFrame) -> str:

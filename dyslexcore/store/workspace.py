@@ -19,7 +19,7 @@ from safetensors.numpy import save
 
 from dyslexcore.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Windows keeps a few names for devices.
 NAME = re.compile(r"(?i)(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w .+-]{0,98}[\w+-])?")
 

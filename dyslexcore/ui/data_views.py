@@ -1,16 +1,21 @@
 """The Data page's summary of a dataset, and its public corpora."""
 
+from functools import partial
+
 import streamlit as st
 
 from dyslexcore.corpora.public import CITATIONS
 from dyslexcore.data import description
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.export import csv_bytes, for_excel
+from dyslexcore.data.exported_tables import exported_table
 from dyslexcore.data.schema import MEASURES
 from dyslexcore.jobs import recipes
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.plots.subjects import group_distributions
 from dyslexcore.ui import job_views, loading, selection, shell, widgets
+from dyslexcore.ui.upload import report
 
 CORPORA = {
     "copco": ("CopCo", f"57 Danish adults, 19 with dyslexia. {CITATIONS['copco']}"),
@@ -54,6 +59,17 @@ def summary(chosen: Dataset | None) -> None:
     st.subheader("Word table", anchor=False)
     aid = "The first rows; the CSV has all. A skipped word has no measures."
     widgets.table(dataset.words.head(200), "word_table", aid, data=dataset.words)
+    with st.container(horizontal=True):
+        for table in ("subjects", "fixations")[: 1 + (dataset.fixations is not None)]:
+            content = partial(_exported, dataset, table)
+            widgets.file_button(f"All {table}", content, f"{table}.csv", type="tertiary")
+    for number, account in enumerate(dataset.accounts, 1):
+        with st.expander(f"What became of the rows and columns of import {number}"):
+            report.tables(account, f"import_{number}")
+
+
+def _exported(dataset: Dataset, table: str) -> bytes:
+    return for_excel(csv_bytes(exported_table(dataset, table)))
 
 
 def corpora() -> None:

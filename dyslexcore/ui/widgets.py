@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dyslexcore.data.export import csv_bytes, mark_simulated
+from dyslexcore.data.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.errors import InputError
 from dyslexcore.importing.files import File
 from dyslexcore.plots.style import chart_config, mark_simulated_figure
@@ -82,7 +82,7 @@ def download(table: pd.DataFrame, name: str, label: str = "CSV") -> None:
     marked = mark_simulated(table, st.session_state.get("simulated", False))
     file_button(
         label,
-        lambda: csv_bytes(marked),
+        lambda: for_excel(csv_bytes(marked)),
         f"{name}.csv",
         mime="text/csv",
         key=f"download_{name}",

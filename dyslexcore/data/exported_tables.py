@@ -1,0 +1,46 @@
+"""A dataset's tables as they are exported, in a shape that imports again."""
+
+import pandas as pd
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.export import mark_simulated
+from dyslexcore.data.schema import TEXT_KEY, WORD_KEY
+from dyslexcore.errors import InputError, require_choice
+
+TABLES = ("words", "subjects", "fixations")
+FIXATION_COLUMNS = [
+    *("subject", "trial", "onset", "duration", "x", "y", "line"),
+    *("reading", "index", "sentence", "position", "word"),
+]
+
+
+def exported_table(dataset: Dataset, table: str) -> pd.DataFrame:
+    require_choice("table", table, TABLES)
+    if table == "fixations":
+        rows = _fixations(dataset)
+    elif table == "subjects" and dataset.language:
+        rows = dataset.subjects.assign(text_language=dataset.language)
+    else:
+        rows = getattr(dataset, table)
+    return mark_simulated(rows, dataset.simulated)
+
+
+def _fixations(dataset: Dataset) -> pd.DataFrame:
+    if (rows := dataset.fixations) is None:
+        raise InputError(
+            f"'{dataset.name}' was imported from measures of words: it has no fixations."
+        )
+    rows = rows.merge(dataset.words.filter([*WORD_KEY, "word"]), "left", on=WORD_KEY)
+    if dataset.boxes is not None:
+        lines = _lines(dataset.boxes)
+        rows = rows.merge(lines, "left", on=list(lines.columns.drop("line")))
+    return rows.reindex(columns=[*FIXATION_COLUMNS, *rows.columns.drop(FIXATION_COLUMNS, "ignore")])
+
+
+def _lines(boxes: pd.DataFrame) -> pd.DataFrame:
+    """Each word's line on the screen, from 1. A new line starts over half a box lower."""
+    screen = [name for name in ("subject", "trial") if name in boxes]
+    boxes = boxes.drop_duplicates([*screen, *TEXT_KEY]).sort_values("y")
+    starts = boxes.groupby(screen, dropna=False)["y"].diff() > boxes["height"] / 2
+    line = starts.groupby([boxes[name] for name in screen], dropna=False).cumsum() + 1
+    return boxes[[*screen, *TEXT_KEY]].assign(line=line.astype("Int64"))

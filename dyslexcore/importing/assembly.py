@@ -1,0 +1,143 @@
+"""Put the rows that were read together into a dataset, and check that nothing was lost."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from dyslexcore.data.account import RowUse
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.languages import language_code
+from dyslexcore.data.schema import MEASURES
+from dyslexcore.data.word_table import assemble
+from dyslexcore.errors import listing
+from dyslexcore.importing import consistency, first_pass, plausibility, recordings, word_lists
+from dyslexcore.importing.choices import Choices
+from dyslexcore.importing.fixations import KEPT, from_fixations
+from dyslexcore.importing.ledger import milliseconds
+from dyslexcore.importing.own_columns import OwnColumns, final_name
+from dyslexcore.importing.people import split_people
+from dyslexcore.importing.reader import Reader
+from dyslexcore.importing.word_rows import FROM_FILE, from_word_rows
+
+
+@dataclass
+class Assembly:
+    """`codes` has 1 or 0 for each label, by the role of its files."""
+
+    reader: Reader
+    choices: Choices
+    codes: Mapping[str, Mapping[str, int]]
+    before: Dataset | None
+
+    def __post_init__(self) -> None:
+        self.ledger = self.reader.ledger
+        self.role = "fixations" if self.reader.batches("fixations") else "recordings"
+        self.formats = [batch.layout.format for batch in self.reader.batches(self.role)]
+        all_measures = all(layout.own_measures == "all" for layout in self.formats)
+        self.own = OwnColumns(self.reader.kind_of, self.ledger, all_measures, bool(self.before))
+
+    def dataset(
+        self, leaving_out: Mapping[str, Callable[[pd.DataFrame], pd.Series]]
+    ) -> tuple[Dataset, tuple[RowUse, ...]]:
+        rows, listed = self._recorded(leaving_out), self._take("words")
+        if listed is not None and self.role == "fixations":
+            listed = self._tied(listed, rows)
+        self.ledger.stop_if_asking()
+        subjects = self._take("subjects")
+        simulated = any(_says(table, "simulated") for table in (rows, subjects))
+        language = self.choices.language or _says(subjects, "language")
+        rows, people = split_people(
+            rows.drop(columns="simulated", errors="ignore"), self.role, subjects, self.own
+        )
+        build = self._of_fixations if self.role == "fixations" else self._of_words
+        words, parts, uses = build(rows, listed)
+        del rows
+        if self.before:
+            computed = [name for name in MEASURES if self.reader.choices.columns.get(name) == ""]
+            words = words.drop(columns=computed, errors="ignore")
+        plausibility.check_words(words, self.ledger.notes)
+        names = listing(name for batch in self.ledger.batches for name in batch.names)
+        dataset = assemble(
+            words.rename(columns=final_name),
+            people.rename(columns=final_name),
+            language=language_code(str(language or "")) or None,
+            simulated=simulated,
+            strict_first_pass=bool(self.choices.strict_first_pass),
+            source=f"Imported from {names}, as "
+            f"{listing(dict.fromkeys(layout.name for layout in self.formats))}.",
+            notes=tuple(self.ledger.notes),
+            **parts,
+        )
+        return dataset, uses
+
+    def _take(self, role: str) -> pd.DataFrame | None:
+        if (rows := self.reader.take(role)) is None:
+            return None
+        if "label" in rows:
+            rows["label"] = rows["label"].map(self.codes[role]).astype("Int8")
+        if role == self.role:
+            consistency.one_spelling(rows, "subject")
+            if self.choices.join_recordings or self._subjects_are_recordings():
+                recordings.ask_about_pairs(
+                    rows["subject"], self.choices.join_recordings, self.ledger
+                )
+        return recordings.joined(rows) if self.choices.join_recordings else rows
+
+    def _subjects_are_recordings(self) -> bool:
+        layouts = (batch.layout.headers for batch in self.reader.batches(self.role))
+        return any(
+            fields["subject"] == fields.get("session") or fields["subject"][0].startswith("@")
+            for fields in layouts
+        )
+
+    def _recorded(
+        self, leaving_out: Mapping[str, Callable[[pd.DataFrame], pd.Series]]
+    ) -> pd.DataFrame:
+        rows = self._take(self.role)
+        assert rows is not None
+        rows = recordings.without_trials(rows, self.role, self.choices.without_trials, self.ledger)
+        for reason, test in leaving_out.items():
+            rows = self.ledger.without(self.role, rows, test(rows), reason)
+        return recordings.one_eye(rows, self.role, self.choices.eye, self.ledger)
+
+    def _tied(self, listed: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+        batch = self.reader.batches("words")[0]
+        if batch.layout.headers.get("trial") == ("@file",):
+            listed = word_lists.named_as_trials(listed, rows)
+        word_lists.ask_which_text(listed, rows, batch, self.choices, self.ledger)
+        return listed
+
+    def _units(self) -> dict[str, str]:
+        return {name: unit for layout in self.formats for name, unit in layout.units.items()}
+
+    def _of_fixations(
+        self, rows: pd.DataFrame, listed: pd.DataFrame | None
+    ) -> tuple[pd.DataFrame, dict, tuple[RowUse, ...]]:
+        strict = bool(self.choices.strict_first_pass)
+        words, fixations, boxes = from_fixations(rows, listed, self.own, strict)
+        off_words = fixations.loc[fixations["position"].isna(), "duration"].sum()
+        uses = self.ledger.row_uses(
+            self.role, len(fixations), words["total_duration"].sum() + off_words
+        )
+        units = {name: "px" for name, measure in MEASURES.items() if not measure.unit}
+        units |= self._units() if "saccade_distance" in fixations else {}
+        fixations = fixations.rename(columns=lambda name: final_name(name, (*KEPT, "line")))
+        return words, {"units": units, "fixations": fixations, "boxes": boxes}, uses
+
+    def _of_words(
+        self, rows: pd.DataFrame, listed: pd.DataFrame | None
+    ) -> tuple[pd.DataFrame, dict, tuple[RowUse, ...]]:
+        words, measures = from_word_rows(rows, listed, self.own)
+        uses = self.ledger.row_uses(
+            self.role, words.pop(FROM_FILE).count(), milliseconds(words).sum()
+        )
+        words = first_pass.as_chosen(words, bool(self.choices.strict_first_pass), self.ledger.notes)
+        return words, {"units": self._units() | dict.fromkeys(map(final_name, measures), "")}, uses
+
+
+def _says(table: pd.DataFrame | None, column: str) -> object:
+    """The first value of a column that holds one for the whole study."""
+    if table is None or column not in table:
+        return None
+    return next(filter(None, table[column].dropna().unique()), None)

@@ -1,0 +1,131 @@
+"""What a user says about their files, and the saved mapping that holds it."""
+
+import dataclasses
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dyslexcore.data.schema import value_key
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.importing.fields import ALL_FIELDS, ROLE_FIELDS
+from dyslexcore.importing.files import Source, open_file
+
+MAPPING_FORMAT = 2
+LABEL_LISTS = ("positive", "control", "leave_out")
+# What a column of the user's own can become. The empty kind lets its values decide.
+KINDS = {
+    "measure": "a measure, which models read",
+    "fact": "a fact about subjects",
+    "property": "a property of the text",
+    "extra": "a further column, which no model reads",
+    "ignored": "ignored",
+}
+
+
+@dataclass(frozen=True)
+class Choices:
+    """In `columns`, `words.x` is the field x in files of that role only, and an empty column
+    means that no column holds the field. `keep` has the kind of some other columns."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    positive: tuple[str, ...] = ()
+    control: tuple[str, ...] = ()
+    leave_out: tuple[str, ...] = ()
+    language: str | None = None
+    encoding: str | None = None
+    keep: Mapping[str, str] = field(default_factory=dict)
+    sheets: tuple[str, ...] = ()
+    without_trials: tuple[str, ...] = ()
+    eye: str | None = None
+    join_recordings: bool | None = None
+    strict_first_pass: bool | None = None
+
+    def __post_init__(self) -> None:
+        for key in self.columns:
+            role, _, name = key.rpartition(".")
+            require_choice("kind of file", role or "words", ROLE_FIELDS)
+            require_choice("field", name, ROLE_FIELDS[role] if role else ALL_FIELDS)
+        for kind in filter(None, self.keep.values()):
+            require_choice("kind of column", kind, KINDS)
+
+    @classmethod
+    def load(cls, source: Source) -> "Choices":
+        file = open_file(source)
+        try:
+            saved = json.loads(file.content)
+            if saved.get("format", 1) > MAPPING_FORMAT:
+                raise ValueError("a newer dyslexcore wrote it")
+            return cls().overridden(**saved["dyslexcore_mapping"])
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{file.name} is no saved mapping ({error}). Write one with --save-mapping."
+            ) from error
+
+    def as_dict(self) -> dict[str, Any]:
+        return json.loads(json.dumps(vars(self)))
+
+    def to_json(self) -> bytes:
+        saved = {"format": MAPPING_FORMAT, "dyslexcore_mapping": self.as_dict()}
+        return json.dumps(saved, indent=1, ensure_ascii=False).encode()
+
+    def overridden(self, **given: Any) -> "Choices":
+        """These choices, and over them whatever is given and not empty."""
+        changes: dict[str, Any] = {}
+        for name, value in given.items():
+            present = getattr(self, name)
+            if value is None or value in ("", (), []):
+                continue
+            if isinstance(present, Mapping):
+                changes[name] = {**present, **{key: str(part) for key, part in value.items()}}
+            elif isinstance(present, tuple):
+                values = value if isinstance(value, list | tuple) else [value]
+                changes[name] = tuple(map(str, values))
+            elif name in ("join_recordings", "strict_first_pass"):
+                changes[name] = bool(value)
+            else:
+                changes[name] = str(value)
+        # A label has one meaning: the latest.
+        renamed = {value_key(value) for name in LABEL_LISTS for value in changes.get(name, ())}
+        for name in LABEL_LISTS:
+            kept = tuple(value for value in getattr(self, name) if value_key(value) not in renamed)
+            changes.setdefault(name, kept)
+        return dataclasses.replace(self, **changes)
+
+    def answered(self, setting: str, key: str, value: Any) -> "Choices":
+        """With the answer to one part of a question."""
+        if setting == "labels":
+            return self.overridden(**{value: tuple(dict.fromkeys([*getattr(self, value), key]))})
+        return self.overridden(**{setting: {key: value} if key else value})
+
+    def columns_for(self, role: str | None) -> dict[str, str]:
+        """The columns that were named for a file of this role, by field."""
+        chosen = {key: name for key, name in self.columns.items() if "." not in key}
+        if role == "subjects" and chosen.get("label") == "":
+            del chosen["label"]  # `label=` is about the recordings
+        prefix = f"{role}."
+        return chosen | {
+            key.removeprefix(prefix): name
+            for key, name in self.columns.items()
+            if key.startswith(prefix)
+        }
+
+
+def parse_columns(pairs: Iterable[str]) -> dict[str, str]:
+    """A mapping from texts such as `subject=ID`."""
+    columns = {}
+    for pair in filter(str.strip, pairs):
+        name, equals, header = pair.partition("=")
+        if not equals:
+            raise InputError(f"Write '{pair}' as FIELD=COLUMN, such as subject=ID.")
+        columns[name.strip().lower()] = header.strip()
+    return columns
+
+
+def parse_kinds(texts: Iterable[str]) -> dict[str, str]:
+    """A mapping from texts such as `refix` or `score=fact`."""
+    kinds: dict[str, str] = {}
+    for text in texts:
+        header, equals, kind = (part.strip() for part in text.rpartition("="))
+        kinds |= {header: kind.lower()} if equals else {kind: ""}
+    return kinds

@@ -1,0 +1,103 @@
+"""Questions about a table's columns."""
+
+import pandas as pd
+
+from dyslexcore.data.schema import FIXATION_TIMES, MEASURES
+from dyslexcore.errors import listing
+from dyslexcore.importing import cells
+from dyslexcore.importing.choices import Choices
+from dyslexcore.importing.fields import NEEDED, RECORDED, ROLE_FIELDS, title
+from dyslexcore.importing.headers import find_header
+from dyslexcore.importing.ledger import Batch
+from dyslexcore.importing.questions import Part, Question, column_options, column_part
+from dyslexcore.importing.recognition import role_of
+from dyslexcore.importing.suggestions import are_durations, are_words, suggest
+
+
+def lacking_columns(batch: Batch, rows: pd.DataFrame, role: str | None, unknown: str) -> Question:
+    """`role` is None where the table may be anything. `unknown` says that no header is known."""
+    known = batch.layout.headers
+    found = suggest(rows, known, batch.layout.used())
+    role = role or role_of({*known, *found})
+    needed = [group for group in NEEDED[role] if not set(group) & set(known)]
+    open_groups = [group[0] for group in needed if not set(group) & set(found)]
+    names = [name for name in ROLE_FIELDS[role] if name in (*found, *open_groups)]
+    if role == "recordings" and not set(MEASURES) & {*known, *found}:
+        names += ["total_duration", "duration"]
+    parts = tuple(_part(batch, role, name, found.get(name)) for name in names)
+    first = needed[0][0] if needed else "subject"
+    remedy = f"Its columns are {listing(batch.headers, 30)}. "
+    if options := column_options(parts):
+        remedy += f"If these are right, add: {options}"
+    if open_groups or not options:
+        remedy += (
+            f"{'. ' * bool(options)}Map it with --column {(open_groups or [first])[0]}=COLUMN."
+        )
+    text = unknown or f"{listing(batch.names, 2)} has no column '{first}'."
+    return Question(f"{text} Which column holds what?", remedy, parts)
+
+
+def stale_column(key: str, column: str, batches: list[Batch]) -> Question:
+    headers = dict.fromkeys(header for batch in batches for header in batch.head)
+    names = listing(name for batch in batches for name in batch.names)
+    return Question(
+        f"'{column}' was named for {key}, but there is no such column in {names}.",
+        f"Correct --column {key}={column}.",
+        (column_part(title(key.rpartition(".")[2]), key, headers, None),),
+    )
+
+
+def doubts(batch: Batch, rows: pd.DataFrame, choices: Choices) -> list[Question]:
+    """About a table that has every column that it needs."""
+    found = (_digits_for_words(batch, rows, choices), _which_duration(batch, rows, choices))
+    return [question for question in found if question]
+
+
+def _digits_for_words(batch: Batch, rows: pd.DataFrame, choices: Choices) -> Question | None:
+    layout = batch.layout
+    if "word" not in layout.headers or "word" in choices.columns_for(layout.role):
+        return None
+    header = layout.headers["word"][0]
+    if not cells.are_numbers(rows[header]):
+        return None
+    rival = next((name for name in batch.headers if are_words(rows[name])), None)
+    if rival is None:
+        return None
+    parts = [_part(batch, layout.role, "word", rival)]
+    if layout.headers.get("position", (rival,)) == (rival,):
+        parts.append(_part(batch, layout.role, "position", header))
+    return Question(
+        f"In {listing(batch.names, 2)}, '{header}' holds numbers, and '{rival}' looks like words. "
+        "Which column holds the words?",
+        f"Name it, as in: {column_options(parts)}",
+        tuple(parts),
+    )
+
+
+def _which_duration(batch: Batch, rows: pd.DataFrame, choices: Choices) -> Question | None:
+    """Only a known time tells a skipped word by its zero."""
+    layout, said = batch.layout, choices.columns_for(batch.layout.role)
+    if layout.role != "recordings" or set(FIXATION_TIMES) & set(layout.headers):
+        return None
+    kept = {find_header(rows, name) for name in choices.keep}
+    free = [name for name in batch.headers if name not in (*layout.used(), *kept)]
+    timed = [name for name in free if are_durations(rows[name])]
+    if not timed or said.get("total_duration") == "":
+        return None
+    found = suggest(rows[timed], [], [])
+    names = [name for name in (*FIXATION_TIMES, "duration") if name in found or "total" in name]
+    parts = tuple(_part(batch, "recordings", name, found.get(name)) for name in names)
+    has_zeros = any((cells.rough_numbers(rows[name]) == 0).any() for name in timed)
+    return Question(
+        f"No reading time in {listing(batch.names, 2)} is known by its name, so zeros would count "
+        f"as fixated words. Which column is the duration: {listing(timed)}?",
+        f"Name it, as in {column_options(parts) or '--column total_duration=COLUMN'}, or say that "
+        "none is with --column total_duration=.",
+        parts,
+        blocking=has_zeros and "fixation_count" not in layout.headers,
+    )
+
+
+def _part(batch: Batch, role: str, name: str, proposed: str | None) -> Part:
+    key = name if role in RECORDED else f"{role}.{name}"
+    return column_part(title(name), key, batch.head, proposed)

@@ -1,0 +1,45 @@
+"""A file's bytes as lines of text."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import chardet
+
+from dyslexcore.errors import InputError, listing
+from dyslexcore.importing.files import File
+
+
+class Text:
+    def __init__(self, file: File, encoding: str | None = None) -> None:
+        self._file, self._named = file, file.encoding or encoding
+        # In UTF-7, a plus sign in plain ASCII starts a run of other characters.
+        self._codec = self._named or chardet.detect(
+            file.content, max_bytes=len(file.content) + 1, exclude_encodings=["utf-7"]
+        ).get("encoding")
+        if self._codec is None:
+            raise InputError(f"{file.name} is not a text table. Save it as CSV (UTF-8).")
+
+    def __iter__(self) -> Iterator[str]:
+        try:
+            lines = io.TextIOWrapper(io.BytesIO(self._file.content), self._codec)
+            yield lines.readline().removeprefix("\ufeff")
+            yield from lines
+        except (UnicodeError, LookupError) as error:
+            raise InputError(
+                f"{self._file.name} cannot be read as {self._codec}: {error}. Name its encoding "
+                "with --encoding."
+            ) from error
+
+    def notes(self) -> list[str]:
+        """A guess at a code page, with words by which to judge it."""
+        if self._named or str(self._codec).lower().startswith(("utf", "ascii")):
+            return []
+        unusual = islice((line for line in self if not line.isascii()), 50)
+        samples = re.findall(r"\w*[^\x00-\x7f]\w*", "".join(line[:2000] for line in unusual))
+        return [
+            f"{self._file.name} is not Unicode and was read as {self._codec}, which gives: "
+            f"{listing(list(dict.fromkeys(samples))[:5])}. If that looks wrong, name the encoding "
+            "with --encoding."
+        ]

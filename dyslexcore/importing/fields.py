@@ -1,0 +1,62 @@
+"""The fields that a column can hold, for each kind of file."""
+
+from dyslexcore.data.schema import LEADING_COLUMNS, MEASURES
+
+SHOWING = ("subject", "session", "order", "trial", "reading")
+BOX = ("left", "top", "right", "bottom", "width", "height")
+IDS = ("subject", "session", "trial", "sentence")
+FIELDS = (*LEADING_COLUMNS, "session", "order", "simulated", *MEASURES)
+FIRST_PASS_FLAGS = ("first_pass_skip", "first_pass_read")
+TEXT_FIELDS = (*SHOWING, "sentence", "position", "word", "gloss", "areas", "unit", *BOX)
+FIXATION_FIELDS = (
+    *(*SHOWING, "label", "sentence", "position", "word", "simulated"),
+    *("duration", "index", "start", "end", "x", "y", "landing", "area_box"),
+    *("saccade_duration", "saccade_distance", "eye", "event"),
+)
+ROLE_FIELDS = {
+    "recordings": (*FIELDS, "unit", "eye", "left", "right", *FIRST_PASS_FLAGS),
+    "fixations": FIXATION_FIELDS,
+    "words": TEXT_FIELDS,
+    "subjects": ("subject", "label", "language", "simulated"),
+}
+ALL_FIELDS = list(dict.fromkeys(name for names in ROLE_FIELDS.values() for name in names))
+RECORDED = ("recordings", "fixations")
+# One field of each group is needed.
+NEEDED: dict[str, list[tuple[str, ...]]] = {
+    "recordings": [("subject",), ("sentence", "trial", "order"), ("position",)],
+    "fixations": [
+        ("subject",),
+        ("trial", "sentence", "order"),
+        ("position", "x"),
+        ("duration", "end"),
+    ],
+    "words": [("word", "left")],
+    "subjects": [("subject",)],
+}
+CONTENTS = {
+    "recordings": "measures of words",
+    "fixations": "fixations",
+    "words": "the text",
+    "subjects": "labels and facts",
+}
+TITLES = {
+    "label": "group",
+    "trial": "text or item",
+    "position": "word number",
+    "session": "recording",
+    "order": "order of presentation",
+    "reading": "repeated reading",
+    "index": "fixation number",
+    "duration": "fixation duration",
+    "event": "kind of event",
+    "unit": "kind of area",
+    "total_duration": "total reading time",
+    "go_past_duration": "go-past time",
+}
+# Marks the user's own columns while they are imported, so that no name is mistaken for ours.
+OWN = "own:"
+
+
+def title(name: str) -> str:
+    """A field in a researcher's words."""
+    return TITLES.get(name, name.replace("_", " "))

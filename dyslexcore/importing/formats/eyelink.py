@@ -1,0 +1,76 @@
+"""The reports of SR Research's Data Viewer."""
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.importing.fields import BOX
+from dyslexcore.importing.formats.base import ITEMS, PEOPLE, Format
+
+SAMPLE_LENGTHS = (1, 2, 4)  # ms, at 1000, 500 and 250 Hz
+SHARED = PEOPLE | {
+    "subject": f"{PEOPLE['subject']} RECORDING_SESSION_LABEL",
+    "session": "RECORDING_SESSION_LABEL",
+    "order": "TRIAL_INDEX",
+    "trial": f"unique_paragraph_id speechid+paragraphid {ITEMS} image_id sentence_id",
+    "reading": "reading",
+    "eye": "EYE_USED",
+}
+# The landing position is not in characters, so it stays a measure under its own name.
+DATA_VIEWER = (
+    r"(?!IA_FIRST_RUN_LANDING_POSITION)"
+    r"(IA|IP|EYE|TRIAL|CURRENT|NEXT|PREVIOUS|INTEREST_AREA|DATA|GROUPING)[_ ]|Session_Name_$"
+)
+AREA_MEASURES = {
+    "total_duration": "IA_DWELL_TIME total_duration total_time",
+    "gaze_duration": "IA_FIRST_RUN_DWELL_TIME gaze_duration gaze",
+    "first_fixation_duration": "IA_FIRST_FIXATION_DURATION first_fixation_duration",
+    "go_past_duration": "IA_REGRESSION_PATH_DURATION go_past_duration go_past",
+    "fixation_count": "IA_FIXATION_COUNT",
+    "first_pass_fixations": "IA_FIRST_RUN_FIXATION_COUNT",
+    "visits": "IA_RUN_COUNT",
+    "regressions_in": "IA_REGRESSION_IN_COUNT",
+    "regressions_out": "IA_REGRESSION_OUT_FULL_COUNT",
+    "regression_in_flag": "IA_REGRESSION_IN",
+    "regression_out_flag": "IA_REGRESSION_OUT",
+    "fixation_x": "IA_FIRST_FIXATION_X",
+    "in_saccade_distance": "IA_FIRST_SACCADE_AMPLITUDE",
+}
+
+
+def _with_last_sample(start: pd.Series, end: pd.Series) -> pd.Series:
+    """The end is the last sample's start. Every span is a multiple of the sample's length."""
+    spans = (end - start).dropna()
+    if (spans % 1 != 0).any():
+        return end - start + 0.5
+    sample = np.gcd.reduce(spans.astype("int64").to_numpy()) if len(spans) >= 10 else 1
+    return end - start + (sample if sample in SAMPLE_LENGTHS else 1)
+
+
+INTEREST_AREAS = Format(
+    "EyeLink interest-area report",
+    SHARED
+    | AREA_MEASURES
+    | {"position": "IA_ID", "word": "IA_LABEL"}
+    | {"first_pass_skip": "IA_SKIP", "first_pass_read": "IA_FIRST_FIX_PROGRESSIVE"}
+    | {side: f"IA_{side}" for side in BOX[:4]},
+    marks="RECORDING_SESSION_LABEL IA_ID IA_LABEL "
+    + " ".join(names.split()[0] for names in AREA_MEASURES.values()),
+    tracker=DATA_VIEWER,
+    units={"fixation_x": "px", "in_saccade_distance": "degree"},
+)
+FIXATIONS = Format(
+    "EyeLink fixation report",
+    SHARED
+    | {
+        "position": "CURRENT_FIX_INTEREST_AREA_ID CURRENT_FIX_INTEREST_AREA_INDEX "
+        "CURRENT_FIX_INTEREST_AREAS",
+        "word": "CURRENT_FIX_INTEREST_AREA_LABEL",
+        "area_box": "CURRENT_FIX_INTEREST_AREA_DATA",
+        "saccade_duration": "NEXT_SAC_DURATION",
+        "saccade_distance": "NEXT_SAC_AMPLITUDE",
+    }
+    | {name: f"CURRENT_FIX_{name}" for name in ("duration", "index", "start", "end", "x", "y")},
+    tracker=DATA_VIEWER,
+    units={"in_saccade_distance": "degree", "out_saccade_distance": "degree"},
+    durations=_with_last_sample,
+)

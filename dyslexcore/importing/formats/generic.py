@@ -1,0 +1,54 @@
+"""Tables under our own column names, and the usual ones."""
+
+from dyslexcore.importing.fields import FIELDS, FIXATION_FIELDS, SHOWING, TEXT_FIELDS
+from dyslexcore.importing.formats.base import PEOPLE, PLACES, Format
+
+WORD_TABLE = Format(
+    "word table",
+    {name: name for name in FIELDS if name not in ("session", "order")}
+    | PEOPLE
+    | PLACES
+    | {
+        "total_duration": "total_duration total_reading_time total_fixation_duration "
+        "dwell_time TRT",
+        "fixation_count": "fixation_count number_of_fixations n_fixations nfix",
+        "first_pass_skip": "first_pass_skip",
+        "language": "text_language",
+        "eye": "eye",
+    },
+    own_measures="all",
+)
+FIXATION_TABLE = Format(
+    "fixation table",
+    {name: name for name in FIXATION_FIELDS if name not in ("session", "order", "event")}
+    | PEOPLE
+    | {
+        "subject": f"{PEOPLE['subject']} sid",
+        "trial": f"stimfile {PLACES['trial']}",
+        "sentence": PLACES["sentence"],
+        "position": f"{PLACES['position']} aoi_subline aoi area",
+        "duration": "fixation_duration fix_duration duration duration_ms",
+        "index": "fixation_index fixation_number fix_index index id",
+        "start": "start start_ms start_time onset timestamp",
+        "end": "end end_ms end_time offset",
+        "x": "x fix_x fixation_x",
+        "y": "y fix_y fixation_y",
+        "eye": "eye eye_used",
+    },
+)
+WORD_LIST = Format(
+    "word list",
+    {name: name for name in TEXT_FIELDS if name not in SHOWING}
+    | {
+        "trial": f"stimfile speechid+paragraphid {PLACES['trial']}",
+        "sentence": PLACES["sentence"],
+        "position": f"{PLACES['position']} aoi area name",
+        "word": "word content",
+        "areas": "areas char_IA_ids",
+        "unit": "unit kind",
+        "left": "left x_min x1 x",
+        "top": "top y_min y1 y",
+        "right": "right x_max x2",
+        "bottom": "bottom y_max y2",
+    },
+)

@@ -1,0 +1,45 @@
+"""EyeLink's interest-area files: a line for each word's box, and a file for each text."""
+
+import csv
+import dataclasses
+import io
+import re
+from collections.abc import Iterable
+
+from dyslexcore.errors import InputError
+from dyslexcore.importing.fields import BOX
+from dyslexcore.importing.files import File
+from dyslexcore.importing.formats.base import Format
+
+SUFFIX = ".ias"
+HEADERS = {name: f"area {name}" for name in ("position", *BOX[:4], "word")}
+NUMBER = r"-?\d+(?:\.\d+)?"
+# Times of appearance may stand before the shape. A label ends at a tab.
+AREA = re.compile(
+    rf"(?:{NUMBER}\s+){{0,2}}(?:RECTANGLE|ELLIPSE)\s+(\d+)"
+    + rf"\s+({NUMBER})" * 4
+    + r"(?:\s(.*))?",
+    re.IGNORECASE,
+)
+
+BOXES = Format(
+    "EyeLink interest-area file",
+    {name: header.replace(" ", "_") for name, header in HEADERS.items()} | {"trial": "@file"},
+    marks="area_position+area_left",
+)
+
+
+def as_table(file: File, lines: Iterable[str]) -> File:
+    table = csv.writer(text := io.StringIO())
+    table.writerow(HEADERS.values())
+    for row, line in enumerate(lines, 1):
+        line = line.strip()
+        if area := AREA.fullmatch(line):
+            *numbers, label = area.groups("")
+            table.writerow([*numbers, label.lstrip(" ").split("\t")[0]])
+        elif line and not line.startswith("#") and (row > 1 or re.search(r"\d", line)):
+            raise InputError(
+                f"{file.name}, row {row}: '{line[:60]}' is no rectangle or ellipse. Write it as "
+                "RECTANGLE, its number, left, top, right, bottom and the word."
+            )
+    return dataclasses.replace(file, content=text.getvalue().encode(), encoding="utf-8")

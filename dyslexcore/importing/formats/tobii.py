@@ -1,0 +1,67 @@
+"""The exports of Tobii Pro Lab."""
+
+import pandas as pd
+
+from dyslexcore.importing.formats.base import PEOPLE, Format, equals
+
+
+def _repeats_the_texts(cells: pd.DataFrame) -> pd.Series:
+    whole = equals("trial", "entire recording")(cells)
+    return whole & (not whole.all())
+
+
+def _repeats_a_fixation(cells: pd.DataFrame) -> pd.Series:
+    """Every sample carries its whole fixation's number, duration and place."""
+    fixation = cells.filter(["subject", "session", "index", "duration", "x", "y"])
+    return (fixation == fixation.shift()).all(axis=1)
+
+
+def _with_order(rows: pd.DataFrame) -> pd.DataFrame:
+    """A stimulus that comes back after another one is read again."""
+    shown = rows.filter(["subject", "session", "trial"])
+    return rows.assign(order=rows.get("order", (shown != shown.shift()).any(axis=1).cumsum()))
+
+
+# Tobii's first pass is not our gaze duration, and its visits include saccades.
+WORD_METRICS = Format(
+    "Tobii Pro Lab word metrics",
+    PEOPLE
+    | {
+        "session": "Recording",
+        "order": "Interval",
+        "trial": "TOI Media",
+        "sentence": "Sentence_index",
+        "position": "Word_index",
+        "word": "AOI_string AOI",
+        "unit": "Text_unit_type",
+        "total_duration": "Total_duration_of_fixations",
+        "first_fixation_duration": "Duration_of_first_fixation",
+        "fixation_count": "Number_of_fixations",
+        "visits": "Number_of_Visits",
+    },
+    tracker=r".*(duration|fixation|visit|glance|saccade|regression|pupil|openness|interval|AOI)",
+    leaves_out={"'Entire Recording' repeats the texts' own rows": _repeats_the_texts},
+)
+SAMPLES = Format(
+    "Tobii Pro Lab data export",
+    PEOPLE
+    | {
+        "subject": "Participant_name Participant Recording_name",
+        "session": "Recording_name",
+        "trial": "Presented_Stimulus_name Presented_Media_name",
+        "event": "Eye_movement_type",
+        "index": "Eye_movement_type_index",
+        "start": "Recording_timestamp",
+        "duration": "Gaze_event_duration Eye_movement_event_duration",
+        "x": "Fixation_point_X_DACS_px Fixation_point_X",
+        "y": "Fixation_point_Y_DACS_px Fixation_point_Y",
+    },
+    marks="Eye_movement_type",
+    tracker=r"(Recording|Computer|Eyetracker|Sensor|Project|Export|Timeline|Event|Gaze|Pupil|Eye|"
+    r"Validity|Presented|Original|Fixation|AOI|Mouse|Average)",
+    leaves_out={
+        "no text was shown": equals("trial", "", "eyetracker calibration"),
+        "each sample repeats its fixation": _repeats_a_fixation,
+    },
+    converts=_with_order,
+)

@@ -1,0 +1,44 @@
+"""Column names, found whatever their case, spacing and unit."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+UNIT = re.compile(r"\s*(?:\[([^\]]*)\]|\((ms|msec|s|sec|[µμu]s|px)\))$", re.IGNORECASE)
+MILLISECONDS = {"s": 1000.0, "sec": 1000.0, "μs": 0.001, "us": 0.001}
+
+
+@lru_cache(maxsize=4096)
+def header_key(header: str) -> str:
+    """A share is not the thing itself, so `%` counts; `@` marks a file's or folder's name."""
+    return re.sub(r"[^\w%@]+|_", "", header.casefold())
+
+
+@lru_cache(maxsize=4096)
+def bare_key(header: str) -> str:
+    return header_key(UNIT.sub("", header))
+
+
+def find_header(headers: Collection[str], *names: str) -> str | None:
+    """The header that is the first of `names`: as spelled, else in any case, else with a unit."""
+    for name in filter(None, names):
+        if name in headers:
+            return name
+        for key_of in (header_key, bare_key):
+            if (key := header_key(name)) and (found := [h for h in headers if key_of(h) == key]):
+                return found[0]
+    return None
+
+
+def find_columns(headers: Collection[str], name: str) -> tuple[str, ...]:
+    """The one header called `name`, or else those that `name` joins with +."""
+    if whole := find_header(headers, name):
+        return (whole,)
+    found = [find_header(headers, part.strip()) for part in name.split("+")]
+    return tuple(filter(None, found)) if all(found) else ()
+
+
+def milliseconds_in(header: str) -> float:
+    """How many milliseconds the unit at the end of a header has; 1 without one."""
+    unit = UNIT.search(header)
+    return MILLISECONDS.get((unit[1] or unit[2] or "").strip().casefold(), 1.0) if unit else 1.0

@@ -1,0 +1,158 @@
+"""One table's cells as rows under our field names."""
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.data.schema import FIXATION_TIMES, MEASURES, value_key
+from dyslexcore.errors import InputError, listing
+from dyslexcore.importing import cells
+from dyslexcore.importing.fields import FIRST_PASS_FLAGS, IDS, title
+from dyslexcore.importing.headers import milliseconds_in
+from dyslexcore.importing.ledger import Ledger, milliseconds
+from dyslexcore.importing.recognition import FIXATION_EVENT, Layout
+from dyslexcore.importing.tables import Table
+
+WORD_UNITS = ("word", "sub-line")  # rows of any other `unit` are lines, sentences or characters
+TIMES = ("duration", *FIXATION_TIMES)
+LONGEST_MS = 3_600_000
+TEXTS = ("word", "gloss", "areas", "area_box", "language", "eye")
+
+
+def wanted_rows(table: Table, layout: Layout, ledger: Ledger) -> tuple[Table, pd.DataFrame]:
+    """The rows that are fixations or words, and their times. The others are accounted for."""
+    times = _times(table, layout)
+    counted = pd.concat({table.name: milliseconds(times)})
+    ledger.read(layout.role, counted)
+    fields = pd.DataFrame({name: table.cells[found[0]] for name, found in layout.headers.items()})
+    wanted = pd.Series(True, table.cells.index)
+
+    def leave_out(unwanted: pd.Series, reason: str) -> None:
+        wanted[unwanted.index[unwanted]] = False
+        ledger.leave_out(
+            layout.role, reason, counted[table.cells.index.isin(unwanted.index[unwanted])]
+        )
+
+    for name, kind, pattern in (
+        ("unit", "word", "|".join(WORD_UNITS)),
+        ("event", "fixation", FIXATION_EVENT),
+    ):
+        if name in fields:
+            others = ~fields[name].str.fullmatch(pattern, case=False)
+            if others.all():
+                remedy = f"Export {kind}s, or use --column {name}=."
+                table.refuse(layout.headers[name][0], others, f"is not '{kind}'. {remedy}")
+            for value in fields.loc[others, name].unique():
+                called = f"'{value}'" if value else "empty"
+                leave_out(fields[name] == value, f"the {title(name)} is {called}, not a {kind}")
+    for reason, test in layout.format.leaves_out.items():
+        leave_out(test(fields[wanted]), reason)
+    if not wanted.any():
+        raise InputError(f"{table.name} has no row on a text. Check its export.")
+    return table.where(wanted), times[wanted]
+
+
+def parsed(table: Table, times: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    for name in times:
+        _check_time(table, layout.headers.get(name, layout.headers.get("end", ()))[0], times[name])
+    rows = {
+        name: _field(table, name, headers, layout)
+        for name, headers in layout.headers.items()
+        if name not in (*times, "unit", "event")
+    }
+    if "end" in rows and layout.format.durations:
+        rows["end"] = rows["start"] + times["duration"]
+    if "area_box" in rows:
+        rows |= _centres(rows.pop("area_box"))
+    return pd.DataFrame(rows).join(times)
+
+
+def _times(table: Table, layout: Layout) -> pd.DataFrame:
+    def of(name: str) -> pd.Series:
+        return _quantity(table, name, layout.headers[name][0])
+
+    times = {name: of(name) for name in TIMES if name in layout.headers}
+    if layout.role == "fixations" and not times:
+        start, end, durations = of("start"), of("end"), layout.format.durations
+        times["duration"] = durations(start, end) if durations else end - start
+    return pd.DataFrame(times, table.cells.index)
+
+
+def _check_time(table: Table, header: str, values: pd.Series) -> None:
+    table.refuse(header, values < 0, "is negative. Leave a missing value empty.")
+    if (typical := values[values > 0].median()) > 0:
+        unit = "seconds" if typical < 10 else "microseconds"
+        odd = (values > 0) & (not 10 <= typical < 50_000)
+        remedy = "Give durations in milliseconds, or end the header in [s] or [μs]."
+        table.refuse(header, odd, f"looks like {unit}. {remedy}")
+    table.refuse(header, values > LONGEST_MS, "is over an hour. Correct it or leave it empty.")
+
+
+def _field(table: Table, name: str, headers: tuple[str, ...], layout: Layout) -> pd.Series:
+    header = headers[0]
+    if name == "sentence" and layout.role == "fixations" and "position" in layout.headers:
+        on_words = ~cells.is_missing(table.cells[layout.headers["position"][0]])
+        return _ids(table.where(on_words), headers).reindex(on_words.index)
+    if name in IDS:
+        return _ids(table, headers)
+    if len(headers) > 1:
+        raise InputError(f"Only {listing(IDS)} can join columns with +, and {name} cannot.")
+    if name == "label":
+        values = table.cells[header]
+        return values.map({cell: value_key(cell) for cell in values.unique()})
+    if name == "simulated":
+        return table.cells[header].str.lower().isin(["true", "yes", "1"])
+    if name == "position" and layout.role != "recordings":
+        return _area(table, header)
+    if name in ("position", "reading", "order", "index"):
+        return cells.whole_numbers(table, header)
+    if name in TEXTS or name.startswith("_"):
+        return cells.text(table, header)
+    if name in FIRST_PASS_FLAGS or name.endswith("_flag"):
+        return _flag(table, header)
+    values = _quantity(table, name, header)
+    if name.endswith("duration") or (name in MEASURES and MEASURES[name].unit == "count"):
+        table.refuse(header, values < 0, "is negative. Leave a missing value empty.")
+    return values
+
+
+def _ids(table: Table, headers: tuple[str, ...]) -> pd.Series:
+    first, *others = (cells.ids(table, header) for header in headers)
+    return first.str.cat(others, sep="_") if others else first
+
+
+def _quantity(table: Table, name: str, header: str) -> pd.Series:
+    values, factor = cells.numbers(table, header), milliseconds_in(header)
+    is_time = name.endswith("duration") or name in ("start", "end")
+    return (values * factor).round(6) if is_time and factor != 1 else values
+
+
+def _flag(table: Table, header: str) -> pd.Series:
+    values = table.cells[header]
+    meanings = {"1": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "false": 0.0, "no": 0.0}
+    flags = values.map({cell: meanings.get(value_key(cell), np.nan) for cell in values.unique()})
+    table.refuse(header, flags.isna() & ~cells.is_missing(values), "is neither 0 nor 1.")
+    return flags.astype(float)
+
+
+def _area(table: Table, header: str) -> pd.Series:
+    """A number, or a name such as `line 1 part 2` in one spelling. Empty off the words."""
+    # Data Viewer lists all the areas under a fixation, as in `[ 3, 4]`.
+    listed = table.cells[header].str.replace(r"^\[\s*(\d*)[\d,\s]*\]$", r"\1", regex=True)
+    table = Table(table.name, table.cells.assign(**{header: listed}), table.separator)
+    text = listed.mask(cells.is_missing(listed))
+    if not text.str.contains("[A-Za-z]", na=False).mean() > 0.5 * text.notna().mean():
+        numbers = cells.numbers(table, header)
+        table.refuse(header, numbers % 1 > 0, "is not a whole number. Correct it.")
+        return numbers.mask(numbers < 0)
+    spaced = text.str.casefold().str.replace(r"[\W_]*0*(\d+)[\W_]*", r" \1 ", regex=True)
+    return spaced.str.strip()
+
+
+def _centres(boxes: pd.Series) -> dict[str, pd.Series]:
+    """Without gaze coordinates, the centre of the fixated area stands for them."""
+    codes, distinct = boxes.fillna("").factorize()
+    left, top, right, bottom = distinct.str.extract(r"(-?[\d.]+)\D+?" * 4).to_numpy(float)[codes].T
+    return {
+        "x": pd.Series((left + right) / 2, boxes.index),
+        "y": pd.Series((top + bottom) / 2, boxes.index),
+    }

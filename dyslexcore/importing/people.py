@@ -1,0 +1,68 @@
+"""The table of subjects: their labels and facts, from the recordings and a subjects file."""
+
+import pandas as pd
+
+from dyslexcore.errors import InputError, listing
+from dyslexcore.importing.consistency import one_value, place
+from dyslexcore.importing.ledger import Ledger
+from dyslexcore.importing.own_columns import OwnColumns, header_of, own_names
+
+
+def split_people(
+    rows: pd.DataFrame, role: str, listed: pd.DataFrame | None, own: OwnColumns
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Move the label and the facts from the rows to a table of subjects."""
+    facts, notes = own.facts(rows), own.ledger.notes
+    moved = [name for name in ("label", *facts) if name in rows]
+    stated = rows[["subject", *moved]].drop_duplicates()
+    stated = own.kept(role, stated, dict.fromkeys(facts, "fact"))
+    for name in facts:
+        stated[name] = _without_slips(stated, name, notes)
+    people = pd.DataFrame({"label": pd.NA}, index=pd.Index(rows["subject"].unique()))
+    if listed is not None:
+        listed = _recorded_only(listed, people.index, own.ledger)
+        listed = own.kept("subjects", listed, dict.fromkeys(own_names(listed), "fact"))
+        stated = pd.concat([stated, listed])
+    for name in ("label", *own_names(stated)):
+        if name in stated:
+            people[name] = one_value(stated, ["subject"], name, "Give each subject one.")
+    if len(unlabelled := people.index[people["label"].isna()]):
+        notes.append(f"Subjects without a label, left out of training: {listing(unlabelled)}.")
+    return rows.drop(columns=moved), people.reset_index(names="subject")
+
+
+def _without_slips(stated: pd.DataFrame, name: str, notes: list[str]) -> pd.Series:
+    """Which of a subject's two values is the slip is not ours to guess."""
+    unsteady = (stated.groupby("subject")[name].transform("nunique") > 1).to_numpy()
+    if unsteady.any():
+        differing = stated[unsteady].dropna(subset=name).drop_duplicates(["subject", name])
+        first = differing[differing["subject"] == differing["subject"].iloc[0]]
+        notes.append(
+            f"Warning: '{header_of(name)}' has several values for "
+            f"{listing(differing['subject'].unique())}, such as {first[name].iloc[0]} "
+            f"({place(first)}) and {first[name].iloc[1]} ({place(first, 1)}). It was left empty "
+            "for them."
+        )
+    return stated[name].mask(unsteady)
+
+
+def _recorded_only(listed: pd.DataFrame, recorded: pd.Index, ledger: Ledger) -> pd.DataFrame:
+    def loosely(subject: str) -> str:
+        return subject.casefold().lstrip("0")
+
+    is_stranger = ~listed["subject"].isin(recorded)
+    strangers = listed[is_stranger]
+    unlisted = {loosely(subject): subject for subject in recorded.difference(listed["subject"])}
+    for at, subject in enumerate(strangers["subject"]):
+        if twin := unlisted.get(loosely(subject)):
+            raise InputError(
+                f"{place(strangers, at)}: subject '{subject}' is '{twin}' in the recordings. "
+                "Spell it the same in both; spreadsheets drop leading zeros."
+            )
+    if len(strangers) == len(listed):
+        raise InputError(
+            f"{listed.index[0][0]} names none of the recorded subjects ({listing(recorded, 3)}); "
+            f"it has {listing(listed['subject'], 3)}. Use the same ids in both."
+        )
+    reason = f"there is no recording of {listing(strangers['subject'].unique())}"
+    return ledger.without("subjects", listed, is_stranger, reason)

@@ -1,0 +1,1 @@
+"""The Upload tab: files, questions, a report, and only then storing."""
