@@ -42,6 +42,7 @@ def model_of(name: str) -> Model:
     has_features = folder.has_table("text_features")
     training = {
         "language": base_language(dataset),
+        "strict_first_pass": dataset.strict_first_pass,
         "has_words": "word" in dataset.words,
         "units": {name: dataset.units[name] for name in measures},
         "sizes": words[measures].abs().mean().fillna(0).to_dict(),
@@ -131,6 +132,9 @@ def dataset_warnings(model: Model, dataset: Dataset) -> list[str]:
             f"The language is {language or 'not given'}, but was "
             f"{training['language'] or 'not given'} in training."
         )
+    if dataset.strict_first_pass != training.get("strict_first_pass", False):
+        here, then = ("strict", "not") if dataset.strict_first_pass else ("not strict", "strict")
+        warnings.append(f"The first pass is {here}, but was {then} in training.")
     if model.settings.model == "additive" and training["has_words"] and "word" not in dataset.words:
         warnings.append("The words are unknown, but their lengths were used in training.")
     for name, unit in training["units"].items():

@@ -61,7 +61,7 @@ def settle(page):
     page.wait_for_timeout(500)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
-    assert page.get_by_test_id("stException").all_inner_texts() == []
+    assert not (shown := page.get_by_test_id("stException").all_inner_texts()), shown
 
 
 def visit(page, name):
@@ -90,10 +90,17 @@ def downloaded(page, button, folder):
     return path
 
 
-def check_and_store(page, name):
-    click(page, "Check the files")
+def pick(page, label, option):
+    """Choose in a select box by typing."""
+    page.get_by_role("combobox", name=label).first.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def store(page, name=None):
     sees(page, "Nothing is stored yet")
-    type_into(page, "Name", name)
+    if name:
+        type_into(page, "Name", name)
     click(page, "Store")
     sees(page, "Stored. Check it below")
 

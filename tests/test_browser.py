@@ -7,7 +7,7 @@ import dyslexcore
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from tests.browser import (
     browser_page,
-    check_and_store,
+    store,
     chosen,
     click,
     dashboard,
@@ -37,7 +37,7 @@ def test_upload_train_and_see_a_misclassified_subjects_words(home_without_demo, 
 
         page.goto(f"{address}/data")
         upload(page, "recordings", tmp_path / "class 5.csv")
-        check_and_store(page, "class 5")
+        store(page, "class 5")
 
         start_training(page, without=["SVM-RFE", "LSTM", "Additive"])
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()

@@ -125,7 +125,7 @@ def test_overlapping_boxes():
 
 def test_labels_are_judged_over_all_files(capsys):
     files = " ".join(f"one_each_{letter}.csv" for letter in "abcd")
-    assert "adhd, dyslexic mean?" in refusal(f"{files} --positive dyslexia", capsys)
+    assert "'adhd', 'dyslexic' mean?" in refusal(f"{files} --positive dyslexia", capsys)
     dataset = imported(f"{files} --positive dyslexia --positive dyslexic --leave-out adhd")
     assert dataset.subjects["label"].tolist() == [1, 0, pd.NA, 1]
 
@@ -208,8 +208,8 @@ def test_coded_groups(again, capsys):
     columns |= {"label": "Diagnosegruppe", "word": "Wort Text"}
     given = " ".join(f"--column '{name}={header}'" for name, header in columns.items())
     asked = refusal(f"coded.csv {given}", capsys)
-    assert "What do 1, 2 mean?" in asked and "total_duration=Lesezeit gesamt" in asked
-    assert "What does 1 mean?" in refusal(f"coded_controls.csv {given}", capsys)
+    assert "What do '1', '2' mean?" in asked and "total_duration=Lesezeit gesamt" in asked
+    assert "What does '1' mean?" in refusal(f"coded_controls.csv {given}", capsys)
     before = imported("coded.csv --mapping coded_mapping.json").counts()
     assert (before["fixated_words"], before["words"]) == (320, 360)
     after = imported(f"coded_controls.csv --append {again}").counts()

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import dyslexcore
 from tests.browser import (
     browser_page,
-    check_and_store,
+    store,
     chosen,
     click,
     dashboard,
@@ -15,7 +15,7 @@ from tests.browser import (
     sees,
     settle,
     start_training,
-    type_into,
+    pick,
     upload,
     visit,
 )
@@ -61,8 +61,8 @@ def test_upload_etdd70_train_save_and_score_a_new_child(home_without_demo, recor
     with dashboard(tmp_path) as (address, _), browser_page() as page:
         page.goto(f"{address}/data")
         upload(page, "recordings", [*children, boxes, labels])
-        type_into(page, "Language code", "cs")
-        check_and_store(page, "school")
+        pick(page, "Language", "Czech")
+        store(page, "school")
         assert dyslexcore.load_dataset("school").subjects["label"].count() == 69
         start_training(page, without=PAPERS_MODELS)
         sees(page, "has finished")
@@ -72,8 +72,8 @@ def test_upload_etdd70_train_save_and_score_a_new_child(home_without_demo, recor
         visit(page, "Score")
         click(page, "Upload new recordings", "link")
         upload(page, "recordings", [child, boxes])
-        type_into(page, "Language code", "cs")
-        check_and_store(page, "child")
+        pick(page, "Language", "Czech")
+        store(page, "child")
         visit(page, "Score")
         upload(page, "model_file", model)
         click(page, "Score the subjects of child")

@@ -40,5 +40,7 @@ def examples(dataset: Dataset, subjects: Collection[str], count: int = 3) -> lis
         cells = times.map(
             lambda ms: "–" if pd.isna(ms) else f"{ms:.0f}" if ms > 20 else f"{ms:.2g}"
         )
-        found.append(Example(f"{subject} reading {sentence}", list(word_labels(rows)), cells))
+        found.append(
+            Example(f"Subject {subject}, sentence {sentence}", list(word_labels(rows)), cells)
+        )
     return found

@@ -56,6 +56,8 @@ class Assembly:
         if self.before:
             computed = [name for name in MEASURES if self.reader.choices.columns.get(name) == ""]
             words = words.drop(columns=computed, errors="ignore")
+        if self.choices.strict_first_pass:
+            self.ledger.notes.append(first_pass.STRICT)
         plausibility.check_words(words, self.ledger.notes)
         names = listing(name for batch in self.ledger.batches for name in batch.names)
         dataset = assemble(

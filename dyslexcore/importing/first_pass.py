@@ -6,6 +6,8 @@ from dyslexcore.data.measures import without_first_pass
 from dyslexcore.errors import InputError
 from dyslexcore.importing.fields import FIRST_PASS_FLAGS
 
+STRICT = "The first pass is strict: a word has none if a later word was fixated before it."
+
 
 def as_chosen(words: pd.DataFrame, strict: bool, notes: list[str]) -> pd.DataFrame:
     """Only where the strict first pass was chosen do the words have a flag for it."""

@@ -101,7 +101,7 @@ def _question(where: str, found: dict[str, str | None], choices: Choices) -> Que
         "or --leave-out, or say that this is no label with --column label=."
     )
     verb = "does" if len(unclear) == 1 else "do"
-    return Question(f"{text} What {verb} {listing(unclear)} mean?", remedy, parts)
+    return Question(f"{text} What {verb} {listing(map(repr, unclear))} mean?", remedy, parts)
 
 
 def _positives(said: dict[str, str]) -> set[str]:

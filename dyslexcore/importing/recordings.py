@@ -37,7 +37,7 @@ def one_eye(rows: pd.DataFrame, role: str, chosen: str | None, ledger: Ledger) -
             f"{rows[both.to_numpy()].index[0][0]} has rows for both eyes, which would count the "
             "reading twice. Which eye is to be used?",
             f"Choose with {' or '.join(f'--eye {side}' for side in sides)}.",
-            (Part("eye", "eye", "", {side: side for side in sides}, chosen),),
+            (Part("eye to use", "eye", "", {side: side for side in sides}, chosen),),
             blocking=chosen is None,
         )
     )

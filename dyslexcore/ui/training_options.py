@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.importing.choices import parse_columns
 from dyslexcore.importing.files import WORKBOOKS
-from dyslexcore.importing.mapping import parse_columns
 from dyslexcore.models.catalogue import UNITS
 from dyslexcore.models.sequences import MEASURE_SETS
 from dyslexcore.stimulus import sources

@@ -60,7 +60,7 @@ def _place_for_tabs(key: str, labels: list[str]) -> DeltaGenerator:
 
 
 def notes(texts: Iterable[str]) -> None:
-    for text in texts:
+    for text in sorted(texts, key=lambda text: not text.startswith("Warning: ")):
         if text.startswith("Warning: "):
             warning = text.removeprefix("Warning: ")
             st.warning(plain(warning[0].upper() + warning[1:]), icon=":material/warning:")

@@ -29,9 +29,6 @@ def show(draft: Draft, tried: Attempt) -> None:
             _kinds(draft, batch, at)
     with st.expander("More choices"):
         _further(draft, tried)
-    widgets.file_button(
-        "Save this mapping", tried.choices.to_json(), "mapping.json", type="tertiary"
-    )
 
 
 def _fields(draft: Draft, batch: Batch, at: int, scoped: bool) -> None:

@@ -8,6 +8,7 @@ import streamlit as st
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import for_excel
 from dyslexcore.data.languages import language_code, language_names
+from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.questions import UnansweredError
 from dyslexcore.resources import DATA
 from dyslexcore.store import datasets
@@ -35,23 +36,21 @@ def upload_form() -> None:
         return
     _study(draft)
     tried = draft.attempt()
-    # Places are reserved, so that the corrections stay open as the parts above come and go.
-    asking, reporting = st.container(), st.container()
-    corrections.show(draft, tried)
-    with asking:
-        questions.ask(draft, [question for question in tried.questions if question.blocking])
+    # A place of its own, so that the corrections stay open as questions come and go.
+    with st.container():
+        questions.ask(draft, tried)
         if tried.error and not isinstance(tried.error, UnansweredError):
             st.error(widgets.plain(tried.error), icon=":material/error:")
-    with reporting:
-        if tried.dataset is None:
-            questions.offer(draft, tried.questions)
-            return
-        with st.container(border=True):
-            st.markdown(f"{tried.dataset.summary()} **Nothing is stored yet.**")
-            with widgets.showing_mistakes():
-                _store(draft, tried.dataset)
-            questions.offer(draft, tried.questions)
-            report.preview(draft, tried.dataset, tried.added)
+    corrections.show(draft, tried)
+    if tried.dataset is None:
+        questions.offer(draft, tried.questions)
+        return
+    with st.container(border=True):
+        st.markdown(f"{tried.dataset.summary()} **Nothing is stored yet.**")
+        with widgets.showing_mistakes():
+            _store(draft, tried.dataset, tried.choices)
+        questions.offer(draft, tried.questions)
+        report.preview(draft, tried.dataset, tried.added)
 
 
 def _files(draft: Draft) -> None:
@@ -107,7 +106,7 @@ def _study(draft: Draft) -> None:
     )
 
 
-def _store(draft: Draft, dataset: Dataset) -> None:
+def _store(draft: Draft, dataset: Dataset, choices: Choices) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name, is_free = draft.target, True
         if name is None:
@@ -124,3 +123,4 @@ def _store(draft: Draft, dataset: Dataset) -> None:
             datasets.save(name, dataset)
             discard()
             selection.show_dataset(name, "Stored. Check it below, then go on to Train or Score.")
+        widgets.file_button("Save this mapping", choices.to_json(), "mapping.json", type="tertiary")

@@ -7,16 +7,19 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from dyslexcore.importing.importer import Attempt
 from dyslexcore.importing.questions import Part, Question
 from dyslexcore.ui import widgets
 from dyslexcore.ui.upload.draft import Draft, bound
 
 ABREAST = 3
+SHOWN_FILES = 2
+SHOWN_ROWS = 3
 
 
-def ask(draft: Draft, questions: Sequence[Question]) -> None:
+def ask(draft: Draft, tried: Attempt) -> None:
     """Those that must be answered. A proposal counts only once it is confirmed."""
-    if not questions:
+    if not (questions := [question for question in tried.questions if question.blocking]):
         return
     answers = []
     with st.container(border=True):
@@ -28,6 +31,9 @@ def ask(draft: Draft, questions: Sequence[Question]) -> None:
                 shown = shown if shown in part.options else None
                 _control(place, part, key, shown, partial(draft.unconfirmed.__setitem__, key))
                 answers.append((part, shown))
+
+        for batch in tried.batches[:SHOWN_FILES]:
+            st.dataframe(batch.head[batch.headers].head(SHOWN_ROWS), hide_index=True)
 
         def confirm() -> None:
             for part, value in answers:
@@ -71,7 +77,7 @@ def _control(place: DeltaGenerator, part: Part, key: str, value: Any, change: An
     titles = part.options if is_column else {k: widgets.plain(v) for k, v in part.options.items()}
     bound(
         place.selectbox if is_column else partial(place.radio, horizontal=True),
-        f"{title} means" if part.setting == "labels" else title,
+        f"‘{title}’ means" if part.setting == "labels" else title,
         key,
         value,
         change,
