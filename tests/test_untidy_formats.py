@@ -123,7 +123,7 @@ def test_each_subject_has_a_folder_of_boxes():
     swapped = "RECTANGLE 1 200 30 300 70 Red\nRECTANGLE 2 100 30 200 70 foxes\n"
     boxes = zipped({"Ada/aoi/a.ias": BOXES, "Bo/aoi/a.ias": swapped})
     fixations = files({"study.csv": f"{FIXATIONS}Bo,a,220,110,50\nBo,a,230,210,50\n"})
-    dataset = read_dataset([*fixations, boxes], Choices({"words.subject": "@folder:2"}))
+    dataset = read_dataset([*fixations, boxes], Choices({"words.subject": "@parent"}))
     assert totals(dataset) == {"Ada": [200, 210], "Bo": [230, 220]}
 
 

@@ -1,6 +1,8 @@
 """Cells of text as ids and numbers, with an error for whatever is ambiguous."""
 
 import re
+import unicodedata
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -13,11 +15,15 @@ MISSING = (
     *map(str.lower, UNDEFINED),
 )
 NO_ID = ("", ".", *UNDEFINED)
-NUMBER_LIKE = r"[+\-−]?([\d.,]*\d(e[+-]?\d+)?|inf)"
+SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!")
+# Tools that hold whole numbers as floats write 1 as 1.0, and R writes 100000 as 1e+05.
+WHOLE_NUMBER = r"[0-9]+([.,]0+)?|[0-9]([.,][0-9]+)?[eE]\+[0-9][0-9]?"
+SPACERS = " '’\xa0\u202f"  # between groups of three digits
+NUMBER_LIKE = rf"[+\-−]?((\d\d?\d?([{SPACERS}]\d\d\d)+([.,]\d+)?|[\d.,]*\d)(e[+-]?\d+)?|inf)"
 PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 GROUPED_NUMBER = {
     decimal: re.compile(
-        rf"[+-]?[1-9]\d?\d?((?P<separator>[{other} '’\xa0\u202f])\d\d\d)+([{decimal}]\d+)?"
+        rf"[+-]?[1-9]\d?\d?((?P<separator>[{other}{SPACERS}])\d\d\d)+([{decimal}]\d+)?"
     )
     for decimal, other in (".,", ",.")
 }
@@ -39,13 +45,36 @@ def text(table: Table, header: str) -> pd.Series:
 
 def ids(table: Table, header: str) -> pd.Series:
     """Ids stay text. `NA` may be someone's initials, but among numbers it is a gap."""
-    cells = table.cells[header].str.strip('"')
+    cells = _in_one_form(table.cells[header].str.strip('"'))
     distinct = cells.drop_duplicates()
-    numbered = distinct[~is_missing(distinct)].str.fullmatch(r"\d+([.,]0+)?")
+    numbered = distinct[~is_missing(distinct)].str.fullmatch(WHOLE_NUMBER)
     gaps = is_missing(cells) if numbered.any() and numbered.all() else cells.isin(NO_ID)
-    table.refuse(header, gaps, "is no id. Fill it in on every row.")
-    # Tools that hold whole numbers as floats write 1 as 1.0.
-    return cells.str.replace(r"[.,]0+$", "", regex=True) if numbered.all() else cells
+    table.refuse(
+        header, gaps | cells.isin(SPREADSHEET_ERRORS), "is no id. Fill it in on every row."
+    )
+    if not numbered.all():
+        return cells
+    return _respelled(cells, {cell: _digits(cell) for cell in distinct})
+
+
+def _in_one_form(cells: pd.Series) -> pd.Series:
+    """Ids that differ only in how their characters are encoded take their commonest form."""
+    commonest, forms = dict[str, str](), dict[str, str]()
+    for cell in cells.value_counts().index:
+        key = " ".join(unicodedata.normalize("NFKC", cell).replace("\0", "").split())
+        forms[cell] = commonest.setdefault(key, cell)
+    return _respelled(cells, forms)
+
+
+def _respelled(cells: pd.Series, spellings: dict[str, str]) -> pd.Series:
+    return cells if all(old == new for old, new in spellings.items()) else cells.map(spellings)
+
+
+def _digits(number: str) -> str:
+    """Leading zeros stay."""
+    if "+" in number:
+        number = f"{Decimal(number.replace(',', '.')):f}"
+    return re.sub(r"[.,]0+$", "", number)
 
 
 def numbers(table: Table, header: str) -> pd.Series:

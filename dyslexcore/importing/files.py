@@ -42,11 +42,13 @@ class File:
         return PurePosixPath(self.name).suffix.lower()
 
     def origins(self) -> dict[str, str]:
-        """The names of the file, its parts, folder and sheet, which can stand for columns."""
+        """The names of the file, its parts, folders and sheet, which can stand for columns."""
         path = self.path or PurePosixPath(self.name)
         parts = re.split(r"[_\-. ]+", path.stem)
         numbered = {f"@file:{at}": part for at, part in enumerate(parts, 1) if len(parts) > 1}
-        names = {"@file": path.stem, **numbered, "@folder": path.parent.name, "@sheet": self.sheet}
+        # Experiment Builder keeps a subject's word boxes in `001/aoi/`.
+        folders = {"@folder": path.parent.name, "@parent": path.parent.parent.name}
+        names = {"@file": path.stem, **numbered, **folders, "@sheet": self.sheet}
         return {key: name for key, name in names.items() if name}
 
 

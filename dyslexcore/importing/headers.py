@@ -5,6 +5,7 @@ from collections.abc import Collection
 from functools import lru_cache
 
 UNIT = re.compile(r"\s*(?:\[([^\]]*)\]|\((ms|msec|s|sec|[µμu]s|px)\))$", re.IGNORECASE)
+SHARE = re.compile(r"\[[^\]]*(norm|%)[^\]]*\]$", re.IGNORECASE)
 MILLISECONDS = {"s": 1000.0, "sec": 1000.0, "μs": 0.001, "us": 0.001}
 
 
@@ -26,7 +27,8 @@ def find_header(headers: Collection[str], *names: str) -> str | None:
             return name
         for key_of in (header_key, bare_key):
             if (key := header_key(name)) and (found := [h for h in headers if key_of(h) == key]):
-                return found[0]
+                # Of `x [norm]` and `x [px]`, the first is only a share of the screen.
+                return min(found, key=lambda header: bool(SHARE.search(header)))
     return None
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from dyslexcore.data.schema import FIXATION_TIMES, MEASURES, value_key
 from dyslexcore.errors import InputError, listing
 from dyslexcore.importing import cells
-from dyslexcore.importing.fields import FIRST_PASS_FLAGS, IDS, title
+from dyslexcore.importing.fields import FIRST_PASS_FLAGS, IDS, RECORDED, title
 from dyslexcore.importing.headers import milliseconds_in
 from dyslexcore.importing.ledger import Ledger, milliseconds
 from dyslexcore.importing.recognition import FIXATION_EVENT, Layout
@@ -32,6 +32,8 @@ def wanted_rows(table: Table, layout: Layout, ledger: Ledger) -> tuple[Table, pd
             layout.role, reason, counted[table.cells.index.isin(unwanted.index[unwanted])]
         )
 
+    if layout.role in RECORDED:
+        leave_out(_totals_row(fields), "it holds the sums of the rows above")
     for name, kind, pattern in (
         ("unit", "word", "|".join(WORD_UNITS)),
         ("event", "fixation", FIXATION_EVENT),
@@ -41,14 +43,26 @@ def wanted_rows(table: Table, layout: Layout, ledger: Ledger) -> tuple[Table, pd
             if others.all():
                 remedy = f"Export {kind}s, or use --column {name}=."
                 table.refuse(layout.headers[name][0], others, f"is not '{kind}'. {remedy}")
-            for value in fields.loc[others, name].unique():
+            for value in fields.loc[others & wanted, name].unique():
                 called = f"'{value}'" if value else "empty"
-                leave_out(fields[name] == value, f"the {title(name)} is {called}, not a {kind}")
+                reason = f"the {title(name)} is {called}, not a {kind}"
+                leave_out((fields[name] == value) & wanted, reason)
     for reason, test in layout.format.leaves_out.items():
         leave_out(test(fields[wanted]), reason)
     if not wanted.any():
         raise InputError(f"{table.name} has no row on a text. Check its export.")
     return table.where(wanted), times[wanted]
+
+
+def _totals_row(fields: pd.DataFrame) -> pd.Series:
+    """A spreadsheet's last row, in any language: of no subject above, and adding up columns."""
+    is_totals = pd.Series(False, fields.index)
+    if len(fields) > 3 and (fields["subject"] == fields["subject"].iloc[-1]).sum() == 1:
+        values = fields.apply(cells.rough_numbers)
+        above, last = values.iloc[:-1], values.iloc[-1]
+        sums = np.isclose(above.sum(), last) & (last > above.max())
+        is_totals.iloc[-1] = sums.sum() >= 2
+    return is_totals
 
 
 def parsed(table: Table, times: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -84,6 +98,9 @@ def _check_time(table: Table, header: str, values: pd.Series) -> None:
         odd = (values > 0) & (not 10 <= typical < 50_000)
         remedy = "Give durations in milliseconds, or end the header in [s] or [μs]."
         table.refuse(header, odd, f"looks like {unit}. {remedy}")
+    if (brief := values.between(1, 10, "left")).any():
+        grouped = brief & table.cells[header].str.fullmatch(r"\d[.,]\d{3}")
+        table.refuse(header, grouped, "looks like thousands. Save it without thousands separators.")
     table.refuse(header, values > LONGEST_MS, "is over an hour. Correct it or leave it empty.")
 
 
@@ -92,6 +109,12 @@ def _field(table: Table, name: str, headers: tuple[str, ...], layout: Layout) ->
     if name == "sentence" and layout.role == "fixations" and "position" in layout.headers:
         on_words = ~cells.is_missing(table.cells[layout.headers["position"][0]])
         return _ids(table.where(on_words), headers).reindex(on_words.index)
+    if name == "subject":
+        subjects = _ids(table, headers)
+        distinct = set(subjects.unique())
+        stray = [one for one in distinct if one[-1:] in ".,;" and one[:-1] in distinct]
+        table.refuse(header, subjects.isin(stray), "also occurs without its last mark. Use one id.")
+        return subjects
     if name in IDS:
         return _ids(table, headers)
     if len(headers) > 1:

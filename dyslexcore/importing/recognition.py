@@ -1,5 +1,6 @@
 """Which format a table is in, what it holds, and which column is which field."""
 
+import dataclasses
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -42,6 +43,24 @@ class Layout:
 
 def recognise(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
     """`head` has a file's first rows. `role` is `words` or `subjects` where it was given."""
+    if choices.columns.get("subject", "").startswith("@"):
+        others = {key: name for key, name in choices.columns.items() if key != "subject"}
+        layout = _layout(head, dataclasses.replace(choices, columns=others), role)
+        if _is_for_the_whole_study(layout, head, role):
+            return layout
+    return _layout(head, choices, role)
+
+
+def _is_for_the_whole_study(layout: Layout, head: pd.DataFrame, role: str | None) -> bool:
+    """A list of subjects or words beside the recordings is not named after a subject."""
+    if layout.role == "subjects":
+        return "subject" in layout.headers
+    further = [name for name in head if name not in layout.used() and not name.startswith("@")]
+    may_hold_measures = not layout.format.marks and any(cells.are_numbers(head[n]) for n in further)
+    return role is None and layout.role == "words" and not may_hold_measures
+
+
+def _layout(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
     headers = list(head)
     withheld = {find_header(headers, name) for name, kind in choices.keep.items() if kind}
     free = [header for header in headers if header not in withheld]

@@ -6,6 +6,8 @@ import io
 import re
 from collections.abc import Iterable
 
+import pandas as pd
+
 from dyslexcore.errors import InputError
 from dyslexcore.importing.fields import BOX
 from dyslexcore.importing.files import File
@@ -22,10 +24,21 @@ AREA = re.compile(
     re.IGNORECASE,
 )
 
+
+def _with_corners_in_order(rows: pd.DataFrame) -> pd.DataFrame:
+    """An area may have been drawn from any of its corners."""
+    for first, last in (("left", "right"), ("top", "bottom")):
+        if first in rows and last in rows:
+            edges = rows[[first, last]]
+            rows = rows.assign(**{first: edges.min(axis=1), last: edges.max(axis=1)})
+    return rows
+
+
 BOXES = Format(
     "EyeLink interest-area file",
     {name: header.replace(" ", "_") for name, header in HEADERS.items()} | {"trial": "@file"},
     marks="area_position+area_left",
+    converts=_with_corners_in_order,
 )
 
 

@@ -10,16 +10,25 @@ def _repeats_the_texts(cells: pd.DataFrame) -> pd.Series:
     return whole & (not whole.all())
 
 
+def _recordings(rows: pd.DataFrame) -> pd.Series:
+    return rows.groupby([name for name in ("subject", "session") if name in rows]).ngroup()
+
+
+def _as_before(rows: pd.DataFrame, names: list[str]) -> pd.Series:
+    """Compares within a recording: in an export sorted by time, the recordings alternate."""
+    values = rows.filter(["subject", *names])
+    return (values == values.groupby(_recordings(rows)).shift()).all(axis=1)
+
+
 def _repeats_a_fixation(cells: pd.DataFrame) -> pd.Series:
     """Every sample carries its whole fixation's number, duration and place."""
-    fixation = cells.filter(["subject", "session", "index", "duration", "x", "y"])
-    return (fixation == fixation.shift()).all(axis=1)
+    return _as_before(cells, ["index", "duration", "x", "y"])
 
 
 def _with_order(rows: pd.DataFrame) -> pd.DataFrame:
     """A stimulus that comes back after another one is read again."""
-    shown = rows.filter(["subject", "session", "trial"])
-    return rows.assign(order=rows.get("order", (shown != shown.shift()).any(axis=1).cumsum()))
+    changes = (~_as_before(rows, ["trial"])).groupby(_recordings(rows)).cumsum()
+    return rows.assign(order=rows.get("order", changes))
 
 
 # Tobii's first pass is not our gaze duration, and its visits include saccades.
@@ -55,12 +64,14 @@ SAMPLES = Format(
         "duration": "Gaze_event_duration Eye_movement_event_duration",
         "x": "Fixation_point_X_DACS_px Fixation_point_X",
         "y": "Fixation_point_Y_DACS_px Fixation_point_Y",
+        "_sensor": "Sensor",
     },
     marks="Eye_movement_type",
     tracker=r"(Recording|Computer|Eyetracker|Sensor|Project|Export|Timeline|Event|Gaze|Pupil|Eye|"
     r"Validity|Presented|Original|Fixation|AOI|Mouse|Average)",
     leaves_out={
         "no text was shown": equals("trial", "", "eyetracker calibration"),
+        "the sample is the mouse's": equals("_sensor", "mouse"),
         "each sample repeats its fixation": _repeats_a_fixation,
     },
     converts=_with_order,
