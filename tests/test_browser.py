@@ -7,7 +7,6 @@ import dyslexcore
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from tests.browser import (
     browser_page,
-    store,
     chosen,
     click,
     dashboard,
@@ -15,6 +14,7 @@ from tests.browser import (
     sees,
     settle,
     start_training,
+    store,
     type_into,
     upload,
     visit,

@@ -43,7 +43,7 @@ def warnings_of(dataset):
 
 def test_the_importer_notices_if_it_loses_time(monkeypatch):
     monkeypatch.setattr(word_rows, "_empty_skipped_words", lambda rows: rows[1:])
-    with pytest.raises(InputError, match="does not add up: 72 rows .* 71 with"):
+    with pytest.raises(InputError, match=r"does not add up: 72 rows .* 71 with"):
         read(study())
     monkeypatch.undo()
     monkeypatch.setattr(positions, "parted", lambda rows, notes: rows.assign(total_duration=99.0))

@@ -1,7 +1,8 @@
 """What a release stored opens in every later one. Never regenerate a fixture: add one.
 
 `format-1.tar.xz` has a workspace with the example files and runs on them, each run's model file,
-and under `expected/` what that release gave for them.
+and under `expected/` what that release gave for them. `format-2.tar.xz` has the same for a dataset
+with its account and the strict first pass, and a saved mapping.
 """
 
 import shutil
@@ -11,17 +12,23 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import dyslexcore
+from dyslexcore.resources import DATA
 from dyslexcore.store.runs import RunFolder
-from tests.support import ROOT
+from tests.support import CASES, ROOT
 
 RUNS = ["speed", "svm", "forest", "lstm", "cnn", "additive"]
 
 
+def unpacked(name, home):
+    shutil.unpack_archive(
+        ROOT / "tests" / "fixtures" / f"{name}.tar.xz", home.parent, filter="data"
+    )
+    return home.parent
+
+
 @pytest.fixture
 def stored(empty_home):
-    archive = ROOT / "tests" / "fixtures" / "format-1.tar.xz"
-    shutil.unpack_archive(archive, empty_home.parent, filter="data")
-    return empty_home.parent
+    return unpacked("format-1", empty_home)
 
 
 def assert_as_expected(table, stored, name):
@@ -50,3 +57,24 @@ def test_attributions_open_and_a_report_is_made(stored):
     words = dyslexcore.explain("additive")
     assert_as_expected(words, stored, "attributions")
     assert 'class="word"' in dyslexcore.report("additive")
+
+
+def test_subjects_are_added_to_a_dataset_of_format_1(stored):
+    before = dyslexcore.load_dataset("study")
+    late = pd.read_csv(DATA / "example_word_table.csv").query("subject == subject[0]")
+    grown = dyslexcore.import_dataset("study", late.assign(subject="late"), append=True)
+    assert (len(grown.subjects), grown.measures) == (len(before.subjects) + 1, before.measures)
+
+
+def test_format_2_opens_whole(empty_home):
+    stored = unpacked("format-2", empty_home)
+    dataset = dyslexcore.load_dataset("strict")
+    for part in ("words", "subjects", "fixations"):
+        assert_as_expected(getattr(dataset, part), stored, part)
+    assert_as_expected(dataset.accounts[0].columns, stored, "columns")
+    assert_as_expected(dataset.accounts[0].rows, stored, "rows")
+    assert dataset.strict_first_pass and "The first pass is strict" in " ".join(dataset.notes)
+    for model in ("svm", stored / "svm.dyslexcore"):
+        assert_as_expected(dyslexcore.predict(model, "strict"), stored, "scores")
+    mapped = dyslexcore.import_dataset("eye", CASES / "binocular.csv", mapping=stored / "lab.json")
+    assert mapped.words["total_duration"].sum() == 744 and mapped.language == "en"

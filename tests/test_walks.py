@@ -7,15 +7,16 @@ from playwright.sync_api import expect
 import dyslexcore
 from tests.browser import (
     browser_page,
-    store,
     chosen,
     click,
     dashboard,
     downloaded,
+    pick,
     sees,
     settle,
     start_training,
-    pick,
+    store,
+    type_into,
     upload,
     visit,
 )

@@ -32,6 +32,7 @@ def from_fixations(
     rows: pd.DataFrame, listed: pd.DataFrame | None, own: OwnColumns, strict: bool
 ) -> Recordings:
     ledger, given = own.ledger, listed
+    rows = rows.drop(columns=[name for name in own_names(rows) if rows[name].isna().all()])
     rows = own.kept("fixations", rows, dict.fromkeys(own_names(rows), "extra"))
     rows = in_time_order(trials.one_screen_a_sentence(rows), ledger)
     if listed is None:

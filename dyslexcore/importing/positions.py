@@ -72,9 +72,9 @@ def parted(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         shared = words[words.duplicated("position", keep=False)]
         unused = sorted(set(words["number"]) - set(words["position"]))
         notes.append(
-            f"Warning: in the text '{shared[key[-1]].iloc[0]}', {listing(map(repr, shared['word']))} share "
-            f"a position ({place(shared)}), and {listing(unused)} is unused. They were numbered "
-            "in the order of their rows."
+            f"Warning: in the text '{shared[key[-1]].iloc[0]}', "
+            f"{listing(map(repr, shared['word']))} share a position ({place(shared)}), and "
+            f"{listing(unused)} is unused. They were numbered in the order of their rows."
         )
     return rows.assign(position=positions)
 

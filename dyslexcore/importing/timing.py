@@ -72,7 +72,9 @@ def _warn_of_word_rows(rows: pd.DataFrame, showing: np.ndarray, notes: list[str]
 def _in_milliseconds(rows: pd.DataFrame, showing: np.ndarray, notes: list[str]) -> pd.DataFrame:
     """From one start to the next takes about as long as a fixation; with two eyes, every
     other time."""
-    pace = (rows["start"].groupby(showing).diff(-1).abs() / rows["duration"].to_numpy()).quantile(0.75)
+    pace = (rows["start"].groupby(showing).diff(-1).abs() / rows["duration"].to_numpy()).quantile(
+        0.75
+    )
     power = round(np.log10(pace) / 3) if pace > 0 else 0
     if power not in CLOCKS:
         return rows

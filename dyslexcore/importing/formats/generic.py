@@ -35,6 +35,7 @@ FIXATION_TABLE = Format(
         "y": "y fix_y fixation_y",
         "eye": "eye eye_used",
     },
+    tracker="line$",  # as exported; it follows from the word
 )
 WORD_LIST = Format(
     "word list",
