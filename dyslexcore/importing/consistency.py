@@ -14,7 +14,7 @@ def place(rows: pd.DataFrame, at: int = 0) -> str:
 def one_spelling(rows: pd.DataFrame, column: str) -> None:
     """`P01` beside `p01` could put one person on both sides of a split."""
     distinct = rows.drop_duplicates(column)
-    folded = distinct[column].str.casefold()
+    folded = distinct[column].str.normalize("NFKC").str.casefold()
     if folded.duplicated().any():
         twins = distinct[(folded == folded[folded.duplicated()].iloc[0]).to_numpy()]
         raise InputError(

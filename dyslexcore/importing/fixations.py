@@ -123,7 +123,8 @@ def _showings_of(listed: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         if (clash := first_clash(listed, key)) is not None:
             raise InputError(
                 f"Two rows describe one word: {place(clash)} and {place(clash, 1)}. Remove one, "
-                "or name the text's column with --column trial=COLUMN."
+                "or name the text's column with --column trial=COLUMN. If each subject has their "
+                "own file, name them with --column words.subject=@folder."
             )
         ordered = in_text_order(
             listed.assign(reading=listed["showing"])

@@ -15,7 +15,12 @@ from dyslexcore.ui.upload.draft import Draft, bound
 ALWAYS_SHOWN = ("subject", "label", "trial", "sentence", "position", "word")
 SHOWN_ROWS = 5
 MOST_BATCHES = 12
-ORIGINS = {"@file": "the file's name", "@folder": "the folder's name", "@sheet": "the sheet's name"}
+ORIGINS = {
+    "@file": "the file's name",
+    "@folder": "the folder's name",
+    "@parent": "the name of the folder above",
+    "@sheet": "the sheet's name",
+}
 
 
 def show(draft: Draft, tried: Attempt) -> None:
