@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dyslexcore.ui.shell import route
+from dyslexcore.ui.shared.shell import route
 
 route(
     [

@@ -12,9 +12,9 @@ import pandas as pd
 
 import dyslexcore
 from benchmarks.common import scratch_workspace
-from dyslexcore.evaluation.intervals import metric_intervals
-from dyslexcore.evaluation.records import Run
+from dyslexcore.evaluation.results import Run
 from dyslexcore.models.catalogue import MODELS
+from dyslexcore.statistics.intervals import metric_intervals
 
 CORPORA, REPEATS = ("copco", "etdd70"), 5
 

@@ -10,9 +10,9 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.utils.data import DataLoader, TensorDataset
 
 from dyslexcore.evaluation.splits import Split
-from dyslexcore.models.batches import Feeder
-from dyslexcore.models.inputs import fit_inputs
-from dyslexcore.models.records import Settings
+from dyslexcore.models.fitted import Settings
+from dyslexcore.models.networks.batches import Feeder
+from dyslexcore.models.networks.inputs import fit_inputs
 from dyslexcore.models.sequences import Sequences
 
 

@@ -14,13 +14,13 @@ from threadpoolctl import threadpool_limits
 
 import dyslexcore
 from benchmarks.common import measured, scratch_workspace
-from dyslexcore import planning
 from dyslexcore.evaluation.splits import Fold, build_folds
 from dyslexcore.evaluation.tabular import COSTS
 from dyslexcore.models.linear import new_svm
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.summaries import LEVELS, summarise
 from dyslexcore.models.tabular import fit_scaling, scaled
+from dyslexcore.workflows import planning
 
 
 def plain_choice(sequences: Sequences, fold: Fold, level: str) -> dict:

@@ -4,11 +4,11 @@ import sys
 from collections.abc import Sequence
 from io import TextIOWrapper
 
-from dyslexcore.commands import datasets, runs
+from dyslexcore.commands import dataset_commands, run_commands
 from dyslexcore.commands.arguments import parse
 from dyslexcore.errors import InputError
 
-COMMANDS = datasets.COMMANDS | runs.COMMANDS
+COMMANDS = dataset_commands.COMMANDS | run_commands.COMMANDS
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,9 +1,9 @@
 """How long a run will take, before it starts."""
 
-from dyslexcore.evaluation.costs import stage_costs
-from dyslexcore.evaluation.records import RunSettings
-from dyslexcore.evaluation.workers import job_count
+from dyslexcore.evaluation.results import RunSettings
+from dyslexcore.execution.workers import job_count
 from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.networks.costs import stage_costs
 from dyslexcore.models.sequences import Sequences
 
 START_SECONDS = 5

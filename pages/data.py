@@ -1,7 +1,8 @@
 import streamlit as st
 
-from dyslexcore.ui import changes, data_views, shell, widgets
-from dyslexcore.ui.upload.form import upload_form
+from dyslexcore.ui.data import changes, data_views
+from dyslexcore.ui.data.upload.form import upload_form
+from dyslexcore.ui.shared import shell, widgets
 
 dataset = shell.open_page("Data", "Did my files come in right, and how do the groups differ?")
 if message := st.session_state.pop("stored_message", None):

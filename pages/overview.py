@@ -2,7 +2,8 @@ import streamlit as st
 
 from dyslexcore.jobs import job, recipes
 from dyslexcore.notices import NO_DIAGNOSIS
-from dyslexcore.ui import result_views, shell
+from dyslexcore.ui.results import result_views
+from dyslexcore.ui.shared import shell
 
 NEXT_STEPS = [
     ("subjects", "Who is misclassified?", "group"),

@@ -1,4 +1,5 @@
-from dyslexcore.ui import certainty_views, result_views, screening_views, shell, widgets
+from dyslexcore.ui.results import certainty_views, result_views, screening_views
+from dyslexcore.ui.shared import shell, widgets
 
 run = shell.need_run(
     shell.open_page("Results", "How good is it, how sure is that, and does it beat reading speed?")

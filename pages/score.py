@@ -1,7 +1,8 @@
 import streamlit as st
 
 from dyslexcore.notices import NO_DIAGNOSIS
-from dyslexcore.ui import scoring, shell
+from dyslexcore.ui.score import scoring
+from dyslexcore.ui.shared import shell
 
 dataset = shell.need_dataset(
     shell.open_page("Score", "What does a trained model say about new recordings?")

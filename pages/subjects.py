@@ -1,7 +1,9 @@
 import streamlit as st
 
 from dyslexcore.notices import NO_DIAGNOSIS
-from dyslexcore.ui import error_views, selection, shell, subject_views, widgets, word_views
+from dyslexcore.ui.shared import selection, shell, widgets
+from dyslexcore.ui.subjects import error_views, subject_views
+from dyslexcore.ui.words import word_views
 
 run = shell.need_run(
     shell.open_page("Subjects", f"Who is misclassified, by which models, and why? {NO_DIAGNOSIS}")

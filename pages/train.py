@@ -1,4 +1,6 @@
-from dyslexcore.ui import job_views, run_list, scoring, shell, training, widgets
+from dyslexcore.ui.score import scoring
+from dyslexcore.ui.shared import job_views, shell, widgets
+from dyslexcore.ui.train import run_list, training
 
 dataset = shell.open_page("Train", "Cross-validate by subject: no model sees whom it scores.")
 job_views.job_list()

@@ -2,7 +2,8 @@ import streamlit as st
 
 from dyslexcore.models.catalogue import MODELS
 from dyslexcore.notices import NO_DIAGNOSIS
-from dyslexcore.ui import explanation_views, ranking_views, selection, shell, widgets, word_views
+from dyslexcore.ui.shared import selection, shell, widgets
+from dyslexcore.ui.words import explanation_views, ranking_views, word_views
 
 dataset = shell.need_dataset(
     shell.open_page("Words", f"Which words and sentences drive the decision? {NO_DIAGNOSIS}")

@@ -6,10 +6,11 @@ import pytest
 from scipy.special import logit
 
 import dyslexcore
-from dyslexcore import InputError, planning
+from dyslexcore import InputError
 from dyslexcore.api.inputs import source_of
 from dyslexcore.attribution.words import sentence_totals
-from dyslexcore.models import norms
+from dyslexcore.models import word_norms
+from dyslexcore.workflows import planning
 
 KEY = ["subject", "sentence"]
 
@@ -28,7 +29,7 @@ def test_controls_depart_from_their_norms_by_nothing_at_any_length(small):
     sequences = planning.plan("small", model="additive", folds=4).sequences
     everyone = np.arange(len(sequences.starts))
     rows = sequences.word_rows(everyone[sequences.labels == 0])
-    inputs = norms.word_inputs(sequences, norms.fit_norms(sequences, everyone), rows)
+    inputs = word_norms.word_inputs(sequences, word_norms.fit_norms(sequences, everyone), rows)
     gaze, length = inputs[:, sequences.measures.index("gaze_duration")], inputs[:, -2]
     assert abs(gaze.mean()) < 0.01 and abs(np.corrcoef(gaze, length)[0, 1]) < 0.01
 

@@ -12,10 +12,10 @@ from dyslexcore.attribution.experiments import deletions
 from dyslexcore.attribution.probe import Probe
 from dyslexcore.attribution.trust import verdicts
 from dyslexcore.attribution.words import measure_parts, rank_words, sentence_totals, with_gaze
-from dyslexcore.models.neural import network_scores, restore
+from dyslexcore.models.networks.inference import network_scores, restore
 from dyslexcore.plots.attributions import coloured_text
-from dyslexcore.runner import stored_plan
 from dyslexcore.store.runs import RunFolder
+from dyslexcore.workflows.runner import stored_plan
 from tests.oracles import PLAIN
 
 

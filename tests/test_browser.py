@@ -4,7 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import dyslexcore
-from dyslexcore.evaluation.subject_errors import subject_outcomes
+from dyslexcore.statistics.subject_errors import subject_outcomes
 from tests.browser import (
     browser_page,
     chosen,

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import dyslexcore
-from dyslexcore import planning
 from dyslexcore.evaluation.splits import build_folds
+from dyslexcore.workflows import planning
 
 
 @pytest.fixture(scope="module")

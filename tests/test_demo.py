@@ -6,7 +6,7 @@ from wordfreq import get_frequency_dict
 import dyslexcore
 from dyslexcore.attribution.words import rank_words, sentence_totals
 from dyslexcore.corpora.demo import simulate_demo
-from dyslexcore.evaluation.subject_errors import subject_outcomes
+from dyslexcore.statistics.subject_errors import subject_outcomes
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from sklearn import metrics
 import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.models.catalogue import MODELS
-from dyslexcore.models.neural import network_scores
+from dyslexcore.models.networks.inference import network_scores
 from dyslexcore.store.runs import RunFolder
 
 

@@ -13,14 +13,14 @@ import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.data import languages
 from dyslexcore.data.sentences import number_sentences
-from dyslexcore.models.norms import word_traits
+from dyslexcore.models.word_norms import word_traits
 from dyslexcore.plots import attributions
 from dyslexcore.plots.subjects import scanpath
 from dyslexcore.reporting.methods import methods_paragraph
-from dyslexcore.run_notes import run_notes
 from dyslexcore.stimulus.frequency import frequencies, share_found
 from dyslexcore.stimulus.sources import choose_sources
 from dyslexcore.stimulus.text import split_punctuation, word_length
+from dyslexcore.workflows.word_coverage import run_notes
 from tests.browser import browser_page
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 
-from dyslexcore.models.batches import Feeder
 from dyslexcore.models.catalogue import MODELS, Stopping
-from dyslexcore.models.inputs import fit_inputs
-from dyslexcore.models.neural import NETWORKS
-from dyslexcore.models.records import Member
-from dyslexcore.models.trainer import Trainer
+from dyslexcore.models.fitted import Member
+from dyslexcore.models.networks.batches import Feeder
+from dyslexcore.models.networks.inference import NETWORKS
+from dyslexcore.models.networks.inputs import fit_inputs
+from dyslexcore.models.networks.trainer import Trainer
 from tests.oracles import PLAIN
 
 ARCHITECTURES = [

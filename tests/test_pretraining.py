@@ -4,9 +4,9 @@ import torch
 
 import dyslexcore
 from dyslexcore.corpora.demo import simulate_demo
-from dyslexcore.models import pretraining
 from dyslexcore.models.catalogue import MODELS
-from dyslexcore.models.neural import NETWORKS
+from dyslexcore.models.networks import pretraining
+from dyslexcore.models.networks.inference import NETWORKS
 from dyslexcore.store.runs import RunFolder
 
 

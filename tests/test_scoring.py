@@ -11,7 +11,7 @@ from dyslexcore.cli import main
 from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.importing.files import File
 from dyslexcore.models.catalogue import MODELS
-from dyslexcore.predicting import metrics_of
+from dyslexcore.workflows.predicting import metrics_of
 
 
 @pytest.fixture(scope="module")

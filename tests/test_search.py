@@ -5,17 +5,17 @@ from sklearn.feature_selection import RFE
 from sklearn.metrics import f1_score
 
 import dyslexcore
-from dyslexcore import planning
-from dyslexcore.evaluation import networks
-from dyslexcore.evaluation.candidates import draw_candidates
-from dyslexcore.evaluation.search import shared_trainings
-from dyslexcore.evaluation.search_summary import candidate_scores, fold_choices
 from dyslexcore.evaluation.splits import build_folds
 from dyslexcore.models.catalogue import MODELS
 from dyslexcore.models.linear import new_svm
+from dyslexcore.models.networks import nested_search
+from dyslexcore.models.networks.candidates import draw_candidates
+from dyslexcore.models.search import shared_trainings
 from dyslexcore.models.summaries import summarise
 from dyslexcore.models.tabular import fit_scaling, scaled
+from dyslexcore.statistics.search_summary import candidate_scores, fold_choices
 from dyslexcore.store.runs import RunFolder
+from dyslexcore.workflows import planning
 
 
 def planned(dataset, **options):
@@ -78,7 +78,7 @@ def test_a_quick_choice_ignores_its_test_fold_and_the_other_folds_survivors(smal
 def test_a_candidate_that_diverges_loses(small, monkeypatch):
     sound = MODELS["cnn"].untuned
     monkeypatch.setattr(
-        networks, "draw_candidates", lambda *_: [sound | {"learning_rate": 1e30}, sound]
+        nested_search, "draw_candidates", lambda *_: [sound | {"learning_rate": 1e30}, sound]
     )
     run = dyslexcore.evaluate("small", model="cnn", folds=3, search="paper", candidates=2)
     assert run.search.query("candidate == 0")["f1"].isna().all()

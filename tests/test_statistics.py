@@ -8,10 +8,10 @@ from scipy.special import expit
 from sklearn import metrics
 
 import dyslexcore
-from dyslexcore.evaluation import intervals, permutation, screening
 from dyslexcore.evaluation.splits import build_folds, draw_assignment
-from dyslexcore.evaluation.subject_errors import by_fact, error_map, subject_outcomes
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.statistics import intervals, permutation, screening
+from dyslexcore.statistics.subject_errors import by_fact, error_map, subject_outcomes
 
 
 def simulated_scores(rng, sentences=1, dyslexic=20, controls=40, gap=1.5):

@@ -15,14 +15,14 @@ import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.attribution import relations
 from dyslexcore.attribution.words import sentence_totals
-from dyslexcore.models.batches import Feeder
-from dyslexcore.models.inputs import fit_inputs, text_inputs
+from dyslexcore.models.networks.batches import Feeder
+from dyslexcore.models.networks.inputs import fit_inputs, text_inputs
 from dyslexcore.stimulus import encoders
 from dyslexcore.stimulus.features import Stimulus
 from dyslexcore.stimulus.frequency import frequencies
 from dyslexcore.stimulus.text import Passage
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.word_properties import word_properties
+from dyslexcore.workflows.word_properties import word_properties
 
 
 @pytest.fixture(scope="module")

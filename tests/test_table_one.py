@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 import dyslexcore
-from dyslexcore.evaluation.table_one import latex, paired_interval
-from dyslexcore.paper_table import stored_rows
+from dyslexcore.statistics.table_one import latex, paired_interval
+from dyslexcore.workflows.paper_table import stored_rows
 
 
 def test_the_interval_is_the_paired_t_interval_widened_for_shared_training():

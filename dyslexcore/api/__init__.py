@@ -1,6 +1,6 @@
 """The public verbs. The dashboard and the command line call the same ones."""
 
-from dyslexcore.api.datasets import (
+from dyslexcore.api.dataset_verbs import (
     clean_dataset,
     delete_dataset,
     export_dataset,
@@ -11,9 +11,9 @@ from dyslexcore.api.datasets import (
     rename_dataset,
     subset_dataset,
 )
-from dyslexcore.api.imports import import_dataset
-from dyslexcore.api.models import explain_prediction, load_model, predict, save_model
-from dyslexcore.api.runs import (
+from dyslexcore.api.import_verbs import import_dataset
+from dyslexcore.api.model_verbs import explain_prediction, load_model, predict, save_model
+from dyslexcore.api.run_verbs import (
     check_attributions,
     compare,
     delete_run,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import csv_bytes
-from dyslexcore.evaluation.records import Run
+from dyslexcore.evaluation.results import Run
 from dyslexcore.importing.files import File, Source
 
 Input: TypeAlias = Source | pd.DataFrame

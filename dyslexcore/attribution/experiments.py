@@ -9,8 +9,8 @@ import torch
 from dyslexcore.attribution.integrated_gradients import integrate
 from dyslexcore.attribution.probe import Probe
 from dyslexcore.attribution.trust import DELETED_SHARE
-from dyslexcore.models.additive import LEARNED
-from dyslexcore.models.records import Arrays, FoldModel
+from dyslexcore.models.fitted import Arrays, FoldModel
+from dyslexcore.models.networks.additive_network import LEARNED
 from dyslexcore.models.sequences import Sequences
 
 RANDOM_DELETIONS = 10

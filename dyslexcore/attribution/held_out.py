@@ -6,10 +6,10 @@ import pandas as pd
 from dyslexcore.attribution.words import word_table
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import SENTENCE_KEY
-from dyslexcore.evaluation.records import FoldModels, Run
-from dyslexcore.evaluation.work import Unit, Work
-from dyslexcore.evaluation.workers import Tick
-from dyslexcore.models.records import Arrays, FoldModel
+from dyslexcore.evaluation.results import FoldModels, Run
+from dyslexcore.execution.work import Unit, Work
+from dyslexcore.execution.workers import Tick
+from dyslexcore.models.fitted import Arrays, FoldModel
 from dyslexcore.models.sequences import Sequences
 
 

@@ -9,9 +9,9 @@ from torch import Tensor
 
 from dyslexcore.attribution.probe import Probe
 from dyslexcore.attribution.words import converged
-from dyslexcore.models.additive import contributions
-from dyslexcore.models.neural import WORDS_AT_ONCE
-from dyslexcore.models.records import Arrays, FoldModel
+from dyslexcore.models.fitted import Arrays, FoldModel
+from dyslexcore.models.networks.additive_network import contributions
+from dyslexcore.models.networks.inference import WORDS_AT_ONCE
 from dyslexcore.models.sequences import Sequences
 
 # The CNN's gradient jumps at every ReLU and maximum, so it needs the finest path.

@@ -11,10 +11,11 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from dyslexcore.models import additive, norms
-from dyslexcore.models.inputs import input_names
-from dyslexcore.models.neural import restore
-from dyslexcore.models.records import FoldModel
+from dyslexcore.models import word_norms
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.networks import additive_network
+from dyslexcore.models.networks.inference import restore
+from dyslexcore.models.networks.inputs import input_names
 from dyslexcore.models.sequences import Sequences
 
 
@@ -24,7 +25,7 @@ class Probe:
     def __init__(self, model: FoldModel, sequences: Sequences) -> None:
         self.model, self.sequences, self.is_additive = model, sequences, model.kind == "additive"
         if self.is_additive:
-            self.names = norms.channel_names(sequences)
+            self.names = word_norms.channel_names(sequences)
         else:
             self._network, self._parameters, self._feeder = restore(model, sequences)
             self.names = input_names(sequences, self._feeder.channels)
@@ -34,7 +35,7 @@ class Probe:
             batch = self._feeder.batch(np.array([0]), chosen[None])
             inputs, mask = (part[0].permute(2, 0, 1).contiguous() for part in batch)
             return inputs, mask
-        words = norms.word_inputs(
+        words = word_norms.word_inputs(
             self.sequences, self.model.weights, self.sequences.word_rows(chosen)
         )
         sentences = torch.from_numpy(words).split(self.sequences.lengths[chosen].tolist())
@@ -46,7 +47,7 @@ class Probe:
 
     def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
         if self.is_additive:
-            return additive.contributions(self.model, inputs, mask).sum(1)
+            return additive_network.contributions(self.model, inputs, mask).sum(1)
         inputs, mask = (part.permute(1, 2, 0).contiguous()[None] for part in (inputs, mask))
         return self._network(self._parameters, inputs, mask)[0]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import shap
 
-from dyslexcore.models.records import FoldModel, under_prefix
+from dyslexcore.models.fitted import FoldModel, under_prefix
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.summaries import summarise
 from dyslexcore.models.tabular import scaled

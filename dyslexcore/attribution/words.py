@@ -6,9 +6,9 @@ from scipy import stats
 
 from dyslexcore.data.dataset import Dataset, is_fixated, word_labels
 from dyslexcore.data.schema import FIXATION_TIMES, SENTENCE_KEY, TEXT_KEY, WORD_KEY
-from dyslexcore.models.norms import channel_names
-from dyslexcore.models.records import Arrays
+from dyslexcore.models.fitted import Arrays
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.word_norms import channel_names
 from dyslexcore.stimulus.text import Passage
 
 SHARES = ("gaze_attribution", "text_attribution")

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from dyslexcore.evaluation import networks, tabular
-from dyslexcore.evaluation.metrics import metric_tables
-from dyslexcore.evaluation.records import FoldModels, Outcome, RunSettings
+from dyslexcore.evaluation import tabular
+from dyslexcore.evaluation.results import FoldModels, Outcome, RunSettings
 from dyslexcore.evaluation.splits import Fold
-from dyslexcore.evaluation.work import Work
+from dyslexcore.execution.work import Work
 from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.networks import nested_search
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.statistics.metrics import metric_tables
 
 PREDICTION_COLUMNS = ["subject", "trial", "sentence", "repeat", "fold", "label", "score", "reading"]
 
@@ -23,7 +24,7 @@ def cross_validate(
 ) -> tuple[Outcome, FoldModels]:
     """`source` is what a network pre-trains on."""
     if MODELS[run.model].is_network:
-        fitted, search = networks.fit_folds(run, folds, work, device, source)
+        fitted, search = nested_search.fit_folds(run, folds, work, device, source)
     else:
         fitted, search = tabular.fit_folds(run, folds, work)
 

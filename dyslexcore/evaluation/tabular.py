@@ -5,19 +5,19 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from dyslexcore.evaluation.metrics import f1_scores
-from dyslexcore.evaluation.records import RunSettings
-from dyslexcore.evaluation.search import Fitted, mark_choices, shared_trainings
+from dyslexcore.evaluation.results import RunSettings
 from dyslexcore.evaluation.splits import Fold
-from dyslexcore.evaluation.work import Unit, Work
-from dyslexcore.evaluation.workers import Tick
+from dyslexcore.execution.work import Unit, Work
+from dyslexcore.execution.workers import Tick
 from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.fitted import Arrays, FoldModel, Settings, under_prefix, with_prefix
 from dyslexcore.models.linear import elimination_path
-from dyslexcore.models.records import Arrays, FoldModel, Settings, under_prefix, with_prefix
 from dyslexcore.models.scoring import sentence_scores, subject_scores
+from dyslexcore.models.search import Fitted, mark_choices, shared_trainings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.summaries import LEVELS, summarise
 from dyslexcore.models.tabular import fit_scaling, fit_tabular, scaled
+from dyslexcore.statistics.metrics import f1_scores
 
 COSTS = MODELS["svm"].space["C"]
 SEARCH_SHARE = 0.95
@@ -58,8 +58,8 @@ def fit_model(
     train = np.union1d(fold.final.train, fold.final.validation)
     if kind != "additive":
         return fit_tabular(kind, settings, sequences, train, seed)
-    from dyslexcore.models.additive import fit_additive
-    from dyslexcore.models.trainer import configure_worker
+    from dyslexcore.models.networks.additive_network import fit_additive
+    from dyslexcore.models.networks.trainer import configure_worker
 
     configure_worker("cpu")
     return fit_additive(settings, sequences, train, seed + fold.final.key)

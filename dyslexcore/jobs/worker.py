@@ -5,11 +5,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from dyslexcore import api, comparing, runner
+from dyslexcore import api
 from dyslexcore.errors import InputError
 from dyslexcore.jobs.job import Job, Step
 from dyslexcore.progress import Progress
 from dyslexcore.store.workspace import read_json
+from dyslexcore.workflows import comparing, runner
 
 VERBS: dict[str, Callable] = {
     "corpus": api.load_corpus,

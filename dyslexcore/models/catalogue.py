@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dyslexcore.models.records import Settings
+from dyslexcore.models.fitted import Settings
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from dyslexcore.models.records import Arrays
+from dyslexcore.models.fitted import Arrays
 
 
 def new_forest(seed: int) -> RandomForestClassifier:

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.svm import LinearSVC
 
-from dyslexcore.models.records import Arrays
+from dyslexcore.models.fitted import Arrays
 
 CALIBRATION_FOLDS = 5
 

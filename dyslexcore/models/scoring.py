@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from dyslexcore.models.catalogue import MODELS
-from dyslexcore.models.records import FoldModel
+from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.summaries import summarise
 from dyslexcore.models.tabular import scores_of
@@ -19,8 +19,8 @@ def sentence_scores(
     kind = models[0].kind
     if not MODELS[kind].reads_words:
         return _from_summaries(models, sequences, chosen, "sentence")
-    from dyslexcore.models.additive import additive_outputs
-    from dyslexcore.models.neural import network_scores
+    from dyslexcore.models.networks.additive_network import additive_outputs
+    from dyslexcore.models.networks.inference import network_scores
 
     if kind == "additive":
         return np.stack([m.score_of(additive_outputs(m, sequences, chosen)) for m in models])

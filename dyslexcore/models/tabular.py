@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from dyslexcore.models.fitted import Arrays, FoldModel, Settings, under_prefix, with_prefix
 from dyslexcore.models.forest import fit_forest, forest_scores
 from dyslexcore.models.linear import fit_speed, fit_svm
-from dyslexcore.models.records import Arrays, FoldModel, Settings, under_prefix, with_prefix
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.summaries import LEVELS, summarise
 

@@ -5,7 +5,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dyslexcore.data.schema import GROUP_NAMES
-from dyslexcore.evaluation.metrics import THRESHOLD
 from dyslexcore.plots.attributions import word_axis
 from dyslexcore.plots.style import (
     ACCENT,
@@ -19,6 +18,7 @@ from dyslexcore.plots.style import (
     named_ticks,
     new_figure,
 )
+from dyslexcore.statistics.metrics import THRESHOLD
 
 MOST_NAMED_TICKS = 80
 

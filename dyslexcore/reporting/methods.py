@@ -1,13 +1,13 @@
 """A run in prose, to paste into a paper."""
 
 from dyslexcore.attribution.baselines import BASELINES
-from dyslexcore.evaluation.intervals import RESAMPLES
-from dyslexcore.evaluation.records import Run
+from dyslexcore.evaluation.results import Run
 from dyslexcore.models.catalogue import MODELS
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
-from dyslexcore.run_notes import run_notes
+from dyslexcore.statistics.intervals import RESAMPLES
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
 from dyslexcore.version import __version__
+from dyslexcore.workflows.word_coverage import run_notes
 
 DESCRIPTIONS = {
     "speed": "a model of log reading time per word alone",

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import plotly.graph_objects as go
 
-from dyslexcore import comparing, runner
 from dyslexcore.attribution import words as attributions
 from dyslexcore.attribution.baselines import baseline_name
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
-from dyslexcore.evaluation import intervals, screening, subject_errors
-from dyslexcore.evaluation.metrics import by_repeat, fold_curves
-from dyslexcore.evaluation.records import Run
+from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as word_plots
 from dyslexcore.plots import features, results, statistics, subjects
 from dyslexcore.reporting.methods import LIMITS, methods_paragraph
+from dyslexcore.statistics import intervals, screening, subject_errors
+from dyslexcore.statistics.metrics import by_repeat, fold_curves
 from dyslexcore.store.runs import RunFolder
+from dyslexcore.workflows import comparing, runner
 
 SHOWN_RANKS, PREVALENCE = 15, 0.05
 

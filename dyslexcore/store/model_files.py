@@ -10,9 +10,9 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.records import Model, RunSettings
+from dyslexcore.evaluation.results import Model, RunSettings
 from dyslexcore.importing.files import File, Source, open_file
-from dyslexcore.models.records import Arrays, FoldModel, under_prefix, with_prefix
+from dyslexcore.models.fitted import Arrays, FoldModel, under_prefix, with_prefix
 from dyslexcore.store.workspace import FORMAT_VERSION, home, named_folder, suggest_name, write_bytes
 
 SUFFIX = ".dyslexcore"

@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 from safetensors.numpy import load
 
 from dyslexcore.errors import InputError, listing
-from dyslexcore.evaluation.records import FoldModels, Outcome, Run, RunSettings
-from dyslexcore.models.records import Arrays, FoldModel, under_prefix, with_prefix
+from dyslexcore.evaluation.results import FoldModels, Outcome, Run, RunSettings
+from dyslexcore.models.fitted import Arrays, FoldModel, under_prefix, with_prefix
 from dyslexcore.store import workspace
 from dyslexcore.store.workspace import read_json, write_arrays, write_json, write_table
 from dyslexcore.version import __version__

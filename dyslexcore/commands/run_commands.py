@@ -1,0 +1,154 @@
+"""The commands for runs and models."""
+
+import sys
+from argparse import Namespace
+
+from dyslexcore import api
+from dyslexcore.attribution.baselines import baseline_name
+from dyslexcore.commands.output import as_text, progress_bar, show, write
+from dyslexcore.data.export import mark_simulated
+from dyslexcore.errors import InputError, listing
+from dyslexcore.importing.choices import parse_columns
+from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
+from dyslexcore.stimulus.sources import describe_sources
+
+
+def _evaluate(options: Namespace) -> None:
+    from dyslexcore.statistics.intervals import run_intervals
+    from dyslexcore.workflows.word_coverage import run_notes
+
+    options.features = parse_columns(options.features)
+    with progress_bar() as progress:
+        run = api.evaluate(**vars(options), progress=progress)
+    settings = run.settings
+    print(f"Run '{run.name}': {settings.model} on {settings.dataset}, {settings.folds} folds")
+    print(f"Measures: {', '.join(settings.measures)}")
+    if settings.sources:
+        print(f"Stimulus: {describe_sources(settings.sources)}")
+    for note in run_notes(run):
+        print(note)
+    subjects, sequences = (
+        run.subjects["subject"].nunique(),
+        len(run.predictions) // settings.repeats,
+    )
+    print(f"Scored {subjects:,} subjects and {sequences:,} {settings.unit}s")
+    metrics = run.metrics.merge(run_intervals(run).drop(columns="value"), on=["level", "metric"])
+    metrics["level"] = metrics["level"].replace("sentence", settings.unit)
+    names = {"mean": "mean_of_folds", "low": "pooled_95_low", "high": "pooled_95_high"}
+    print(as_text(metrics.rename(columns=names)))
+    if settings.simulated:
+        print(SIMULATED)
+
+
+def _predictions(options: Namespace) -> None:
+    run = api.load_run(options.run)
+    write(mark_simulated(run.scores(options.level), run.settings.simulated), options.out)
+
+
+def _explain(options: Namespace) -> None:
+    from dyslexcore.attribution import relations, words
+    from dyslexcore.workflows.word_properties import word_properties
+
+    out, relations_out = vars(options).pop("out"), vars(options).pop("relations")
+    with progress_bar() as progress:
+        table = api.explain(**vars(options), progress=progress)
+    write(table, out)
+    if "completeness_error" not in table:
+        if relations_out:
+            raise InputError("--relations needs word attributions. Use a run of a network.")
+        return
+    share = words.sentence_totals(table)["converged"].mean()
+    print(
+        f"Baseline: {baseline_name(table, options.baseline)}. {share:.1%} of sentences converged."
+    )
+    if relations_out:
+        readers = table if options.subject else table[table["label"].isin([1])]
+        means = relations.word_means(readers, word_properties(api.load_run(options.run)))
+        write(mark_simulated(means, "simulated" in table), relations_out)
+        print(f"Spearman correlations:\n{as_text(relations.correlations(means))}")
+
+
+def _table(options: Namespace) -> None:
+    from dyslexcore.statistics import table_one
+
+    out, options.features = vars(options).pop("out"), parse_columns(options.features)
+    with progress_bar() as progress:
+        table = api.table(**vars(options), progress=progress)
+    print(as_text(table_one.readable(table)), table_one.CAPTION, table_one.verdict(table), sep="\n")
+    print(*table["sources"].unique(), *([SIMULATED] if "simulated" in table else []), sep="\n")
+    if out and out.suffix.lower() == ".tex":
+        out.write_text(table_one.latex(table), encoding="utf-8")
+    elif out:
+        write(table, out)
+
+
+def _compare(options: Namespace) -> None:
+    show(api.compare(**vars(options)))
+
+
+def _permute(options: Namespace) -> None:
+    with progress_bar() as progress:
+        table = api.permutation_test(**vars(options), progress=progress)
+    print(
+        f"Observed {table['observed'][0]:.3f}; {len(table)} shuffles gave "
+        f"{table['value'].mean():.3f} "
+        f"on average and {table['value'].max():.3f} at most. p = {table['p'][0]:.3g}"
+    )
+    if "simulated" in table:
+        print(SIMULATED)
+
+
+def _check(options: Namespace) -> None:
+    with progress_bar() as progress:
+        table = api.check_attributions(**vars(options), progress=progress)
+    for row in table.itertuples():
+        print(f"{'passed' if row.passed else 'CAUTION':8}{row.verdict} {row.evidence}")
+    if "simulated" in table:
+        print(SIMULATED)
+
+
+def _save(options: Namespace) -> None:
+    api.save_model(options.run, options.file)
+    print(f"Wrote the model of '{options.run}' to {options.file}")
+
+
+def _predict(options: Namespace) -> None:
+    from dyslexcore.workflows.predicting import metrics_of
+
+    model = api.load_model(options.model)
+    with progress_bar() as progress:
+        table = api.predict(model, options.dataset, progress=progress)
+    write(table, options.out)
+    warned = table.assign(warning=table["warnings"].str.split(r"(?<=\.) (?!If )")).explode(
+        "warning"
+    )
+    for warning, rows in warned[warned["warning"] != ""].groupby("warning", sort=False):
+        who = "" if len(rows) == len(table) else f" ({listing(rows['subject'])})"
+        print(f"Warning: {warning}{who}", file=sys.stderr)
+    if (metrics := metrics_of(model, table)) is not None:
+        print(f"Subjects that were not in training, with 95% intervals:\n{as_text(metrics)}")
+    if options.attributions:
+        with progress_bar() as progress:
+            words = api.explain_prediction(model, options.dataset, progress=progress)
+        write(words, options.attributions)
+    print(NO_DIAGNOSIS)
+
+
+def _report(options: Namespace) -> None:
+    with progress_bar() as progress:
+        api.report(options.runs, options.out, progress=progress)
+    print(f"Wrote the report to {options.out}")
+
+
+COMMANDS = {
+    "evaluate": _evaluate,
+    "table": _table,
+    "predictions": _predictions,
+    "explain": _explain,
+    "compare": _compare,
+    "permute": _permute,
+    "check": _check,
+    "save": _save,
+    "predict": _predict,
+    "report": _report,
+}

@@ -1,0 +1,1 @@
+"""Units of work, the processes that run them, and their progress."""

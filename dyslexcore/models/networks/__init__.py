@@ -1,0 +1,1 @@
+"""The networks, their trainer and their search."""

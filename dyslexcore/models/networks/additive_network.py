@@ -1,0 +1,140 @@
+"""A network that scores each word in its context. A sentence's logit is the mean of those scores.
+
+Each step learns from one short passage of every subject, so that subjects count equally however
+much they read. Each member leaves some training subjects out, whose scores calibrate the ensemble.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from dyslexcore.models.fitted import Arrays, FoldModel, Settings
+from dyslexcore.models.linear import platt
+from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.word_norms import fit_norms, word_inputs
+
+LEARNED = ("hidden", "hidden_bias", "output", "output_bias")
+WORDS_AT_ONCE = 20_000
+
+
+def member_scores(weights: Mapping[str, Tensor], windows: Tensor) -> Tensor:
+    """[member, word] from windows as [word, input] or [member, word, input]."""
+    hidden = functional.relu(windows @ weights["hidden"] + weights["hidden_bias"])
+    return (hidden @ weights["output"] + weights["output_bias"]).squeeze(-1)
+
+
+def contributions(model: FoldModel, inputs: Tensor, mask: Tensor) -> Tensor:
+    """[sentence, word], which sums to each logit, from inputs as [sentence, channel, word]."""
+    reach = model.settings["window"] // 2
+    padded = functional.pad(inputs * mask, (reach, reach))
+    windows = padded.unfold(2, 2 * reach + 1, 1).permute(0, 2, 3, 1).flatten(2)
+    scores = member_scores(_tensors(model), windows.flatten(0, 1)).mean(0).view(len(inputs), -1)
+    return scores * mask[:, 0] / mask.sum(2)
+
+
+def additive_outputs(model: FoldModel, sequences: Sequences, chosen: np.ndarray) -> np.ndarray:
+    words = _Words(sequences, chosen, model.weights, model.settings["window"])
+    return words.sentence_means(_tensors(model)).mean(axis=0)
+
+
+def fit_additive(
+    settings: Settings, sequences: Sequences, train: np.ndarray, seed: int
+) -> FoldModel:
+    norms, rng = fit_norms(sequences, train), np.random.default_rng(seed)
+    words = _Words(sequences, train, norms, settings["window"])
+    _, firsts, owners = np.unique(sequences.subjects[train], return_index=True, return_inverse=True)
+    regression = sequences.targets is not None
+    truth = (sequences.labels if sequences.targets is None else sequences.targets)[train[firsts]]
+    # Dealt in the order of the truth, each member leaves out an even sample of it.
+    left_out_by = np.argsort(np.lexsort((rng.random(len(truth)), truth))) % settings["members"]
+    sizes = np.bincount(owners, words.lengths).astype(int)
+    weights = _train(settings, words, sizes, truth, left_out_by, regression, rng)
+    unseen = words.sentence_means(weights)[left_out_by[owners], np.arange(len(train))]
+    unseen_subjects = np.bincount(owners, unseen * words.lengths) / sizes
+    if regression:
+        slope = max(np.cov(unseen_subjects, truth)[0, 1], 0) / max(
+            unseen_subjects.var(ddof=1), 1e-9
+        )
+        offset, subject_line = truth.mean() - slope * unseen_subjects.mean(), (1.0, 0.0)
+    else:
+        slope, offset = platt(unseen, truth[owners], 1 / np.bincount(owners)[owners])
+        subject_line = platt(slope * unseen_subjects + offset, truth)
+    arrays: Arrays = {name: tensor.numpy() for name, tensor in weights.items()}
+    arrays["output"] = (slope * arrays["output"]).astype("float32")
+    arrays["output_bias"] = (slope * arrays["output_bias"] + offset).astype("float32")
+    return FoldModel(
+        "additive", settings, norms | arrays | {"subject_line": np.array(subject_line)}, regression
+    )
+
+
+class _Words:
+    """The chosen sentences' words end to end, and where each one's neighbours are."""
+
+    def __init__(
+        self, sequences: Sequences, chosen: np.ndarray, norms: Arrays, window: int
+    ) -> None:
+        inputs = word_inputs(sequences, norms, sequences.word_rows(chosen))
+        self.inputs = functional.pad(torch.from_numpy(inputs), (0, 0, 0, 1))
+        self.lengths = sequences.lengths[chosen]
+        sentence = np.repeat(np.arange(len(chosen)), self.lengths)
+        around = np.arange(len(inputs))[:, None] + np.arange(window) - window // 2
+        inside = np.append(sentence, [-1] * window)[around] == sentence[:, None]
+        self.around = torch.from_numpy(np.where(inside, around, len(inputs)))
+
+    def windows(self, words: Tensor) -> Tensor:
+        return functional.embedding(self.around[words], self.inputs).flatten(-2)
+
+    def sentence_means(self, weights: Mapping[str, Tensor]) -> np.ndarray:
+        parts = torch.arange(len(self.around)).split(WORDS_AT_ONCE)
+        scores = torch.cat([member_scores(weights, self.windows(part)) for part in parts], dim=1)
+        starts = np.cumsum(self.lengths) - self.lengths
+        return np.add.reduceat(scores.double().numpy(), starts, axis=1) / self.lengths
+
+
+def _train(
+    settings: Settings,
+    words: _Words,
+    sizes: np.ndarray,
+    truth: np.ndarray,
+    left_out_by: np.ndarray,
+    regression: bool,
+    rng: np.random.Generator,
+) -> dict[str, Tensor]:
+    members, size = settings["members"], settings["hidden_size"]
+    width = words.inputs.shape[1] * settings["window"]
+    shapes = [(width, size), (1, size), (size, 1), (1, 1)]
+    weights = {
+        name: torch.tensor(
+            rng.uniform(-1, 1, (members, *shape)) / fan_in**0.5, dtype=torch.float32
+        ).requires_grad_()
+        for name, shape, fan_in in zip(LEARNED, shapes, (width, width, size, size), strict=True)
+    }
+    shares = (left_out_by != np.arange(members)[:, None]).astype(float)
+    for group in [truth == truth] if regression else [truth == 0, truth == 1]:
+        shares[:, group] /= np.maximum(shares[:, group].sum(axis=1, keepdims=True), 1)
+    wanted = (truth - truth.mean()) / (truth.std() or 1) if regression else truth
+    targets, weighting = (
+        torch.tensor(a, dtype=torch.float32) for a in (np.tile(wanted, (members, 1)), shares)
+    )
+    loss = functional.mse_loss if regression else functional.binary_cross_entropy_with_logits
+    rate = settings["learning_rate"]
+    optimiser = torch.optim.AdamW(weights.values(), rate, weight_decay=settings["weight_decay"])
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, settings["steps"])
+    starts = np.cumsum(sizes) - sizes
+    for _ in range(settings["steps"]):
+        places = rng.integers(sizes)[:, None] + np.arange(settings["passage"])
+        passages = starts[:, None] + places % sizes[:, None]
+        scores = member_scores(weights, words.windows(torch.from_numpy(passages.ravel())))
+        outputs = scores.view(members, len(sizes), -1).mean(2)
+        optimiser.zero_grad()
+        (loss(outputs, targets, reduction="none") * weighting).sum().backward()
+        optimiser.step()
+        schedule.step()
+    return {name: tensor.detach() for name, tensor in weights.items()}
+
+
+def _tensors(model: FoldModel) -> dict[str, Tensor]:
+    return {name: torch.tensor(model.weights[name]) for name in LEARNED}

@@ -1,0 +1,159 @@
+"""Cross-validate a network, with the nested search if one is asked for."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.errors import InputError
+from dyslexcore.evaluation.results import RunSettings
+from dyslexcore.evaluation.splits import Fold
+from dyslexcore.execution.work import Unit, Work
+from dyslexcore.models.catalogue import MODELS, Stopping
+from dyslexcore.models.fitted import Arrays, FoldModel, Member
+from dyslexcore.models.networks import units
+from dyslexcore.models.networks.candidates import Round, draw_candidates, plan_rounds
+from dyslexcore.models.networks.costs import (
+    epoch_cost,
+    expected_epochs,
+    members_per_unit,
+    stage_costs,
+)
+from dyslexcore.models.networks.units import Candidate
+from dyslexcore.models.search import Fitted, Training, mark_choices, ranking, shared_trainings
+from dyslexcore.models.sequences import Sequences
+
+FOLDS_PER_UNIT = 5
+
+
+def fit_folds(
+    run: RunSettings, folds: list[Fold], work: Work, device: str, source: Sequences | None
+) -> tuple[list[Fitted], pd.DataFrame]:
+    searching = run.search != "none"
+    drawn = draw_candidates(run.model, run.candidates or 0, run.seed)
+    candidates = [
+        Candidate(run.model, number, settings, run.seed, device)
+        for number, settings in enumerate(drawn if searching else [MODELS[run.model].untuned])
+    ]
+    costs = np.array(stage_costs(run))
+    input_share = 0.15 if run.stimulus == "bert-meandiff" else 0.01
+    if source is not None:
+        candidates = _pretrained(candidates, source, work)
+    *round_shares, final_share = (1 - work.done - input_share) * costs / costs.sum()
+    splits = [s for fold in folds for s in (fold.final, *(fold.inner if searching else ()))]
+    trains = {split.key: split.train for split in splits}
+    units = [
+        Unit(f"inputs-{key}", units.prepare, (train, key + run.seed))
+        for key, train in trains.items()
+    ]
+    inputs = dict(zip(trains, work.run("Fitting the inputs", input_share, units), strict=True))
+
+    nested = _Nested(folds, candidates, inputs, work)
+    if not searching:
+        return nested.final_fits({fold.number: 0 for fold in folds}, final_share), pd.DataFrame()
+    search = nested.search(plan_rounds(run.search, len(candidates)), round_shares)
+    chosen = search[search["chosen"]].groupby("fold")["candidate"].first().to_dict()
+    return nested.final_fits(chosen, final_share), search
+
+
+def _pretrained(candidates: list[Candidate], source: Sequences, work: Work) -> list[Candidate]:
+    """The source shares no subject with any fold, so one pre-training serves them all."""
+    units = [Unit(f"pretrain-{c.number}", units.pretrain, (c, source)) for c in candidates]
+    results = work.run("Pre-training", 0.15, units)
+    return [
+        replace(candidate, pretrained=result["parameters"])
+        for candidate, result in zip(candidates, results, strict=True)
+    ]
+
+
+@dataclass
+class _Nested:
+    folds: list[Fold]
+    candidates: list[Candidate]
+    inputs: dict[int, Arrays]
+    work: Work
+
+    def search(self, rounds: list[Round], shares: Sequence[float]) -> pd.DataFrame:
+        scores: list[pd.DataFrame] = []
+        entered = {(fold.number, c.number) for fold in self.folds for c in self.candidates}
+        for number, (round_, share) in enumerate(zip(rounds, shares, strict=True), 1):
+            if scores:
+                best = ranking(scores[-1]).groupby("fold").head(round_.entrants)
+                entered = set(zip(best["fold"], best["candidate"], strict=True))
+            stage = "Searching" + (f", round {number} of {len(rounds)}" if len(rounds) > 1 else "")
+            groups = list(self._groups(round_, entered))
+            units = [self._search_unit(number, round_, *group) for group in groups]
+            results = self.work.run(stage, share, units)
+            tables = [_score_rows(*group, r) for group, r in zip(groups, results, strict=True)]
+            scores.append(pd.concat(tables).assign(level="sentence", round=number))
+        return mark_choices(pd.concat(scores))
+
+    def _groups(
+        self, round_: Round, entered: set[tuple[int, int]]
+    ) -> Iterator[tuple[Candidate, list[Training]]]:
+        """A training is validated only for the folds that themselves kept its candidate."""
+        for candidate in self.candidates:
+            folds = [fold for fold in self.folds if (fold.number, candidate.number) in entered]
+            trainings = shared_trainings(folds, round_.inner_splits)
+            parts = -(-len(trainings) // members_per_unit(candidate.kind, candidate.settings))
+            for part in range(parts):
+                yield candidate, trainings[part::parts]
+
+    def _search_unit(
+        self, number: int, round_: Round, candidate: Candidate, trainings: list[Training]
+    ) -> Unit:
+        members = [Member(t.train, t.validations, self.inputs[t.key], t.key) for t in trainings]
+        return Unit(
+            f"round-{number}-candidate-{candidate.number}-{trainings[0].key}",
+            units.validate,
+            (candidate, members, round_.stopping),
+            _cost(candidate, len(members), round_.stopping),
+        )
+
+    def final_fits(self, chosen: dict[int, int], share: float) -> list[Fitted]:
+        choosers = defaultdict(list)
+        for fold in self.folds:
+            choosers[chosen[fold.number]].append(fold)
+        groups = [
+            (self.candidates[number], folds[start : start + FOLDS_PER_UNIT])
+            for number, folds in choosers.items()
+            for start in range(0, len(folds), FOLDS_PER_UNIT)
+        ]
+        units = [self._final_unit(*group) for group in groups]
+        fitted = {}
+        results = self.work.run("Training each fold", share, units)
+        for (candidate, folds), result in zip(groups, results, strict=True):
+            for at, fold in enumerate(folds):
+                if f"parameters-{at}" not in result:
+                    raise InputError(
+                        f"Training diverged in fold {fold.number}. Look for extreme values in "
+                        "the measures, or search more candidates."
+                    )
+                weights = self.inputs[fold.final.key] | {"parameters": result[f"parameters-{at}"]}
+                settings = candidate.settings | {"best_epoch": int(result["best_epoch"][at])}
+                model = FoldModel(candidate.kind, settings, weights)
+                fitted[fold.number] = Fitted(model, result[f"scores-{at}"])
+        return [fitted[fold.number] for fold in self.folds]
+
+    def _final_unit(self, candidate: Candidate, folds: list[Fold]) -> Unit:
+        finals = [fold.final for fold in folds]
+        members = [Member(s.train, (s.validation,), self.inputs[s.key], s.key) for s in finals]
+        return Unit(
+            f"fold-{folds[0].number}",
+            units.train_and_test,
+            (candidate, members, [fold.test for fold in folds]),
+            _cost(candidate, len(members), Stopping()),
+        )
+
+
+def _cost(candidate: Candidate, members: int, stopping: Stopping) -> float:
+    epochs = expected_epochs(candidate.settings, stopping)
+    return epochs * epoch_cost(candidate.kind, candidate.settings, members)
+
+
+def _score_rows(candidate: Candidate, trainings: list[Training], result: Arrays) -> pd.DataFrame:
+    served = pd.DataFrame([pair for t in trainings for pair in t.serves], columns=["fold", "inner"])
+    measured = {name: result[name] for name in sorted(result)}
+    return served.assign(candidate=candidate.number, **measured, **candidate.settings)

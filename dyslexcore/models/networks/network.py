@@ -1,0 +1,104 @@
+"""What the networks share: many members, each one row of a flat table of parameters.
+
+Inputs are [member, channel, word, sentence], and the mask is [member, 1, word, sentence] with 1
+on words and 0 on the padding after them. With sentences innermost, every step along the words
+works on long contiguous runs of numbers.
+
+The networks are so small that autograd's bookkeeping would cost more than their arithmetic, so
+each writes out its backward pass. The tests compare both passes with torch.nn.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dyslexcore.models.fitted import Settings
+
+Weights = dict[str, Tensor]
+Tape = dict[str, Any]  # what a forward pass leaves for the backward pass
+
+
+class Parameter(NamedTuple):
+    rows: int
+    columns: int
+    fan_in: int
+
+
+class Network(ABC):
+    """An architecture. It holds no weights: they are passed in as [member, parameter]."""
+
+    dropout = 0.0
+    dropout_size = 0
+    # The first layer's columns start with this many for each channel in turn.
+    columns_per_channel = 1
+
+    def __init__(self, settings: Settings, channels: int, outputs: int = 1) -> None:
+        self.settings, self.channels, self.outputs = settings, channels, outputs
+        self.layout = self.describe(channels)
+
+    @abstractmethod
+    def describe(self, channels: int) -> dict[str, Parameter]: ...
+
+    @abstractmethod
+    def forward(
+        self, weights: Weights, inputs: Tensor, mask: Tensor, kept: Tensor | None, tape: Tape
+    ) -> Tensor:
+        """Logits as [member, sentence]. `kept` is the dropout mask, already rescaled."""
+
+    @abstractmethod
+    def backward(
+        self, weights: Weights, tape: Tape, d_logits: Tensor, d_weights: Weights, for_inputs: bool
+    ) -> Tensor | None:
+        """Overwrite `d_weights` unless it is empty, and return the inputs' gradient if asked."""
+
+    def __call__(
+        self, parameters: Tensor, inputs: Tensor, mask: Tensor, kept: Tensor | None = None
+    ) -> Tensor:
+        """The logits, as a function that autograd, and so Captum, can differentiate."""
+        return _Differentiable.apply(self, parameters, inputs, mask, kept)
+
+    def unpack(self, parameters: Tensor) -> Weights:
+        parts = parameters.split([p.rows * p.columns for p in self.layout.values()], dim=1)
+        return {
+            name: part.view(-1, shape.rows, shape.columns)
+            for (name, shape), part in zip(self.layout.items(), parts, strict=True)
+        }
+
+    def initial(self, rng: np.random.Generator) -> np.ndarray:
+        """One member's weights, from the distributions that torch.nn uses."""
+        return np.concatenate(
+            [rng.uniform(-1, 1, p.rows * p.columns) / p.fan_in**0.5 for p in self.layout.values()]
+        )
+
+    def adopt(self, parameters: Tensor, pretrained: Tensor, measures: int) -> None:
+        """Copy in what pre-training learned. The output layer and the text's weights stay."""
+        teacher = type(self)(self.settings, measures + 1, outputs=measures)
+        learned, own = teacher.unpack(pretrained), self.unpack(parameters)
+        first, *others = (name for name in own if not name.startswith("output"))
+        for name in others:
+            own[name][:] = learned[name]
+        width = self.columns_per_channel
+        own[first][..., : measures * width] = learned[first][..., : measures * width]
+        own[first][..., self.channels * width :] = learned[first][..., teacher.channels * width :]
+
+
+class _Differentiable(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, network: Network, parameters: Tensor, inputs: Tensor, mask: Tensor, kept: Tensor
+    ) -> Tensor:
+        ctx.network, ctx.parameters, ctx.tape = network, parameters.detach(), {}
+        weights = network.unpack(ctx.parameters)
+        return network.forward(weights, inputs.detach(), mask.detach(), kept, ctx.tape)
+
+    @staticmethod
+    def backward(ctx: Any, d_logits: Tensor) -> tuple[Tensor | None, ...]:
+        network, (_, for_parameters, for_inputs, _, _) = ctx.network, ctx.needs_input_grad
+        d_parameters = torch.empty_like(ctx.parameters) if for_parameters else None
+        d_weights = {} if d_parameters is None else network.unpack(d_parameters)
+        weights = network.unpack(ctx.parameters)
+        d_inputs = network.backward(weights, ctx.tape, d_logits.contiguous(), d_weights, for_inputs)
+        return None, d_parameters, d_inputs, None, None

@@ -1,0 +1,60 @@
+"""What the searches share: which trainings they need, and how a fold ranks its candidates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.evaluation.splits import Fold
+from dyslexcore.models.fitted import FoldModel
+
+
+class Fitted(NamedTuple):
+    """A fold's model and test scores. Without scores of its own, a subject gets the mean."""
+
+    model: FoldModel
+    sentence_scores: np.ndarray
+    subject_scores: np.ndarray | None = None
+
+
+@dataclass(eq=False)
+class Training:
+    """One training set, with each (test fold, inner split) that it serves."""
+
+    key: int
+    train: np.ndarray
+    validations: tuple[np.ndarray, ...] = ()
+    serves: tuple[tuple[int, int], ...] = ()
+
+
+def shared_trainings(folds: Sequence[Fold], inner_splits: int | None = None) -> list[Training]:
+    """Testing fold i and validating on j leaves the same subjects to train on as the reverse."""
+    trainings: dict[int, Training] = {}
+    for fold in folds:
+        for inner, split in enumerate(fold.inner[:inner_splits]):
+            training = trainings.setdefault(split.key, Training(split.key, split.train))
+            training.validations += (split.validation,)
+            training.serves += ((fold.number, inner),)
+    return list(trainings.values())
+
+
+def ranking(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each fold's candidates in the last round, best first by mean inner F1.
+
+    One that diverged on any of the fold's splits comes last. A tie goes to the lower number.
+    """
+    last = scores[scores["round"] == scores["round"].max()]
+    means = last.groupby(["fold", "level", "candidate"])["f1"].mean(skipna=False)
+    means = means.round(12).reset_index()  # so that the order of a sum breaks no tie
+    return means.sort_values(["f1", "candidate"], ascending=[False, True])
+
+
+def mark_choices(scores: pd.DataFrame) -> pd.DataFrame:
+    key = ["fold", "level", "candidate"]
+    best = ranking(scores).drop_duplicates(["fold", "level"])
+    chosen = pd.MultiIndex.from_frame(scores[key]).isin(pd.MultiIndex.from_frame(best[key]))
+    order = ["fold", "level", "round", "candidate", "inner"]
+    scores = scores.assign(chosen=chosen).sort_values(order, ignore_index=True)
+    return scores[[*order, *scores.columns.drop(order)]]

@@ -1,0 +1,1 @@
+"""What is computed from out-of-fold scores."""

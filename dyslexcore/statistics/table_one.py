@@ -1,0 +1,127 @@
+"""The paper's Table 1 from finished runs, with paired differences and the paper's own figures."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from dyslexcore.evaluation.results import Run
+from dyslexcore.models.catalogue import MODELS
+from dyslexcore.notices import SIMULATED
+from dyslexcore.statistics.metrics import METRICS, with_error
+from dyslexcore.stimulus.sources import STIMULI, describe_sources
+
+# Haller et al. (2022), Table 1, in hundredths: AUC, accuracy, recall, precision and F1.
+PAPER = {
+    ("svm", "none"): {"subject": (93, 90, 87, 97, 91), "sentence": (85, 78, 79, 76, 77)},
+    ("lstm", "none"): {"subject": (91, 90, 88, 98, 92), "sentence": (85, 77, 74, 83, 78)},
+    ("lstm", "bert-meandiff"): {"subject": (88, 80, 78, 93, 83), "sentence": (81, 68, 65, 86, 72)},
+    ("lstm", "bert-pca"): {"subject": (90, 83, 81, 97, 87), "sentence": (79, 66, 64, 85, 71)},
+    ("lstm", "linguistic"): {"subject": (87, 87, 84, 97, 89), "sentence": (77, 71, 67, 85, 74)},
+    ("cnn", "none"): {"subject": (91, 90, 86, 100, 92), "sentence": (84, 76, 73, 83, 77)},
+    ("cnn", "bert-meandiff"): {"subject": (91, 90, 88, 97, 91), "sentence": (82, 75, 72, 82, 76)},
+    ("cnn", "bert-pca"): {"subject": (93, 87, 86, 93, 88), "sentence": (82, 74, 70, 85, 76)},
+    ("cnn", "linguistic"): {"subject": (89, 83, 80, 97, 86), "sentence": (82, 74, 69, 86, 76)},
+}
+ROWS = list(PAPER)
+DIFFERENCE = ["auc_difference", "difference_low", "difference_high"]
+CAPTION = (
+    "Mean ± standard error over the test folds. The difference is in AUC, from the same network "
+    "without a stimulus, with a 95% interval. The paper's AUC comes from other data: its private "
+    "recordings of 62 children, with tuned models."
+)
+
+
+def paired_interval(differences: pd.Series, repeats: int = 1) -> tuple[float, float, float]:
+    """The mean over folds, and Nadeau and Bengio's t interval, which allows for folds sharing
+    their training subjects."""
+    count, mean = differences.count(), differences.mean()
+    if count <= repeats:
+        return mean, np.nan, np.nan
+    error = differences.std() * np.sqrt(1 / count + 1 / (count / repeats - 1))
+    margin = stats.t.ppf(0.975, count - 1) * error
+    return mean, mean - margin, mean + margin
+
+
+def assemble(runs: Sequence[Run]) -> pd.DataFrame:
+    """A row for each level and run. The runs share their folds."""
+    by_row = {(run.settings.model, run.settings.stimulus): run for run in runs}
+    rows = []
+    for level in ("subject", "sentence"):
+        for model, stimulus in filter(by_row.__contains__, ROWS):
+            run = by_row[model, stimulus]
+            metrics = run.metrics[run.metrics["level"] == level].set_index("metric")
+            row = {"level": level, "model": model, "stimulus": stimulus}
+            for name in METRICS:
+                row[name], row[f"{name}_se"] = metrics.loc[name, ["mean", "standard_error"]]
+            difference = (np.nan, np.nan, np.nan)
+            if stimulus != "none" and (gaze_only := by_row.get((model, "none"))):
+                difference = paired_interval(
+                    run.fold_aucs(level) - gaze_only.fold_aucs(level), run.settings.repeats
+                )
+            paper = zip(METRICS, PAPER[model, stimulus][level], strict=True)
+            rows.append(
+                row
+                | dict(zip(DIFFERENCE, difference, strict=True))
+                | {"pooled_auc": run.pooled_auc(level)}
+                | {f"paper_{name}": value / 100 for name, value in paper}
+                | {"run": run.name, "sources": describe_sources(run.settings.sources)}
+            )
+    return pd.DataFrame(rows)
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    def difference(row: pd.Series) -> str:
+        text = "{:+.2f} [{:+.2f}, {:+.2f}]".format(*row[DIFFERENCE])
+        return "" if pd.isna(row["auc_difference"]) else text.replace(" [+nan, +nan]", "")
+
+    shown = pd.DataFrame(
+        {
+            "Level": table["level"],
+            "Model": [MODELS[model].title for model in table["model"]],
+            "Stimulus": table["stimulus"].map(STIMULI),
+        }
+    )
+    for name, title in METRICS.items():
+        shown[title] = list(map(with_error, table[name], table[f"{name}_se"]))
+    shown.insert(4, "Difference", table.apply(difference, axis=1))
+    shown.insert(5, "Paper's AUC", table["paper_auc"].map("{:.2f}".format))
+    return shown
+
+
+def verdict(table: pd.DataFrame) -> str:
+    compared = table.dropna(subset="difference_low")
+    better, worse = (compared["difference_low"] > 0).sum(), (compared["difference_high"] < 0).sum()
+    return (
+        f"Of {len(compared)} comparisons with gaze alone, the words helped in {better} and hurt in "
+        f"{worse}; in the rest the interval includes zero."
+    )
+
+
+def latex(table: pd.DataFrame) -> str:
+    """A table for the booktabs package."""
+    shown = readable(table)
+    used = "; ".join(table.loc[table["sources"] != "", "sources"].unique())
+    caption = [
+        CAPTION,
+        f"Features: {used}." if used else "",
+        SIMULATED if "simulated" in table else "",
+    ]
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(map(_escaped, cells)) + r" \\"
+
+    lines = [r"\begin{table*}", r"\centering\scriptsize", r"\begin{tabular}{lll" + "c" * 7 + "}"]
+    lines += [r"\toprule", line(list(shown))]
+    for _, rows in shown.groupby("Level", sort=False):
+        lines += [r"\midrule", *map(line, rows.to_numpy().tolist())]
+    lines += [r"\bottomrule", r"\end{tabular}"]
+    lines += [rf"\caption{{{_escaped(' '.join(filter(None, caption)))}}}", r"\end{table*}", ""]
+    return "\n".join(lines)
+
+
+def _escaped(text: str) -> str:
+    named = {"\\": r"\textbackslash{}", "~": r"\~{}", "^": r"\^{}", "±": r"$\pm$"}
+    return re.sub(r"[\\~^±&%$#_{}]", lambda match: named.get(match[0], "\\" + match[0]), text)

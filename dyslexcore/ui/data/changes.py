@@ -1,0 +1,116 @@
+"""Forms that change what is stored: labels, subsets, cleaning, names and deletion."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from dyslexcore import api
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.revisions import LABELS
+from dyslexcore.ui.shared import selection, shell
+from dyslexcore.ui.shared.widgets import plain, showing_mistakes
+
+MOST_FACT_VALUES = 40
+
+
+def dataset_forms(chosen: Dataset | None) -> None:
+    dataset = shell.need_stored(chosen)
+    st.caption(
+        "Runs keep the data that they were trained on. To add subjects, upload them under this "
+        "dataset's name."
+    )
+    forms = {
+        "Correct a label": _relabel,
+        "Make a subset": _subset,
+        "Make a cleaned copy": _clean,
+        "Rename or delete": _upkeep,
+    }
+    for title, form in forms.items():
+        with st.expander(title), showing_mistakes():
+            form(dataset)
+
+
+def rename_or_delete(
+    kind: str, name: str, rename: Callable[[str, str], None], delete: Callable[[], object]
+) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        new_name = st.text_input(f"New name of the {kind}", name, width=360).strip()
+        if st.button("Rename", key=f"rename_{kind}", disabled=new_name == name):
+            rename(name, new_name)
+            selection.select(kind, new_name)
+            st.rerun()
+        if st.button("Delete", key=f"delete_{kind}", icon=":material/delete:"):
+            _confirm(kind, name, delete)
+
+
+@st.dialog("Delete for good?")
+def _confirm(kind: str, name: str, delete: Callable[[], object]) -> None:
+    st.markdown(f"The {kind} **{plain(name)}** cannot be brought back.")
+    if st.button("Yes, delete it", type="primary"):
+        with showing_mistakes():
+            delete()
+            selection.forget(kind)
+            st.rerun()
+
+
+def _relabel(dataset: Dataset) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        subject = st.selectbox("Subject", dataset.subjects["subject"], width=240)
+        label = st.selectbox("True label", list(LABELS), width=240)
+        if st.button("Change the label"):
+            selection.show_dataset(dataset.name, api.relabel(dataset, subject, label).notes[-1])
+
+
+def _subset(dataset: Dataset) -> None:
+    facts = [name for name in dataset.facts if dataset.subjects[name].nunique() <= MOST_FACT_VALUES]
+    left, right = st.columns(2)
+    fact = left.selectbox("Keep subjects by a fact", facts, None)
+    values = right.multiselect(
+        "With these values", sorted(dataset.subjects[fact].dropna().unique()) if fact else []
+    )
+    subjects = left.multiselect("Without these subjects", dataset.subjects["subject"])
+    trials = right.multiselect("Without these trials", dataset.words["trial"].unique())
+    name = left.text_input("Name of the subset", f"{dataset.name}-subset").strip()
+    if st.button("Store the subset"):
+        where = {fact: values} if fact and values else {}
+        api.subset_dataset(
+            dataset, name, where=where, without_subjects=subjects, without_trials=trials
+        )
+        selection.show_dataset(name, "The subset is stored.")
+
+
+def _clean(dataset: Dataset) -> None:
+    none = dataset.fixations is None
+    if none:
+        st.caption("This dataset has no fixations, so only whole trials can be dropped.")
+    columns = st.columns(3)
+    shortest = columns[0].number_input(
+        "Shortest fixation (ms)", 0, value=None if none else 80, disabled=none
+    )
+    longest = columns[1].number_input(
+        "Longest fixation (ms)", 0, value=None if none else 1200, disabled=none
+    )
+    loss = columns[2].number_input("Most words never fixated in a trial (%)", 0, 99, 80)
+    strays = st.checkbox("Drop stray fixations before reading begins", disabled=none)
+    name = st.text_input("Name of the copy", f"{dataset.name}-clean", width=360).strip()
+    if st.button("Store the cleaned copy"):
+        with st.spinner("Cleaning"):
+            api.clean_dataset(
+                dataset,
+                name,
+                min_duration=shortest,
+                max_duration=longest,
+                stray_starts=strays,
+                max_loss=loss / 100,
+            )
+        selection.show_dataset(name, "The copy is stored. Its notes say what each group lost.")
+
+
+def _upkeep(dataset: Dataset) -> None:
+    with_runs = st.checkbox("Deleting also deletes its runs, and with them the last of its data")
+    rename_or_delete(
+        "dataset",
+        dataset.name,
+        api.rename_dataset,
+        lambda: api.delete_dataset(dataset.name, with_runs=with_runs),
+    )

@@ -1,0 +1,103 @@
+"""The Data page's summary of a dataset, and its public corpora."""
+
+from functools import partial
+
+import streamlit as st
+
+from dyslexcore.corpora.public import CITATIONS
+from dyslexcore.data import description
+from dyslexcore.data.confounds import confound_warnings
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.export import csv_bytes, for_excel
+from dyslexcore.data.exported_tables import exported_table
+from dyslexcore.data.schema import MEASURES
+from dyslexcore.jobs import recipes
+from dyslexcore.plots.statistics import estimates
+from dyslexcore.plots.subjects import group_distributions
+from dyslexcore.ui.data.upload import report
+from dyslexcore.ui.shared import job_views, loading, selection, shell, widgets
+
+CORPORA = {
+    "copco": ("CopCo", f"57 Danish adults, 19 with dyslexia. {CITATIONS['copco']}"),
+    "etdd70": ("ETDD70", f"70 Czech children, 35 with dyslexia. {CITATIONS['etdd70']}"),
+    "demo": ("Demo", "62 simulated children reading Mandarin. It needs no download."),
+}
+
+
+def summary(chosen: Dataset | None) -> None:
+    dataset = shell.need_dataset(chosen)
+    shell.dataset_tiles(dataset)
+    widgets.notes(
+        [
+            *(f"Warning: {text}" for text in loading.from_dataset(dataset, confound_warnings)),
+            *dataset.notes,
+        ]
+    )
+    groups = loading.from_dataset(dataset, description.group_overview)
+    widgets.table(
+        groups, "groups", "A sentence without any fixation is lost data, and is not scored."
+    )
+    if len(effects := loading.from_dataset(dataset, description.effect_sizes)):
+        st.subheader("How the groups differ", anchor=False)
+        left, right = st.columns(2, gap="large")
+        with left:
+            figure = estimates(
+                effects, effects["measure"], "g", "Hedges' g, dyslexia minus control", 0
+            )
+            widgets.chart(
+                figure,
+                effects,
+                "effect_sizes",
+                "Differences in SDs of subjects' means, with 95% intervals.",
+            )
+        with right:
+            _distribution(dataset, st.selectbox("Measure", effects["measure"]))
+    st.subheader("Subjects", anchor=False)
+    subjects = loading.from_dataset(dataset, description.subject_overview)
+    if clicked := widgets.table(subjects, "subjects", "Click a row to open it.", opens="subject"):
+        selection.go_to("subjects", subject=clicked)
+    st.subheader("Word table", anchor=False)
+    aid = "The first rows; the CSV has all. A skipped word has no measures."
+    widgets.table(dataset.words.head(200), "word_table", aid, data=dataset.words)
+    with st.container(horizontal=True):
+        for table in ("subjects", "fixations")[: 1 + (dataset.fixations is not None)]:
+            content = partial(_exported, dataset, table)
+            widgets.file_button(f"All {table}", content, f"{table}.csv", type="tertiary")
+    for number, account in enumerate(dataset.accounts, 1):
+        with st.expander(f"What became of the rows and columns of import {number}"):
+            report.tables(account, f"import_{number}")
+
+
+def _exported(dataset: Dataset, table: str) -> bytes:
+    return for_excel(csv_bytes(exported_table(dataset, table)))
+
+
+def corpora() -> None:
+    job_views.job_list()
+    replace = st.checkbox("Replace a dataset of the same name (--replace)")
+    for (name, (title, about)), column in zip(
+        CORPORA.items(), st.columns(3, border=True), strict=True
+    ):
+        column.markdown(f"**{title}**  \n{about}")
+        folder = (
+            None
+            if name == "demo"
+            else column.text_input(
+                "Folder, if you have its files (--from)", key=f"from_{name}"
+            ).strip()
+        )
+        if column.button(f"{'Load' if folder or name == 'demo' else 'Download'} {title}"):
+            recipes.one_step(
+                f"Fetching {title}", "corpus", name=name, folder=folder or None, replace=replace
+            )
+            st.session_state["awaited_dataset"] = name
+            st.rerun()
+
+
+def _distribution(dataset: Dataset, measure: str) -> None:
+    means = loading.from_dataset(dataset, description.subject_means)
+    meaning = f" The measure: {MEASURES[measure].meaning}." if measure in MEASURES else ""
+    aid = f"Each point is one subject's mean over the words that they fixated.{meaning}"
+    widgets.chart(
+        group_distributions(means, measure, dataset.units[measure]), means, "subject_means", aid
+    )

@@ -1,0 +1,126 @@
+"""The tab from top to bottom."""
+
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.export import for_excel
+from dyslexcore.data.languages import language_code, language_names
+from dyslexcore.importing.choices import Choices
+from dyslexcore.importing.questions import UnansweredError
+from dyslexcore.resources import DATA
+from dyslexcore.store import datasets
+from dyslexcore.store.workspace import suggest_name
+from dyslexcore.ui.data.upload import corrections, questions, report
+from dyslexcore.ui.data.upload.draft import Draft, bound, current, discard
+from dyslexcore.ui.shared import selection, widgets
+
+EXAMPLES = {
+    "example_word_table.csv": "Word table",
+    "example_fixation_report.tsv": "Fixation report",
+    "example_words.csv": "Its words",
+    "example_subjects.csv": "Its subjects",
+}
+
+
+def upload_form() -> None:
+    draft = current()
+    _files(draft)
+    if not draft.files:
+        st.caption("Simulated examples to download:")
+        with st.container(horizontal=True):
+            for name, title in EXAMPLES.items():
+                widgets.file_button(title, partial(for_excel, (DATA / name).read_bytes()), name)
+        return
+    _study(draft)
+    tried = draft.attempt()
+    # A place of its own, so that the corrections stay open as questions come and go.
+    with st.container():
+        questions.ask(draft, tried)
+        if tried.error and not isinstance(tried.error, UnansweredError):
+            st.error(widgets.plain(tried.error), icon=":material/error:")
+    corrections.show(draft, tried)
+    if tried.dataset is None:
+        questions.offer(draft, tried.questions)
+        return
+    with st.container(border=True):
+        st.markdown(f"{tried.dataset.summary()} **Nothing is stored yet.**")
+        with widgets.showing_mistakes():
+            _store(draft, tried.dataset, tried.choices)
+        questions.offer(draft, tried.questions)
+        report.preview(draft, tried.dataset, tried.added)
+
+
+def _files(draft: Draft) -> None:
+    round_ = st.session_state.setdefault("upload_round", 0)
+
+    def take() -> None:
+        draft.add(map(widgets.uploaded, st.session_state[f"recordings_{round_}"]))
+        st.session_state["upload_round"] += 1  # a new round empties the uploader
+
+    st.file_uploader(
+        "Your tracker's reports or your own tables, with any word lists, labels and saved "
+        "mapping. Text, Excel, R, SPSS, Parquet or zip. They stay on this computer.",
+        accept_multiple_files=True,
+        key=f"recordings_{round_}",
+        on_change=take,
+    )
+    if draft.problem:
+        st.error(widgets.plain(draft.problem), icon=":material/error:")
+    if draft.mapping:
+        st.caption(f"The choices in {widgets.plain(draft.mapping)} are used.")
+    if draft.files or draft.mapping:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            names = list(draft.files)
+            bound(st.multiselect, "Files", "upload_files", names, draft.keep_only, options=names)
+            st.button("Start again", on_click=discard)
+
+
+def _study(draft: Draft) -> None:
+    left, right = st.columns(2)
+    stored = datasets.names()
+    draft.target = draft.target if draft.target in stored else None
+    bound(
+        left.selectbox,
+        "Store as",
+        "upload_target",
+        draft.target or "",
+        lambda name: setattr(draft, "target", name or None),
+        options=["", *stored],
+        format_func=lambda name: f"More subjects of {name}" if name else "A new dataset",
+    )
+    names, code = language_names(), language_code(draft.choices.language or "") or None
+    bound(
+        right.selectbox,
+        "Language of the texts",
+        "upload_language",
+        code,
+        lambda chosen: draft.choose(language=chosen),
+        options=list(dict.fromkeys([*names, *filter(None, [code])])),
+        format_func=lambda option: names.get(option, option),
+        index=None,
+        placeholder="As in that dataset" if draft.target else "Type to search",
+        help="For the words' frequencies and for language models.",
+    )
+
+
+def _store(draft: Draft, dataset: Dataset, choices: Choices) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name, is_free = draft.target, True
+        if name is None:
+            name = draft.name or suggest_name(PurePath(next(iter(draft.files))).stem)
+            rename = partial(setattr, draft, "name")
+            bound(st.text_input, "Name", "upload_name", name, rename, width=420)
+            name = name.strip()
+            is_free = not datasets.exists(name)
+        # Asked anew for each name, so that a tick cannot replace another dataset.
+        may_store = is_free or st.checkbox(
+            "Replace the dataset of that name", key=f"replace_{name}"
+        )
+        if st.button("Store", type="primary", disabled=not may_store):
+            datasets.save(name, dataset)
+            discard()
+            selection.show_dataset(name, "Stored. Check it below, then go on to Train or Score.")
+        widgets.file_button("Save this mapping", choices.to_json(), "mapping.json", type="tertiary")

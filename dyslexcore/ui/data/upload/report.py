@@ -1,0 +1,74 @@
+"""What an import understood, and what became of every row and column."""
+
+from collections.abc import Collection
+from html import escape
+
+import streamlit as st
+
+from dyslexcore.data.account import Account
+from dyslexcore.data.confounds import confound_warnings
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.description import group_overview
+from dyslexcore.data.examples import Example, examples
+from dyslexcore.data.languages import sentence_direction
+from dyslexcore.importing.ledger import EMPTY
+from dyslexcore.ui.data.upload.draft import Draft, bound
+from dyslexcore.ui.shared import widgets
+
+CELL = "padding:0 .5em;white-space:nowrap;text-align:center"
+
+
+def preview(draft: Draft, dataset: Dataset, added: Collection[str]) -> None:
+    if "shown" not in draft.memo:
+        draft.memo["shown"] = (
+            examples(dataset, added),
+            confound_warnings(dataset),
+            group_overview(dataset),
+        )
+    sentences, confounds, groups = draft.memo["shown"]
+    st.markdown("**Are these the words and times that were recorded?**")
+    st.html("".join(map(_sentence, sentences)))
+    widgets.notes([*dataset.notes, *(f"Warning: {text}" for text in confounds)])
+    widgets.table(groups, "checked_groups")
+    account = dataset.accounts[-1]
+    tables(account, "checked")
+    columns = account.columns
+    ignored = columns[(columns["fate"] == "ignored") & (columns["detail"] != EMPTY)]
+    if len(ignored):
+        bound(
+            st.pills,
+            "Ignored columns. Click one to keep it",
+            "upload_keep",
+            None,
+            lambda header: setattr(draft, "choices", draft.choices.answered("keep", header, "")),
+            options=list(ignored["column"].unique()),
+            format_func=widgets.plain,
+        )
+
+
+def tables(account: Account, name: str) -> None:
+    rows = account.rows.rename(columns={"contents": "rows of", "reason": "since"})
+    rows = rows.assign(ms=rows["ms"].round())
+    widgets.table(rows, f"{name}_rows", "Every row that was read is used, or left out.", whole=True)
+    order = account.columns["fate"].map({"used": 0, "kept": 1, "ignored": 2})
+    columns = account.columns.iloc[order.argsort(kind="stable")]
+    columns = columns[["column", "fate", "detail", "files"]].rename(
+        columns={"detail": "as, or why"}
+    )
+    widgets.table(columns, f"{name}_columns", "Every column is used, kept or ignored.")
+
+
+def _sentence(example: Example) -> str:
+    words = "".join(f'<th style="{CELL}"><bdi>{escape(word)}</bdi></th>' for word in example.words)
+    times = "".join(
+        f'<tr style="opacity:.75;font-size:.85em"><td style="{CELL}">{escape(str(name))}</td>'
+        + "".join(f'<td style="{CELL}">{cell}</td>' for cell in row)
+        + "</tr>"
+        for name, row in example.times.iterrows()
+    )
+    return (
+        f'<div style="opacity:.6;font-size:.85em">{escape(example.title)}</div>'
+        f'<div class="example" dir="{sentence_direction(example.words)}" '
+        f'style="overflow-x:auto;margin-bottom:.75em"><table><tr><td></td>{words}</tr>{times}'
+        "</table></div>"
+    )

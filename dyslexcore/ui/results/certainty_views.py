@@ -1,0 +1,86 @@
+"""The Results page's views of how sure a result is."""
+
+import pandas as pd
+import streamlit as st
+
+from dyslexcore.evaluation.results import Run
+from dyslexcore.plots import results, statistics
+from dyslexcore.statistics.intervals import paired_differences
+from dyslexcore.statistics.metrics import by_repeat
+from dyslexcore.store.runs import RunFolder
+from dyslexcore.ui.shared import job_views, loading, widgets
+from dyslexcore.workflows import comparing
+
+
+def comparison(run: Run) -> None:
+    names = comparing.on_same_folds(run.settings)
+    if len(names) < 2:
+        st.info("No other run has these folds. Train another model with the same folds and seed.")
+        return
+    speed = comparing.stored_speed_run(run.settings) or run.name
+    with st.container(horizontal=True, gap="large"):
+        reference = st.selectbox("Compare with", names, names.index(speed), width=320)
+        level = st.radio("Level", ["subject", "sentence"], horizontal=True)
+    units = {name: RunFolder(name).settings().unit for name in names}
+    names = [name for name in names if level == "subject" or units[name] == units[reference]]
+    table = loading.from_runs([reference, *names], _paired, level)
+    shown = table.assign(low=table["difference_low"], high=table["difference_high"])
+    title = f"Difference in pooled {'correlation' if run.settings.target else 'AUC'}"
+    aid = "Paired 95% intervals. One that crosses the dotted line shows no clear difference."
+    widgets.chart(
+        statistics.estimates(shown, shown["run"], "difference", title, 0), table, "paired", aid
+    )
+    widgets.table(
+        table.drop(columns="reference"),
+        "comparison",
+        "The intervals are not adjusted for comparing several runs.",
+    )
+
+
+def luck(run: Run) -> None:
+    metric, title = ("r", "correlation") if run.settings.target else ("auc", "AUC")
+    st.markdown("**Could it be chance?**")
+    if (shuffles := comparing.stored_permutations(run.name)) is not None:
+        aid = (
+            f"**p = {shuffles['p'][0]:.3g}**, the lowest possible being "
+            f"{1 / (len(shuffles) + 1):.3g}. Each of "
+            f"{len(shuffles)} shuffles swaps labels between subjects and trains every fold again."
+        )
+        widgets.chart(
+            statistics.shuffles(shuffles, f"Pooled subject {title}"), shuffles, "shuffles", aid
+        )
+    done = 0 if shuffles is None else len(shuffles)
+    if counts := [count for count in (19, 99, 999) if count > done]:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            count = st.selectbox("Shuffles; each takes as long as the run", counts, width=280)
+            job_views.offer(
+                "Run the permutation test",
+                f"Shuffling {run.name}",
+                "permute",
+                run=run.name,
+                permutations=count,
+            )
+    st.markdown("**How much is the luck of the split?**")
+    if run.settings.repeats > 1:
+        repeats = by_repeat(run.subjects)
+        aid = (
+            f"With new folds, the pooled subject {title} ranges from {repeats[metric].min():.2f} "
+            f"to {repeats[metric].max():.2f}."
+        )
+        widgets.table(repeats.reset_index(names="repeat"), "repeats", aid)
+    else:
+        st.caption("This run has one split. Train it with Repeats above 1 to see others.")
+    if run.settings.target:
+        return
+    for level, column in zip(("subject", "sentence"), st.columns(2, gap="large"), strict=True):
+        with column:
+            rows = run.fold_metrics[run.fold_metrics["level"] == level]
+            aid = (
+                f"{level.capitalize()}s. A wide spread means that the result depends on "
+                f"who is tested."
+            )
+            widgets.chart(results.fold_spread(rows), rows, f"folds_{level}", aid)
+
+
+def _paired(runs: list[Run], level: str) -> pd.DataFrame:
+    return paired_differences(runs[1:], runs[0], level)

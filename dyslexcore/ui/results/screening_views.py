@@ -1,0 +1,79 @@
+"""The Results page's views of what a classifier would mean as a screening."""
+
+import pandas as pd
+import streamlit as st
+
+from dyslexcore.evaluation.results import Run
+from dyslexcore.plots import statistics
+from dyslexcore.statistics import screening
+from dyslexcore.ui.shared import loading, widgets
+
+
+@st.fragment
+def threshold(run: Run) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        cut = st.slider("Threshold: flag a subject from this score up", 0.0, 1.0, 0.5, 0.01)
+        confusion = screening.Confusion.at(run.subjects, cut)
+        st.markdown(
+            f"**{confusion.found:.3g} of {confusion.found + confusion.missed:.3g} with dyslexia "
+            f"are found, and "
+            f"{confusion.false_alarms:.3g} of {confusion.false_alarms + confusion.cleared:.3g} "
+            f"controls are flagged.**"
+        )
+        widgets.table(
+            confusion.table(),
+            "confusion",
+            "A threshold chosen here is chosen on test subjects, so it flatters.",
+        )
+    with right:
+        prevalence = st.slider("Prevalence: 3 to 7% in a school", 1, 50, 5, format="%d%%") / 100
+        st.markdown(f"**{screening.meaning_of_a_flag(confusion, prevalence)}**")
+        widgets.table(
+            confusion.in_population(prevalence).table().round(),
+            "school",
+            "The same rates among 1,000 pupils.",
+        )
+
+
+def calibration(run: Run) -> None:
+    scores = run.scores(st.radio("Level", ["subject", "sentence"], horizontal=True))
+    if _has_one_group(scores):
+        return
+    left, right = st.columns(2, gap="large")
+    with left:
+        bins, brier = (
+            screening.calibration(scores),
+            ((scores["score"] - scores["label"]) ** 2).mean(),
+        )
+        share = scores["label"].mean()
+        aid = (
+            f"On the diagonal, a score is a probability. Brier score {brier:.3f}; lower is better, "
+            f"and always guessing the base rate gives {share * (1 - share):.3f}."
+        )
+        widgets.chart(statistics.calibration(bins), bins, "calibration", aid)
+    with right:
+        curve = screening.precision_recall(scores)
+        aid = "Precision at each recall, in this sample. The nearer the top right, the better."
+        widgets.chart(statistics.precision_recall(curve, share), curve, "precision_recall", aid)
+
+
+def reading_length(run: Run) -> None:
+    if _has_one_group(run.subjects):
+        return
+    curve = loading.from_run(run, _by_length)
+    aid = (
+        f"How short can a screening be? Each subject gets the mean score of that many consecutive "
+        f"{run.settings.unit}s. The band shows the choice of text, not of subjects."
+    )
+    widgets.chart(statistics.auc_by_length(curve, run.settings.unit), curve, "reading_length", aid)
+
+
+def _by_length(run: Run) -> pd.DataFrame:
+    return screening.auc_by_length(run.predictions)
+
+
+def _has_one_group(scores: pd.DataFrame) -> bool:
+    if one := scores["label"].nunique() < 2:
+        st.info("This needs test subjects from both groups.")
+    return one

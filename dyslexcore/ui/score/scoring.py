@@ -1,0 +1,157 @@
+"""The parts of the Score page, and the model files that it shares with Train."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from dyslexcore import api
+from dyslexcore.attribution.baselines import baseline_name
+from dyslexcore.attribution.words import sentence_totals
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.evaluation.results import Model
+from dyslexcore.models.catalogue import MODELS
+from dyslexcore.plots import attributions, features
+from dyslexcore.plots.style import SCORE_TITLE
+from dyslexcore.plots.subjects import among_training
+from dyslexcore.store import model_files
+from dyslexcore.ui.shared import loading, selection, shell, widgets
+from dyslexcore.ui.subjects.error_views import open_subject
+from dyslexcore.ui.words import word_views
+from dyslexcore.workflows import predicting
+
+MOST_DRAWN = 80
+
+
+def model_uploader() -> None:
+    upload = st.file_uploader("Load a saved model", key="model_file")
+    if upload and st.session_state.get("loaded_file") != upload.file_id:
+        with widgets.showing_mistakes():
+            st.session_state["scoring_model"] = f"file {model_files.keep(widgets.uploaded(upload))}"
+            st.session_state["loaded_file"] = upload.file_id
+    if upload and st.session_state.get("loaded_file") == upload.file_id:
+        st.success("The model is loaded, and ready on the Score page.")
+
+
+def save_button(run: str) -> None:
+    widgets.file_button(
+        "Save the model",
+        lambda: model_files.to_bytes(predicting.model_of(run)),
+        run + model_files.SUFFIX,
+    )
+
+
+def choose_model(dataset: Dataset) -> tuple[Model, tuple] | None:
+    """The model, with a key for caching. Runs on other data, real for real, come first."""
+    runs = api.list_runs().query("status == 'complete'")[::-1]
+    runs = runs.sort_values("model", key=lambda model: model != "additive", kind="stable")
+    runs = runs.sort_values("dataset", key=lambda name: name == dataset.name, kind="stable")
+    runs = runs.sort_values("simulated", key=lambda own: own != dataset.simulated, kind="stable")
+    options = [
+        *(f"file {name}" for name in model_files.names()),
+        *("run " + runs["name"].astype("str")),
+    ]
+    if not options:
+        st.info("There is no model yet. Train one, or load a saved file.")
+        return None
+    last = st.session_state.get("scoring_model")
+    chosen = st.selectbox("Model", options, options.index(last) if last in options else 0)
+    st.session_state["scoring_model"] = chosen
+    kind, _, name = chosen.partition(" ")
+    if kind == "run":
+        model = loading.from_run(loading.run(name), api.load_model)
+        return model, (chosen, runs.set_index("name")["started"][name])
+    key = (chosen, model_files.path_of(name).stat().st_mtime_ns)
+    return loading.cached(key, lambda: api.load_model(model_files.path_of(name))), key
+
+
+def scores(model: Model, key: tuple, dataset: Dataset) -> None:
+    key = (*key, dataset.name, dataset.digest)
+    if st.session_state.get("scored") != key:
+        if st.button(f"Score the subjects of {widgets.plain(dataset.name)}", type="primary"):
+            st.session_state["scored"] = key
+            st.rerun()
+        return
+    with st.spinner("Scoring"):
+        table = loading.cached(("scores", *key), lambda: api.predict(model, dataset))
+    if model.settings.simulated and not dataset.simulated:
+        shell.mark_simulated()
+    general = predicting.dataset_warnings(model, dataset)
+    if seen := table["in_training"].sum():
+        general.append(
+            f"{seen} of these subjects were in the training data, so their scores are too good. "
+            f"Results has their held-out ones."
+        )
+    if general:
+        listed = "  \n".join(map(widgets.plain, general))
+        st.warning(listed, icon=":material/warning:")
+    scored = table.dropna(subset="score").sort_values("score", ascending=False)
+    training = pd.DataFrame({"score": model.training["scores"], "group": model.training["groups"]})
+    figure = among_training(scored.head(MOST_DRAWN), training, model.settings.target or SCORE_TITLE)
+    views: dict[str, Callable] = {
+        "Scores": lambda: open_subject(
+            widgets.chart(
+                figure,
+                table,
+                "new_scores",
+                "The top rows are the training subjects' held-out scores. A bar is the 95% range "
+                "over a subject's sentences.",
+                clickable=True,
+            )
+        ),
+        "Table": lambda: open_subject(
+            widgets.table(
+                table,
+                "new_subjects",
+                "A percentile is the share of that training group who scored lower.",
+                opens="subject",
+            )
+        ),
+    }
+    if (metrics := predicting.metrics_of(model, table)) is not None:
+        views["Metrics"] = lambda: widgets.table(
+            metrics,
+            "new_metrics",
+            "For subjects with a known label that were not in training, with 95% intervals.",
+        )
+    widgets.tabs("score_tab", views)
+    _one_subject(model, key, dataset, scored.set_index("subject"))
+
+
+def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFrame) -> None:
+    st.subheader("One subject", anchor=False)
+    subject = selection.choose(
+        "subject",
+        "Subject",
+        list(scored.index),
+        describe=lambda name: f"{name} · score {scored['score'][name]:.2f}",
+    )
+    if own := scored["warnings"][subject].removesuffix(
+        " ".join(predicting.dataset_warnings(model, dataset))
+    ):
+        st.warning(widgets.plain(own))
+    if not MODELS[model.settings.model].explains:
+        return
+    with st.spinner("Computing attributions"):
+        words = loading.cached(
+            ("new words", *key, subject),
+            lambda: api.explain_prediction(model, dataset, subject=subject),
+        )
+    if "feature" in words:
+        widgets.chart(
+            features.waterfall(words),
+            words,
+            "new_waterfall",
+            "The fold models' mean SHAP values; + is towards dyslexia.",
+        )
+        return
+    limit = attributions.colour_limit(words)
+    with st.container(height=420 if len(words) > 200 else "content"):
+        st.html(attributions.running_text(words, limit))
+    st.caption(
+        f"{word_views.colour_key(model.settings.target, limit)} The fold models' mean integrated "
+        f"gradients, against {baseline_name(words)}."
+    )
+    if not sentence_totals(words)["converged"].all():
+        st.warning("Some sentences' attributions did not converge, so read them with care.")
+    widgets.download(words, "new_attributions")

@@ -1,0 +1,70 @@
+"""Cached reads. Keys are stored digests and timestamps: Streamlit would hash only a sample."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from dyslexcore import api
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.revisions import by_trial
+from dyslexcore.evaluation.results import Run
+from dyslexcore.store import datasets
+from dyslexcore.store.runs import RunFolder
+
+T = TypeVar("T")
+
+
+@st.cache_resource(max_entries=96, show_spinner=False)
+def cached(key: tuple, _compute: Callable[[], T]) -> T:
+    return _compute()
+
+
+def dataset(name: str, digest: str | None = None) -> Dataset:
+    digest = digest or datasets.describe(name)["digest"]
+    return cached(("dataset", name, digest), lambda: datasets.load(name, digest))
+
+
+def dataset_of(run: Run) -> Dataset:
+    """The data as the run saw it."""
+    whole = dataset(run.settings.dataset, run.settings.dataset_digest)
+    return from_dataset(whole, by_trial) if run.settings.unit == "trial" else whole
+
+
+def from_dataset(data: Dataset, compute: Callable[..., T], *arguments: object) -> T:
+    key = (compute.__qualname__, data.name, data.digest, *arguments)
+    return cached(key, lambda: compute(data, *arguments))
+
+
+def run(name: str) -> Run:
+    return cached(("run", *_stamp(name)), lambda: api.load_run(name))
+
+
+def from_run(finished: Run, compute: Callable[..., T], *arguments: object) -> T:
+    key = (compute.__qualname__, *_stamp(finished.name), *arguments)
+    return cached(key, lambda: compute(finished, *arguments))
+
+
+def attributions(finished: Run) -> pd.DataFrame | None:
+    """The whole run's, if they are stored."""
+    stored = RunFolder(finished.name).has_table("attributions")
+    return from_run(finished, api.explain) if stored else None
+
+
+def subject_attributions(finished: Run, subject: str, baseline: str = "controls") -> pd.DataFrame:
+    if baseline == "controls" and (whole := attributions(finished)) is not None:
+        return whole[whole["subject"] == subject]
+    with st.spinner("Computing this subject's attributions"):
+        key = ("explain", *_stamp(finished.name), subject, baseline)
+        return cached(key, lambda: api.explain(finished, subject=subject, baseline=baseline))
+
+
+def from_runs(names: Sequence[str], compute: Callable[..., T], *arguments: object) -> T:
+    key = (compute.__qualname__, *map(_stamp, names), *arguments)
+    return cached(key, lambda: compute([run(name) for name in names], *arguments))
+
+
+def _stamp(name: str) -> tuple[str, str, str]:
+    record = RunFolder(name).record()
+    return name, record["finished"], record["settings"]["dataset"]

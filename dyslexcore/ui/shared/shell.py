@@ -1,0 +1,145 @@
+"""What surrounds every page: its title, the choice of dataset and run, and running jobs."""
+
+import runpy
+from typing import NoReturn
+
+import pandas as pd
+import streamlit as st
+
+from dyslexcore import api
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.evaluation.results import Run
+from dyslexcore.jobs import job, recipes
+from dyslexcore.models.catalogue import MODELS
+from dyslexcore.notices import SIMULATED
+from dyslexcore.resources import APP
+from dyslexcore.store import datasets
+from dyslexcore.store import runs as stored_runs
+from dyslexcore.store.runs import RunFolder
+from dyslexcore.ui.shared import loading, selection
+from dyslexcore.ui.shared.widgets import plain, showing_mistakes
+
+
+def route(pages: list) -> None:
+    # An emoji, because the browser would fetch a Material icon for its tab from Google.
+    st.set_page_config(page_icon="👁️", layout="wide")
+    page = st.navigation(pages)
+    st.session_state["routed"] = True
+    st.html("<style>.stMainBlockContainer { padding-top: 3rem; max-width: 82rem }</style>")
+    with showing_mistakes():
+        recipes.greet_first_launch()
+        selection.read_url()
+        page.run()
+
+
+def open_page(title: str, question: str) -> Dataset | None:
+    """Start a page. Returns the chosen dataset, if any is stored."""
+    if "routed" not in st.session_state:
+        # A server's first request, if it is for a page, bypasses the router.
+        runpy.run_path(str(APP))
+        st.stop()
+    st.title(title, anchor=False)
+    st.caption(question)
+    with st.sidebar:
+        dataset = _choose_dataset()
+        st.session_state["run_slot"] = st.container()
+        if job.running():
+            _watch_jobs(_workspace_state())
+    st.session_state["simulated"] = False
+    if dataset is not None and dataset.simulated:
+        mark_simulated()
+    if dataset is not None and not datasets.exists(dataset.name):
+        st.warning("This dataset was deleted. Its runs keep the data that they were trained on.")
+    return dataset
+
+
+def need_dataset(dataset: Dataset | None) -> Dataset:
+    return dataset or _dead_end("No data is loaded yet.", "data", "Add data")
+
+
+def need_stored(dataset: Dataset | None) -> Dataset:
+    if not datasets.exists((dataset := need_dataset(dataset)).name):
+        _dead_end("Choose another dataset, or add this one again.", "data", "Add data")
+    return dataset
+
+
+def finished_runs(dataset: Dataset) -> pd.DataFrame:
+    runs = api.list_runs()
+    return runs[(runs["dataset"] == dataset.name) & (runs["status"] == "complete")]
+
+
+def need_finished_runs(dataset: Dataset) -> pd.DataFrame:
+    if (runs := finished_runs(dataset)).empty:
+        _dead_end("No model has finished training on this dataset yet.", "train", "Train a model")
+    return runs
+
+
+def dataset_tiles(dataset: Dataset) -> None:
+    counts = loading.from_dataset(dataset, Dataset.counts)
+    tiles = {
+        "Subjects": counts["subjects"],
+        "With dyslexia": counts["dyslexia"],
+        "Sentences": counts["sentences"],
+        "Words shown": counts["words"],
+    }
+    for (label, count), column in zip(tiles.items(), st.columns(len(tiles)), strict=True):
+        column.metric(label, f"{count:,}", border=True)
+    lost = f"{counts['lost_readings']:,} of {counts['sentence_readings']:,}"
+    st.caption(f"{plain(dataset.source)} {lost} sentence readings are lost data.")
+
+
+def need_run(dataset: Dataset | None) -> Run:
+    """The chosen run; at first the newest that has word attributions."""
+    dataset = need_dataset(dataset)
+    runs = need_finished_runs(dataset)
+    default = (network_runs(runs[runs["target"].isna()]) or list(runs["name"]))[-1]
+    with st.session_state["run_slot"]:
+        run = loading.run(selection.choose("run", "Run", list(runs["name"]), default=default))
+    if run.settings.dataset_digest != dataset.digest:
+        st.warning("The dataset has changed since. This run shows the data it was trained on.")
+        if run.settings.simulated and not dataset.simulated:
+            mark_simulated()
+    return run
+
+
+def network_runs(runs: pd.DataFrame) -> list[str]:
+    return [row.name for row in runs.itertuples() if MODELS[row.model].reads_words]
+
+
+def _choose_dataset() -> Dataset | None:
+    stored = datasets.names()
+    if not job.running() and (awaited := st.session_state.pop("awaited_dataset", None)) in stored:
+        selection.select("dataset", awaited)
+        st.session_state["data_tab"] = "This dataset"
+    of_runs = (RunFolder(name).settings() for name in stored_runs.names())
+    deleted = {run.dataset: run.dataset_digest for run in of_runs if run.dataset not in stored}
+    if not (names := [*stored, *deleted]):
+        return None
+    name = selection.choose("dataset", "Dataset", names)
+    return loading.dataset(name, deleted.get(name))
+
+
+def mark_simulated() -> None:
+    st.session_state["simulated"] = True
+    st.markdown(f":orange-badge[:material/science: Simulated] :small[{SIMULATED}]")
+
+
+def _dead_end(message: str, page: str, action: str) -> NoReturn:
+    st.info(message + (" Work is under way; this page will update." if job.running() else ""))
+    st.page_link(f"pages/{page}.py", label=action, icon=":material/arrow_forward:")
+    st.stop()
+
+
+def _workspace_state() -> tuple:
+    runs = api.list_runs()
+    return datasets.names(), list(runs["name"][runs["status"] == "complete"]), job.running()
+
+
+@st.fragment(run_every=1)
+def _watch_jobs(shown: tuple) -> None:
+    """Show progress, and redraw the page whenever a result arrives."""
+    if _workspace_state() != shown:
+        st.rerun()
+    for running in job.running():
+        state = running.state()
+        st.progress(state["done"], plain(state["message"]))

@@ -1,0 +1,125 @@
+"""The form that starts training."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import streamlit as st
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.jobs import recipes
+from dyslexcore.models.catalogue import MODELS
+from dyslexcore.progress import rough_duration
+from dyslexcore.stimulus.sources import STIMULI
+from dyslexcore.store.runs import RunFolder
+from dyslexcore.timing import estimate_seconds
+from dyslexcore.ui.shared import loading
+from dyslexcore.ui.shared.widgets import showing_mistakes
+from dyslexcore.ui.train import training_options
+from dyslexcore.workflows import paper_table, planning
+
+GOALS = ["Models of my choice", "The paper's Table 1"]
+
+
+def training_form(dataset: Dataset) -> None:
+    whole_table = st.segmented_control("Train", GOALS, default=GOALS[0], required=True) == GOALS[1]
+    if whole_table:
+        st.caption("Nine runs on the same folds: the SVM, and both networks with each stimulus.")
+    else:
+        models, stimulus = _choose_models()
+    search = training_options.search_choice()
+    with showing_mistakes():
+        with st.expander("Measures, folds, target and names"):
+            options = training_options.fold_options(dataset, search)
+            name = st.text_input("Run name (--name)", placeholder="from the settings").strip()
+            replace = st.checkbox("Replace runs of the same name (--replace)")
+        with st.expander("Language models and pre-training"):
+            text = training_options.text_options(dataset)
+        if whole_table:
+            plans = loading.from_dataset(dataset, _plan_table, name, options | text)
+            if _confirmed(plans.items(), replace):
+                recipes.one_step(
+                    f"Table 1 on {dataset.name}",
+                    "table",
+                    dataset=dataset.name,
+                    name=name,
+                    replace=replace,
+                    **options | text,
+                )
+                st.rerun()
+        elif models:
+            _offer(dataset, models, options, text | {"stimulus": stimulus}, name, replace)
+        else:
+            st.info("Choose at least one model.")
+
+
+def _choose_models() -> tuple[list[str], str]:
+    with st.container(horizontal=True, gap="large"):
+        models = st.pills(
+            "Models",
+            list(MODELS),
+            selection_mode="multi",
+            default=["speed", "svm", "lstm", "cnn", "additive"],
+            format_func=lambda model: MODELS[model].title,
+            help="  \n".join(f"**{spec.title}**: {spec.summary}" for spec in MODELS.values()),
+        )
+        stimulus = st.selectbox(
+            "Stimulus",
+            list(STIMULI),
+            format_func=STIMULI.__getitem__,
+            help="What the networks know about the words, besides how they were read.",
+            width=260,
+        )
+    return list(models), stimulus
+
+
+def _offer(
+    dataset: Dataset,
+    models: list[str],
+    options: dict[str, Any],
+    for_networks: dict[str, Any],
+    prefix: str,
+    replace: bool,
+) -> None:
+    plans, arguments = {}, {}
+    if options["target"]:
+        models = [model for model in models if MODELS[model].regresses] or ["additive"]
+        st.caption(
+            f"A number is predicted by: {', '.join(MODELS[model].title for model in models)}."
+        )
+    for model in models:
+        own = options | (for_networks if MODELS[model].is_network else {})
+        own |= {"measures": None} if model == "speed" else {}
+        plan = loading.from_dataset(dataset, _plan, model, own)
+        name = planning.default_name(plan.settings)
+        if prefix:
+            name = prefix if len(models) == 1 else f"{prefix}-{model}"
+        plans[name], arguments[name] = plan, own | {"replace": replace}
+    if _confirmed(plans.items(), replace):
+        recipes.train(dataset.name, dict(zip(plans, models, strict=True)), arguments)
+        st.rerun()
+
+
+def _confirmed(plans: Iterable[tuple[str, planning.Plan]], replace: bool) -> bool:
+    seconds = 0.0
+    for name, plan in plans:
+        if not replace:
+            planning.require_free(name, plan.settings)
+        folder = RunFolder(name)
+        if replace or not (folder.exists() and folder.record()["finished"]):
+            seconds += estimate_seconds(plan.settings, plan.sequences)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        clicked = st.button("Start training", type="primary", icon=":material/play_arrow:")
+        st.caption(
+            f"Roughly {rough_duration(seconds)} of training. It goes on if you close this page."
+            if seconds
+            else "These runs are already trained, and will be kept."
+        )
+    return clicked
+
+
+def _plan(dataset: Dataset, model: str, options: dict[str, Any]) -> planning.Plan:
+    return planning.plan(dataset.name, model=model, **options)
+
+
+def _plan_table(dataset: Dataset, name: str, options: dict[str, Any]) -> dict[str, planning.Plan]:
+    return paper_table.plan_rows(dataset.name, name, **options)

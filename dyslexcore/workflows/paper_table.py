@@ -1,0 +1,71 @@
+"""Plan and run the nine rows of Table 1, or find those that are already stored."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from dyslexcore.data.export import mark_simulated
+from dyslexcore.errors import InputError
+from dyslexcore.evaluation.results import RunSettings
+from dyslexcore.models.catalogue import MODELS
+from dyslexcore.progress import Progress, Reporter
+from dyslexcore.statistics.table_one import ROWS, assemble
+from dyslexcore.store import runs
+from dyslexcore.timing import estimate_seconds
+from dyslexcore.workflows import planning, runner
+
+
+def plan_rows(dataset: str, prefix: str | None, **options: Any) -> dict[str, planning.Plan]:
+    """Each row's plan, under its run's name."""
+    if options.get("target"):
+        raise InputError("Table 1 compares classifiers, so it takes no --target.")
+    plans = {}
+    for model, stimulus in ROWS:
+        own = options if MODELS[model].is_network else options | {"pretrain": None}
+        plan = planning.plan(dataset, model=model, stimulus=stimulus, **own)
+        row = model if stimulus == "none" else f"{model}-{stimulus}"
+        plans[f"{prefix}-{row}" if prefix else planning.default_name(plan.settings)] = plan
+    return plans
+
+
+def run_rows(
+    plans: dict[str, planning.Plan], machine: runner.Machine, replace: bool, report: Reporter
+) -> pd.DataFrame:
+    # Learn of a taken name or a missing model now, not an hour in.
+    for name, plan in reversed(plans.items()):
+        if not replace:
+            planning.require_free(name, plan.settings)
+        if replace or not runs.RunFolder(name).exists():
+            runner.with_stimulus(plan, None, report)
+    seconds = [estimate_seconds(p.settings, p.sequences, machine.jobs) for p in plans.values()]
+
+    def report_row(at: int, progress: Progress) -> None:
+        done = (sum(seconds[:at]) + progress.done * seconds[at]) / sum(seconds)
+        left = (progress.seconds_left or seconds[at]) + sum(seconds[at + 1 :])
+        report(Progress(f"Row {at + 1} of {len(plans)}: {progress.stage}", done, left))
+
+    finished = [
+        runner.evaluate(plan, name, machine, replace, partial(report_row, at))
+        for at, (name, plan) in enumerate(plans.items())
+    ]
+    return mark_simulated(assemble(finished), finished[0].settings.simulated)
+
+
+def stored_rows(like: RunSettings) -> pd.DataFrame:
+    """The table of the finished runs that compare fairly with `like`; the newest of each row."""
+
+    def comparable(other: RunSettings) -> bool:
+        same = ["measure_choice", "search", "seed", "unit"]
+        if MODELS[other.model].is_network and MODELS[like.model].is_network:
+            same += ["candidates", "pretrain_digest"]
+        elif other.pretrain or (other.candidates not in (None, MODELS[other.model].candidates)):
+            return False
+        return other.shares_folds_with(like) and all(
+            getattr(other, n) == getattr(like, n) for n in same
+        )
+
+    folders = [f for f in map(runs.RunFolder, runs.names()) if f.record()["finished"]]
+    folders.sort(key=lambda folder: folder.record()["finished"])
+    table = assemble([folder.open() for folder in folders if comparable(folder.settings())])
+    return mark_simulated(table, like.simulated)
