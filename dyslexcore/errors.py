@@ -1,19 +1,42 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from typing import Any
+
+from dyslexcore.messages import Note, Option
+from dyslexcore.messages import listing as listing
 
 
 class InputError(ValueError):
-    """A mistake that the user can correct; the message says how."""
+    """A mistake that the user can correct; the message says how.
 
+    Attributes:
+        kind: What went wrong, as a name for programs to test.
+        fields: The values that the message names.
 
-def listing(values: Iterable[object], most: int = 8) -> str:
-    """Name a few values for a message, and count the rest."""
-    names = [str(value) for value in values]
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    Example:
+        >>> try:
+        ...     dyslexcore.load_run("never trained")
+        ... except dyslexcore.InputError as error:
+        ...     print(error.kind, error.fields["name"])
+        no_such_run never trained
+    """
+
+    def __init__(self, message: object = "", *, kind: str = "invalid", **fields: Any) -> None:
+        note = message if isinstance(message, Note) else Note(str(message), kind=kind, **fields)
+        super().__init__(note)
+        self.note, self.kind, self.fields = note, note.kind, note.fields
+        options = [value for value in note.fields.values() if isinstance(value, Option)]
+        if keywords := dict.fromkeys(f"{option.keyword}=" for option in options):
+            self.add_note(f"In Python, the options are keywords: {', '.join(keywords)}")
 
 
 def require_choice(what: str, value: object, choices: Collection[object]) -> None:
     if value not in choices:
-        raise InputError(f"Unknown {what} '{value}'. Choose from: {listing(choices, 40)}.")
+        raise InputError(
+            "Unknown {what} '{value}'. Choose from: {choices}.",
+            kind="unknown_choice",
+            what=what,
+            value=str(value),
+            choices=listing(choices, 40),
+        )
