@@ -13,7 +13,7 @@ import pandas as pd
 import dyslexcore
 from benchmarks.common import scratch_workspace
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.statistics.intervals import metric_intervals
 
 CORPORA, REPEATS = ("copco", "etdd70"), 5
@@ -77,9 +77,11 @@ def main() -> None:
             figures = eyebench(model, options.folder / "copco" / "eyebench_splits.csv")
             for corpus in CORPORA:
                 figures |= cross_validated(model, corpus)
-            if not MODELS[model].is_network:
+            if "stimulus" not in built_in(model).info.reads:
                 figures |= transferred(model)
-            columns[model] = figures | (comprehension(model) if MODELS[model].regresses else {})
+            columns[model] = figures | (
+                comprehension(model) if "regression" in built_in(model).info.tasks else {}
+            )
         print(pd.DataFrame(columns).to_string(na_rep=""))
 
 

@@ -9,8 +9,8 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.utils.data import DataLoader, TensorDataset
 
-from dyslexcore.evaluation.splits import Split
 from dyslexcore.models.fitted import Settings
+from dyslexcore.models.folds import Split
 from dyslexcore.models.networks.batches import Feeder
 from dyslexcore.models.networks.inputs import fit_inputs
 from dyslexcore.models.sequences import Sequences

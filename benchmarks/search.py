@@ -18,15 +18,15 @@ from benchmarks.plain_loop import seconds_per_epoch
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.splits import build_folds
 from dyslexcore.models.networks.candidates import draw_candidates
-from dyslexcore.timing import estimate_seconds
+from dyslexcore.models.options import RunOptions
 from dyslexcore.workflows import planning
 
 SAMPLED_EPOCHS = 3
 
 
 def timed_run(**options: object) -> tuple[Run, float]:
-    plan = planning.plan("demo", **options)  # type: ignore[arg-type]
-    estimate = estimate_seconds(plan.settings, plan.sequences)
+    plan = planning.plan("demo", RunOptions(**options))  # type: ignore[arg-type]
+    estimate = plan.seconds()
     with measured() as usage:
         run = dyslexcore.evaluate("demo", **options)  # type: ignore[arg-type]
     print(f"{run.name}: {usage.seconds:.0f} s (estimated {estimate:.0f}), {usage.peak_gb:.1f} GB")
@@ -35,9 +35,9 @@ def timed_run(**options: object) -> tuple[Run, float]:
 
 def plain_times(run: Run) -> pd.DataFrame:
     settings = run.settings
-    plan = planning.plan("demo", model=settings.model, folds=settings.folds)
+    plan = planning.plan("demo", RunOptions(model=settings.model, folds=settings.folds))
     split = build_folds(plan.sequences, plan.assignment, drawn=True)[0].inner[0]
-    candidates = draw_candidates(settings.model, settings.candidates or 0, settings.seed)
+    candidates = draw_candidates(plan.method.info.space, settings.candidates or 0, settings.seed)
     table = pd.DataFrame(candidates)[["batch_size", "learning_rate"]]
     table["epochs"] = run.search.groupby("candidate")["epochs"].sum()
     table["seconds"] = table["epochs"] * [

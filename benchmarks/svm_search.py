@@ -14,12 +14,12 @@ from threadpoolctl import threadpool_limits
 
 import dyslexcore
 from benchmarks.common import measured, scratch_workspace
-from dyslexcore.evaluation.splits import Fold, build_folds
-from dyslexcore.evaluation.tabular import COSTS
-from dyslexcore.models.linear import new_svm
+from dyslexcore.evaluation.splits import build_folds
+from dyslexcore.models.folds import Fold
+from dyslexcore.models.options import RunOptions
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.models.summaries import LEVELS, summarise
-from dyslexcore.models.tabular import fit_scaling, scaled
+from dyslexcore.models.summaries import LEVELS, fit_scaling, scaled
+from dyslexcore.models.svm import COSTS, SVM, new_svm
 from dyslexcore.workflows import planning
 
 
@@ -28,7 +28,7 @@ def plain_choice(sequences: Sequences, fold: Fold, level: str) -> dict:
     scores = np.zeros((len(fold.inner), len(grid)))
     for row, split in zip(scores, fold.inner, strict=True):
         train, held = (
-            summarise("svm", sequences, s, level) for s in (split.train, split.validation)
+            SVM().summarise(sequences, s, level) for s in (split.train, split.validation)
         )
         scaling = fit_scaling(train.features)
         known, unknown = scaled(scaling, train.features), scaled(scaling, held.features)
@@ -43,7 +43,7 @@ def main() -> None:
         dyslexcore.load_corpus("demo")
         with measured() as ours:
             run = dyslexcore.evaluate("demo", model="svm", search="paper")
-        plan = planning.plan("demo", model="svm")
+        plan = planning.plan("demo", RunOptions(model="svm"))
         folds = build_folds(plan.sequences, plan.assignment, drawn=True)
         with measured() as plain, threadpool_limits(1):
             choices = {level: plain_choice(plan.sequences, folds[0], level) for level in LEVELS}

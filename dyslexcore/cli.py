@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from io import TextIOWrapper
 
+from dyslexcore.api import register_method
 from dyslexcore.commands import dataset_commands, run_commands
 from dyslexcore.commands.arguments import parse
 from dyslexcore.errors import InputError
@@ -16,6 +17,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console can show Chinese
     try:
+        if method := vars(options).pop("method", None):
+            register_method(method)
         COMMANDS[vars(options).pop("command")](options)
     except (InputError, OSError) as error:
         print(f"dyslexcore: {error}", file=sys.stderr)

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.own_models import info_of
 from dyslexcore.notices import NO_DIAGNOSIS
 from dyslexcore.ui.shared import selection, shell, widgets
 from dyslexcore.ui.words import explanation_views, ranking_views, word_views
@@ -9,13 +9,13 @@ dataset = shell.need_dataset(
     shell.open_page("Words", f"Which words and sentences drive the decision? {NO_DIAGNOSIS}")
 )
 run = shell.need_run(dataset)
-if not MODELS[run.settings.model].reads_words:
-    st.info("This model reads averages, not words. Word attributions need a network.")
+if (explains := info_of(run.settings).explains) != "words":
+    st.info("This model does not explain words. Word attributions need a network.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        for name in shell.network_runs(shell.finished_runs(dataset))[-4:]:
+        for name in shell.word_runs(shell.finished_runs(dataset))[-4:]:
             st.button(f"Show {widgets.plain(name)}", on_click=selection.select, args=("run", name))
         st.page_link("pages/train.py", label="Train a network", icon=":material/arrow_forward:")
-    if MODELS[run.settings.model].explains:
+    if explains:
         explanation_views.shap_values(run)
     st.stop()
 

@@ -55,4 +55,4 @@ def small(shared_home):
 
 @pytest.fixture(scope="session")
 def sequences(small):
-    return Sequences.of(small, choose_measures(small, "paper", "cnn"))
+    return Sequences.of(small, choose_measures(small, "paper"))

@@ -4,9 +4,27 @@ from pathlib import Path
 
 import pytest
 
+import dyslexcore
+from dyslexcore.models.options import RunOptions
+from dyslexcore.models.registry import built_in
+from dyslexcore.workflows import planning
+
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"
 PAGES = ("overview", "data", "train", "results", "subjects", "words", "score")
+
+
+def small_run(model, **options):
+    """Tests that ask for the same run share it."""
+    return dyslexcore.evaluate("small", model=model, folds=4, **options)
+
+
+def plan_of(dataset, **options):
+    return planning.plan(dataset, RunOptions(**options))
+
+
+def untuned(model):
+    return built_in(model).info.untuned
 
 
 def unavailable(reason):

@@ -10,7 +10,7 @@ from dyslexcore import InputError
 from dyslexcore.api.inputs import source_of
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.models import word_norms
-from dyslexcore.workflows import planning
+from tests.support import plan_of
 
 KEY = ["subject", "sentence"]
 
@@ -26,7 +26,7 @@ def test_the_words_terms_sum_to_the_logit(small):
 
 
 def test_controls_depart_from_their_norms_by_nothing_at_any_length(small):
-    sequences = planning.plan("small", model="additive", folds=4).sequences
+    sequences = plan_of("small", model="additive", folds=4).sequences
     everyone = np.arange(len(sequences.starts))
     rows = sequences.word_rows(everyone[sequences.labels == 0])
     inputs = word_norms.word_inputs(sequences, word_norms.fit_norms(sequences, everyone), rows)
@@ -56,7 +56,7 @@ def test_given_splits_score_every_test_trial_even_a_lost_one(small, model):
     expected = splits.query("role == 'test'").merge(words[["subject", "trial"]].drop_duplicates())
     assert lost.any() and len(run.predictions) == len(expected)
     assert run.predictions["score"].between(0, 1).all()
-    folds = planning.plan("pages", model=model, unit="trial", splits=source_of(splits, "s"))
+    folds = plan_of("pages", model=model, unit="trial", splits=source_of(splits, "s"))
     assert not any(folds.sequences.lost[fold.final.train].any() for fold in folds.folds())
 
 

@@ -9,10 +9,10 @@ from scipy.special import logit
 
 import dyslexcore
 from dyslexcore.attribution.experiments import deletions
-from dyslexcore.attribution.probe import Probe
 from dyslexcore.attribution.trust import verdicts
 from dyslexcore.attribution.words import measure_parts, rank_words, sentence_totals, with_gaze
-from dyslexcore.models.networks.inference import network_scores, restore
+from dyslexcore.models.networks.inference import restore
+from dyslexcore.models.registry import built_in
 from dyslexcore.plots.attributions import coloured_text
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows.runner import stored_plan
@@ -35,14 +35,14 @@ def test_words_sum_to_the_held_out_logit(run):
 
 def test_equals_a_plain_integral_over_the_plain_network(run, sequences):
     model = RunFolder(run.name).models()[run.predictions["fold"][0]]
-    network, parameters, feeder = restore(model, sequences)
+    network, parameters, feeder = restore(built_in(run.settings.model).network, model, sequences)
     weights = {name: part[0] for name, part in network.unpack(parameters).items()}
     sentence = feeder.batch(np.array([0]), np.array([[0]]))[0][0, :, :, 0]
     baseline = torch.tensor(model.weights["baseline"])[:, None]
     gradients = []
     for step in (np.arange(200) + 0.5) / 200:
         point = (baseline + step * (sentence - baseline)).requires_grad_()
-        output = PLAIN[model.kind](model.settings, weights, point)
+        output = PLAIN[run.settings.model](model.settings, weights, point)
         gradients += torch.autograd.grad(output, point)
     expected = (torch.stack(gradients).mean(0) * (sentence - baseline)).T
     ours = measure_parts(dyslexcore.explain(run)).head(len(expected))
@@ -96,7 +96,11 @@ def test_what_if_is_the_score_of_the_changed_sentence(run, sequences):
     values = sequences.values.copy()
     values[2] = model.weights["baseline"] / model.weights["scale"] + model.weights["mean"]
     values[2, 1] = np.exp(values[2, 1])  # gaze duration is logged
-    changed = network_scores(model, dataclasses.replace(sequences, values=values), np.array([0]))
+    changed = (
+        built_in(run.settings.model)
+        .score(model, dataclasses.replace(sequences, values=values), np.array([0]))
+        .sentences
+    )
     assert dyslexcore.explain(run)["logit_if_typical"][2] == pytest.approx(
         logit(changed[0]), abs=1e-4
     )
@@ -112,7 +116,7 @@ def test_the_checks_pass_true_attributions_and_fail_noise(small, model):
     rng, words = np.random.default_rng(0), dyslexcore.explain(run)
     sequences = stored_plan(RunFolder(run.name)).sequences
     probe, chosen = (
-        Probe(RunFolder(run.name).models()[0], sequences),
+        built_in(model).probe(RunFolder(run.name).models()[0], sequences),
         np.arange(len(sequences.starts)),
     )
     noise = pd.DataFrame(deletions(probe, chosen, rng.normal(size=len(words)), rng))

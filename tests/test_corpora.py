@@ -9,7 +9,7 @@ import pytest
 
 import dyslexcore
 from dyslexcore.evaluation.splits import build_folds
-from dyslexcore.workflows import planning
+from tests.support import plan_of
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def test_copco_measures_equal_the_authors_table(copco, recordings):
 
 
 def test_eyebench_splits_keep_subjects_and_trials_apart(copco, recordings):
-    plan = planning.plan("copco", model="svm", splits=recordings / "copco" / "eyebench_splits.csv")
+    plan = plan_of("copco", model="svm", splits=recordings / "copco" / "eyebench_splits.csv")
     folds = build_folds(plan.sequences, plan.assignment, drawn=False)
     assert len(folds) == 4
     for fold in folds:

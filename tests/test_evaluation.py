@@ -5,50 +5,9 @@ from sklearn import metrics
 
 import dyslexcore
 from dyslexcore import InputError
-from dyslexcore.models.catalogue import MODELS
-from dyslexcore.models.networks.inference import network_scores
+from dyslexcore.models.registry import built_in
 from dyslexcore.store.runs import RunFolder
-
-
-def small_run(model, **options):
-    return dyslexcore.evaluate("small", model=model, folds=4, **options)
-
-
-@pytest.mark.parametrize("model", MODELS)
-class TestEveryModel:
-    def test_scores_each_sentence_and_subject_once(self, small, sequences, model):
-        run = small_run(model)
-        pd.testing.assert_frame_equal(run.predictions[list(sequences.keys)], sequences.keys)
-        assert run.subjects["subject"].tolist() == small.subjects["subject"].tolist()
-        assert run.subjects["label"].tolist() == small.subjects["label"].tolist()
-        for scores in (run.predictions, run.subjects):
-            assert scores["score"].between(0, 1).all()
-        assert run.pooled_auc("sentence") > 0.6
-
-    def test_the_seed_fixes_folds_and_scores(self, small, model):
-        run, again = small_run(model), small_run(model, name=f"again-{model}")
-        pd.testing.assert_frame_equal(run.folds, small_run("speed").folds)
-        pd.testing.assert_frame_equal(run.predictions, again.predictions, check_exact=True)
-
-    def test_a_test_subject_cannot_change_the_model_that_scores_them(self, small, model):
-        run = small_run(model)
-        subject = run.folds.query("fold == 0 and role == 'test'")["subject"].iloc[0]
-        words = small.words.copy()
-        own = words["subject"] == subject
-        words.loc[own, small.measures] *= 3
-        words.loc[own, "label"] = 1 - words.loc[own, "label"]
-        dyslexcore.import_dataset("changed", words, language="zh", replace=True)
-        fixed = dyslexcore.evaluate("small", model=model, splits=run.folds)
-        changed = dyslexcore.evaluate("changed", model=model, splits=run.folds)
-
-        before, after = (RunFolder(each.name).models() for each in (fixed, changed))
-        for name, array in before[0].weights.items():
-            np.testing.assert_allclose(after[0].weights[name], array, atol=1e-5, err_msg=name)
-        trained_on = run.folds.query("subject == @subject and role == 'train'")["fold"].iloc[0]
-        assert any(
-            not np.array_equal(array, after[trained_on].weights[name])
-            for name, array in before[trained_on].weights.items()
-        )
+from tests.support import small_run
 
 
 @pytest.mark.parametrize("model", ["lstm", "cnn"])
@@ -56,7 +15,7 @@ def test_a_stored_network_scores_a_sentence_alone_as_it_did_in_its_batch(sequenc
     run = small_run(model)
     models = RunFolder(run.name).models()
     for at, row in run.predictions.iloc[::9].iterrows():
-        alone = network_scores(models[row["fold"]], sequences, np.array([at]))
+        alone = built_in(model).score(models[row["fold"]], sequences, np.array([at])).sentences
         assert alone[0] == pytest.approx(row["score"], abs=1e-6)
     means = run.predictions.groupby("subject")["score"].mean()
     np.testing.assert_allclose(run.subjects["score"], means)

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 import torch
 
-from dyslexcore.models.catalogue import MODELS, Stopping
-from dyslexcore.models.fitted import Member
 from dyslexcore.models.networks.batches import Feeder
-from dyslexcore.models.networks.inference import NETWORKS
 from dyslexcore.models.networks.inputs import fit_inputs
+from dyslexcore.models.networks.members import Member, Stopping
 from dyslexcore.models.networks.trainer import Trainer
+from dyslexcore.models.registry import built_in
 from tests.oracles import PLAIN
+from tests.support import untuned
 
+NETWORKS = {name: built_in(name).network for name in ("lstm", "cnn")}
 ARCHITECTURES = [
     ("lstm", {"hidden_size": 10}),
     ("cnn", {}),
@@ -31,14 +32,14 @@ def members_of(sequences, *pairs):
 
 
 def trainer(kind, sequences, members, **changes):
-    settings = MODELS[kind].untuned | {"batch_size": 8, "learning_rate": 0.01} | changes
-    return Trainer(kind, settings, sequences, members, seed=(0, 0), dtype=torch.float64)
+    settings = untuned(kind) | {"batch_size": 8, "learning_rate": 0.01} | changes
+    return Trainer(NETWORKS[kind], settings, sequences, members, seed=(0, 0), dtype=torch.float64)
 
 
 @pytest.mark.parametrize(("kind", "changes"), ARCHITECTURES)
 @pytest.mark.parametrize("lengths", [[[1, 2, 7], [11, 3, 4]], [[1], [1]]])
 def test_outputs_and_gradients_match_torch_nn_whatever_the_padding(kind, changes, lengths):
-    settings, rng = MODELS[kind].untuned | changes, np.random.default_rng(0)
+    settings, rng = untuned(kind) | changes, np.random.default_rng(0)
     network, lengths = NETWORKS[kind](settings, 4), torch.tensor(lengths)
     parameters = torch.tensor(np.stack([network.initial(rng) for _ in lengths])).requires_grad_()
     inputs = torch.tensor(rng.normal(size=(2, 4, lengths.max(), lengths.shape[1])))
@@ -130,7 +131,7 @@ def test_skipped_unrecorded_and_padding_stay_apart(sequences):
 
 
 def test_gradients_hold_with_dropout():
-    network, rng = NETWORKS["cnn"](MODELS["cnn"].untuned, 2), np.random.default_rng(0)
+    network, rng = NETWORKS["cnn"](untuned("cnn"), 2), np.random.default_rng(0)
     parameters = torch.tensor(network.initial(rng))[None].requires_grad_()
     inputs = torch.tensor(rng.normal(size=(1, 2, 5, 3))).requires_grad_()
     kept = torch.tensor(rng.choice([0, 1 / 0.7], (1, 20, 3)))
@@ -144,6 +145,6 @@ def test_gradients_hold_with_dropout():
 def test_training_keeps_every_tensor_on_its_device(kind, sequences):
     """The meta device refuses CPU tensors as a GPU does, and needs no hardware."""
     members = members_of(sequences, (1, (0, 1)), (2, (2, 4)))
-    remote = Trainer(kind, MODELS[kind].untuned, sequences, members, seed=(0, 0), device="meta")
+    remote = Trainer(NETWORKS[kind], untuned(kind), sequences, members, seed=(0, 0), device="meta")
     remote.train_epoch(1)
     assert remote.parameters.is_meta

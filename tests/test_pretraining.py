@@ -4,24 +4,26 @@ import torch
 
 import dyslexcore
 from dyslexcore.corpora.demo import simulate_demo
-from dyslexcore.models.catalogue import MODELS
 from dyslexcore.models.networks import pretraining
-from dyslexcore.models.networks.inference import NETWORKS
+from dyslexcore.models.registry import built_in
 from dyslexcore.store.runs import RunFolder
+from tests.support import untuned
+
+NETWORKS = {name: built_in(name).network for name in ("lstm", "cnn")}
 
 
 @pytest.mark.parametrize("kind", NETWORKS)
 def test_masked_words_are_predicted_better_than_by_the_mean(kind, sequences, monkeypatch):
     monkeypatch.setattr(pretraining, "STEPS", 300)
-    settings = MODELS[kind].untuned | {"hidden_size": 20}
-    losses = pretraining.pretrain(kind, settings, sequences, [0])["relative_loss"]
+    settings = untuned(kind) | {"hidden_size": 20}
+    losses = pretraining.pretrain(NETWORKS[kind], settings, sequences, [0])["relative_loss"]
     # Far below this, the network would be seeing the word.
     assert 0.4 < losses[-30:].mean() < 0.9
 
 
 @pytest.mark.parametrize("kind", NETWORKS)
 def test_all_but_the_output_layer_and_the_texts_weights_carry_over(kind):
-    settings, rng = MODELS[kind].untuned, np.random.default_rng(0)
+    settings, rng = untuned(kind), np.random.default_rng(0)
     teacher, student = NETWORKS[kind](settings, 3 + 1, outputs=3), NETWORKS[kind](settings, 3 + 5)
     learned, parameters = (torch.tensor(net.initial(rng))[None] for net in (teacher, student))
     output = student.unpack(parameters)["output"].clone()

@@ -10,7 +10,7 @@ from dyslexcore import InputError
 from dyslexcore.cli import main
 from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.importing.files import File
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.registry import MODELS
 from dyslexcore.workflows.predicting import metrics_of
 
 

@@ -6,33 +6,34 @@ from sklearn.metrics import f1_score
 
 import dyslexcore
 from dyslexcore.evaluation.splits import build_folds
-from dyslexcore.models.catalogue import MODELS
-from dyslexcore.models.linear import new_svm
 from dyslexcore.models.networks import nested_search
 from dyslexcore.models.networks.candidates import draw_candidates
+from dyslexcore.models.registry import built_in
 from dyslexcore.models.search import shared_trainings
-from dyslexcore.models.summaries import summarise
-from dyslexcore.models.tabular import fit_scaling, scaled
+from dyslexcore.models.summaries import fit_scaling, scaled
+from dyslexcore.models.svm import SVM, new_svm
 from dyslexcore.statistics.search_summary import candidate_scores, fold_choices
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.workflows import planning
+from tests.support import plan_of
 
 
 def planned(dataset, **options):
-    plan = planning.plan(dataset, **options)
+    plan = plan_of(dataset, **options)
     return plan, build_folds(plan.sequences, plan.assignment, drawn=True)
 
 
 @pytest.mark.parametrize("kind", ["lstm", "cnn"])
 def test_candidates_cover_table_2(kind):
-    table = pd.DataFrame(draw_candidates(kind, MODELS[kind].candidates, 0))
+    table = pd.DataFrame(
+        draw_candidates(built_in(kind).info.space, built_in(kind).info.candidates, 0)
+    )
     assert len(table) == {"lstm": 50, "cnn": 100}[kind]
-    for name, values in MODELS[kind].space.items():
+    for name, values in built_in(kind).info.space.items():
         assert set(table[name]) == set(values)
     assert table["learning_rate"].nunique() == 15 and table["boundary"].nunique() == 20
     assert table["learning_rate"].between(1e-5, 0.1).all()
     assert table["boundary"].between(0.35, 0.65).all()
-    assert draw_candidates(kind, 5, 0) == table.head(5).to_dict("records")
+    assert draw_candidates(built_in(kind).info.space, 5, 0) == table.head(5).to_dict("records")
 
 
 def test_ninety_inner_fits_are_45_trainings_that_never_hold_a_test_subject(demo):
@@ -53,7 +54,7 @@ def test_each_fold_trains_its_best_candidate(small, kind):
     best = run.search.groupby(["fold", "candidate"])["f1"].mean().unstack().idxmax(axis=1)
     assert fold_choices(run.search)["candidate"].tolist() == best.tolist()
     assert candidate_scores(run.search)["folds_chosen"].sum() == 4
-    candidates = draw_candidates(kind, 3, 14)
+    candidates = draw_candidates(built_in(kind).info.space, 3, 14)
     for fold, model in RunFolder(run.name).models().items():
         assert candidates[best[fold]].items() <= model.settings.items()
 
@@ -76,7 +77,7 @@ def test_a_quick_choice_ignores_its_test_fold_and_the_other_folds_survivors(smal
 
 
 def test_a_candidate_that_diverges_loses(small, monkeypatch):
-    sound = MODELS["cnn"].untuned
+    sound = built_in("cnn").info.untuned
     monkeypatch.setattr(
         nested_search, "draw_candidates", lambda *_: [sound | {"learning_rate": 1e30}, sound]
     )
@@ -93,7 +94,7 @@ def test_the_svms_inner_scores_equal_refitting_rfe(small):
     for row in run.search.iloc[::13].itertuples():
         split = folds[row.fold].inner[row.inner]
         train, held = (
-            summarise("svm", plan.sequences, part, row.level)
+            SVM().summarise(plan.sequences, part, row.level)
             for part in (split.train, split.validation)
         )
         scaling = fit_scaling(train.features)

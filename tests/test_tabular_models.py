@@ -4,8 +4,7 @@ from sklearn.datasets import make_classification
 from sklearn.feature_selection import RFE
 
 from dyslexcore.models.forest import fit_forest, forest_scores, new_forest
-from dyslexcore.models.linear import elimination_path, new_svm
-from dyslexcore.models.summaries import summarise
+from dyslexcore.models.svm import SVM, elimination_path, new_svm
 
 FEATURES, LABELS = make_classification(200, 8, n_informative=4, random_state=0)
 
@@ -26,7 +25,7 @@ def test_the_stored_forest_scores_as_scikit_learn_does():
 
 
 def test_summaries_are_means_and_sds_of_fixated_words(small, sequences):
-    features = summarise("svm", sequences, np.arange(len(sequences.starts)), "subject").features
+    features = SVM().summarise(sequences, np.arange(len(sequences.starts)), "subject").features
     gaze = small.words.groupby("subject")["gaze_duration"]
     assert features.shape == (16, 24)
     assert features["gaze_duration mean"].tolist() == pytest.approx(gaze.mean().tolist())

@@ -17,15 +17,14 @@ from dyslexcore.api.run_verbs import (
     check_attributions,
     compare,
     delete_run,
-    evaluate,
     explain,
     list_runs,
     load_run,
     permutation_test,
     rename_run,
     report,
-    table,
 )
+from dyslexcore.api.training_verbs import evaluate, register_method, table
 
 __all__ = [
     "check_attributions",
@@ -46,6 +45,7 @@ __all__ = [
     "load_run",
     "permutation_test",
     "predict",
+    "register_method",
     "relabel",
     "rename_dataset",
     "rename_run",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dyslexcore.api.inputs import name_of
+from dyslexcore.api.inputs import Input, name_of, source_of
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError, listing
@@ -15,14 +15,38 @@ from dyslexcore.store import datasets, model_files, runs
 
 
 def save_model(run: str | Run, path: str | Path) -> None:
-    """Write a run's fold models as one portable file."""
+    """Write a run's fold models as one portable file, which holds no recordings.
+
+    An estimator that keeps its training rows, such as nearest neighbours or a kernel SVM, does
+    hold those features.
+
+    Args:
+        run: A run, or its name.
+        path: Usually ending in `.dyslexcore`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> dyslexcore.save_model(run, "speed.dyslexcore")
+    """
     from dyslexcore.workflows.predicting import model_of
 
     Path(path).write_bytes(model_files.to_bytes(model_of(name_of(run))))
 
 
 def load_model(source: Source | Run | Model) -> Model:
-    """The model of a file, or of a run. A name is taken for a run before a file."""
+    """The model of a file, or of a run. No code in the file is run.
+
+    Args:
+        source: A model file, or a run. A name is taken for a run before a file.
+
+    Returns:
+        The `Model`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> len(dyslexcore.load_model(run).members)
+        3
+    """
     from dyslexcore.workflows.predicting import model_of
 
     if isinstance(source, Model):
@@ -31,20 +55,45 @@ def load_model(source: Source | Run | Model) -> Model:
         return model_of(name_of(source))
     if isinstance(source, str) and not Path(source).exists():
         raise InputError(
-            f"'{source}' is neither a file nor a run ({listing(runs.names()) or 'none'})."
+            "'{name}' is neither a file nor a run ({runs}).",
+            kind="no_such_model",
+            name=source,
+            runs=listing(runs.names()) or "none",
         )
     return model_files.read(source)
 
 
 def predict(
-    model: Source | Run | Model, dataset: str | Dataset, *, progress: Reporter = silently
+    model: Source | Run | Model,
+    dataset: str | Dataset,
+    *,
+    feature_table: Input | None = None,
+    progress: Reporter = silently,
 ) -> pd.DataFrame:
-    """A row for each subject: the score, its 95% interval over their sentences, their percentile
-    among each training group, and `warnings`. Scores are research results, never a diagnosis."""
+    """Score subjects with a trained model. Scores are research results, never a diagnosis.
+
+    Args:
+        model: A model, a model file or a run.
+        dataset: The new subjects' dataset, or its name.
+        feature_table: Their features, if the model was trained on your own.
+        progress: As in `evaluate`.
+
+    Returns:
+        A row a `subject`: the `score`, its 95% range over their `sentences` as `low` and `high`,
+        `control_percentile` and `dyslexia_percentile` among the training groups, `label`,
+        `in_training` and `warnings`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> bool(dyslexcore.predict(run, "study")["in_training"].all())
+        True
+    """
     from dyslexcore.workflows import predicting
 
     loaded, data = load_model(model), _dataset(dataset)
-    table = predicting.predict(loaded, data, progress)
+    table = predicting.predict(
+        loaded, data, source_of(feature_table, "the feature table"), progress
+    )
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
 
 
@@ -53,13 +102,31 @@ def explain_prediction(
     dataset: str | Dataset,
     *,
     subject: str | None = None,
+    feature_table: Input | None = None,
     progress: Reporter = silently,
 ) -> pd.DataFrame:
-    """As `explain`, for new subjects: the mean of the fold models' attributions."""
+    """As `explain`, for new subjects: the mean of the fold models' attributions.
+
+    Args:
+        model: A model, a model file or a run.
+        dataset: The new subjects' dataset, or its name.
+        subject: Only this one.
+        feature_table: Their features, if the model was trained on your own.
+        progress: As in `evaluate`.
+
+    Returns:
+        The columns of `explain`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="svm", folds=3)
+        >>> list(dyslexcore.explain_prediction(run, "study"))[:4]
+        ['subject', 'feature', 'value', 'attribution']
+    """
     from dyslexcore.workflows import predicting
 
     loaded, data = load_model(model), _dataset(dataset)
-    table = predicting.explain(loaded, data, subject, progress)
+    own = source_of(feature_table, "the feature table")
+    table = predicting.explain(loaded, data, own, subject, progress)
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
 
 

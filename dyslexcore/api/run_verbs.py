@@ -1,26 +1,32 @@
-"""The verbs for runs."""
+"""The verbs for stored runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from dyslexcore.api.dataset_verbs import load_corpus
-from dyslexcore.api.inputs import Input, name_of, several, source_of
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.api.inputs import name_of, several
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.catalogue import MODELS
 from dyslexcore.progress import Reporter, silently
-from dyslexcore.store import datasets, runs, upkeep
+from dyslexcore.store import runs, upkeep
 
 RUN_SETTINGS = ["dataset", "model", "stimulus", "target", "search", "folds", "seed", "simulated"]
 
 
 def list_runs() -> pd.DataFrame:
-    """One row for each run, oldest first, with its status and pooled AUCs."""
+    """One row for each run, oldest first.
+
+    Returns:
+        `name, status, dataset, model, stimulus, target, search, folds, seed, simulated`, the pooled
+        `subject_auc` and `sentence_auc`, and when it was `started`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> dyslexcore.list_runs().set_index("name").at[run.name, "status"]
+        'complete'
+    """
     rows = []
     for folder in map(runs.RunFolder, runs.names()):
         record = folder.record()
@@ -32,91 +38,20 @@ def list_runs() -> pd.DataFrame:
 
 
 def load_run(name: str) -> Run:
-    """A finished run: `predictions`, `subjects`, `metrics`, `folds` and `search`."""
+    """A finished run.
+
+    Args:
+        name: The run's.
+
+    Returns:
+        The `Run`, with `predictions`, `subjects`, `metrics`, `folds` and `search`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> list(dyslexcore.load_run(run.name).folds)
+        ['fold', 'subject', 'role']
+    """
     return runs.RunFolder(name).open()
-
-
-def evaluate(
-    dataset: str | Dataset,
-    *,
-    model: str = "additive",
-    name: str | None = None,
-    measures: str | Sequence[str] | None = None,
-    search: str = "none",
-    candidates: int | None = None,
-    folds: int = 10,
-    splits: Input | None = None,
-    seed: int = 0,
-    unit: str = "sentence",
-    repeats: int = 1,
-    target: str | None = None,
-    stimulus: str = "none",
-    bert: str | None = None,
-    language_model: str | None = None,
-    spacy_model: str | None = None,
-    subtlex: str | Path | None = None,
-    features: Mapping[str, str] | None = None,
-    without: str | Sequence[str] = (),
-    pretrain: str | None = None,
-    jobs: int | None = None,
-    device: str = "cpu",
-    scheduler: str | None = None,
-    replace: bool = False,
-    progress: Reporter = silently,
-) -> Run:
-    """Cross-validate a model by subject, and store the run.
-
-    The same name and settings resume a run or reopen it; other settings need `replace`.
-    With `target`, a numeric fact about subjects is predicted instead of the label.
-    """
-    from dyslexcore.workflows import planning, runner
-
-    plan = planning.plan(
-        _stored_name(dataset),
-        model=model,
-        measures=measures,
-        search=search,
-        candidates=candidates,
-        folds=folds,
-        splits=source_of(splits, "the splits table"),
-        seed=seed,
-        unit=unit,
-        repeats=repeats,
-        target=target,
-        stimulus=stimulus,
-        bert=bert,
-        language_model=language_model,
-        spacy_model=spacy_model,
-        subtlex=subtlex,
-        features=features,
-        without=without,
-        pretrain=pretrain,
-    )
-    name = name or planning.default_name(plan.settings)
-    return runner.evaluate(plan, name, runner.Machine(jobs, device, scheduler), replace, progress)
-
-
-def table(
-    dataset: str | Dataset,
-    *,
-    name: str | None = None,
-    splits: Input | None = None,
-    jobs: int | None = None,
-    device: str = "cpu",
-    scheduler: str | None = None,
-    replace: bool = False,
-    progress: Reporter = silently,
-    **options: Any,
-) -> pd.DataFrame:
-    """The paper's Table 1: nine runs on the same folds, at both levels.
-
-    Takes the options of `evaluate`, except `model` and `stimulus`. `name` starts the runs' names.
-    """
-    from dyslexcore.workflows import paper_table, runner
-
-    given = source_of(splits, "the splits table")
-    plans = paper_table.plan_rows(_stored_name(dataset), name, splits=given, **options)
-    return paper_table.run_rows(plans, runner.Machine(jobs, device, scheduler), replace, progress)
 
 
 def explain(
@@ -129,8 +64,25 @@ def explain(
 ) -> pd.DataFrame:
     """Attributions in logits, each from the fold model that held its subject out.
 
-    A network gives a row for each word, the SVM one for each subject and feature. Positive values
-    point towards dyslexia. A whole run's attributions are stored with it.
+    Positive values point towards dyslexia. A whole run's attributions are stored with it.
+
+    Args:
+        run: A run, or its name.
+        subject: Only this one.
+        baseline: What a word's reading is compared with: `controls`, `everyone` or `skipped`.
+        jobs: How many processes.
+        progress: As in `evaluate`.
+
+    Returns:
+        For a network, a row a word: `subject, sentence, position, word, attribution`, one
+        `attribution_MEASURE` for each measure, and the sentence's `logit, baseline_logit,
+        completeness_error, steps`. For a model on features, a row for each subject and feature:
+        `subject, feature, value, attribution, label, baseline_logit`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="svm", folds=3)
+        >>> dyslexcore.explain(run)["feature"][0]
+        'fixation_x mean'
     """
     from dyslexcore.workflows import explaining, runner
 
@@ -142,15 +94,45 @@ def explain(
 def check_attributions(
     run: str | Run, *, jobs: int | None = None, progress: Reporter = silently
 ) -> pd.DataFrame:
-    """Five checks of a run's word attributions, each with a figure and a verdict."""
+    """Five checks of a run's word attributions.
+
+    Args:
+        run: A run of a network, or its name.
+        jobs: How many processes.
+        progress: As in `evaluate`.
+
+    Returns:
+        A row a `check`: its `value`, whether it `passed`, a `verdict` and the `evidence`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="additive", folds=3)
+        >>> list(dyslexcore.check_attributions(run)["check"])
+        ['completeness', 'deletion', 'seeds', 'random weights', 'length and time']
+    """
     from dyslexcore.workflows import explaining, runner
 
     return _marked(explaining.check(name_of(run), runner.Machine(jobs), progress), run)
 
 
 def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") -> pd.DataFrame:
-    """Pooled AUCs with 95% intervals, and each one's paired difference from reading speed and
-    from the first run. Reading speed is trained on the same folds if it has not been."""
+    """Pair runs with reading speed, and with the first of them.
+
+    They need the same subjects, labels and folds; their measures and cleaning may differ. Reading
+    speed is trained on the first run's data if it has not been.
+
+    Args:
+        runs: Runs, or their names.
+        level: `subject` or `sentence`.
+
+    Returns:
+        A row for each `run` and `reference`: the pooled `auc` (or `r`) with `low` and `high`, and
+        the `difference` with `difference_low` and `difference_high`. The intervals are 95%.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="svm", folds=3)
+        >>> list(dyslexcore.compare(run)["reference"].unique())
+        ['study-speed-3folds', 'study-svm-3folds']
+    """
     from dyslexcore.statistics.intervals import paired_differences
     from dyslexcore.workflows import comparing
 
@@ -170,7 +152,22 @@ def permutation_test(
     jobs: int | None = None,
     progress: Reporter = silently,
 ) -> pd.DataFrame:
-    """Train the run again on shuffled labels. A row for each shuffle, each with the `p` of all."""
+    """Train the run again on labels that are shuffled between subjects.
+
+    Args:
+        run: A run, or its name.
+        permutations: How many shuffles.
+        jobs: How many processes.
+        progress: As in `evaluate`.
+
+    Returns:
+        A row a `shuffle`: its pooled subject AUC (or r) as `value`, the `observed` one, and `p`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> len(dyslexcore.permutation_test(run, permutations=3))
+        3
+    """
     from dyslexcore.workflows import comparing, runner
 
     return _marked(
@@ -184,17 +181,31 @@ def report(
     *,
     progress: Reporter = silently,
 ) -> str:
-    """One HTML page that opens offline; also written to `path` if that is given.
+    """One HTML page that opens offline.
 
     Missing attributions, and reading speed on the same folds, are computed first.
+
+    Args:
+        runs: Runs, or their names.
+        path: Where to write it too.
+        progress: As in `evaluate`.
+
+    Returns:
+        The page.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> run.name in dyslexcore.report(run, "study.html")
+        True
     """
+    from dyslexcore.models.own_models import info_of
     from dyslexcore.reporting.page import build
     from dyslexcore.workflows.comparing import speed_run
 
     opened = _opened(runs)
     for run in opened:
         speed_run(run, progress)
-        if MODELS[run.settings.model].explains:
+        if info_of(run.settings).explains:
             explain(run, progress=progress)
     page = build(opened)
     if path is not None:
@@ -203,23 +214,35 @@ def report(
 
 
 def rename_run(name: str, new_name: str) -> None:
+    """Give a run another name.
+
+    Args:
+        name: Its present one.
+        new_name: One that is free.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3, name="draft")
+        >>> dyslexcore.rename_run("draft", "final")
+    """
     upkeep.rename_run(name, new_name)
 
 
 def delete_run(name: str) -> None:
+    """Delete a run for good. Its dataset stays.
+
+    Args:
+        name: The run's.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3, name="mistake")
+        >>> dyslexcore.delete_run("mistake")
+    """
     upkeep.delete_run(name)
-
-
-def _stored_name(dataset: str | Dataset) -> str:
-    """The demo needs no files, so it is made when it is first asked for."""
-    if dataset == "demo" and not datasets.exists("demo"):
-        load_corpus("demo")
-    return name_of(dataset)
 
 
 def _opened(given: str | Run | Sequence[str | Run]) -> list[Run]:
     if not several(given):
-        raise InputError("Name at least one run.")
+        raise InputError("Name at least one run.", kind="no_runs")
     return [load_run(name) for name in dict.fromkeys(map(name_of, several(given)))]
 
 

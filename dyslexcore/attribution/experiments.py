@@ -7,33 +7,39 @@ import pandas as pd
 import torch
 
 from dyslexcore.attribution.integrated_gradients import integrate
-from dyslexcore.attribution.probe import Probe
 from dyslexcore.attribution.trust import DELETED_SHARE
-from dyslexcore.models.fitted import Arrays, FoldModel
-from dyslexcore.models.networks.additive_network import LEARNED
+from dyslexcore.execution.arrays import Arrays
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.method import Method
+from dyslexcore.models.probe import Probe
 from dyslexcore.models.sequences import Sequences
 
 RANDOM_DELETIONS = 10
 
 
 def experiments(
-    model: FoldModel, twin: FoldModel | None, sequences: Sequences, chosen: np.ndarray, seed: int
+    method: Method,
+    model: FoldModel,
+    twin: FoldModel | None,
+    sequences: Sequences,
+    chosen: np.ndarray,
+    seed: int,
 ) -> Arrays:
     """`twin` is the same model trained from another seed."""
     rng = np.random.default_rng(seed)
 
     def attributions(of: FoldModel) -> pd.Series:
-        return pd.Series(integrate(of, sequences, chosen)["attributions"].sum(axis=1))
+        return pd.Series(integrate(method.probe(of, sequences), chosen)["attributions"].sum(axis=1))
 
-    own = attributions(model)
+    own, probe = attributions(model), method.probe(model, sequences)
 
     def agreement(other: FoldModel | None) -> np.ndarray:
         both = pd.DataFrame({"own": own, "other": np.nan if other is None else attributions(other)})
         return both.corr("spearman").to_numpy()[0, 1:]
 
-    return deletions(Probe(model, sequences), chosen, own.to_numpy(), rng) | {
+    return deletions(probe, chosen, own.to_numpy(), rng) | {
         "seed_agreement": agreement(twin),
-        "random_agreement": agreement(scrambled(model, rng)),
+        "random_agreement": agreement(scrambled(probe, rng)),
     }
 
 
@@ -58,10 +64,11 @@ def deletions(
     return {"top": np.array(shifts)[:, 0], "random": np.array(shifts)[:, 1:].mean(axis=1)}
 
 
-def scrambled(model: FoldModel, rng: np.random.Generator) -> FoldModel:
+def scrambled(probe: Probe, rng: np.random.Generator) -> FoldModel:
+    model = probe.model
     noise = {
         name: rng.normal(0, array.std(), array.shape).astype("float32")
         for name, array in model.weights.items()
-        if name in ("parameters", *LEARNED)
+        if name in probe.learned
     }
     return dataclasses.replace(model, weights=model.weights | noise)

@@ -1,5 +1,7 @@
 """Explain each scored sentence with the fold model that never saw its subject."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -7,9 +9,10 @@ from dyslexcore.attribution.words import word_table
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import SENTENCE_KEY
 from dyslexcore.evaluation.results import FoldModels, Run
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Unit, Work
-from dyslexcore.execution.workers import Tick
-from dyslexcore.models.fitted import Arrays, FoldModel
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.method import Method
 from dyslexcore.models.sequences import Sequences
 
 
@@ -24,47 +27,65 @@ def held_out_sequences(
     return {int(fold): np.sort(rows["index"].to_numpy()) for fold, rows in numbered.groupby("fold")}
 
 
-def explain_features(
-    models: FoldModels, sequences: Sequences, held_out: dict[int, np.ndarray]
-) -> pd.DataFrame:
-    from dyslexcore.attribution.shap_values import feature_table
-
-    tables = [feature_table(models[fold], sequences, chosen) for fold, chosen in held_out.items()]
-    return pd.concat(tables).sort_values("subject", kind="stable", ignore_index=True)
-
-
-def explain_words(
+def explain(
+    method: Method,
     models: FoldModels,
     dataset: Dataset,
     sequences: Sequences,
     held_out: dict[int, np.ndarray],
-    work: Work | None,
+    work: Work | None = None,
     baseline: str = "controls",
 ) -> pd.DataFrame:
     """Without `work`, in this process: the quicker way for one subject."""
+    if method.info.explains == "features":
+        tables = [
+            _feature_table(method, models[at], sequences, own) for at, own in held_out.items()
+        ]
+        return pd.concat(tables).sort_values("subject", kind="stable", ignore_index=True)
+    units = [
+        Unit(
+            f"{baseline}-{fold}", _integrate, (method, models[fold], chosen, baseline), len(chosen)
+        )
+        for fold, chosen in held_out.items()
+    ]
     if work is None:
-        from dyslexcore.attribution.integrated_gradients import integrate
-
-        results = [
-            integrate(models[fold], sequences, chosen, baseline=baseline)
-            for fold, chosen in held_out.items()
-        ]
+        results = [_integrate(sequences, lambda done: None, *unit.arguments) for unit in units]
     else:
-        units = [
-            Unit(f"{baseline}-{fold}", _integrate, (models[fold], chosen, baseline), len(chosen))
-            for fold, chosen in held_out.items()
-        ]
         results = work.run("Computing attributions", 1, units)
     tables = [
-        word_table(dataset, sequences, chosen, result)
+        word_table(dataset, sequences, chosen, method.input_names(sequences), result)
         for chosen, result in zip(held_out.values(), results, strict=True)
     ]
     return pd.concat(tables).sort_index(ignore_index=True)
 
 
+def _feature_table(
+    method: Method, model: FoldModel, sequences: Sequences, chosen: np.ndarray
+) -> pd.DataFrame:
+    """A row for each subject and feature, in logits, against the mean training subject."""
+    features, values, start = method.explain_features(model, sequences, chosen)
+    firsts = chosen[np.unique(sequences.subjects[chosen], return_index=True)[1]]
+    count = features.shape[1]
+    return pd.DataFrame(
+        {
+            "subject": np.repeat(sequences.keys["subject"].to_numpy()[firsts], count),
+            "feature": np.tile(features.columns, len(features)),
+            "value": features.to_numpy().ravel(),
+            "attribution": values.ravel(),
+            "label": np.repeat(np.nan_to_num(sequences.labels[firsts]).astype(int), count),
+            "baseline_logit": start,
+        }
+    )
+
+
 def _integrate(
-    sequences: Sequences, tick: Tick, model: FoldModel, chosen: np.ndarray, baseline: str
+    sequences: Sequences,
+    tick: Callable[[float], None],
+    method: Method,
+    model: FoldModel,
+    chosen: np.ndarray,
+    baseline: str,
 ) -> Arrays:
     from dyslexcore.attribution.integrated_gradients import integrate
 
-    return integrate(model, sequences, chosen, tick, baseline)
+    return integrate(method.probe(model, sequences), chosen, tick, baseline)

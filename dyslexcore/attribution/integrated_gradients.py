@@ -7,34 +7,27 @@ import torch
 from captum.attr import IntegratedGradients
 from torch import Tensor
 
-from dyslexcore.attribution.probe import Probe
 from dyslexcore.attribution.words import converged
-from dyslexcore.models.fitted import Arrays, FoldModel
-from dyslexcore.models.networks.additive_network import contributions
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.networks.inference import WORDS_AT_ONCE
-from dyslexcore.models.sequences import Sequences
-
-# The CNN's gradient jumps at every ReLU and maximum, so it needs the finest path.
-STEPS = {"lstm": (20, 80, 320, 1280), "cnn": (100, 300, 900, 2700), "additive": (16, 64, 256, 1024)}
+from dyslexcore.models.probe import Probe
 
 
 def integrate(
-    model: FoldModel,
-    sequences: Sequences,
+    probe: Probe,
     chosen: np.ndarray,
     tick: Callable[[float], None] = lambda done: None,
     baseline: str = "controls",
 ) -> Arrays:
     """`attributions`, `logit_if_typical` and `contribution` have a row for each word of `chosen`;
     the rest one for each sentence. What has not converged is integrated again with more steps."""
-    probe = Probe(model, sequences)
     # Channels that encode one feature are reported together.
     firsts = [probe.names.index(name) for name in dict.fromkeys(probe.names)]
-    lengths = sequences.lengths[chosen]
+    lengths = probe.sequences.lengths[chosen]
     words = [np.empty(0)] * len(chosen)
     logits, starts, errors, used = np.zeros((4, len(chosen)))
     waiting = np.argsort(-lengths, kind="stable")
-    for steps in STEPS[model.kind]:
+    for steps in probe.steps:
         for group in _groups(waiting, lengths, 4 * WORDS_AT_ONCE // steps):
             inputs, mask = probe.batch(chosen[group])
             origin = probe.origin(chosen[group], inputs, baseline)
@@ -63,12 +56,9 @@ def integrate(
 @torch.no_grad()
 def _without_gradients(probe: Probe, chosen: np.ndarray) -> Arrays:
     """The logit with each word in turn read as controls do, and an additive model's own terms."""
-    lengths, gaze = (
-        probe.sequences.lengths[chosen],
-        len(probe.sequences.measures) + probe.is_additive,
-    )
+    lengths, gaze = probe.sequences.lengths[chosen], probe.reading_channels
     typical: list[Tensor] = [torch.empty(0)] * len(chosen)
-    own = list(typical)
+    own: dict[int, Tensor] = {}
     for length in np.unique(lengths).tolist():
         alike = np.flatnonzero(lengths == length)
         for group in _groups(alike, lengths, 4 * WORDS_AT_ONCE // length):
@@ -82,11 +72,14 @@ def _without_gradients(probe: Probe, chosen: np.ndarray) -> Arrays:
                 changed = torch.where(swaps[None, :, None], usual[:, None], inputs[:, None])
                 logits = probe.logit(changed.flatten(0, 1), mask.repeat_interleave(len(swaps), 0))
                 parts.append(logits.view(len(group), -1))
-            terms = contributions(probe.model, inputs, mask) if probe.is_additive else parts[0]
-            for at, swapped, term in zip(group, torch.cat(parts, dim=1), terms, strict=True):
-                typical[at], own[at] = swapped, term
+            for at, swapped in zip(group, torch.cat(parts, dim=1), strict=True):
+                typical[at] = swapped
+            if (terms := probe.terms(inputs, mask)) is not None:
+                own |= zip(group, terms, strict=True)
     result = {"logit_if_typical": torch.cat(typical).numpy()}
-    return result | ({"contribution": torch.cat(own).numpy()} if probe.is_additive else {})
+    if own:
+        result["contribution"] = torch.cat([own[at] for at in sorted(own)]).numpy()
+    return result
 
 
 def _groups(longest_first: np.ndarray, lengths: np.ndarray, words: int) -> Iterator[np.ndarray]:

@@ -6,9 +6,8 @@ from scipy import stats
 
 from dyslexcore.data.dataset import Dataset, is_fixated, word_labels
 from dyslexcore.data.schema import FIXATION_TIMES, SENTENCE_KEY, TEXT_KEY, WORD_KEY
-from dyslexcore.models.fitted import Arrays
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.models.word_norms import channel_names
 from dyslexcore.stimulus.text import Passage
 
 SHARES = ("gaze_attribution", "text_attribution")
@@ -22,7 +21,11 @@ def converged(error: np.ndarray, difference: np.ndarray) -> np.ndarray:
 
 
 def word_table(
-    dataset: Dataset, sequences: Sequences, chosen: np.ndarray, result: Arrays
+    dataset: Dataset,
+    sequences: Sequences,
+    chosen: np.ndarray,
+    names: tuple[str, ...],
+    result: Arrays,
 ) -> pd.DataFrame:
     words = dataset.words.iloc[sequences.word_rows(chosen)]
     table = words[["subject", "sentence", "position"]].assign(
@@ -35,9 +38,6 @@ def word_table(
             SHARES, np.hsplit(result["attributions"], [len(sequences.measures)]), strict=True
         ):
             table[name] = part.sum(axis=1, dtype=float)
-    names = (
-        channel_names(sequences) if "contribution" in result else (*sequences.measures, *features)
-    )
     table[[PART + name for name in dict.fromkeys(names)]] = result["attributions"]
     table = table.assign(
         **{n: result[n] for n in ("contribution", "logit_if_typical") if n in result}

@@ -8,7 +8,8 @@ from dyslexcore.attribution.baselines import BASELINES
 from dyslexcore.corpora.public import CORPORA
 from dyslexcore.data.exported_tables import TABLES
 from dyslexcore.data.revisions import LABELS
-from dyslexcore.models.catalogue import DEVICES, MODELS, SEARCHES, UNITS
+from dyslexcore.models.options import DEVICES, SEARCHES, UNITS
+from dyslexcore.models.registry import DEFAULT, MODELS
 from dyslexcore.stimulus.sources import FEATURES, STIMULI
 from dyslexcore.version import __version__
 
@@ -43,7 +44,13 @@ def parse(arguments: Sequence[str]) -> Namespace:
     _add_revisions(command)
 
     evaluate = command("evaluate", "cross-validate a model by subject")
-    evaluate.add_argument("--model", choices=MODELS, default="additive", help="default: additive")
+    evaluate.add_argument(
+        "--model",
+        default=DEFAULT,
+        help=f"{', '.join(MODELS)}; your own as PACKAGE.MODULE:NAME; or a file of your scores. "
+        f"Default: {DEFAULT}",
+    )
+    _add_feature_table(evaluate)
     evaluate.add_argument("--name", metavar="RUN", help="default: dataset, model and settings")
     evaluate.add_argument("--stimulus", choices=STIMULI, default="none", help="for the networks")
     _add_evaluation(evaluate)
@@ -58,6 +65,10 @@ def parse(arguments: Sequence[str]) -> Namespace:
     _add_out(predictions)
     predictions.add_argument("--level", choices=["sentence", "subject"], default="sentence")
 
+    folds = command("folds", "write a run's folds, for training elsewhere")
+    folds.add_argument("run", metavar="RUN")
+    _add_out(folds)
+
     explain = command("explain", "write a run's attributions")
     explain.add_argument("run", metavar="RUN")
     _add_out(explain)
@@ -67,6 +78,7 @@ def parse(arguments: Sequence[str]) -> Namespace:
     )
     explain.add_argument("--baseline", choices=BASELINES, default="controls")
     _add_jobs(explain)
+    _add_method(explain)
     _add_uses_of_runs(command)
 
     # Only a command's own parser lets file names follow its options.
@@ -140,6 +152,19 @@ def _add_uses_of_runs(command: Callable[[str, str], ArgumentParser]) -> None:
     report = command("report", "write one HTML file about some runs")
     report.add_argument("runs", metavar="RUN", nargs="+")
     report.add_argument("out", metavar="OUT.html", type=_html_path)
+    _add_feature_table(predict)
+    for parser in (permute, check, predict, report):
+        _add_method(parser)
+
+
+def _add_feature_table(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--feature-table", metavar="FILE", help="your own features, a row a subject or sentence"
+    )
+
+
+def _add_method(parser: ArgumentParser) -> None:
+    parser.add_argument("--method", metavar="PACKAGE.MODULE:NAME", help="your own model's code")
 
 
 def _html_path(text: str) -> Path:

@@ -9,6 +9,7 @@ from dyslexcore.commands.output import as_text, progress_bar, show, write
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError, listing
 from dyslexcore.importing.choices import parse_columns
+from dyslexcore.messages import Note
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.stimulus.sources import describe_sources
 
@@ -22,10 +23,11 @@ def _evaluate(options: Namespace) -> None:
         run = api.evaluate(**vars(options), progress=progress)
     settings = run.settings
     print(f"Run '{run.name}': {settings.model} on {settings.dataset}, {settings.folds} folds")
-    print(f"Measures: {', '.join(settings.measures)}")
+    if not settings.table_digest:
+        print(f"Measures: {', '.join(settings.measures)}")
     if settings.sources:
         print(f"Stimulus: {describe_sources(settings.sources)}")
-    for note in run_notes(run):
+    for note in (*run.notes, *run_notes(run)):
         print(note)
     subjects, sequences = (
         run.subjects["subject"].nunique(),
@@ -45,6 +47,10 @@ def _predictions(options: Namespace) -> None:
     write(mark_simulated(run.scores(options.level), run.settings.simulated), options.out)
 
 
+def _folds(options: Namespace) -> None:
+    write(api.load_run(options.run).folds, options.out)
+
+
 def _explain(options: Namespace) -> None:
     from dyslexcore.attribution import relations, words
     from dyslexcore.workflows.word_properties import word_properties
@@ -55,7 +61,10 @@ def _explain(options: Namespace) -> None:
     write(table, out)
     if "completeness_error" not in table:
         if relations_out:
-            raise InputError("--relations needs word attributions. Use a run of a network.")
+            raise InputError(
+                "--relations needs word attributions. Use a run of a network.",
+                kind="no_attributions",
+            )
         return
     share = words.sentence_totals(table)["converged"].mean()
     print(
@@ -114,22 +123,27 @@ def _save(options: Namespace) -> None:
 
 def _predict(options: Namespace) -> None:
     from dyslexcore.workflows.predicting import metrics_of
+    from dyslexcore.workflows.score_warnings import dataset_warnings, subject_warnings
 
-    model = api.load_model(options.model)
+    model, dataset = api.load_model(options.model), api.load_dataset(options.dataset)
+    own = options.feature_table
     with progress_bar() as progress:
-        table = api.predict(model, options.dataset, progress=progress)
+        table = api.predict(model, dataset, feature_table=own, progress=progress)
     write(table, options.out)
-    warned = table.assign(warning=table["warnings"].str.split(r"(?<=\.) (?!If )")).explode(
-        "warning"
-    )
-    for warning, rows in warned[warned["warning"] != ""].groupby("warning", sort=False):
-        who = "" if len(rows) == len(table) else f" ({listing(rows['subject'])})"
+    concerned: dict[Note, list[str]] = {}
+    for subject, row in table.set_index("subject").iterrows():
+        for warning in subject_warnings(model, subject, row):
+            concerned.setdefault(warning, []).append(subject)
+    for warning, subjects in concerned.items():
+        who = "" if len(subjects) == len(table) else f" ({listing(subjects)})"
         print(f"Warning: {warning}{who}", file=sys.stderr)
+    for warning in dataset_warnings(model, dataset):
+        print(f"Warning: {warning}", file=sys.stderr)
     if (metrics := metrics_of(model, table)) is not None:
         print(f"Subjects that were not in training, with 95% intervals:\n{as_text(metrics)}")
     if options.attributions:
         with progress_bar() as progress:
-            words = api.explain_prediction(model, options.dataset, progress=progress)
+            words = api.explain_prediction(model, dataset, feature_table=own, progress=progress)
         write(words, options.attributions)
     print(NO_DIAGNOSIS)
 
@@ -144,6 +158,7 @@ COMMANDS = {
     "evaluate": _evaluate,
     "table": _table,
     "predictions": _predictions,
+    "folds": _folds,
     "explain": _explain,
     "compare": _compare,
     "permute": _permute,

@@ -1,60 +1,49 @@
-"""From folds to out-of-fold scores and their metrics."""
+"""From folds to out-of-fold scores, for any model."""
+
+from typing import NamedTuple
 
 import pandas as pd
 
-from dyslexcore.evaluation import tabular
-from dyslexcore.evaluation.results import FoldModels, Outcome, RunSettings
-from dyslexcore.evaluation.splits import Fold
+from dyslexcore.evaluation.results import FoldModels
 from dyslexcore.execution.work import Work
-from dyslexcore.models.catalogue import MODELS
-from dyslexcore.models.networks import nested_search
+from dyslexcore.models.fitting import of_subjects
+from dyslexcore.models.folds import Fold
+from dyslexcore.models.method import Method
+from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.statistics.metrics import metric_tables
 
 PREDICTION_COLUMNS = ["subject", "trial", "sentence", "repeat", "fold", "label", "score", "reading"]
 
 
-def cross_validate(
-    run: RunSettings,
-    sequences: Sequences,
-    folds: list[Fold],
-    work: Work,
-    device: str,
-    source: Sequences | None,
-) -> tuple[Outcome, FoldModels]:
-    """`source` is what a network pre-trains on."""
-    if MODELS[run.model].is_network:
-        fitted, search = nested_search.fit_folds(run, folds, work, device, source)
-    else:
-        fitted, search = tabular.fit_folds(run, folds, work)
+class CrossValidation(NamedTuple):
+    predictions: pd.DataFrame
+    subjects: pd.DataFrame
+    search: pd.DataFrame
+    models: FoldModels
 
+
+def cross_validate(
+    method: Method, run: RunSettings, inputs: Sequences, folds: list[Fold], work: Work
+) -> CrossValidation:
+    tested, search = method.fit_folds(run, inputs, folds, work)
     sentence_rows, subject_rows = [], []
-    for fold, (_, sentence_scores, subject_scores) in zip(folds, fitted, strict=True):
-        rows = sequences.keys.iloc[fold.test].assign(
+    for fold, (_, scores) in zip(folds, tested, strict=True):
+        truth = {} if inputs.targets is None else {"target": inputs.targets[fold.test]}
+        rows = inputs.keys.iloc[fold.test].assign(
             repeat=fold.repeat,
             fold=fold.number,
-            label=pd.array(sequences.labels[fold.test], "Int8" if run.target else "int64"),
-            score=sentence_scores,
+            label=pd.array(inputs.labels[fold.test], "Int8" if run.target else "int64"),
+            score=scores.sentences,
+            **truth,
         )
-        truth = [] if sequences.targets is None else ["target"]
-        if sequences.targets is not None:
-            rows["target"] = sequences.targets[fold.test]
-        means = rows.drop_duplicates("subject")[
-            ["subject", "repeat", "fold", "label", "score", *truth]
-        ]
-        means["score"] = rows.groupby("subject", sort=False)["score"].mean().to_numpy()
-        sentence_rows.append(rows[PREDICTION_COLUMNS + truth])
-        subject_rows.append(means if subject_scores is None else means.assign(score=subject_scores))
+        sentence_rows.append(rows[[*PREDICTION_COLUMNS, *truth]])
+        firsts = rows.drop_duplicates("subject").assign(
+            score=of_subjects(scores, inputs, fold.test)
+        )
+        subject_rows.append(firsts[["subject", "repeat", "fold", "label", "score", *truth]])
     predictions, subjects = (
         pd.concat(rows).sort_index(kind="stable", ignore_index=True)
         for rows in (sentence_rows, subject_rows)
     )
-    metrics, by_fold = metric_tables({"subject": subjects, "sentence": predictions})
-    outcome = Outcome(
-        predictions=predictions,
-        subjects=subjects,
-        metrics=metrics,
-        fold_metrics=by_fold,
-        search=search,
-    )
-    return outcome, {fold.number: fit.model for fold, fit in zip(folds, fitted, strict=True)}
+    models = {fold.number: own.model for fold, own in zip(folds, tested, strict=True)}
+    return CrossValidation(predictions, subjects, search, models)

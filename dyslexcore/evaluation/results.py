@@ -1,93 +1,119 @@
-"""The records of a cross-validation."""
+"""The results of a cross-validation."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 import pandas as pd
 
+from dyslexcore.messages import Note
 from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.options import RunSettings
+from dyslexcore.notices import SIMULATED
+
+FoldModels = dict[int, FoldModel]
 
 
-@dataclass(frozen=True, kw_only=True)
-class RunSettings:
-    """Everything that decides a run's result. Where and how fast it runs is not among it."""
-
-    dataset: str
-    dataset_digest: str
-    model: str
-    measure_choice: str
-    measures: tuple[str, ...]
-    search: str
-    candidates: int | None
-    folds: int
-    splits_digest: str | None
-    seed: int
-    simulated: bool
-    stimulus: str = "none"
-    sources: dict[str, str] = field(default_factory=dict)
-    pretrain: str | None = None
-    pretrain_digest: str | None = None
-    unit: str = "sentence"
-    repeats: int = 1
-    target: str | None = None
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "RunSettings":
-        return replace(cls(**stored), measures=tuple(stored["measures"]))
-
-    def shares_folds_with(self, other: "RunSettings") -> bool:
-        same = [
-            "dataset_digest",
-            "splits_digest",
-            "repeats",
-            "target",
-            *([] if self.splits_digest else ["folds", "seed"]),
-        ]
-        return all(getattr(self, name) == getattr(other, name) for name in same)
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Outcome:
-    """`predictions` has a row for each scored sentence, `subjects` one for each scored subject."""
+    """The tables of a run that cross-validation makes."""
 
-    predictions: pd.DataFrame = field(repr=False)
-    subjects: pd.DataFrame = field(repr=False)
-    metrics: pd.DataFrame = field(repr=False)
-    fold_metrics: pd.DataFrame = field(repr=False)
-    search: pd.DataFrame = field(repr=False)
+    predictions: pd.DataFrame
+    subjects: pd.DataFrame
+    metrics: pd.DataFrame
+    fold_metrics: pd.DataFrame
+    search: pd.DataFrame
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Run(Outcome):
-    """A finished cross-validation. `folds` is the assignment, in the format of `--splits`."""
+    """A finished cross-validation. Every score is from the fold model that never saw its subject.
+
+    Attributes:
+        name: Under which it is stored.
+        settings: Everything that decided its result.
+        predictions: A row for each scored sentence: `subject, trial, sentence, repeat, fold, label,
+            score, reading`; in a regression, also `target`.
+        subjects: A row for each scored subject: `subject, repeat, fold, label, score`.
+        metrics: `level, metric`, the folds' `mean` and `standard_error`, and the `pooled` value.
+        fold_metrics: `level, fold, metric, value`.
+        search: Each candidate's `f1` on each `inner` split of each `fold`, and if it was `chosen`.
+        folds: `fold, subject, role`, as `splits` takes them.
+        notes: What a reader of the result should know.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> list(run.subjects)
+        ['subject', 'repeat', 'fold', 'label', 'score']
+        >>> 0 <= run.pooled_auc() <= 1
+        True
+    """
 
     name: str
     settings: RunSettings
-    folds: pd.DataFrame = field(repr=False)
+    folds: pd.DataFrame
+    notes: tuple[Note, ...] = ()
 
     def scores(self, level: str) -> pd.DataFrame:
+        """`subjects` for the level `subject`, and else `predictions`."""
         return self.subjects if level == "subject" else self.predictions
 
     def fold_aucs(self, level: str) -> pd.Series:
+        """Each fold's AUC."""
         return self.fold_metrics.set_index(["level", "metric", "fold"])["value"].sort_index()[
             level, "auc"
         ]
 
     def pooled(self, metric: str, level: str = "subject") -> float:
+        """A metric of all out-of-fold scores together."""
         return float(self.metrics.set_index(["level", "metric"]).at[(level, metric), "pooled"])
 
     def pooled_auc(self, level: str = "subject") -> float:
+        """The AUC of all out-of-fold scores together."""
         return self.pooled("auc", level)
 
+    def __repr__(self) -> str:
+        return "\n".join([*self._lines(), self._pooled().to_string(float_format="{:.3f}".format)])
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+    def _repr_html_(self) -> str:
+        lines = "".join(f"<p>{escape(line)}</p>" for line in self._lines())
+        return lines + self._pooled().to_html(float_format="{:.3f}".format)
+
+    def _lines(self) -> list[str]:
+        own, count = self.settings, self.subjects["subject"].nunique()
+        start = (
+            f"Run '{self.name}': {own.model} on {own.dataset}, {count} subjects, {own.folds} folds"
+        )
+        return [start, *self.notes, *[SIMULATED] * own.simulated]
+
+    def _pooled(self) -> pd.DataFrame:
+        table = self.metrics.pivot_table("pooled", "level", "metric", sort=False)
+        return table.rename_axis(index=None, columns="pooled")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Model:
-    """A run's fold models as one ensemble. `training` describes the data behind them."""
+    """A run's fold models as one ensemble, for scoring new subjects.
+
+    Attributes:
+        name: The run's.
+        settings: The run's.
+        training: The training subjects' scores and groups, and what their data was like.
+        members: The fold models.
+
+    Example:
+        >>> dyslexcore.load_model(dyslexcore.evaluate("study", model="speed", folds=3))
+        Model 'study-speed-3folds': 3 fold models of speed, trained on study (simulated)
+    """
 
     name: str
     settings: RunSettings
-    training: dict[str, Any] = field(repr=False)
-    members: list[FoldModel] = field(repr=False)
+    training: dict[str, Any]
+    members: list[FoldModel]
 
-
-FoldModels = dict[int, FoldModel]
+    def __repr__(self) -> str:
+        own = self.settings
+        return (
+            f"Model '{self.name}': {len(self.members)} fold models of {own.model}, trained on "
+            f"{own.dataset}{' (simulated)' * own.simulated}"
+        )

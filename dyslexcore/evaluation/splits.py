@@ -2,7 +2,6 @@
 
 import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,30 +12,22 @@ from dyslexcore.errors import InputError, listing
 from dyslexcore.importing import cells
 from dyslexcore.importing.files import Source
 from dyslexcore.importing.tables import read_table
+from dyslexcore.messages import Option
+from dyslexcore.models.folds import Fold, Split
 from dyslexcore.models.sequences import Sequences
 
 ROLES = ("train", "validation", "test")
 FEWEST_FOLDS = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Split:
-    """Sequences to fit on and to validate on. `key` stands for who and what is in `train`."""
-
-    train: np.ndarray
-    validation: np.ndarray
-    key: int
-
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    """`final` trains the model that is tested; `inner` are the splits for a search."""
-
-    number: int
-    test: np.ndarray
-    final: Split
-    inner: tuple[Split, ...]
-    repeat: int = 0
+def folds_digest(assignment: pd.DataFrame, subjects: pd.DataFrame, target: str | None) -> str:
+    """Of who is tested in which fold, who is trained on, and the truth about each of them."""
+    truth = subjects.set_index("subject")[target or "label"].astype(float)
+    rows = assignment.assign(
+        role=assignment["role"] == "test", truth=assignment["subject"].map(truth)
+    )
+    lines = sorted(rows[sorted(rows)].to_csv(index=False, header=False).splitlines())
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:20]
 
 
 def draw_assignment(sequences: Sequences, count: int, seed: int, repeats: int = 1) -> pd.DataFrame:
@@ -45,7 +36,10 @@ def draw_assignment(sequences: Sequences, count: int, seed: int, repeats: int = 
     Repeat r has the folds of the seed `seed + r`, numbered on from the repeat before.
     """
     if count < FEWEST_FOLDS:
-        raise InputError("Use at least 3 folds: one to test, one to stop training, one to train.")
+        raise InputError(
+            "Use at least 3 folds: one to test, one to stop training, one to train.",
+            kind="too_few_folds",
+        )
     deal = _deal_by_label if sequences.targets is None else _deal_for_regression
     rows = [
         (
@@ -66,14 +60,22 @@ def _deal_for_regression(sequences: Sequences, count: int, seed: int) -> pd.Seri
     known = pd.Series(sequences.targets).groupby(sequences.keys["subject"]).first().dropna().index
     if len(known) < 2 * count:
         raise InputError(
-            f"Too few subjects for {count} folds: {len(known)} have the number to predict, and "
-            "each fold needs two. Use fewer --folds."
+            "Too few subjects for {count} folds: {known} have the number to predict, and "
+            "each fold needs two. Use fewer {folds}.",
+            kind="too_few_subjects",
+            count=count,
+            known=len(known),
+            folds=Option("folds"),
         )
     homes = pd.Series(np.random.default_rng(seed).permutation(len(known)) % count, known)
     with suppress(InputError):
         homes.update(_deal_by_label(sequences, count, seed))
     if homes.nunique() < count:
-        raise InputError("A fold has no subject with the number to predict. Use fewer --folds.")
+        raise InputError(
+            "A fold has no subject with the number to predict. Use fewer {folds}.",
+            kind="too_few_subjects",
+            folds=Option("folds"),
+        )
     return homes
 
 
@@ -82,14 +84,19 @@ def _deal_by_label(sequences: Sequences, count: int, seed: int) -> pd.Series:
     sizes = [int((labels == label).sum()) for label in (1, 0)]
     if min(sizes) < count:
         remedy = (
-            f"Use --folds {min(sizes)} or fewer."
+            "Use {folds} or fewer."
             if min(sizes) >= FEWEST_FOLDS
             else f"Training needs at least {FEWEST_FOLDS} labelled subjects in each group. Add "
             f"labels or subjects, or score these with a trained model."
         )
         raise InputError(
-            f"Too few subjects for {count} folds: {sizes[0]} with dyslexia and {sizes[1]} "
-            f"controls, and each fold needs one of each. {remedy}"
+            "Too few subjects for {count} folds: {dyslexia} with dyslexia and {controls} "
+            "controls, and each fold needs one of each. " + remedy,
+            kind="too_few_subjects",
+            count=count,
+            dyslexia=sizes[0],
+            controls=sizes[1],
+            folds=Option("folds", min(sizes)),
         )
     home = np.empty(len(labels), int)
     splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
@@ -197,12 +204,23 @@ def _spare(sequences: Sequences, train: np.ndarray) -> np.ndarray:
 def _require_usable(where: str, rows: pd.DataFrame, sequences: Sequences) -> None:
     chosen = _by_role(sequences, rows)
     if not len(chosen["test"]):
-        raise InputError(f"{where} has no test subject with data. Give it one.")
+        raise InputError(
+            "{where} has no test subject with data. Give it one.", kind="unusable_fold", where=where
+        )
     if sequences.targets is not None:
         if len(np.unique(sequences.subjects[chosen["train"]])) < 4:
-            raise InputError(f"{where} needs four training subjects with the number to predict.")
+            raise InputError(
+                "{where} needs four training subjects with the number to predict.",
+                kind="unusable_fold",
+                where=where,
+            )
         return
     for label, group in GROUP_NAMES.items():
         train = chosen["train"][sequences.labels[chosen["train"]] == label]
         if len(np.unique(sequences.subjects[train])) < 2:
-            raise InputError(f"{where} needs at least two training subjects in the group {group}.")
+            raise InputError(
+                "{where} needs at least two training subjects in the group {group}.",
+                kind="unusable_fold",
+                where=where,
+                group=group,
+            )

@@ -9,6 +9,7 @@ from typing import Any
 
 from dyslexcore.errors import InputError
 from dyslexcore.execution.workers import Tick, Workers
+from dyslexcore.messages import Option
 from dyslexcore.version import __version__
 
 CONNECT_SECONDS = 10
@@ -44,7 +45,12 @@ class _Delivery:
 
     def __call__(self) -> object:
         if self.version != __version__:
-            raise InputError(f"The cluster has dyslexcore {__version__}. Install {self.version}.")
+            raise InputError(
+                "The cluster has dyslexcore {theirs}. Install {ours}.",
+                kind="other_version",
+                theirs=__version__,
+                ours=self.version,
+            )
         return self.shared
 
 
@@ -53,13 +59,19 @@ def open_cluster(shared: object, address: str) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs Dask: pip install distributed") from error
+        raise InputError(
+            "{scheduler} needs Dask: pip install distributed",
+            kind="no_dask",
+            scheduler=Option("scheduler"),
+        ) from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"No Dask scheduler answers at {address}. Start one with 'dask scheduler', and give "
-            "the address that it prints."
+            "No Dask scheduler answers at {address}. Start one with 'dask scheduler', and give "
+            "the address that it prints.",
+            kind="no_scheduler",
+            address=address,
         ) from error
     with client:
         with warnings.catch_warnings():

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.workers import Tick, Workers
-from dyslexcore.models.fitted import Arrays
 from dyslexcore.progress import Progress, Reporter
 
 POLL_SECONDS = 0.5
@@ -36,11 +36,16 @@ class Checkpoints(Protocol):
 
 class Work:
     def __init__(
-        self, workers: Workers, checkpoints: Checkpoints, report: Reporter, estimate: float | None
+        self,
+        workers: Workers,
+        checkpoints: Checkpoints,
+        report: Reporter,
+        estimate: float | None,
+        device: str = "cpu",
     ) -> None:
         """`estimate` is the whole job's seconds; it serves until the real pace is known."""
         self.workers, self.checkpoints, self.report = workers, checkpoints, report
-        self.estimate = estimate
+        self.estimate, self.device = estimate, device
         self.done = 0.0
         self._restored = 0.0
         self._started = time.monotonic()

@@ -1,6 +1,7 @@
 """Worker processes on this computer."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ import loky
 import psutil
 
 from dyslexcore.errors import InputError
+from dyslexcore.messages import Option
 
 MOST_DEFAULT_JOBS = 8
 WORKER_ENVIRONMENT = dict.fromkeys(
@@ -59,7 +61,7 @@ class _Pool:
 
 def job_count(jobs: int | None) -> int:
     if jobs is not None and jobs < 1:
-        raise InputError("--jobs must be 1 or more.")
+        raise InputError("{jobs} must be 1 or more.", kind="out_of_range", jobs=Option("jobs"))
     return jobs or min(loky.cpu_count(only_physical_cores=True), MOST_DEFAULT_JOBS)
 
 
@@ -71,14 +73,17 @@ def open_workers(shared: object, jobs: int | None) -> Iterator[Workers]:
         timeout=60,
         initializer=_end_with_parent,
         initargs=(os.getpid(),),
-        env=WORKER_ENVIRONMENT,
+        # A changed path starts new workers, which can then import the user's own model.
+        env=WORKER_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
     )
     try:
         yield _Pool(executor, shared)
     except loky.BrokenProcessPool as error:
         raise InputError(
             "A worker process died, perhaps for lack of memory. Finished work is kept: start "
-            "the run again, with fewer --jobs."
+            "the run again, with fewer {jobs}.",
+            kind="worker_died",
+            jobs=Option("jobs"),
         ) from error
     except BaseException:
         executor.shutdown(kill_workers=True)

@@ -3,12 +3,12 @@
 from typing import Any
 
 from dyslexcore.jobs.job import Job, Step, start
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.method import Info
+from dyslexcore.models.own_models import info_of
+from dyslexcore.models.registry import USUAL, built_in
 from dyslexcore.store import datasets
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.store.workspace import home
-
-DEMO_MODELS = ("speed", "svm", "cnn", "lstm", "additive")
 
 
 def train(dataset: str, runs: dict[str, str], options: dict[str, dict[str, Any]]) -> Job:
@@ -23,12 +23,14 @@ def one_step(title: str, verb: str, **arguments: Any) -> Job:
 
 def resume(name: str) -> Job:
     steps = [Step(title=name, verb="resume", arguments={"name": name})]
-    return start(f"Resuming {name}", steps + _explaining({name: RunFolder(name).settings().model}))
+    return start(
+        f"Resuming {name}", steps + _explaining({name: info_of(RunFolder(name).settings())})
+    )
 
 
 def demo() -> Job:
     build = Step(title="Simulating the demo", verb="corpus", arguments={"name": "demo"})
-    runs = {f"demo-{model}": model for model in DEMO_MODELS}
+    runs = {f"demo-{model}": model for model in USUAL}
     return start("Setting up the demo", [build, *_training_steps("demo", runs, {})])
 
 
@@ -48,17 +50,17 @@ def _training_steps(
 ) -> list[Step]:
     return [
         Step(
-            title=MODELS[model].title,
+            title=built_in(model).info.title,
             verb="evaluate",
             arguments={"dataset": dataset, "model": model, "name": name} | options.get(name, {}),
         )
         for name, model in runs.items()
-    ] + _explaining(runs)
+    ] + _explaining({name: built_in(model).info for name, model in runs.items()})
 
 
-def _explaining(runs: dict[str, str]) -> list[Step]:
+def _explaining(runs: dict[str, Info]) -> list[Step]:
     return [
-        Step(title=f"Explaining the {MODELS[model].title}", verb="explain", arguments={"run": name})
-        for name, model in runs.items()
-        if MODELS[model].explains
+        Step(title=f"Explaining the {info.title}", verb="explain", arguments={"run": name})
+        for name, info in runs.items()
+        if info.explains
     ]

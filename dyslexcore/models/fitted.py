@@ -1,41 +1,50 @@
 """What a fitted model is: settings and plain arrays, so that storing it needs no pickle."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
-Arrays = dict[str, np.ndarray]
+from dyslexcore.execution.arrays import Arrays
+
 Settings = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
 class FoldModel:
-    kind: str
+    """What was learned in one fold.
+
+    Attributes:
+        settings: Plain values, as JSON holds them.
+        weights: NumPy arrays of numbers, by name.
+        regression: Whether it predicts a number, and not the label.
+    """
+
     settings: Settings
     weights: Arrays = field(repr=False)
     regression: bool = False
 
     def score_of(self, output: np.ndarray) -> np.ndarray:
         """A classifier puts out a logit, and a regression the number itself."""
+        from scipy.special import expit
+
         return output if self.regression else expit(output)
 
 
-@dataclass(frozen=True, eq=False)
-class Member:
-    """One network's training. Each validation set has a stopping rule that sees no other."""
+class Scores(NamedTuple):
+    """Probabilities of dyslexia, or predicted numbers.
 
-    train: np.ndarray
-    validations: tuple[np.ndarray, ...]
-    inputs: Arrays
-    seed: int
+    Attributes:
+        sentences: One for each chosen sequence, in their order.
+        subjects: One for each of their subjects, in their order; None for the sentences' mean.
+    """
 
-
-def with_prefix(prefix: object, arrays: Arrays) -> Arrays:
-    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+    sentences: np.ndarray
+    subjects: np.ndarray | None = None
 
 
-def under_prefix(prefix: object, arrays: Arrays) -> Arrays:
-    start = f"{prefix}/"
-    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}
+class Tested(NamedTuple):
+    """A fold's model, and its scores of the fold's test sequences."""
+
+    model: FoldModel
+    scores: Scores

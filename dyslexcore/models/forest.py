@@ -1,9 +1,34 @@
 """A random forest, kept as arrays of nodes."""
 
 import numpy as np
+import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
-from dyslexcore.models.fitted import Arrays
+from dyslexcore.execution.arrays import Arrays, under_prefix
+from dyslexcore.models.fitted import FoldModel, Settings
+from dyslexcore.models.method import Info
+from dyslexcore.models.on_summaries import SummaryMethod
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.summaries import Summaries
+
+
+class Forest(SummaryMethod):
+    info = Info(
+        "forest",
+        "Random forest",
+        "A random forest on the same means and SDs.",
+        "a random forest on each measure's mean and SD",
+    )
+
+    def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
+        return fit_forest(rows.features.to_numpy(), rows.labels, seed)
+
+    def score_level(self, fitted: FoldModel, level: str, features: pd.DataFrame) -> np.ndarray:
+        return forest_scores(under_prefix(level, fitted.weights), features.to_numpy())
+
+    def seconds(self, run: RunSettings, inputs: Sequences) -> float:
+        return 10 * super().seconds(run, inputs)
 
 
 def new_forest(seed: int) -> RandomForestClassifier:

@@ -2,21 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from dyslexcore.evaluation.splits import Fold
-from dyslexcore.models.fitted import FoldModel
-
-
-class Fitted(NamedTuple):
-    """A fold's model and test scores. Without scores of its own, a subject gets the mean."""
-
-    model: FoldModel
-    sentence_scores: np.ndarray
-    subject_scores: np.ndarray | None = None
+from dyslexcore.models.folds import Fold
 
 
 @dataclass(eq=False)
@@ -38,6 +28,11 @@ def shared_trainings(folds: Sequence[Fold], inner_splits: int | None = None) -> 
             training.validations += (split.validation,)
             training.serves += ((fold.number, inner),)
     return list(trainings.values())
+
+
+def f1_scores(labels: np.ndarray, flagged: np.ndarray) -> np.ndarray:
+    """F1 along the last axis, for the thousands of fits in a search."""
+    return 2 * (labels * flagged).sum(-1) / np.maximum(labels.sum() + flagged.sum(-1), 1)
 
 
 def ranking(scores: pd.DataFrame) -> pd.DataFrame:

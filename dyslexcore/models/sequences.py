@@ -1,29 +1,41 @@
 """The word table as arrays: one sequence for each reading of a sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset, is_fixated
 from dyslexcore.data.schema import PAPER_MEASURES, PORTABLE_MEASURES, SENTENCE_KEY
-from dyslexcore.errors import InputError, listing, require_choice
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.messages import Option
 from dyslexcore.stimulus.features import Stimulus
 
 MEASURE_SETS = {"paper": PAPER_MEASURES, "all": (), "portable": PORTABLE_MEASURES}
-# These mostly show the text's layout, and blinks, not how it was read.
-ABOUT_THE_SETUP = (
-    "fixation_x",
-    *(f"{side}_saccade_{part}" for side in ("in", "out") for part in ("dy", "duration")),
-)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sequences:
-    """Words lie end to end in the table's order; `starts` and `lengths` mark the sequences.
+    """A model's inputs: one sequence for each reading of a sentence, with its words end to end.
 
     Everywhere, a selection of sequences is an array of their numbers.
+
+    Attributes:
+        keys: Each sequence's `subject`, `trial`, `sentence` and `reading`.
+        subjects: Its subject's number.
+        labels: 1 for dyslexia, 0 for control; NaN where unknown or hidden.
+        starts: The row of its first word.
+        lengths: Its number of words.
+        measures: The names of the columns of `values`.
+        values: [word, measure]; NaN where a word was skipped or lacks the measure.
+        fixated: Whether each word was.
+        lost: Whether a sequence has no fixation at all.
+        stimulus: The features of the text, if any were asked for.
+        targets: In a regression, each sequence's true number.
+        traits: Each word's length and frequency, where a model uses them.
+        table: The user's own features or scores, indexed by `starts`.
+        pretraining: The sequences of the dataset to pre-train on.
     """
 
     keys: pd.DataFrame
@@ -36,8 +48,10 @@ class Sequences:
     fixated: np.ndarray
     lost: np.ndarray
     stimulus: Stimulus | None = None
-    targets: np.ndarray | None = None  # in a regression, each sequence's true number
-    traits: np.ndarray | None = None  # each word's length and frequency, where a model uses them
+    targets: np.ndarray | None = None
+    traits: np.ndarray | None = None
+    table: pd.DataFrame | None = None
+    pretraining: "Sequences | None" = None
 
     @classmethod
     def of(cls, dataset: Dataset, measures: Sequence[str], keep_lost: bool = False) -> "Sequences":
@@ -62,28 +76,42 @@ class Sequences:
         )
 
     def word_rows(self, chosen: np.ndarray) -> np.ndarray:
+        """The rows of `values` that hold the words of the chosen sequences."""
         lengths = self.lengths[chosen]
         shift = self.starts[chosen] - (np.cumsum(lengths) - lengths)
         return np.repeat(shift, lengths) + np.arange(lengths.sum())
 
+    def means(self, chosen: np.ndarray) -> pd.DataFrame:
+        """Each chosen sequence's mean of each measure, over its fixated words."""
+        owners = np.repeat(np.arange(len(chosen)), self.lengths[chosen])
+        values = pd.DataFrame(self.values[self.word_rows(chosen)], columns=list(self.measures))
+        return values.astype(float).groupby(owners).mean()
 
-def choose_measures(dataset: Dataset, request: str, model: str) -> tuple[str, ...]:
+    def knowing(self, chosen: np.ndarray) -> "Sequences":
+        """With the truth of all other sequences hidden."""
+        known = np.isin(np.arange(len(self.starts)), chosen)
+        targets = None if self.targets is None else np.where(known, self.targets, np.nan)
+        return replace(self, labels=np.where(known, self.labels, np.nan), targets=targets)
+
+    def __repr__(self) -> str:
+        return f"<Sequences: {len(self.starts):,} readings, {len(self.measures)} measures>"
+
+
+def choose_measures(dataset: Dataset, request: str) -> tuple[str, ...]:
     """Resolve `paper`, `all`, `portable` or a list with commas to the dataset's measures."""
-    named = request not in MEASURE_SETS
-    chosen = list(dict.fromkeys(map(str.strip, request.split(",")))) if named else dataset.measures
-    for name in chosen:
-        require_choice("measure", name, dataset.measures)
-    if model == "speed":
-        for name in ("total_duration", "gaze_duration"):
-            if name in chosen:
-                return (name,)
-        raise InputError("Reading speed needs the measure total_duration or gaze_duration.")
-    if usual := MEASURE_SETS.get(request):
-        if not (chosen := [name for name in usual if name in chosen]):
-            raise InputError(
-                f"'{dataset.name}' has none of the measures '{request}', only "
-                f"{listing(dataset.measures)}. Use --measures all."
-            )
-    elif model == "additive" and not named:
-        chosen = [name for name in chosen if name not in ABOUT_THE_SETUP] or chosen
-    return tuple(chosen)
+    if request not in MEASURE_SETS:
+        chosen = tuple(dict.fromkeys(map(str.strip, request.split(","))))
+        for name in chosen:
+            require_choice("measure", name, dataset.measures)
+        return chosen
+    usual = MEASURE_SETS[request] or dataset.measures
+    if not (chosen := tuple(name for name in usual if name in dataset.measures)):
+        raise InputError(
+            "'{dataset}' has none of the measures '{request}', only {measures}. Use {all}.",
+            kind="no_such_measures",
+            dataset=dataset.name,
+            request=request,
+            measures=dataset.measures,
+            all=Option("measures", "all"),
+        )
+    return chosen

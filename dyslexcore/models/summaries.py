@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.sequences import Sequences
 
 LEVELS = ("sentence", "subject")
@@ -16,20 +17,27 @@ class Summaries(NamedTuple):
     subjects: np.ndarray
 
 
-def summarise(kind: str, sequences: Sequences, chosen: np.ndarray, level: str) -> Summaries:
-    """Rows follow `chosen`, which is ascending. Nothing here counts a subject's sentences."""
-    owners = chosen if level == "sentence" else sequences.subjects[chosen]
-    first = chosen[np.unique(owners, return_index=True)[1]]
+def fit_scaling(features: pd.DataFrame) -> Arrays:
+    spread = features.max() - features.min()
+    return {
+        "mean": features.mean().fillna(0).to_numpy(),
+        "low": features.min().fillna(0).to_numpy(),
+        # A feature that was constant in training must not count later.
+        "scale": (1 / spread.where(spread > 0)).fillna(0).to_numpy(),
+    }
+
+
+def scaled(weights: Arrays, features: pd.DataFrame) -> np.ndarray:
+    """Min-max scaling; an undefined mean or SD takes the training mean."""
+    filled = np.where(features.isna(), weights["mean"], features)
+    return (filled - weights["low"]) * weights["scale"]
+
+
+def word_values(
+    sequences: Sequences, chosen: np.ndarray, owners: np.ndarray
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The words' measures, indexed by their sequence's entry in `owners`; and which are fixated."""
     rows = sequences.word_rows(chosen)
-    values = pd.DataFrame(sequences.values[rows], columns=sequences.measures, dtype="float64")
-    fixated = sequences.fixated[rows]
-    owner_of_word = np.repeat(owners, sequences.lengths[chosen])
-    if kind == "speed":
-        values.loc[~fixated] = 0
-        features = np.log1p(values.groupby(owner_of_word).mean()).add_prefix("log time per word: ")
-    else:
-        by_owner = values[fixated].groupby(owner_of_word[fixated])
-        features = by_owner.mean().add_suffix(" mean").join(by_owner.std().add_suffix(" SD"))
-    labels = np.nan_to_num(sequences.labels[first]).astype(int)
-    truth = labels if sequences.targets is None else sequences.targets[first]
-    return Summaries(features.reindex(np.unique(owners)), truth, sequences.subjects[first])
+    index = np.repeat(owners, sequences.lengths[chosen])
+    values = pd.DataFrame(sequences.values[rows], index, list(sequences.measures), "float64")
+    return values, sequences.fixated[rows]

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.models.fitted import Arrays
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus.frequency import frequencies, has_wordfreq
 from dyslexcore.stimulus.sources import base_language

@@ -1,4 +1,4 @@
-"""The SVM's SHAP values."""
+"""SHAP values of a model's features."""
 
 import numpy as np
 import pandas as pd

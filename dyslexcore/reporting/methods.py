@@ -2,21 +2,14 @@
 
 from dyslexcore.attribution.baselines import BASELINES
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.method import Info
+from dyslexcore.models.own_models import info_of
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.statistics.intervals import RESAMPLES
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
 from dyslexcore.version import __version__
 from dyslexcore.workflows.word_coverage import run_notes
 
-DESCRIPTIONS = {
-    "speed": "a model of log reading time per word alone",
-    "svm": "a linear support vector machine on each measure's mean and SD (Haller et al., 2022)",
-    "forest": "a random forest on each measure's mean and SD",
-    "lstm": "the bidirectional LSTM of Haller et al. (2022)",
-    "cnn": "the convolutional network of Haller et al. (2022)",
-    "additive": "an additive network, whose output is the mean of a score for each word",
-}
 LIMITS = [
     NO_DIAGNOSIS,
     "The intervals allow for who was tested, not for another training set, school or language.",
@@ -27,7 +20,7 @@ LIMITS = [
 
 
 def methods_paragraph(run: Run) -> str:
-    own = run.settings
+    own, info = run.settings, info_of(run.settings)
     labels = run.subjects.drop_duplicates("subject")["label"]
     task = f"predicted {own.target}" if own.target else "classified dyslexia"
     folds = (
@@ -46,8 +39,8 @@ def methods_paragraph(run: Run) -> str:
         f"Using dyslexcore {__version__}, we {task} for {len(labels)} subjects "
         f"({labels.eq(1).sum()} with dyslexia) from "
         f"{len(run.predictions) // own.repeats:,} {own.unit} readings, with "
-        f"{DESCRIPTIONS[own.model]}.",
-        f"The word-level measures were {', '.join(own.measures).replace('_', ' ')}.",
+        f"{info.description}.",
+        _what_was_read(run, info),
         f"The words were represented as {STIMULI[own.stimulus]} ({describe_sources(own.sources)})."
         if own.sources
         else "",
@@ -58,14 +51,23 @@ def methods_paragraph(run: Run) -> str:
         f"We used {folds}"
         + (f", repeated {own.repeats} times with new folds." if own.repeats > 1 else "."),
         "No subject was on both sides of a split, and everything was fitted without the "
-        "test subjects.",
-        searches[own.search],
+        f"test subjects. {searches[own.search]}"
+        if info.learns
+        else "",
         "Metrics were computed on the pooled out-of-fold scores"
         + ("" if own.target else ", cut at 0.5 where a threshold is needed")
         + f", with 95% intervals from {RESAMPLES:,} bootstrap resamples of subjects.",
         f"Words were attributed by integrated gradients of the model that held the subject out, "
         f"against {BASELINES['controls']}."
-        if MODELS[own.model].reads_words
+        if info.explains == "words"
         else "",
     ]
     return " ".join(filter(None, sentences))
+
+
+def _what_was_read(run: Run, info: Info) -> str:
+    if not info.learns:
+        return "Its scores were imported."
+    if run.settings.table_digest:
+        return "The features were our own, computed outside dyslexcore."
+    return f"The word-level measures were {', '.join(run.settings.measures).replace('_', ' ')}."

@@ -12,6 +12,7 @@ from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
 from dyslexcore.evaluation.results import Run
+from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import attributions as word_plots
 from dyslexcore.plots import features, results, statistics, subjects
 from dyslexcore.reporting.methods import LIMITS, methods_paragraph
@@ -49,6 +50,8 @@ def blocks(runs: Sequence[Run]) -> Iterator[Block]:
 def settings_table(run: Run) -> pd.DataFrame:
     record = RunFolder(run.name).record()
     shown = record["settings"] | record["versions"]
+    shown["own_model"] = (run.settings.own_model and info_of(run.settings).summary) or None
+    shown["model_revision"] = record.get("revision", 1)
     shown["measures"] = ", ".join(run.settings.measures)
     shown["sources"] = "; ".join(map(": ".join, run.settings.sources.items())) or None
     rows = [
@@ -94,6 +97,7 @@ def _comparison(runs: Sequence[Run]) -> Iterator[Block]:
 
 def _run(run: Run) -> Iterator[Block]:
     yield Block(f"Run: {run.name}", "h2")
+    yield from (Block(note, "warning" if note.warning else "p") for note in run.notes)
     yield Block("Method", "h3")
     yield Block(methods_paragraph(run), "quote")
     yield Block("Results", "h3")

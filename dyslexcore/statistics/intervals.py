@@ -13,6 +13,7 @@ from scipy.special import expit, logit
 
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Run
+from dyslexcore.messages import Option
 from dyslexcore.statistics.metrics import THRESHOLD
 
 RESAMPLES = 2000
@@ -60,8 +61,12 @@ def paired_differences(runs: Sequence[Run], reference: Run, level: str = "subjec
     for run in runs:
         if not run.settings.shares_folds_with(reference.settings):
             raise InputError(
-                f"'{run.name}' and '{reference.name}' have different data, folds or targets, so "
-                "they cannot be paired. Use the same --folds, --seed and --repeats, or --splits."
+                "'{run}' and '{reference}' have different subjects, labels, folds or targets, so "
+                "they cannot be paired. Use the same {folds}, {seed} and {repeats}, or {splits}.",
+                kind="runs_not_paired",
+                run=run.name,
+                reference=reference.name,
+                **{name: Option(name) for name in ("folds", "seed", "repeats", "splits")},
             )
         own = metric_intervals(run.scores(level)).set_index("metric").loc[metric]
         differences = resampled_metrics(run.scores(level), weights)[metric] - theirs

@@ -53,11 +53,6 @@ def by_repeat(scores: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({repeat: measure(rows) for repeat, rows in scores.groupby("repeat")}).T
 
 
-def f1_scores(labels: np.ndarray, flagged: np.ndarray) -> np.ndarray:
-    """F1 along the last axis, for the thousands of fits in a search."""
-    return 2 * (labels * flagged).sum(-1) / np.maximum(labels.sum() + flagged.sum(-1), 1)
-
-
 def metric_tables(scores: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """For each level: the mean of folds, its standard error and the pooled value; and each fold."""
     by_fold = pd.DataFrame(

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.evaluation.cross_validation import cross_validate
-from dyslexcore.evaluation.results import RunSettings
-from dyslexcore.evaluation.splits import Fold
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Work
 from dyslexcore.execution.workers import Tick
-from dyslexcore.models.fitted import Arrays
+from dyslexcore.models.folds import Fold
+from dyslexcore.models.method import Method
+from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import silently
 from dyslexcore.statistics.metrics import measure
@@ -47,16 +48,14 @@ def shuffled(sequences: Sequences, folds: list[Fold], rng: np.random.Generator) 
 def run_shuffled(
     sequences: Sequences,
     tick: Tick,
+    method: Method,
     run: RunSettings,
     folds: list[Fold],
-    source: Sequences | None,
     number: int,
 ) -> Arrays:
     sequences = shuffled(sequences, folds, np.random.default_rng([run.seed, number]))
     here = _Here(sequences)
-    outcome, _ = cross_validate(
-        run, sequences, folds, Work(here, here, silently, None), "cpu", source
-    )
+    outcome = cross_validate(method, run, sequences, folds, Work(here, here, silently, None))
     return {"value": np.array([statistic(outcome.subjects)])}
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.registry import built_in
 from dyslexcore.notices import SIMULATED
 from dyslexcore.statistics.metrics import METRICS, with_error
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
@@ -80,7 +80,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     shown = pd.DataFrame(
         {
             "Level": table["level"],
-            "Model": [MODELS[model].title for model in table["model"]],
+            "Model": [built_in(model).info.title for model in table["model"]],
             "Stimulus": table["stimulus"].map(STIMULI),
         }
     )

@@ -10,9 +10,11 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import Model, RunSettings
+from dyslexcore.evaluation.results import Model
+from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.importing.files import File, Source, open_file
-from dyslexcore.models.fitted import Arrays, FoldModel, under_prefix, with_prefix
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.options import RunSettings
 from dyslexcore.store.workspace import FORMAT_VERSION, home, named_folder, suggest_name, write_bytes
 
 SUFFIX = ".dyslexcore"
@@ -39,19 +41,32 @@ def read(source: Source) -> Model:
         arrays = load(file.content)
     except (SafetensorError, KeyError, TypeError) as error:
         raise InputError(
-            f"{file.name} is no dyslexcore model, or is cut short. Save it again with "
-            "'dyslexcore save'."
+            "{file} is no dyslexcore model, or is cut short. Save it again.",
+            kind="no_model_file",
+            file=file.name,
         ) from error
     if ABOUT not in arrays:
-        raise InputError(f"{file.name} holds another program's weights, not a dyslexcore model.")
+        raise InputError(
+            "{file} holds another program's weights, not a dyslexcore model.",
+            kind="no_model_file",
+            file=file.name,
+        )
     if not np.array_equal(arrays.pop("checksum", []), _checksum(arrays)):
-        raise InputError(f"{file.name} is damaged: its checksum fails. Copy or save it again.")
+        raise InputError(
+            "{file} is damaged: its checksum fails. Copy or save it again.",
+            kind="damaged_model",
+            file=file.name,
+        )
     about = json.loads(arrays[ABOUT].tobytes())
     if about["format"] > FORMAT_VERSION:
-        raise InputError(f"{file.name} was written by a newer dyslexcore. Upgrade to open it.")
+        raise InputError(
+            "{file} was written by a newer dyslexcore. Upgrade to open it.",
+            kind="newer_format",
+            file=file.name,
+        )
     settings = RunSettings.from_json(about["settings"])
     members = [
-        FoldModel(settings.model, own, under_prefix(at, arrays), settings.target is not None)
+        FoldModel(own, under_prefix(at, arrays), settings.target is not None)
         for at, own in enumerate(about["members"])
     ]
     return Model(name=about["name"], settings=settings, training=about["training"], members=members)

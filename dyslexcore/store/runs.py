@@ -4,7 +4,9 @@ import dataclasses
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,9 +14,13 @@ from filelock import FileLock, Timeout
 from safetensors.numpy import load
 
 from dyslexcore.errors import InputError, listing
-from dyslexcore.evaluation.results import FoldModels, Outcome, Run, RunSettings
-from dyslexcore.models.fitted import Arrays, FoldModel, under_prefix, with_prefix
-from dyslexcore.store import workspace
+from dyslexcore.evaluation.results import FoldModels, Outcome, Run
+from dyslexcore.evaluation.splits import folds_digest
+from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
+from dyslexcore.messages import Note
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.options import RunSettings
+from dyslexcore.store import datasets, workspace
 from dyslexcore.store.workspace import read_json, write_arrays, write_json, write_table
 from dyslexcore.version import __version__
 
@@ -40,11 +46,27 @@ class RunFolder:
     def record(self) -> dict[str, Any]:
         if not self.exists():
             stored = f"Stored are: {listing(names(), 20)}." if names() else "None is stored yet."
-            raise InputError(f"There is no run '{self.name}'. {stored}")
+            raise InputError(
+                "There is no run '{name}'. {stored}",
+                kind="no_such_run",
+                name=self.name,
+                stored=stored,
+            )
         return read_json(self.path / "run.json")
 
     def settings(self) -> RunSettings:
-        return RunSettings.from_json(self.record()["settings"])
+        settings = RunSettings.from_json((record := self.record())["settings"])
+        if settings.folds_digest:
+            return settings
+        about = (settings.dataset_digest, settings.target, record["started"])
+        return dataclasses.replace(settings, folds_digest=_old_folds_digest(self.path, *about))
+
+    def code_changes(self, revision: int) -> list[str]:
+        """How the code that began this run differs from today's."""
+        record = self.record()
+        then = {"model revision": record.get("revision", 1), **record["versions"]}
+        now = {"model revision": revision} | {name: version(name) for name in LIBRARIES}
+        return [f"{name} {then[name]}, now {own}" for name, own in now.items() if then[name] != own]
 
     def status(self) -> str:
         """The system frees the lock of a dead process, so no run stays `running` by mistake."""
@@ -60,13 +82,21 @@ class RunFolder:
             held = FileLock(self._lock).acquire(timeout=3)
         except Timeout as error:
             raise InputError(
-                f"Run '{self.name}' is being worked on by another process. Wait for it to end, "
-                "or use another name."
+                "Run '{name}' is being worked on by another process. Wait for it to end, "
+                "or use another name.",
+                kind="run_busy",
+                name=self.name,
             ) from error
         with held:
             yield
 
-    def begin(self, settings: RunSettings, tables: dict[str, pd.DataFrame]) -> None:
+    def begin(
+        self,
+        settings: RunSettings,
+        revision: int,
+        tables: dict[str, pd.DataFrame],
+        notes: list[Note],
+    ) -> None:
         (self.path / "run.json").unlink(missing_ok=True)
         if self.path.exists():
             shutil.rmtree(self.path)
@@ -76,6 +106,8 @@ class RunFolder:
             "settings": dataclasses.asdict(settings),
             "started": workspace.now(),
             "finished": None,
+            "notes": [note.to_json() for note in notes],
+            "revision": revision,
             "versions": {"dyslexcore": __version__} | {name: version(name) for name in LIBRARIES},
         }
         write_json(self.path / "run.json", record)
@@ -95,14 +127,20 @@ class RunFolder:
     def open(self) -> Run:
         if (status := self.status()) != "complete":
             advice = "Wait for it." if status == "running" else "Start it again to resume it."
-            raise InputError(f"Run '{self.name}' is {status}. {advice}")
+            raise InputError(
+                "Run '{name}' is {status}. " + advice,
+                kind="run_unfinished",
+                name=self.name,
+                status=status,
+            )
         tables = {name: self.table(name) for name in (*OUTCOME_TABLES, "folds")}
-        return Run(name=self.name, settings=self.settings(), **tables)
+        notes = tuple(map(Note.from_json, self.record().get("notes", ())))
+        return Run(name=self.name, settings=self.settings(), notes=notes, **tables)
 
     def models(self) -> FoldModels:
         run, weights = self.settings(), load((self.path / "models.safetensors").read_bytes())
         return {
-            int(fold): FoldModel(run.model, settings, under_prefix(fold, weights), bool(run.target))
+            int(fold): FoldModel(settings, under_prefix(fold, weights), bool(run.target))
             for fold, settings in self.record()["fold_settings"].items()
         }
 
@@ -125,3 +163,10 @@ class RunFolder:
 
     def _forget_units(self) -> None:
         shutil.rmtree(self.path / "units", ignore_errors=True)
+
+
+@lru_cache(maxsize=1024)
+def _old_folds_digest(path: Path, snapshot: str, target: str | None, started: str) -> str:
+    """Formats 1 and 2 did not store it. `started` tells a run from a later one of its name."""
+    subjects = datasets.load("", snapshot).subjects
+    return folds_digest(pd.read_parquet(path / "folds.parquet"), subjects, target)

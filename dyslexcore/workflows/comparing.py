@@ -1,17 +1,28 @@
 """A run against other runs on its folds, and against chance."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
+from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import Run, RunSettings
+from dyslexcore.evaluation.results import Run
 from dyslexcore.execution.work import Unit
+from dyslexcore.messages import Option
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.own_models import require_trained_here
+from dyslexcore.models.registry import BASELINE, built_in
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.statistics import permutation
 from dyslexcore.store import runs
-from dyslexcore.workflows import planning, runner
+from dyslexcore.workflows import runner
+from dyslexcore.workflows.run_names import default_name
 
-SPEED_MEASURES = ("total_duration", "gaze_duration")
+DATA_AND_FOLDS = (
+    *("dataset", "dataset_digest", "simulated", "unit", "target"),
+    *("folds", "folds_digest", "splits_digest", "seed", "repeats"),
+)
 
 
 def on_same_folds(settings: RunSettings) -> list[str]:
@@ -22,75 +33,77 @@ def on_same_folds(settings: RunSettings) -> list[str]:
 
 
 def stored_speed_run(settings: RunSettings) -> str | None:
+    """On the very same data, since cleaning changes reading times."""
+    usual = (BASELINE, None, built_in(BASELINE).info.measures)
     for name in on_same_folds(settings):
         other = runs.RunFolder(name).settings()
-        if (other.model, other.unit, other.measure_choice) == ("speed", settings.unit, "paper"):
+        is_usual = (other.model, other.own_model, other.measure_choice) == usual
+        if is_usual and other.shares_data_with(settings):
             return name
     return None
+
+
+def speed_measures(dataset: Dataset) -> tuple[str, ...]:
+    """Empty where the dataset has no reading time."""
+    method = built_in(BASELINE)
+    with suppress(InputError):
+        return method.choose_measures(dataset, method.info.measures)
+    return ()
 
 
 def speed_run(run: Run, progress: Reporter = silently) -> Run | None:
     """Reading speed on the run's own data and folds, trained now if need be."""
     if name := stored_speed_run(run.settings):
         return runs.RunFolder(name).open()
-    measures = [name for name in SPEED_MEASURES if name in runner.dataset_of(run.settings).measures]
-    if not measures:
+    if not (measures := speed_measures(runner.dataset_of(run.settings))):
         return None
-    shared = (
-        "dataset",
-        "dataset_digest",
-        "folds",
-        "splits_digest",
-        "seed",
-        "simulated",
-        "unit",
-        "repeats",
-        "target",
-    )
+    method = built_in(BASELINE)
     settings = RunSettings(
-        **{key: getattr(run.settings, key) for key in shared},
-        model="speed",
-        measure_choice="paper",
-        measures=(measures[0],),
+        **{key: getattr(run.settings, key) for key in DATA_AND_FOLDS},
+        model=BASELINE,
+        measure_choice=method.info.measures,
+        measures=measures,
         search="none",
         candidates=None,
     )
-    name = planning.default_name(settings)
+    name = default_name(settings)
     if runs.RunFolder(name).exists() and runs.RunFolder(name).settings() != settings:
         name = f"{name[:80]}-{settings.dataset_digest[:6]}{(settings.splits_digest or '')[:6]}"
-    return runner.evaluate(
-        runner.plan_of(settings, run.folds), name, runner.Machine(), False, progress
-    )
+    plan = runner.plan_of(settings, method, run.folds)
+    return runner.evaluate(plan, name, runner.Machine(), False, progress)
 
 
 def permutation_test(
     name: str, count: int, machine: runner.Machine, report: Reporter
 ) -> pd.DataFrame:
-    """A row for each shuffle. Earlier ones are kept, so a larger `count` adds to them."""
+    """A row for each shuffle. Earlier ones are kept, so a larger `count` adds to them, unless
+    another revision of the model made them."""
     if count < 1:
-        raise InputError("--permutations must be 1 or more.")
+        raise InputError(
+            "{permutations} must be 1 or more.",
+            kind="out_of_range",
+            permutations=Option("permutations"),
+        )
     folder = runs.RunFolder(name)
     run = folder.open()
-    values = (
-        folder.table("permutations")["value"].tolist() if folder.has_table("permutations") else []
-    )
+    require_trained_here(run.settings)
+    stored = folder.table("permutations") if folder.has_table("permutations") else pd.DataFrame()
+    values = list(stored.get("value", ()))
     if len(values) < count:
         plan = runner.stored_plan(folder)
-        sequences, _ = runner.with_stimulus(plan, folder, report)
-        arguments = (
-            run.settings,
-            [f for f in plan.folds() if f.repeat == 0],
-            runner.pretraining_source(run.settings),
-        )
+        revision = plan.method.info.revision
+        values = values if set(stored.get("revision", [1])) == {revision} else []
+        sequences, _ = runner.complete_inputs(plan, folder, report)
+        arguments = (plan.method, run.settings, [f for f in plan.folds() if f.repeat == 0])
         units = [
-            Unit(f"shuffle-{number}", permutation.run_shuffled, (*arguments, number))
+            Unit(f"shuffle-{revision}-{number}", permutation.run_shuffled, (*arguments, number))
             for number in range(len(values), count)
         ]
         with folder.claimed(), runner.working(folder, sequences, machine, report) as work:
             values += [
                 result["value"][0] for result in work.run("Training on shuffled labels", 1, units)
             ]
-            folder.add_table("permutations", pd.DataFrame({"value": values}))
+            folder.add_table("permutations", pd.DataFrame({"value": values, "revision": revision}))
     observed, values = permutation.statistic(run.subjects), values[:count]
     table = pd.DataFrame({"shuffle": range(count), "value": values})
     return table.assign(observed=observed, p=permutation.p_value(observed, np.array(values)))

@@ -1,6 +1,6 @@
 """A run's attributions and the checks on them, computed once and stored with it."""
 
-import dataclasses
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -8,14 +8,15 @@ import pandas as pd
 from dyslexcore.attribution import held_out, trust
 from dyslexcore.attribution.baselines import BASELINES
 from dyslexcore.errors import InputError, require_choice
-from dyslexcore.evaluation import tabular
-from dyslexcore.evaluation.results import RunSettings
-from dyslexcore.evaluation.splits import Fold
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
-from dyslexcore.models.catalogue import MODELS
-from dyslexcore.models.fitted import Arrays, FoldModel, Member
-from dyslexcore.models.networks import units
+from dyslexcore.messages import Option
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.folds import Fold
+from dyslexcore.models.method import Info, Method
+from dyslexcore.models.own_models import info_of
+from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Reporter
 from dyslexcore.store.runs import RunFolder
@@ -30,15 +31,14 @@ def explain(
 ) -> pd.DataFrame:
     folder = RunFolder(name)
     run = folder.open()
-    spec = MODELS[run.settings.model]
     require_choice("baseline", baseline, BASELINES)
-    if spec.explains is None:
+    require_attributions(info := info_of(run.settings))
+    if info.explains == "features" and baseline != "controls":
         raise InputError(
-            f"Run '{name}' uses the model {run.settings.model}, which has no attributions. "
-            "Train lstm or cnn, or additive, for words, or svm for features."
+            "SHAP values always start from the mean training subject. Drop {baseline}.",
+            kind="baseline_not_for_model",
+            baseline=Option("baseline"),
         )
-    if not spec.reads_words and baseline != "controls":
-        raise InputError("The SVM's baseline is always the mean training subject. Drop --baseline.")
     if subject is not None:
         require_choice("subject", subject, list(run.subjects["subject"].unique()))
     stored = "attributions" if baseline == "controls" else f"attributions-{baseline}"
@@ -47,14 +47,13 @@ def explain(
         return (
             table if subject is None else table[table["subject"] == subject].reset_index(drop=True)
         )
-    sequences, _ = runner.with_stimulus(runner.stored_plan(folder), folder, report)
+    plan = runner.stored_plan(folder)
+    sequences, _ = runner.complete_inputs(plan, folder, report)
     chosen = held_out.held_out_sequences(run, sequences, subject)
 
     def compute(work: Work | None) -> pd.DataFrame:
-        if not spec.reads_words:
-            return held_out.explain_features(folder.models(), sequences, chosen)
-        dataset = runner.dataset_of(run.settings)
-        return held_out.explain_words(folder.models(), dataset, sequences, chosen, work, baseline)
+        dataset, models = runner.dataset_of(run.settings), folder.models()
+        return held_out.explain(plan.method, models, dataset, sequences, chosen, work, baseline)
 
     if subject is not None:
         return compute(None)
@@ -66,23 +65,23 @@ def explain(
 def check(name: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
     folder = RunFolder(name)
     settings = folder.open().settings
-    if not MODELS[settings.model].reads_words:
+    if info_of(settings).explains != "words":
         raise InputError(
-            f"Run '{name}' has no word attributions to check. The SVM's SHAP values are exact."
+            "Run '{run}' has no word attributions to check.", kind="no_attributions", run=name
         )
     if folder.has_table("checks"):
         return folder.table("checks")
     words = explain(name, None, "controls", machine, report)
     plan, models = runner.stored_plan(folder), folder.models()
-    sequences, _ = runner.with_stimulus(plan, folder, report)
+    sequences, _ = runner.complete_inputs(plan, folder, report)
     folds = [fold for fold in plan.folds() if fold.repeat == 0]
-    rng, source = np.random.default_rng(settings.seed), runner.pretraining_source(settings)
+    rng = np.random.default_rng(settings.seed)
     samples = [np.sort(rng.permutation(fold.test)[:SENTENCES_CHECKED]) for fold in folds]
     units = [
         Unit(
             f"check-{fold.number}",
             _check_fold,
-            (settings, models[fold.number], fold, chosen, again, source),
+            (plan.method, models[fold.number], fold, chosen, again, settings.seed),
             1 + 9 * again,
         )
         for at, (fold, chosen) in enumerate(zip(folds, samples, strict=True))
@@ -99,28 +98,33 @@ def check(name: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
     return table
 
 
+def require_attributions(info: Info) -> None:
+    if info.explains is None:
+        offered = {name: built_in(name).info.explains for name in MODELS}
+        raise InputError(
+            "The model {model} has no attributions. For words, train one of {for_words}; for "
+            "features, one of {for_features}.",
+            kind="no_attributions",
+            model=info.name,
+            for_words=[name for name in offered if offered[name] == "words"],
+            for_features=[name for name in offered if offered[name] == "features"],
+        )
+
+
 def _check_fold(
     sequences: Sequences,
     tick: Tick,
-    run: RunSettings,
+    method: Method,
     model: FoldModel,
     fold: Fold,
     chosen: np.ndarray,
     train_again: bool,
-    source: Sequences | None,
+    seed: int,
 ) -> Arrays:
     from dyslexcore.attribution.experiments import experiments
 
     twin = None
-    if train_again and run.model == "additive":
-        twin = tabular.fit_model(run.model, model.settings, sequences, fold, run.seed + 1)
-    elif train_again:
-        candidate = units.Candidate(run.model, 0, model.settings, run.seed + 1, "cpu")
-        if source is not None:
-            learned = units.pretrain(sequences, tick, candidate, source)["parameters"]
-            candidate = dataclasses.replace(candidate, pretrained=learned)
-        member = Member(fold.final.train, (fold.final.validation,), model.weights, fold.final.key)
-        trained = units.train_and_test(sequences, tick, candidate, [member], [chosen])
-        if (parameters := trained.get("parameters-0")) is not None:
-            twin = dataclasses.replace(model, weights=model.weights | {"parameters": parameters})
-    return experiments(model, twin, sequences, chosen, run.seed + fold.number)
+    if train_again:
+        with suppress(InputError):  # another seed may diverge
+            twin = method.fit(sequences.knowing(fold.training), fold, model.settings, seed + 1)
+    return experiments(method, model, twin, sequences, chosen, seed + fold.number)

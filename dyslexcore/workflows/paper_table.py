@@ -1,31 +1,37 @@
 """Plan and run the nine rows of Table 1, or find those that are already stored."""
 
+import dataclasses
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import RunSettings
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.messages import Option
+from dyslexcore.models.options import RunOptions, RunSettings
+from dyslexcore.models.own_models import info_of
+from dyslexcore.models.registry import built_in
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.statistics.table_one import ROWS, assemble
 from dyslexcore.store import runs
-from dyslexcore.timing import estimate_seconds
-from dyslexcore.workflows import planning, runner
+from dyslexcore.workflows import planning, run_names, runner
 
 
-def plan_rows(dataset: str, prefix: str | None, **options: Any) -> dict[str, planning.Plan]:
+def plan_rows(dataset: str, prefix: str | None, options: RunOptions) -> dict[str, planning.Plan]:
     """Each row's plan, under its run's name."""
-    if options.get("target"):
-        raise InputError("Table 1 compares classifiers, so it takes no --target.")
+    if options.target:
+        raise InputError(
+            "Table 1 compares classifiers, so it takes no {target}.",
+            kind="table_with_target",
+            target=Option("target"),
+        )
     plans = {}
     for model, stimulus in ROWS:
-        own = options if MODELS[model].is_network else options | {"pretrain": None}
-        plan = planning.plan(dataset, model=model, stimulus=stimulus, **own)
+        pretrain = options.pretrain if "pretraining" in built_in(model).info.reads else None
+        own = dataclasses.replace(options, model=model, stimulus=stimulus, pretrain=pretrain)
+        plan = planning.plan(dataset, own)
         row = model if stimulus == "none" else f"{model}-{stimulus}"
-        plans[f"{prefix}-{row}" if prefix else planning.default_name(plan.settings)] = plan
+        plans[f"{prefix}-{row}" if prefix else run_names.default_name(plan.settings)] = plan
     return plans
 
 
@@ -35,10 +41,10 @@ def run_rows(
     # Learn of a taken name or a missing model now, not an hour in.
     for name, plan in reversed(plans.items()):
         if not replace:
-            planning.require_free(name, plan.settings)
+            run_names.require_free(name, plan.settings)
         if replace or not runs.RunFolder(name).exists():
-            runner.with_stimulus(plan, None, report)
-    seconds = [estimate_seconds(p.settings, p.sequences, machine.jobs) for p in plans.values()]
+            runner.complete_inputs(plan, None, report)
+    seconds = [plan.seconds(machine.jobs) for plan in plans.values()]
 
     def report_row(at: int, progress: Progress) -> None:
         done = (sum(seconds[:at]) + progress.done * seconds[at]) / sum(seconds)
@@ -56,12 +62,14 @@ def stored_rows(like: RunSettings) -> pd.DataFrame:
     """The table of the finished runs that compare fairly with `like`; the newest of each row."""
 
     def comparable(other: RunSettings) -> bool:
-        same = ["measure_choice", "search", "seed", "unit"]
-        if MODELS[other.model].is_network and MODELS[like.model].is_network:
-            same += ["candidates", "pretrain_digest"]
-        elif other.pretrain or (other.candidates not in (None, MODELS[other.model].candidates)):
+        same = ["measure_choice", "search", "seed"]
+        if other.own_model:
             return False
-        return other.shares_folds_with(like) and all(
+        if info_of(other).candidates and info_of(like).candidates:
+            same += ["candidates", "pretrain_digest"]
+        elif other.pretrain or (other.candidates not in (None, info_of(other).candidates)):
+            return False
+        return other.shares_data_with(like) and all(
             getattr(other, n) == getattr(like, n) for n in same
         )
 

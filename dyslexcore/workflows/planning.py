@@ -3,168 +3,156 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset, fingerprints
 from dyslexcore.data.revisions import by_trial
-from dyslexcore.errors import InputError, listing, require_choice
-from dyslexcore.evaluation.results import RunSettings
-from dyslexcore.evaluation.splits import Fold, build_folds, draw_assignment, read_assignment
-from dyslexcore.importing.files import Source
-from dyslexcore.models.catalogue import MODELS, SEARCHES, UNITS
-from dyslexcore.models.sequences import MEASURE_SETS, Sequences, choose_measures
-from dyslexcore.models.word_norms import word_traits
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.evaluation import own_tables
+from dyslexcore.evaluation.splits import build_folds, draw_assignment, folds_digest, read_assignment
+from dyslexcore.execution.workers import job_count
+from dyslexcore.messages import Option
+from dyslexcore.models.folds import Fold
+from dyslexcore.models.method import Info, Method
+from dyslexcore.models.options import RunOptions, RunSettings
+from dyslexcore.models.own_models import describe
+from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus.sources import choose_sources
 from dyslexcore.store import datasets
-from dyslexcore.store.runs import RunFolder
-from dyslexcore.store.workspace import suggest_name
+from dyslexcore.workflows.model_choice import chosen_model
+
+START_SECONDS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`sequences` has no stimulus yet, since that may need a download."""
+    """`sequences` has no stimulus yet, since that may need a download. `table` is the user's."""
 
     settings: RunSettings
+    method: Method
     sequences: Sequences
     assignment: pd.DataFrame
+    table: pd.DataFrame | None = None
 
     def folds(self) -> list[Fold]:
         drawn, repeats = self.settings.splits_digest is None, self.settings.repeats
         return build_folds(self.sequences, self.assignment, drawn=drawn, repeats=repeats)
 
+    def seconds(self, jobs: int | None = None) -> float:
+        """From costs measured on one computer; expect it to be within a factor of two or three."""
+        work = self.method.seconds(self.settings, self.sequences) * self.settings.repeats
+        return START_SECONDS + work / job_count(jobs)
 
-def plan(
-    dataset_name: str,
-    *,
-    model: str,
-    measures: str | Sequence[str] | None = None,
-    search: str = "none",
-    candidates: int | None = None,
-    folds: int = 10,
-    splits: Source | None = None,
-    seed: int = 0,
-    unit: str = "sentence",
-    repeats: int = 1,
-    target: str | None = None,
-    stimulus: str = "none",
-    pretrain: str | None = None,
-    **source_options: Any,
-) -> Plan:
-    require_choice("model", model, MODELS)
-    require_choice("search", search, SEARCHES)
-    spec = MODELS[model]
-    if not 0 <= seed < 2**32:
-        raise InputError(f"--seed must be from 0 to {2**32 - 1}.")
-    if candidates is not None and (candidates < 1 or search == "none"):
-        raise InputError("--candidates must be 1 or more, and needs --search quick or paper.")
-    if not spec.is_network and (stimulus != "none" or pretrain):
-        raise InputError(f"--stimulus and --pretrain are for lstm and cnn, not for {model}.")
-    require_choice("unit", unit, UNITS)
-    if not 1 <= repeats <= 100 or (repeats > 1 and splits is not None):
-        raise InputError("--repeats must be from 1 to 100, and draws its own folds: drop --splits.")
-    if target and not spec.regresses:
-        raise InputError(f"--target is for the models additive and speed, not for {model}.")
+    def own_table(self) -> pd.DataFrame | None:
+        """The user's table, with a row for each sequence."""
+        if self.table is None:
+            return None
+        folds = self.folds()
+        if not self.method.info.learns:
+            return own_tables.scores_by_sequence(self.table, self.sequences, folds)
+        used = np.unique(np.concatenate([np.r_[fold.training, fold.test] for fold in folds]))
+        return own_tables.features_by_sequence(self.table, self.sequences, used)
+
+
+def plan(dataset_name: str, options: RunOptions) -> Plan:
+    method, table = chosen_model(options)
+    info = method.info
+    _require_able(info, options, table is not None)
     dataset = datasets.load(dataset_name)
-    measures = measures or spec.measures
-    measures = measures if isinstance(measures, str) else ",".join(measures)
-    view = by_trial(dataset) if unit == "trial" else dataset
-    chosen = choose_measures(dataset, measures, model)
-    sequences = build_sequences(view, model, chosen, unit == "trial" and splits is not None, target)
-    if splits is None:
-        assignment = draw_assignment(sequences, folds, seed, repeats)
-    else:
-        assignment = read_assignment(splits, sequences, dataset.words)
-    searches_network = spec.is_network and search != "none"
+    request = options.measures or (info.measures if table is None else "all")
+    request = request if isinstance(request, str) else ",".join(request)
+    measures = method.choose_measures(dataset, request)
+    searches = options.search != "none" and bool(info.space)
     settings = RunSettings(
         dataset=dataset.name,
         dataset_digest=dataset.digest,
-        model=model,
-        measure_choice=measures,
-        measures=sequences.measures,
-        search=search if spec.space else "none",
-        candidates=(candidates or spec.candidates) if searches_network else None,
-        folds=assignment["fold"].nunique() // repeats,
-        unit=unit,
-        repeats=repeats,
-        target=target or None,
-        splits_digest=None if splits is None else datasets.table_digest(assignment),
-        seed=seed,
+        model=info.name,
+        measure_choice=request,
+        measures=measures,
+        search=options.search if searches else "none",
+        candidates=(options.candidates or info.candidates)
+        if searches and info.candidates
+        else None,
+        folds=options.folds,
+        unit=options.unit,
+        repeats=options.repeats,
+        target=options.target or None,
+        splits_digest=None if options.splits is None else "",  # known once they are read
+        seed=options.seed,
         simulated=dataset.simulated,
-        stimulus=stimulus,
-        sources=choose_sources(dataset, stimulus, **source_options),
-        pretrain=pretrain,
-        pretrain_digest=pretrain and _pretraining_digest(dataset, pretrain, sequences.measures),
+        stimulus=options.stimulus,
+        sources=choose_sources(dataset, options.stimulus, **options.text_sources()),
+        pretrain=options.pretrain,
+        pretrain_digest=options.pretrain
+        and _pretraining_digest(dataset, options.pretrain, measures),
+        own_model=describe(method),
+        table_digest=None if table is None else datasets.table_digest(table),
     )
-    return Plan(settings, sequences, assignment)
+    sequences = build_sequences(method, as_seen(dataset, settings), settings)
+    if options.splits is None:
+        assignment = draw_assignment(sequences, options.folds, options.seed, options.repeats)
+    else:
+        assignment = read_assignment(options.splits, sequences, dataset.words)
+    settings = dataclasses.replace(
+        settings,
+        folds=assignment["fold"].nunique() // options.repeats,
+        splits_digest=None if options.splits is None else datasets.table_digest(assignment),
+        folds_digest=folds_digest(assignment, dataset.subjects, settings.target),
+    )
+    return Plan(settings, method, sequences, assignment, table)
 
 
-def build_sequences(
-    dataset: Dataset,
-    model: str,
-    measures: Sequence[str],
-    keep_lost: bool = False,
-    target: str | None = None,
-) -> Sequences:
-    sequences = Sequences.of(dataset, measures, keep_lost)
-    if model == "additive":
-        sequences = dataclasses.replace(sequences, traits=word_traits(dataset))
-    if not target:
+def as_seen(dataset: Dataset, run: RunSettings) -> Dataset:
+    return by_trial(dataset) if run.unit == "trial" else dataset
+
+
+def build_sequences(method: Method, dataset: Dataset, run: RunSettings) -> Sequences:
+    sequences = method.prepare(dataset, run)
+    if not run.target:
         return sequences
     numeric = [name for name in dataset.facts if dataset.subjects[name].dtype.kind in "fi"]
     if not numeric:
-        raise InputError(f"'{dataset.name}' has no numeric facts. Import them with --subjects.")
-    require_choice("numeric fact", target, numeric)
-    values = dataset.subjects.set_index("subject")[target]
+        raise InputError(
+            "'{dataset}' has no numeric facts. Import them with {subjects}.",
+            kind="no_numeric_facts",
+            dataset=dataset.name,
+            subjects=Option("subjects"),
+        )
+    require_choice("numeric fact", run.target, numeric)
+    values = dataset.subjects.set_index("subject")[run.target]
     if values.nunique() < 2:
         raise InputError(
-            f"'{target}' is the same for all subjects, so there is nothing to predict."
+            "'{fact}' is the same for all subjects, so there is nothing to predict.",
+            kind="constant_target",
+            fact=run.target,
         )
     return dataclasses.replace(
         sequences, targets=sequences.keys["subject"].map(values).to_numpy(float)
     )
 
 
-def default_name(settings: RunSettings) -> str:
-    """The dataset, the model, and whatever else differs from the defaults."""
-    choice, usual_candidates = settings.measure_choice, (None, MODELS[settings.model].candidates)
-    parts = [
-        (settings.dataset[:30].rstrip(". "), True),
-        (settings.model, True),
-        (settings.stimulus, settings.stimulus != "none"),
-        ("pretrained", settings.pretrain is not None),
-        (suggest_name(settings.target or "")[:30], settings.target is not None),
-        (
-            choice if choice in MEASURE_SETS else f"{len(settings.measures)}measures",
-            choice != MODELS[settings.model].measures,
-        ),
-        ("trials", settings.unit == "trial"),
-        (f"x{settings.repeats}", settings.repeats > 1),
-        (settings.search, settings.search != "none"),
-        (f"{settings.candidates}", settings.candidates not in usual_candidates),
-        ("splits", settings.splits_digest is not None),
-        (f"{settings.folds}folds", settings.splits_digest is None and settings.folds != 10),
-        (f"seed{settings.seed}", settings.seed != 0),
-    ]
-    return "-".join(part for part, shown in parts if shown)
-
-
-def require_free(name: str, settings: RunSettings) -> None:
-    """A name is free for a new run, or for the run that it already stands for."""
-    folder = RunFolder(name)
-    if not folder.exists():
-        return
-    stored, asked = dataclasses.asdict(folder.settings()), dataclasses.asdict(settings)
-    changes = [
-        f"other {key.removesuffix('_digest')} contents" if "digest" in key else f"{key} {was}"
-        for key, was in stored.items()
-        if was != asked[key]
-    ]
-    if changes:
+def _require_able(info: Info, options: RunOptions, has_table: bool) -> None:
+    unfit = {
+        "stimulus": options.stimulus != "none" and "stimulus" not in info.reads,
+        "pretrain": options.pretrain and "pretraining" not in info.reads,
+        "feature_table": has_table and "table" not in info.reads,
+        "target": options.target and "regression" not in info.tasks,
+    }
+    for keyword in filter(unfit.get, unfit):
         raise InputError(
-            f"Run '{name}' exists with {'; '.join(changes)}. Choose another --name, or use "
-            "--replace to discard it."
+            "{option} is for other models, not for {model}.",
+            kind="option_not_for_model",
+            option=Option(keyword),
+            model=info.name,
+        )
+    if not options.target and "classification" not in info.tasks:
+        raise InputError(
+            "{model} predicts numbers. Name one with {target}.",
+            kind="model_needs_target",
+            model=info.name,
+            target=Option("target"),
         )
 
 
@@ -172,16 +160,23 @@ def _pretraining_digest(dataset: Dataset, name: str, measures: Sequence[str]) ->
     source = datasets.load(name)
     if lacking := [measure for measure in measures if measure not in source.measures]:
         raise InputError(
-            f"'{name}' lacks {listing(lacking)}. Pre-train on another dataset, or leave those "
-            "out with --measures."
+            "'{source}' lacks {lacking}. Pre-train on another dataset, or leave those out with "
+            "{measures}.",
+            kind="pretraining_lacks_measures",
+            source=name,
+            lacking=lacking,
+            measures=Option("measures"),
         )
-
     ours, theirs = (fingerprints(data.words, measures) for data in (dataset, source))
     same_id = ours.index.str.casefold().isin(theirs.index.str.casefold())
     if len(shared := ours.index[same_id | ours.isin(theirs)]):
         raise InputError(
-            f"'{name}' shares subjects with '{dataset.name}', by id or by identical recordings: "
-            f"{listing(shared)}. Pre-training would see test subjects. Remove them from '{name}', "
-            "or give them other ids if they are other people."
+            "'{source}' shares subjects with '{dataset}', by id or by identical recordings: "
+            "{subjects}. Pre-training would see test subjects. Remove them from '{source}', or "
+            "give them other ids if they are other people.",
+            kind="pretraining_shares_subjects",
+            source=name,
+            dataset=dataset.name,
+            subjects=list(shared),
         )
     return source.digest

@@ -8,23 +8,33 @@ from dataclasses import dataclass
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.revisions import by_trial
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.cross_validation import cross_validate
-from dyslexcore.evaluation.results import Run, RunSettings
+from dyslexcore.evaluation.results import Outcome, Run
 from dyslexcore.execution.cluster import open_cluster
 from dyslexcore.execution.work import Work
 from dyslexcore.execution.workers import open_workers
-from dyslexcore.models.catalogue import DEVICES
+from dyslexcore.messages import Note
+from dyslexcore.models.method import Method
+from dyslexcore.models.options import DEVICES, RunSettings
+from dyslexcore.models.own_models import method_of
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.progress import Reporter, silently
+from dyslexcore.progress import Progress, Reporter, silently
+from dyslexcore.statistics.metrics import metric_tables
 from dyslexcore.stimulus.features import bert_stimulus, linguistic_features, linguistic_stimulus
 from dyslexcore.store import datasets
 from dyslexcore.store.cache import TextCache
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.timing import estimate_seconds
-from dyslexcore.workflows.planning import Plan, build_sequences, require_free
+from dyslexcore.workflows.planning import Plan, as_seen, build_sequences
+from dyslexcore.workflows.run_names import require_free
 from dyslexcore.workflows.word_coverage import coverage_tables
+
+MADE_ELSEWHERE = Note(
+    "these scores were made elsewhere. Whether their model never saw its test subjects cannot be "
+    "checked here.",
+    kind="scores_made_elsewhere",
+    warning=True,
+)
 
 
 @dataclass(frozen=True)
@@ -44,27 +54,37 @@ class Machine:
 
 
 def evaluate(plan: Plan, name: str, machine: Machine, replace: bool, report: Reporter) -> Run:
-    folder, settings = RunFolder(name), plan.settings
+    folder, settings, info = RunFolder(name), plan.settings, plan.method.info
+    notes = [] if info.learns else [MADE_ELSEWHERE]
     with folder.claimed():
         resuming = folder.exists() and not replace
         if resuming:
             require_free(name, settings)
             if folder.record()["finished"]:
                 return folder.open()
+            if changes := folder.code_changes(info.revision):
+                notes.append(_started_again(changes))
+                report(Progress(notes[-1], 0))
+                resuming = False
         # Whatever can fail for want of a model or a cluster comes before anything is replaced.
-        sequences, tables = with_stimulus(plan, folder if resuming else None, report)
-        source = pretraining_source(settings)
-        estimate = estimate_seconds(settings, sequences, machine.jobs)
-        with working(folder, sequences, machine, report, estimate) as work:
+        inputs, tables = complete_inputs(plan, folder if resuming else None, report)
+        with working(folder, inputs, machine, report, plan.seconds(machine.jobs)) as work:
             if not resuming:
-                tables |= coverage_tables(settings, dataset_of(settings))
-                folder.begin(settings, {"folds": plan.assignment} | tables)
-            folds = plan.folds()
-            outcome, models = cross_validate(
-                settings, sequences, folds, work, machine.device, source
-            )
-        auc = outcome.metrics.query("metric == 'auc'").set_index("level")["pooled"]
-        folder.finish(outcome, models, {"pooled_auc": auc.to_dict()})
+                tables |= coverage_tables(settings, info, dataset_of(settings))
+                folder.begin(settings, info.revision, {"folds": plan.assignment} | tables, notes)
+            result = cross_validate(plan.method, settings, inputs, plan.folds(), work)
+        metrics, by_fold = metric_tables(
+            {"subject": result.subjects, "sentence": result.predictions}
+        )
+        outcome = Outcome(
+            predictions=result.predictions,
+            subjects=result.subjects,
+            metrics=metrics,
+            fold_metrics=by_fold,
+            search=result.search,
+        )
+        auc = metrics.query("metric == 'auc'").set_index("level")["pooled"]
+        folder.finish(outcome, result.models, {"pooled_auc": auc.to_dict()})
     return folder.open()
 
 
@@ -73,37 +93,35 @@ def resume(name: str, progress: Reporter = silently) -> Run:
     return evaluate(stored_plan(RunFolder(name)), name, Machine(), False, progress)
 
 
-def pretraining_source(settings: RunSettings) -> Sequences | None:
-    if not settings.pretrain:
-        return None
-    return Sequences.of(
-        datasets.load(settings.pretrain, settings.pretrain_digest), settings.measures
-    )
-
-
 def dataset_of(settings: RunSettings) -> Dataset:
     """The data as the run saw it."""
-    dataset = datasets.load(settings.dataset, settings.dataset_digest)
-    return by_trial(dataset) if settings.unit == "trial" else dataset
+    return as_seen(datasets.load(settings.dataset, settings.dataset_digest), settings)
 
 
 def stored_plan(folder: RunFolder) -> Plan:
-    return plan_of(folder.settings(), folder.table("folds"))
+    settings = folder.settings()
+    fitted = next(iter(folder.models().values())) if folder.record()["finished"] else None
+    table = folder.table("own_table") if settings.table_digest else None
+    return plan_of(settings, method_of(settings, fitted), folder.table("folds"), table)
 
 
-def plan_of(run: RunSettings, assignment: pd.DataFrame) -> Plan:
-    keep_lost = run.unit == "trial" and run.splits_digest is not None
-    sequences = build_sequences(dataset_of(run), run.model, run.measures, keep_lost, run.target)
-    return Plan(run, sequences, assignment)
+def plan_of(
+    run: RunSettings, method: Method, assignment: pd.DataFrame, table: pd.DataFrame | None = None
+) -> Plan:
+    return Plan(run, method, build_sequences(method, dataset_of(run), run), assignment, table)
 
 
-def with_stimulus(
+def complete_inputs(
     plan: Plan, stored: RunFolder | None, report: Reporter
 ) -> tuple[Sequences, dict[str, pd.DataFrame]]:
-    """The sequences with their text's features, and the tables that the run keeps of those."""
-    settings, tables = plan.settings, {}
+    """The sequences with all else that the model reads, and the tables that the run keeps."""
+    settings, tables = plan.settings, {} if plan.table is None else {"own_table": plan.table}
+    inputs = dataclasses.replace(plan.sequences, table=plan.own_table())
+    if settings.pretrain:
+        source = datasets.load(settings.pretrain, settings.pretrain_digest)
+        inputs = dataclasses.replace(inputs, pretraining=Sequences.of(source, settings.measures))
     if settings.stimulus == "none":
-        return plan.sequences, {}
+        return inputs, tables
     dataset = dataset_of(settings)
     if settings.stimulus != "linguistic":
         stimulus = bert_stimulus(dataset, settings.stimulus, settings.sources, TextCache(), report)
@@ -114,7 +132,7 @@ def with_stimulus(
             else linguistic_features(dataset, settings.sources, TextCache(), report)
         )
         stimulus = linguistic_stimulus(dataset, tables["text_features"])
-    return dataclasses.replace(plan.sequences, stimulus=stimulus), tables
+    return dataclasses.replace(inputs, stimulus=stimulus), tables
 
 
 @contextmanager
@@ -130,4 +148,13 @@ def working(
     else:
         opening = open_workers(sequences, machine.jobs)
     with opening as workers:
-        yield Work(workers, folder, report, estimate)
+        yield Work(workers, folder, report, estimate, machine.device)
+
+
+def _started_again(changes: list[str]) -> Note:
+    return Note(
+        "The run was begun with other code ({changes}), so its finished parts were discarded and "
+        "it started again.",
+        kind="started_again",
+        changes=changes,
+    )

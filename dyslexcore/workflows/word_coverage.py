@@ -3,7 +3,9 @@
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.evaluation.results import Run, RunSettings
+from dyslexcore.evaluation.results import Run
+from dyslexcore.models.method import Info
+from dyslexcore.models.options import RunSettings
 from dyslexcore.stimulus.frequency import has_wordfreq, share_listed
 from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import text_table
@@ -12,14 +14,14 @@ from dyslexcore.store.runs import RunFolder
 TABLE = "words_found"
 
 
-def coverage_tables(settings: RunSettings, dataset: Dataset) -> dict[str, pd.DataFrame]:
+def coverage_tables(settings: RunSettings, info: Info, dataset: Dataset) -> dict[str, pd.DataFrame]:
     """What to store with the run, since a list may be gone or changed when the run is read."""
     lists = {
         feature: source
         for feature, source in settings.sources.items()
         if source.startswith(("wordfreq:", "subtlex:"))
     }
-    if settings.model == "additive" and has_wordfreq(language := base_language(dataset)):
+    if "traits" in info.reads and has_wordfreq(language := base_language(dataset)):
         lists["word_frequency"] = f"wordfreq:{language}"
     if not lists or "word" not in dataset.words:
         return {}

@@ -11,8 +11,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from dyslexcore.models.fitted import Arrays, FoldModel, Settings
-from dyslexcore.models.linear import platt
+from dyslexcore.execution.arrays import Arrays
+from dyslexcore.models.calibration import platt
+from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.word_norms import fit_norms, word_inputs
 
@@ -66,7 +67,7 @@ def fit_additive(
     arrays["output"] = (slope * arrays["output"]).astype("float32")
     arrays["output_bias"] = (slope * arrays["output_bias"] + offset).astype("float32")
     return FoldModel(
-        "additive", settings, norms | arrays | {"subject_line": np.array(subject_line)}, regression
+        settings, norms | arrays | {"subject_line": np.array(subject_line)}, regression
     )
 
 

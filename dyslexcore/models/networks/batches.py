@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dyslexcore.models.fitted import Arrays
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.networks.inputs import gaze_inputs, text_inputs
 from dyslexcore.models.sequences import Sequences
 

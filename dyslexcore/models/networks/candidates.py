@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dyslexcore.models.catalogue import MODELS, Stopping
 from dyslexcore.models.fitted import Settings
+from dyslexcore.models.networks.members import Stopping
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,10 @@ class Round:
     stopping: Stopping
 
 
-def draw_candidates(kind: str, count: int, seed: int) -> list[Settings]:
+def draw_candidates(space: dict[str, tuple], count: int, seed: int) -> list[Settings]:
     """The paper's Table 2. A smaller `count` gives the first of the same candidates."""
     rng = np.random.default_rng(seed)
-    space = MODELS[kind].space | {
+    space = space | {
         "learning_rate": tuple((10 ** rng.uniform(-5, -1, 15)).tolist()),
         "boundary": tuple(rng.uniform(0.35, 0.65, 20).tolist()),
     }

@@ -1,26 +1,14 @@
-"""Rough costs of training, for ordering work and estimating time. No result depends on them,
-except that `members_per_unit` decides which members are rounded together."""
+"""Rough costs of training, for ordering work and estimating time. No result depends on them."""
 
-from dyslexcore.evaluation.results import RunSettings
-from dyslexcore.models.catalogue import MODELS, Stopping
+from typing import TYPE_CHECKING
+
 from dyslexcore.models.fitted import Settings
 from dyslexcore.models.networks.candidates import draw_candidates, plan_rounds
+from dyslexcore.models.networks.members import Stopping
+from dyslexcore.models.options import RunSettings
 
-
-def members_per_unit(kind: str, settings: Settings) -> int:
-    """Enough to spread each step's overhead, few enough to stay in the processor's cache."""
-    if kind == "cnn":
-        return 45 if settings["batch_size"] <= 32 else 15
-    return 15 if settings["batch_size"] <= 16 else 8
-
-
-def epoch_cost(kind: str, settings: Settings, members: int) -> float:
-    """Seconds for one epoch of a unit, for each word of a training set."""
-    steps = 1 / (9 * settings["batch_size"])
-    if kind == "cnn":
-        return steps * (5e-4 + 4e-5 * members) + 2.8e-8 * settings["channels_1"] * members
-    size = settings["hidden_size"]
-    return steps * (1.1e-3 + 1e-4 * members) + size * (5e-8 + 8e-10 * size) * members
+if TYPE_CHECKING:
+    from dyslexcore.models.networks.network_method import NetworkMethod
 
 
 def expected_epochs(settings: Settings, stopping: Stopping) -> float:
@@ -29,19 +17,19 @@ def expected_epochs(settings: Settings, stopping: Stopping) -> float:
     return min(20 + 0.03 / pace**0.85, stopping.most)
 
 
-def stage_costs(run: RunSettings) -> list[float]:
+def stage_costs(method: "NetworkMethod", run: RunSettings) -> list[float]:
     """The cost of each round of a network's search, and last that of the final fits."""
 
     def cost(candidates: list[Settings], members: int, stopping: Stopping) -> float:
         return sum(
-            expected_epochs(settings, stopping) * epoch_cost(run.model, settings, members)
+            expected_epochs(settings, stopping) * method.epoch_cost(settings, members)
             for settings in candidates
         )
 
-    untuned = [MODELS[run.model].untuned]
+    untuned = [method.info.untuned]
     if run.search == "none":
         return [cost(untuned * 2, -(-run.folds // 2), Stopping())]
-    candidates = draw_candidates(run.model, run.candidates or 0, run.seed)
+    candidates = draw_candidates(method.info.space, run.candidates or 0, run.seed)
     costs = []
     for round_ in plan_rounds(run.search, len(candidates)):
         inner = min(round_.inner_splits or run.folds, run.folds - 1)

@@ -1,4 +1,4 @@
-"""Build a network by name, and score sentences with it."""
+"""Score sentences with a network."""
 
 from collections.abc import Sequence
 
@@ -9,12 +9,9 @@ from torch import Tensor
 
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.networks.batches import Feeder, side_by_side
-from dyslexcore.models.networks.cnn_network import CNN
-from dyslexcore.models.networks.lstm_network import LSTM
 from dyslexcore.models.networks.network import Network
 from dyslexcore.models.sequences import Sequences
 
-NETWORKS: dict[str, type[LSTM | CNN]] = {"lstm": LSTM, "cnn": CNN}
 WORDS_AT_ONCE = 16_000  # over all members; more falls out of the processor's cache
 
 
@@ -40,11 +37,15 @@ def logits(
     return [row[np.argsort(order)] for row, order in zip(joined, orders, strict=True)]
 
 
-def restore(model: FoldModel, sequences: Sequences) -> tuple[Network, Tensor, Feeder]:
+def restore(
+    kind: type[Network], model: FoldModel, sequences: Sequences
+) -> tuple[Network, Tensor, Feeder]:
     feeder = Feeder(sequences, [model.weights])
-    network = NETWORKS[model.kind](model.settings, feeder.channels)
+    network = kind(model.settings, feeder.channels)
     return network, torch.tensor(model.weights["parameters"])[None], feeder
 
 
-def network_scores(model: FoldModel, sequences: Sequences, chosen: np.ndarray) -> np.ndarray:
-    return expit(logits(*restore(model, sequences), np.array([0]), [chosen])[0])
+def network_scores(
+    kind: type[Network], model: FoldModel, sequences: Sequences, chosen: np.ndarray
+) -> np.ndarray:
+    return expit(logits(*restore(kind, model, sequences), np.array([0]), [chosen])[0])

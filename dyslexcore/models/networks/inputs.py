@@ -3,7 +3,8 @@
 import numpy as np
 
 from dyslexcore.errors import InputError
-from dyslexcore.models.fitted import Arrays
+from dyslexcore.execution.arrays import Arrays
+from dyslexcore.messages import Option
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus import encoders
 from dyslexcore.stimulus.features import Stimulus
@@ -73,7 +74,9 @@ def _fit_encoder(
         if targets.empty:
             raise InputError(
                 "bert-meandiff needs words that two controls and one subject with dyslexia read "
-                "in each training set. Use --stimulus bert-pca instead."
+                "in each training set. Use {stimulus} instead.",
+                kind="too_few_shared_words",
+                stimulus=Option("stimulus", "bert-pca"),
             )
         vectors = stimulus.values[targets.index]
         weight, bias = encoders.fit_mean_difference(vectors, targets.to_numpy(), seed)

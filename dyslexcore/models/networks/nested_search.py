@@ -3,49 +3,64 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import RunSettings
-from dyslexcore.evaluation.splits import Fold
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Unit, Work
-from dyslexcore.models.catalogue import MODELS, Stopping
-from dyslexcore.models.fitted import Arrays, FoldModel, Member
-from dyslexcore.models.networks import units
+from dyslexcore.execution.workers import Tick
+from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
+from dyslexcore.models.folds import Fold
+from dyslexcore.models.networks import units as network_units
 from dyslexcore.models.networks.candidates import Round, draw_candidates, plan_rounds
-from dyslexcore.models.networks.costs import (
-    epoch_cost,
-    expected_epochs,
-    members_per_unit,
-    stage_costs,
-)
+from dyslexcore.models.networks.costs import expected_epochs, stage_costs
+from dyslexcore.models.networks.members import Member, Stopping
 from dyslexcore.models.networks.units import Candidate
-from dyslexcore.models.search import Fitted, Training, mark_choices, ranking, shared_trainings
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.search import Training, mark_choices, ranking, shared_trainings
 from dyslexcore.models.sequences import Sequences
+
+if TYPE_CHECKING:
+    from dyslexcore.models.networks.network_method import NetworkMethod
 
 FOLDS_PER_UNIT = 5
 
 
+def fit_one(
+    method: "NetworkMethod", sequences: Sequences, fold: Fold, settings: Settings, seed: int
+) -> FoldModel:
+    """One fold alone, in this process."""
+    candidate, split, tick = Candidate(method, 0, settings, seed, "cpu"), fold.final, Tick("")
+    if sequences.pretraining is not None:
+        learned = network_units.pretrain(sequences, tick, candidate)["parameters"]
+        candidate = replace(candidate, pretrained=learned)
+    inputs = network_units.prepare(sequences, tick, split.train, split.key + seed)
+    member = Member(split.train, (split.validation,), inputs, split.key)
+    result = network_units.train_and_test(sequences, tick, candidate, [member], [split.validation])
+    return _model(candidate, fold, inputs, result, 0)
+
+
 def fit_folds(
-    run: RunSettings, folds: list[Fold], work: Work, device: str, source: Sequences | None
-) -> tuple[list[Fitted], pd.DataFrame]:
+    method: "NetworkMethod", run: RunSettings, folds: list[Fold], work: Work
+) -> tuple[list[Tested], pd.DataFrame]:
     searching = run.search != "none"
-    drawn = draw_candidates(run.model, run.candidates or 0, run.seed)
+    drawn = draw_candidates(method.info.space, run.candidates or 0, run.seed)
     candidates = [
-        Candidate(run.model, number, settings, run.seed, device)
-        for number, settings in enumerate(drawn if searching else [MODELS[run.model].untuned])
+        Candidate(method, number, settings, run.seed, work.device)
+        for number, settings in enumerate(drawn if searching else [method.info.untuned])
     ]
-    costs = np.array(stage_costs(run))
+    costs = np.array(stage_costs(method, run))
     input_share = 0.15 if run.stimulus == "bert-meandiff" else 0.01
-    if source is not None:
-        candidates = _pretrained(candidates, source, work)
+    if run.pretrain:
+        candidates = _pretrained(candidates, work)
     *round_shares, final_share = (1 - work.done - input_share) * costs / costs.sum()
     splits = [s for fold in folds for s in (fold.final, *(fold.inner if searching else ()))]
     trains = {split.key: split.train for split in splits}
     units = [
-        Unit(f"inputs-{key}", units.prepare, (train, key + run.seed))
+        Unit(f"inputs-{key}", network_units.prepare, (train, key + run.seed))
         for key, train in trains.items()
     ]
     inputs = dict(zip(trains, work.run("Fitting the inputs", input_share, units), strict=True))
@@ -58,9 +73,9 @@ def fit_folds(
     return nested.final_fits(chosen, final_share), search
 
 
-def _pretrained(candidates: list[Candidate], source: Sequences, work: Work) -> list[Candidate]:
+def _pretrained(candidates: list[Candidate], work: Work) -> list[Candidate]:
     """The source shares no subject with any fold, so one pre-training serves them all."""
-    units = [Unit(f"pretrain-{c.number}", units.pretrain, (c, source)) for c in candidates]
+    units = [Unit(f"pretrain-{c.number}", network_units.pretrain, (c,)) for c in candidates]
     results = work.run("Pre-training", 0.15, units)
     return [
         replace(candidate, pretrained=result["parameters"])
@@ -97,7 +112,7 @@ class _Nested:
         for candidate in self.candidates:
             folds = [fold for fold in self.folds if (fold.number, candidate.number) in entered]
             trainings = shared_trainings(folds, round_.inner_splits)
-            parts = -(-len(trainings) // members_per_unit(candidate.kind, candidate.settings))
+            parts = -(-len(trainings) // candidate.method.members_per_unit(candidate.settings))
             for part in range(parts):
                 yield candidate, trainings[part::parts]
 
@@ -107,12 +122,12 @@ class _Nested:
         members = [Member(t.train, t.validations, self.inputs[t.key], t.key) for t in trainings]
         return Unit(
             f"round-{number}-candidate-{candidate.number}-{trainings[0].key}",
-            units.validate,
+            network_units.validate,
             (candidate, members, round_.stopping),
             _cost(candidate, len(members), round_.stopping),
         )
 
-    def final_fits(self, chosen: dict[int, int], share: float) -> list[Fitted]:
+    def final_fits(self, chosen: dict[int, int], share: float) -> list[Tested]:
         choosers = defaultdict(list)
         for fold in self.folds:
             choosers[chosen[fold.number]].append(fold)
@@ -126,15 +141,8 @@ class _Nested:
         results = self.work.run("Training each fold", share, units)
         for (candidate, folds), result in zip(groups, results, strict=True):
             for at, fold in enumerate(folds):
-                if f"parameters-{at}" not in result:
-                    raise InputError(
-                        f"Training diverged in fold {fold.number}. Look for extreme values in "
-                        "the measures, or search more candidates."
-                    )
-                weights = self.inputs[fold.final.key] | {"parameters": result[f"parameters-{at}"]}
-                settings = candidate.settings | {"best_epoch": int(result["best_epoch"][at])}
-                model = FoldModel(candidate.kind, settings, weights)
-                fitted[fold.number] = Fitted(model, result[f"scores-{at}"])
+                model = _model(candidate, fold, self.inputs[fold.final.key], result, at)
+                fitted[fold.number] = Tested(model, Scores(result[f"scores-{at}"]))
         return [fitted[fold.number] for fold in self.folds]
 
     def _final_unit(self, candidate: Candidate, folds: list[Fold]) -> Unit:
@@ -142,15 +150,27 @@ class _Nested:
         members = [Member(s.train, (s.validation,), self.inputs[s.key], s.key) for s in finals]
         return Unit(
             f"fold-{folds[0].number}",
-            units.train_and_test,
+            network_units.train_and_test,
             (candidate, members, [fold.test for fold in folds]),
             _cost(candidate, len(members), Stopping()),
         )
 
 
+def _model(candidate: Candidate, fold: Fold, inputs: Arrays, result: Arrays, at: int) -> FoldModel:
+    if f"parameters-{at}" not in result:
+        raise InputError(
+            "Training diverged in fold {fold}. Look for extreme values in the measures, or search "
+            "more candidates.",
+            kind="diverged",
+            fold=fold.number,
+        )
+    settings = candidate.settings | {"best_epoch": int(result["best_epoch"][at])}
+    return FoldModel(settings, inputs | {"parameters": result[f"parameters-{at}"]})
+
+
 def _cost(candidate: Candidate, members: int, stopping: Stopping) -> float:
     epochs = expected_epochs(candidate.settings, stopping)
-    return epochs * epoch_cost(candidate.kind, candidate.settings, members)
+    return epochs * candidate.method.epoch_cost(candidate.settings, members)
 
 
 def _score_rows(candidate: Candidate, trainings: list[Training], result: Arrays) -> pd.DataFrame:

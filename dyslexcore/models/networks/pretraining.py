@@ -11,10 +11,11 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from dyslexcore.models.fitted import Arrays, Settings
+from dyslexcore.execution.arrays import Arrays
+from dyslexcore.models.fitted import Settings
 from dyslexcore.models.networks.batches import Feeder
-from dyslexcore.models.networks.inference import NETWORKS
 from dyslexcore.models.networks.inputs import fit_inputs
+from dyslexcore.models.networks.network import Network
 from dyslexcore.models.sequences import Sequences
 
 STEPS, BATCH_SIZE, LEARNING_RATE = 1500, 128, 0.003
@@ -22,7 +23,7 @@ NEIGHBOURS = 3  # on each side
 
 
 def pretrain(
-    kind: str,
+    kind: type[Network],
     settings: Settings,
     source: Sequences,
     seed: Sequence[int],
@@ -39,7 +40,7 @@ def pretrain(
     windows = dataclasses.replace(source, starts=firsts, lengths=ends - firsts)
     feeder = Feeder(windows, [fit_inputs(source, everything)])
 
-    network = NETWORKS[kind](settings, feeder.channels + 1, outputs=feeder.channels)
+    network = kind(settings, feeder.channels + 1, outputs=feeder.channels)
     parameters = feeder.tensor(network.initial(rng))[None].requires_grad_()
     optimiser = torch.optim.Adam([parameters], LEARNING_RATE)
     losses = []

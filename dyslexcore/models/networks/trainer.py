@@ -9,19 +9,25 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import torch
+from torch.optim.adam import adam
 
 from dyslexcore.errors import InputError
-from dyslexcore.models.catalogue import Stopping
-from dyslexcore.models.fitted import Member, Settings
+from dyslexcore.messages import Option
+from dyslexcore.models.fitted import Settings
 from dyslexcore.models.networks.batches import EMPTY, Feeder, side_by_side
-from dyslexcore.models.networks.inference import NETWORKS, logits
-from dyslexcore.models.networks.network import Tape
+from dyslexcore.models.networks.inference import logits
+from dyslexcore.models.networks.members import Member, Stopping
+from dyslexcore.models.networks.network import Network, Tape
 from dyslexcore.models.sequences import Sequences
 
 
 def require_device(device: str) -> None:
     if device == "cuda" and not torch.cuda.is_available():
-        raise InputError("torch finds no CUDA GPU. Install a CUDA build, or use --device cpu.")
+        raise InputError(
+            "torch finds no CUDA GPU. Install a CUDA build, or use {device}.",
+            kind="no_gpu",
+            device=Option("device", "cpu"),
+        )
 
 
 def configure_worker(device: str) -> None:
@@ -48,7 +54,7 @@ class Best:
 class Trainer:
     def __init__(
         self,
-        kind: str,
+        kind: type[Network],
         settings: Settings,
         sequences: Sequences,
         members: Sequence[Member],
@@ -60,7 +66,7 @@ class Trainer:
     ) -> None:
         self.settings, self.members, self.seed = settings, members, seed
         self.feeder = Feeder(sequences, [member.inputs for member in members], device, dtype)
-        self.network = NETWORKS[kind](settings, self.feeder.channels)
+        self.network = kind(settings, self.feeder.channels)
         self.rngs = [np.random.default_rng([*seed, member.seed]) for member in members]
         self.active = np.arange(len(members))
         self.parameters = self.feeder.tensor(np.stack(list(map(self.network.initial, self.rngs))))
@@ -96,7 +102,6 @@ class Trainer:
         filled = plan != EMPTY
         shares = self.feeder.tensor(filled / np.maximum(filled.sum(2, keepdims=True), 1))
         labels = self.feeder.tensor(self.feeder.labels[plan])
-        working = self.feeder.tensor(filled[:, :, 0]).float()
         gradients = torch.empty_like(self.parameters)
         weights, d_weights = self.network.unpack(self.parameters), self.network.unpack(gradients)
         rows = [part.unbind() for part in (self.parameters, gradients, *self.moments, self.steps)]
@@ -111,7 +116,6 @@ class Trainer:
             # The gradient of the batch's mean cross-entropy.
             errors = output.sigmoid_().sub_(labels[:, slot]).mul_(shares[:, slot])
             self.network.backward(weights, tape, errors, d_weights, for_inputs=False)
-            self.steps += working[:, slot]
             self._adam_step(rows, filled[:, slot, 0])
 
     def _plan_epoch(self) -> tuple[np.ndarray, torch.Tensor | None]:
@@ -132,9 +136,10 @@ class Trainer:
     def _adam_step(self, rows: list[tuple[torch.Tensor, ...]], working: np.ndarray) -> None:
         chosen = np.flatnonzero(working).tolist()
         parameters, gradients, first, second, steps = ([part[at] for at in chosen] for part in rows)
-        # What torch.optim.Adam(fused=True) calls, without its bookkeeping for each member.
-        torch._fused_adam_(
+        # The functional form, since an optimiser object would need one for each member.
+        adam(
             *(parameters, gradients, first, second, [], steps),
+            fused=True,
             lr=self.settings["learning_rate"],
             beta1=0.9,
             beta2=0.999,

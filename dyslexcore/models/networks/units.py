@@ -6,20 +6,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import expit
 
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.workers import Tick
-from dyslexcore.models.catalogue import Stopping
-from dyslexcore.models.fitted import Arrays, FoldModel, Member, Settings
+from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.networks.inputs import fit_inputs
+from dyslexcore.models.networks.members import Member, Stopping
+from dyslexcore.models.search import f1_scores
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.statistics.metrics import f1_scores
 
 if TYPE_CHECKING:
+    from dyslexcore.models.networks.network_method import NetworkMethod
     from dyslexcore.models.networks.trainer import Best
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    kind: str
+    method: "NetworkMethod"
     number: int
     settings: Settings
     seed: int
@@ -31,11 +33,14 @@ def prepare(sequences: Sequences, tick: Tick, train: np.ndarray, seed: int) -> A
     return fit_inputs(sequences, train, seed)
 
 
-def pretrain(sequences: Sequences, tick: Tick, candidate: Candidate, source: Sequences) -> Arrays:
+def pretrain(sequences: Sequences, tick: Tick, candidate: Candidate) -> Arrays:
     from dyslexcore.models.networks import pretraining
 
+    assert sequences.pretraining is not None
     seed = (candidate.seed, candidate.number)
-    return pretraining.pretrain(candidate.kind, candidate.settings, source, seed, tick)
+    return pretraining.pretrain(
+        candidate.method.network, candidate.settings, sequences.pretraining, seed, tick
+    )
 
 
 def validate(
@@ -68,16 +73,14 @@ def train_and_test(
     members: list[Member],
     tests: list[np.ndarray],
 ) -> Arrays:
-    from dyslexcore.models.networks.inference import network_scores
-
     rules = _train(sequences, tick, candidate, members, Stopping())
     result = {"best_epoch": np.array([rule.epoch for rule in rules])}
     for at, (rule, member, test) in enumerate(zip(rules, members, tests, strict=True)):
         if rule.parameters is not None:
             weights = member.inputs | {"parameters": rule.parameters}
-            model = FoldModel(candidate.kind, candidate.settings, weights)
+            model = FoldModel(candidate.settings, weights)
             result[f"parameters-{at}"] = rule.parameters
-            result[f"scores-{at}"] = network_scores(model, sequences, test)
+            result[f"scores-{at}"] = candidate.method.score(model, sequences, test).sentences
     return result
 
 
@@ -92,7 +95,7 @@ def _train(
 
     configure_worker(candidate.device)
     trainer = Trainer(
-        candidate.kind,
+        candidate.method.network,
         candidate.settings,
         sequences,
         members,

@@ -69,7 +69,7 @@ def headline(run: Run) -> None:
                 f"Reading speed alone, subject {title}", f"{loading.run(speed).pooled(metric):.2f}"
             )
             st.caption(f"{verdict}: {paired['difference']:+.2f} ({low:+.2f} to {high:+.2f})")
-        elif set(comparing.SPEED_MEASURES) & set(loading.dataset_of(run).measures):
+        elif comparing.speed_measures(loading.dataset_of(run)):
             st.caption("Reading speed is not yet trained on these folds.")
             job_views.offer("Train it", f"Reading speed for {run.name}", "speed", run=run.name)
         else:

@@ -10,15 +10,18 @@ from dyslexcore.attribution.baselines import baseline_name
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Model
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.own_models import info_of
+from dyslexcore.models.registry import DEFAULT
 from dyslexcore.plots import attributions, features
 from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
 from dyslexcore.store import model_files
+from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.shared import loading, selection, shell, widgets
 from dyslexcore.ui.subjects.error_views import open_subject
 from dyslexcore.ui.words import word_views
 from dyslexcore.workflows import predicting
+from dyslexcore.workflows.score_warnings import dataset_warnings, subject_warnings
 
 MOST_DRAWN = 80
 
@@ -34,6 +37,8 @@ def model_uploader() -> None:
 
 
 def save_button(run: str) -> None:
+    if not info_of(RunFolder(run).settings()).learns:
+        return
     widgets.file_button(
         "Save the model",
         lambda: model_files.to_bytes(predicting.model_of(run)),
@@ -44,7 +49,8 @@ def save_button(run: str) -> None:
 def choose_model(dataset: Dataset) -> tuple[Model, tuple] | None:
     """The model, with a key for caching. Runs on other data, real for real, come first."""
     runs = api.list_runs().query("status == 'complete'")[::-1]
-    runs = runs.sort_values("model", key=lambda model: model != "additive", kind="stable")
+    runs = runs.loc[[info_of(RunFolder(name).settings()).learns for name in runs["name"]]]
+    runs = runs.sort_values("model", key=lambda model: model != DEFAULT, kind="stable")
     runs = runs.sort_values("dataset", key=lambda name: name == dataset.name, kind="stable")
     runs = runs.sort_values("simulated", key=lambda own: own != dataset.simulated, kind="stable")
     options = [
@@ -76,7 +82,7 @@ def scores(model: Model, key: tuple, dataset: Dataset) -> None:
         table = loading.cached(("scores", *key), lambda: api.predict(model, dataset))
     if model.settings.simulated and not dataset.simulated:
         shell.mark_simulated()
-    general = predicting.dataset_warnings(model, dataset)
+    general: list[str] = [*dataset_warnings(model, dataset)]
     if seen := table["in_training"].sum():
         general.append(
             f"{seen} of these subjects were in the training data, so their scores are too good. "
@@ -126,11 +132,9 @@ def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFram
         list(scored.index),
         describe=lambda name: f"{name} · score {scored['score'][name]:.2f}",
     )
-    if own := scored["warnings"][subject].removesuffix(
-        " ".join(predicting.dataset_warnings(model, dataset))
-    ):
+    if own := " ".join(subject_warnings(model, subject, scored.loc[subject])):
         st.warning(widgets.plain(own))
-    if not MODELS[model.settings.model].explains:
+    if not info_of(model.settings).explains:
         return
     with st.spinner("Computing attributions"):
         words = loading.cached(

@@ -10,14 +10,14 @@ from dyslexcore import api
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.jobs import job, recipes
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.own_models import info_of
 from dyslexcore.notices import SIMULATED
 from dyslexcore.resources import APP
 from dyslexcore.store import datasets
 from dyslexcore.store import runs as stored_runs
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.shared import loading, selection
-from dyslexcore.ui.shared.widgets import plain, showing_mistakes
+from dyslexcore.ui.shared.widgets import notes, plain, showing_mistakes
 
 
 def route(pages: list) -> None:
@@ -92,9 +92,10 @@ def need_run(dataset: Dataset | None) -> Run:
     """The chosen run; at first the newest that has word attributions."""
     dataset = need_dataset(dataset)
     runs = need_finished_runs(dataset)
-    default = (network_runs(runs[runs["target"].isna()]) or list(runs["name"]))[-1]
+    default = (word_runs(runs[runs["target"].isna()]) or list(runs["name"]))[-1]
     with st.session_state["run_slot"]:
         run = loading.run(selection.choose("run", "Run", list(runs["name"]), default=default))
+    notes(run.notes)
     if run.settings.dataset_digest != dataset.digest:
         st.warning("The dataset has changed since. This run shows the data it was trained on.")
         if run.settings.simulated and not dataset.simulated:
@@ -102,8 +103,8 @@ def need_run(dataset: Dataset | None) -> Run:
     return run
 
 
-def network_runs(runs: pd.DataFrame) -> list[str]:
-    return [row.name for row in runs.itertuples() if MODELS[row.model].reads_words]
+def word_runs(runs: pd.DataFrame) -> list[str]:
+    return [n for n in runs["name"] if info_of(RunFolder(n).settings()).explains == "words"]
 
 
 def _choose_dataset() -> Dataset | None:

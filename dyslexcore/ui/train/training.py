@@ -7,15 +7,15 @@ import streamlit as st
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.jobs import recipes
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.options import RunOptions
+from dyslexcore.models.registry import BASELINE, DEFAULT, MODELS, USUAL, built_in
 from dyslexcore.progress import rough_duration
 from dyslexcore.stimulus.sources import STIMULI
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.timing import estimate_seconds
 from dyslexcore.ui.shared import loading
 from dyslexcore.ui.shared.widgets import showing_mistakes
 from dyslexcore.ui.train import training_options
-from dyslexcore.workflows import paper_table, planning
+from dyslexcore.workflows import paper_table, planning, run_names
 
 GOALS = ["Models of my choice", "The paper's Table 1"]
 
@@ -30,8 +30,8 @@ def training_form(dataset: Dataset) -> None:
     with showing_mistakes():
         with st.expander("Measures, folds, target and names"):
             options = training_options.fold_options(dataset, search)
-            name = st.text_input("Run name (--name)", placeholder="from the settings").strip()
-            replace = st.checkbox("Replace runs of the same name (--replace)")
+            name = st.text_input("Run name", placeholder="from the settings").strip()
+            replace = st.checkbox("Replace runs of the same name")
         with st.expander("Language models and pre-training"):
             text = training_options.text_options(dataset)
         if whole_table:
@@ -53,14 +53,15 @@ def training_form(dataset: Dataset) -> None:
 
 
 def _choose_models() -> tuple[list[str], str]:
+    infos = {model: built_in(model).info for model in MODELS}
     with st.container(horizontal=True, gap="large"):
         models = st.pills(
             "Models",
             list(MODELS),
             selection_mode="multi",
-            default=["speed", "svm", "lstm", "cnn", "additive"],
-            format_func=lambda model: MODELS[model].title,
-            help="  \n".join(f"**{spec.title}**: {spec.summary}" for spec in MODELS.values()),
+            default=USUAL,
+            format_func=lambda model: infos[model].title,
+            help="  \n".join(f"**{info.title}**: {info.summary}" for info in infos.values()),
         )
         stimulus = st.selectbox(
             "Stimulus",
@@ -82,15 +83,16 @@ def _offer(
 ) -> None:
     plans, arguments = {}, {}
     if options["target"]:
-        models = [model for model in models if MODELS[model].regresses] or ["additive"]
-        st.caption(
-            f"A number is predicted by: {', '.join(MODELS[model].title for model in models)}."
-        )
+        models = [model for model in models if "regression" in built_in(model).info.tasks] or [
+            DEFAULT
+        ]
+        titles = ", ".join(built_in(model).info.title for model in models)
+        st.caption(f"A number is predicted by: {titles}.")
     for model in models:
-        own = options | (for_networks if MODELS[model].is_network else {})
-        own |= {"measures": None} if model == "speed" else {}
+        own = options | (for_networks if "stimulus" in built_in(model).info.reads else {})
+        own |= {"measures": None} if model == BASELINE else {}
         plan = loading.from_dataset(dataset, _plan, model, own)
-        name = planning.default_name(plan.settings)
+        name = run_names.default_name(plan.settings)
         if prefix:
             name = prefix if len(models) == 1 else f"{prefix}-{model}"
         plans[name], arguments[name] = plan, own | {"replace": replace}
@@ -103,10 +105,10 @@ def _confirmed(plans: Iterable[tuple[str, planning.Plan]], replace: bool) -> boo
     seconds = 0.0
     for name, plan in plans:
         if not replace:
-            planning.require_free(name, plan.settings)
+            run_names.require_free(name, plan.settings)
         folder = RunFolder(name)
         if replace or not (folder.exists() and folder.record()["finished"]):
-            seconds += estimate_seconds(plan.settings, plan.sequences)
+            seconds += plan.seconds()
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Start training", type="primary", icon=":material/play_arrow:")
         st.caption(
@@ -118,8 +120,8 @@ def _confirmed(plans: Iterable[tuple[str, planning.Plan]], replace: bool) -> boo
 
 
 def _plan(dataset: Dataset, model: str, options: dict[str, Any]) -> planning.Plan:
-    return planning.plan(dataset.name, model=model, **options)
+    return planning.plan(dataset.name, RunOptions(model=model, **options))
 
 
 def _plan_table(dataset: Dataset, name: str, options: dict[str, Any]) -> dict[str, planning.Plan]:
-    return paper_table.plan_rows(dataset.name, name, **options)
+    return paper_table.plan_rows(dataset.name, name, RunOptions(**options))

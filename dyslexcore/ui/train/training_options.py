@@ -8,7 +8,7 @@ import streamlit as st
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.importing.files import WORKBOOKS
-from dyslexcore.models.catalogue import UNITS
+from dyslexcore.models.options import UNITS
 from dyslexcore.models.sequences import MEASURE_SETS
 from dyslexcore.stimulus import sources
 from dyslexcore.store import datasets

@@ -1,4 +1,4 @@
-"""The Words page's comparisons and checks, and its views of the SVM."""
+"""The Words page's comparisons and checks, and its views of SHAP values."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from dyslexcore import api
 from dyslexcore.attribution.words import group_average
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.catalogue import MODELS
+from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import features
 from dyslexcore.plots.attributions import coloured_text
 from dyslexcore.statistics.subject_errors import subject_outcomes
@@ -76,9 +76,7 @@ def shap_values(run: Run) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         own = loading.subject_attributions(run, word_views.choose_subject(run))
-        aid = (
-            "Exact SHAP values, from the mean training subject to this one; + is towards dyslexia."
-        )
+        aid = "SHAP values, from the mean training subject to this one; + is towards dyslexia."
         widgets.chart(features.waterfall(own), own, "waterfall", aid)
     with right:
         if (whole := loading.attributions(run)) is None:
@@ -103,5 +101,5 @@ def _word_runs(run: Run) -> list[str]:
     return [
         name
         for name, own in others.items()
-        if MODELS[own.model].reads_words and own.unit == run.settings.unit
+        if info_of(own).explains == "words" and own.shares_data_with(run.settings)
     ]

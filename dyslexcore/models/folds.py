@@ -1,0 +1,38 @@
+"""The parts of a cross-validation, as a model sees them: arrays of sequences' numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Sequences to fit on and to validate on. `key` stands for who and what is in `train`."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    key: int
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One fold. No subject is both in `training` and in `test`.
+
+    Attributes:
+        number: From 0, counting on through the repeats.
+        test: The numbers of the sequences that will be scored.
+        final: `training` in two parts, `train` and `validation`, for a model that stops early.
+        inner: Such splits for a search.
+        repeat: From 0.
+    """
+
+    number: int
+    test: np.ndarray
+    final: Split
+    inner: tuple[Split, ...]
+    repeat: int = 0
+
+    @property
+    def training(self) -> np.ndarray:
+        """The numbers of all sequences that a model may learn from."""
+        return np.union1d(self.final.train, self.final.validation)

@@ -1,0 +1,68 @@
+"""The networks as attribution sees them."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from dyslexcore.models import word_norms
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.networks import additive_network
+from dyslexcore.models.networks.inference import restore
+from dyslexcore.models.networks.inputs import input_names
+from dyslexcore.models.networks.network import Network
+from dyslexcore.models.probe import Probe
+from dyslexcore.models.sequences import Sequences
+
+
+class NetworkProbe(Probe):
+    learned = ("parameters",)
+
+    def __init__(
+        self, kind: type[Network], steps: tuple[int, ...], model: FoldModel, sequences: Sequences
+    ) -> None:
+        self.model, self.sequences, self.steps = model, sequences, steps
+        self._network, self._parameters, self._feeder = restore(kind, model, sequences)
+        self.names = input_names(sequences, self._feeder.channels)
+        self.reading_channels = len(sequences.measures)
+
+    def on(self, sequences: Sequences) -> Probe:
+        return NetworkProbe(type(self._network), self.steps, self.model, sequences)
+
+    def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
+        batch = self._feeder.batch(np.array([0]), chosen[None])
+        inputs, mask = (part[0].permute(2, 0, 1).contiguous() for part in batch)
+        return inputs, mask
+
+    def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        inputs, mask = (part.permute(1, 2, 0).contiguous()[None] for part in (inputs, mask))
+        return self._network(self._parameters, inputs, mask)[0]
+
+
+class AdditiveProbe(Probe):
+    steps = (16, 64, 256, 1024)
+    learned = additive_network.LEARNED
+
+    def __init__(self, model: FoldModel, sequences: Sequences) -> None:
+        self.model, self.sequences = model, sequences
+        self.names = word_norms.channel_names(sequences)
+        self.reading_channels = len(self.names)
+
+    def on(self, sequences: Sequences) -> Probe:
+        return AdditiveProbe(self.model, sequences)
+
+    def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
+        rows = self.sequences.word_rows(chosen)
+        words = word_norms.word_inputs(self.sequences, self.model.weights, rows)
+        sentences = torch.from_numpy(words).split(self.sequences.lengths[chosen].tolist())
+        ones = [torch.ones(len(sentence), 1) for sentence in sentences]
+        inputs, mask = (
+            pad_sequence(list(parts), batch_first=True).mT for parts in (sentences, ones)
+        )
+        return inputs, mask
+
+    def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        return self.terms(inputs, mask).sum(1)
+
+    def terms(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        return additive_network.contributions(self.model, inputs, mask)

@@ -1,0 +1,95 @@
+"""What the models on summaries share: one fit for sentences and one for subjects."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
+from dyslexcore.execution.work import Work
+from dyslexcore.models.fitted import FoldModel, Scores, Settings
+from dyslexcore.models.folds import Fold
+from dyslexcore.models.method import Method
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.summaries import LEVELS, Summaries, fit_scaling, scaled, word_values
+
+
+class SummaryMethod(Method):
+    """Its settings and weights have an entry for each level."""
+
+    @abstractmethod
+    def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
+        """`rows` are scaled."""
+
+    def score_level(self, fitted: FoldModel, level: str, features: pd.DataFrame) -> np.ndarray:
+        """Linear, unless a model says otherwise. `features` are scaled."""
+        weights = under_prefix(level, fitted.weights)
+        return fitted.score_of(features.to_numpy() @ weights["coefficients"] + weights["intercept"])
+
+    def features(self, inputs: Sequences, chosen: np.ndarray, owners: np.ndarray) -> pd.DataFrame:
+        """A row for each owner of the `chosen` sequences. Nothing counts a subject's sentences."""
+        if inputs.table is not None:
+            return inputs.table.loc[inputs.starts[chosen]].groupby(owners).mean()
+        values, fixated = word_values(inputs, chosen, owners)
+        by_owner = values[fixated].groupby(level=0)
+        return by_owner.mean().add_suffix(" mean").join(by_owner.std().add_suffix(" SD"))
+
+    def scaling(self, features: pd.DataFrame) -> Arrays:
+        return fit_scaling(features)
+
+    def summarise(self, inputs: Sequences, chosen: np.ndarray, level: str) -> Summaries:
+        owners = chosen if level == "sentence" else inputs.subjects[chosen]
+        distinct, firsts = np.unique(owners, return_index=True)
+        first = chosen[firsts]
+        labels = np.nan_to_num(inputs.labels[first]).astype(int)
+        truth = labels if inputs.targets is None else inputs.targets[first]
+        features = self.features(inputs, chosen, owners).reindex(distinct)
+        return Summaries(features, truth, inputs.subjects[first])
+
+    def choose_settings(
+        self, run: RunSettings, folds: list[Fold], work: Work
+    ) -> tuple[list[Settings], pd.DataFrame]:
+        return [dict.fromkeys(LEVELS, self.info.untuned) for _ in folds], pd.DataFrame()
+
+    def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
+        weights: Arrays = {}
+        regression = inputs.targets is not None
+        for level in LEVELS:
+            rows = self.summarise(inputs, fold.training, level)
+            scaling = self.scaling(rows.features)
+            rows = rows._replace(features=as_scaled(scaling, rows.features))
+            learned = self.fit_level(rows, settings[level], seed, regression)
+            weights |= with_prefix(level, scaling | learned)
+        return FoldModel(settings, weights, regression)
+
+    def score(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> Scores:
+        sentences, subjects = (self._scores([fitted], inputs, chosen, level)[0] for level in LEVELS)
+        return Scores(sentences, subjects)
+
+    def score_subjects(
+        self, members: Sequence[FoldModel], inputs: Sequences, sentences: np.ndarray
+    ) -> np.ndarray:
+        return self._scores(members, inputs, np.arange(len(inputs.starts)), "subject")
+
+    def _scores(
+        self, members: Sequence[FoldModel], inputs: Sequences, chosen: np.ndarray, level: str
+    ) -> np.ndarray:
+        features = self.summarise(inputs, chosen, level).features
+        return np.stack(
+            [
+                self.score_level(one, level, as_scaled(under_prefix(level, one.weights), features))
+                for one in members
+            ]
+        )
+
+
+def as_scaled(weights: Arrays, features: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(scaled(weights, features), columns=features.columns)
+
+
+def mean_subject(fitted: FoldModel, features: pd.DataFrame) -> pd.DataFrame:
+    """The mean training subject, scaled: where SHAP values start from."""
+    weights = under_prefix("subject", fitted.weights)
+    return as_scaled(weights, pd.DataFrame([weights["mean"]], columns=features.columns))

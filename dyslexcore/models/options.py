@@ -1,0 +1,124 @@
+"""A run's options: as they are asked for, and as they are settled and stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.messages import Option
+from dyslexcore.models.registry import DEFAULT
+
+DEVICES = ("cpu", "cuda")
+UNITS = ("sentence", "trial")
+SEARCHES = ("none", "quick", "paper")
+MOST_REPEATS = 100
+PAIRS = {"pairs": True}  # marks the fields in which two runs must agree to be paired
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """The keywords of `evaluate` that decide a result."""
+
+    model: Any = DEFAULT
+    measures: str | Sequence[str] | None = None
+    feature_table: Any = None
+    search: str = "none"
+    candidates: int | None = None
+    folds: int = 10
+    splits: Any = None
+    seed: int = 0
+    unit: str = "sentence"
+    repeats: int = 1
+    target: str | None = None
+    stimulus: str = "none"
+    bert: str | None = None
+    language_model: str | None = None
+    spacy_model: str | None = None
+    subtlex: str | Path | None = None
+    features: Mapping[str, str] | None = None
+    without: str | Sequence[str] = ()
+    pretrain: str | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("search", self.search, SEARCHES)
+        require_choice("unit", self.unit, UNITS)
+        _require_range("seed", self.seed, 0, 2**32 - 1)
+        _require_range("repeats", self.repeats, 1, MOST_REPEATS)
+        if self.candidates is not None and (self.candidates < 1 or self.search == "none"):
+            raise InputError(
+                "{candidates} must be 1 or more, and needs {search} or paper.",
+                kind="candidates_without_search",
+                candidates=Option("candidates"),
+                search=Option("search", "quick"),
+            )
+        if self.repeats > 1 and self.splits is not None:
+            raise InputError(
+                "With {repeats}, each repeat draws its own folds: drop {splits}.",
+                kind="repeats_with_splits",
+                repeats=Option("repeats"),
+                splits=Option("splits"),
+            )
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "RunOptions":
+        return cls(**{option.name: arguments[option.name] for option in fields(cls)})
+
+    def text_sources(self) -> dict[str, Any]:
+        names = ("bert", "language_model", "spacy_model", "subtlex", "features", "without")
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    """Everything that decides a run's result. Where and how fast it runs is not among it.
+
+    `folds_digest` stands for the subjects, their groups or numbers, and who is tested in which
+    fold. `own_model` describes a model of the user's, and `table_digest` their table.
+    """
+
+    dataset: str
+    dataset_digest: str
+    model: str
+    measure_choice: str
+    measures: tuple[str, ...]
+    search: str
+    candidates: int | None
+    folds: int
+    splits_digest: str | None
+    seed: int
+    simulated: bool
+    stimulus: str = "none"
+    sources: dict[str, str] = field(default_factory=dict)
+    pretrain: str | None = None
+    pretrain_digest: str | None = None
+    unit: str = "sentence"
+    repeats: int = field(default=1, metadata=PAIRS)
+    target: str | None = field(default=None, metadata=PAIRS)
+    folds_digest: str | None = field(default=None, metadata=PAIRS)
+    own_model: dict[str, Any] | None = None
+    table_digest: str | None = None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "RunSettings":
+        return replace(cls(**stored), measures=tuple(stored["measures"]))
+
+    def shares_folds_with(self, other: "RunSettings") -> bool:
+        """Whether their scores can be paired. Their recordings and measures may differ."""
+        names = [setting.name for setting in fields(self) if setting.metadata == PAIRS]
+        return all(getattr(self, name) == getattr(other, name) for name in names)
+
+    def shares_data_with(self, other: "RunSettings") -> bool:
+        same_data = (self.dataset_digest, self.unit) == (other.dataset_digest, other.unit)
+        return same_data and self.shares_folds_with(other)
+
+
+def _require_range(keyword: str, value: int, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise InputError(
+            "{option} must be from {least} to {most}.",
+            kind="out_of_range",
+            option=Option(keyword),
+            least=least,
+            most=most,
+        )

@@ -1,0 +1,146 @@
+"""Models of the user's own, and finding the model of a stored run.
+
+A module is imported only where the user names it in a call or a command, never for a stored name.
+"""
+
+import dataclasses
+import hashlib
+import inspect
+import re
+import sys
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from dyslexcore.errors import InputError
+from dyslexcore.messages import Option
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.given_scores import GivenScores
+from dyslexcore.models.method import Info, Method
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.registry import MODELS, built_in
+
+IMPORT_PATH = re.compile(r"([^\W\d][\w.]*):([^\W\d]\w*)")
+NOT_STORED = ("untuned", "space")
+_HANDED_OVER: dict[str, Method] = {}
+
+
+def method_for(model: Any) -> Method:
+    """From a model's name, `PACKAGE.MODULE:NAME`, a `Method`, or a scikit-learn estimator."""
+    if isinstance(model, str):
+        if not (path := IMPORT_PATH.fullmatch(model)):
+            return built_in(model)
+        model = _imported(*path.groups())
+    if inspect.isclass(model) or inspect.isfunction(model):
+        model = _built(model)
+    if not isinstance(model, Method) and hasattr(model, "get_params") and hasattr(model, "fit"):
+        from dyslexcore.models.estimator import Estimator
+
+        model = Estimator.of(model)
+    if not isinstance(model, Method) or not isinstance(getattr(model, "info", None), Info):
+        raise InputError(
+            "A {type} is no model. Give a scikit-learn estimator, or a Method with its info.",
+            kind="no_model",
+            type=type(model).__name__,
+        )
+    _HANDED_OVER[model.info.name] = model
+    return model
+
+
+def describe(method: Method) -> dict[str, Any] | None:
+    """What a run stores of a model that is not built in, so that pages can do without it."""
+    if method.info.name in MODELS and method is built_in(method.info.name):
+        return None
+    info = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in vars(method.info).items()
+        if name not in NOT_STORED
+    }
+    is_estimator = type(method).__module__ == "dyslexcore.models.estimator"
+    return {"info": info, "estimator": is_estimator, "digest": _digest(method)}
+
+
+def info_of(run: RunSettings) -> Info:
+    if run.own_model is None:
+        return built_in(run.model).info
+    stored = run.own_model["info"].items()
+    values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in stored}
+    return Info(**values)
+
+
+def method_of(run: RunSettings, fitted: FoldModel | None) -> Method:
+    """An estimator that was not handed over again is taken from a `fitted` fold model."""
+    if run.own_model is None:
+        return built_in(run.model)
+    info, known = info_of(run), _HANDED_OVER.get(run.model)
+    if not info.learns:
+        return GivenScores()
+    if known and _digest(known) == run.own_model["digest"]:
+        return known
+    if run.own_model["estimator"] and fitted:
+        from dyslexcore.models.estimator import Estimator
+
+        return Estimator.behind(fitted, info)
+    # Its source may read differently here, or not at all, so the revision must vouch for it.
+    if known and fitted and known.info.revision == info.revision:
+        return known
+    raise InputError(
+        "The model '{model}' (revision {revision}) is your own, and its code is not loaded. Use it "
+        "from Python, after register_method, or from the command line, with {method}.",
+        kind="model_not_loaded",
+        model=run.model,
+        revision=info.revision,
+        method=Option("method"),
+    )
+
+
+def require_trained_here(run: RunSettings) -> None:
+    if not info_of(run).learns:
+        raise InputError(
+            "These scores were made elsewhere, so there is no model here to train or apply.",
+            kind="scores_made_elsewhere",
+        )
+
+
+def _imported(module: str, name: str) -> Any:
+    # As under `python -m`, a file in the working folder can be named. Workers get this path too.
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        return getattr(import_module(module), name)
+    except (ImportError, AttributeError) as error:
+        raise InputError(
+            "{module}:{name} cannot be imported: {cause}.",
+            kind="model_not_found",
+            module=module,
+            name=name,
+            cause=str(error),
+        ) from error
+
+
+def _built(maker: Any) -> Any:
+    try:
+        return maker()
+    except TypeError as error:
+        raise InputError(
+            "{name} cannot be built without arguments: {cause}. Name a finished object instead.",
+            kind="model_not_built",
+            name=maker.__name__,
+            cause=str(error),
+        ) from error
+
+
+def _digest(method: Method) -> str:
+    """Of its parameters and code, so that an edited model is not taken for the earlier one."""
+    parts = [repr(dataclasses.astuple(method.info))]
+    if (estimator := getattr(method, "estimator", None)) is not None:
+        parts.append(repr(sorted(estimator.get_params().items())))
+    elif not type(method).__module__.startswith("dyslexcore."):
+        parts.append(repr(sorted(vars(method).items())))
+        for _, function in inspect.getmembers(type(method), inspect.isfunction):
+            with suppress(OSError):
+                if not function.__module__.startswith("dyslexcore."):
+                    parts.append(inspect.getsource(function))
+    text = re.sub(r" at 0x\w+", "", "\n".join(parts))
+    return hashlib.sha256(text.encode()).hexdigest()[:20]

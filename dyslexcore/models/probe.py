@@ -1,0 +1,59 @@
+"""A word-level model as a function of its scaled inputs, which is what attribution needs.
+
+Inputs are [sentence, channel, word], and masks [sentence, 1, word].
+"""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.sequences import Sequences
+
+
+class Probe(ABC):
+    """`names` has an entry for each leading channel; any others are fixed traits of the word.
+
+    The first `reading_channels` describe the reading. `steps` are those of integrated gradients at
+    each try, and `learned` names the weights that training sets.
+    """
+
+    model: FoldModel
+    sequences: Sequences
+    names: tuple[str, ...]
+    reading_channels: int
+    steps: tuple[int, ...]
+    learned: tuple[str, ...]
+
+    @abstractmethod
+    def on(self, sequences: Sequences) -> "Probe":
+        """The same model on other recordings."""
+
+    @abstractmethod
+    def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]: ...
+
+    @abstractmethod
+    def logit(self, inputs: Tensor, mask: Tensor) -> Tensor: ...
+
+    def terms(self, inputs: Tensor, mask: Tensor) -> Tensor | None:
+        """[sentence, word], if the logit is a sum over words."""
+        return None
+
+    def origin(self, chosen: np.ndarray, inputs: Tensor, baseline: str = "controls") -> Tensor:
+        origin, moving = inputs.detach().clone(), len(self.names)
+        stored = {"controls": "baseline", "everyone": "everyone"}.get(baseline, "")
+        vector = self.model.weights.get(stored, np.zeros(moving, "float32"))
+        origin[:, :moving] = torch.tensor(vector[:moving])[:, None]
+        if baseline == "skipped":
+            gaze = self.reading_channels
+            origin[:, :gaze] = self._unread.batch(chosen)[0][:, :gaze]
+        return origin
+
+    @cached_property
+    def _unread(self) -> "Probe":
+        values, fixated = self.sequences.values * np.nan, np.zeros_like(self.sequences.fixated)
+        return self.on(dataclasses.replace(self.sequences, values=values, fixated=fixated))

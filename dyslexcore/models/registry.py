@@ -1,0 +1,33 @@
+"""The models on offer. A new one is a file, and a line here. Imports nothing heavy."""
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from dyslexcore.errors import require_choice
+
+if TYPE_CHECKING:
+    from dyslexcore.models.method import Method
+
+MODELS = {
+    "speed": "speed.ReadingSpeed",
+    "svm": "svm.SVM",
+    "forest": "forest.Forest",
+    "logistic": "logistic.Logistic",
+    "boosting": "boosting.Boosting",
+    "lstm": "lstm.PaperLSTM",
+    "cnn": "cnn.PaperCNN",
+    "additive": "additive.Additive",
+}
+DEFAULT = "additive"
+BASELINE = "speed"
+FOR_OWN_FEATURES = "logistic"
+# What the demo trains, quickest first, and what the Train page starts with.
+USUAL = ("speed", "svm", "cnn", "lstm", "additive")
+
+
+@cache
+def built_in(name: str) -> "Method":
+    require_choice("model", name, MODELS)
+    module, _, title = MODELS[name].partition(".")
+    return getattr(import_module(f"dyslexcore.models.{module}"), title)()

@@ -1,0 +1,66 @@
+"""A run's default name, and whether a name may be used."""
+
+import dataclasses
+
+from dyslexcore.errors import InputError
+from dyslexcore.messages import Option
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.own_models import info_of
+from dyslexcore.models.sequences import MEASURE_SETS
+from dyslexcore.store.runs import RunFolder
+from dyslexcore.store.workspace import suggest_name
+
+DIFFERENCES = {
+    "own_model": "another version of the model",
+    "table_digest": "another table",
+    "dataset_digest": "other dataset contents",
+    "splits_digest": "other splits contents",
+    "pretrain_digest": "other pretrain contents",
+    "folds_digest": "",  # follows from the others
+}
+
+
+def default_name(settings: RunSettings) -> str:
+    """The dataset, the model, and whatever else differs from the defaults."""
+    choice, info = settings.measure_choice, info_of(settings)
+    parts = [
+        (settings.dataset[:30].rstrip(". "), True),
+        (suggest_name(settings.model)[:30], True),
+        ("features", settings.table_digest is not None and info.learns),
+        (settings.stimulus, settings.stimulus != "none"),
+        ("pretrained", settings.pretrain is not None),
+        (suggest_name(settings.target or "")[:30], settings.target is not None),
+        (
+            choice if choice in MEASURE_SETS else f"{len(settings.measures)}measures",
+            choice != info.measures and settings.table_digest is None,
+        ),
+        ("trials", settings.unit == "trial"),
+        (f"x{settings.repeats}", settings.repeats > 1),
+        (settings.search, settings.search != "none"),
+        (f"{settings.candidates}", settings.candidates not in (None, info.candidates)),
+        ("splits", settings.splits_digest is not None),
+        (f"{settings.folds}folds", settings.splits_digest is None and settings.folds != 10),
+        (f"seed{settings.seed}", settings.seed != 0),
+    ]
+    return "-".join(part for part, shown in parts if shown)
+
+
+def require_free(name: str, settings: RunSettings) -> None:
+    """A name is free for a new run, or for the run that it already stands for."""
+    folder = RunFolder(name)
+    if not folder.exists():
+        return
+    stored, asked = dataclasses.asdict(folder.settings()), dataclasses.asdict(settings)
+    changes = [
+        DIFFERENCES.get(key, f"{key} {was}") for key, was in stored.items() if was != asked[key]
+    ]
+    if changes:
+        raise InputError(
+            "Run '{run}' exists with {changes}. Choose another {name}, or use {replace} to "
+            "discard it.",
+            kind="run_exists",
+            run=name,
+            changes="; ".join(filter(None, changes)) or "other folds",
+            name=Option("name"),
+            replace=Option("replace"),
+        )
