@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One thread each, or the two test processes fight for the cores.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
 
-.PHONY: run test test-models lint wheel
+.PHONY: run test test-slow test-models lint wheel
 
 run: .venv/.installed
 	$(BIN)/dyslexcore app
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -m "not models" --numprocesses 2 --dist loadfile
+	$(PYTEST) -m "not slow and not models" --dist loadfile
+
+test-slow: .venv/.installed-dev
+	$(PYTEST) -m slow --dist worksteal
 
 # Downloads about 2 GB of language models once, and needs the spaCy pipeline zh_core_web_sm.
 test-models: .venv/.installed-dev

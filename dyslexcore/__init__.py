@@ -3,17 +3,26 @@
 The names in `__all__` are the public interface. Every module is private.
 """
 
-from dyslexcore import api
-from dyslexcore.api import *  # noqa: F403
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import Model, Run
-from dyslexcore.models.fitted import FoldModel, Scores
-from dyslexcore.models.folds import Fold
-from dyslexcore.models.method import Info, Method
-from dyslexcore.models.sequences import Sequences
-from dyslexcore.version import __version__
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Dataset", "InputError", "Model", "Run", "__version__"]
-__all__ += ["Fold", "FoldModel", "Info", "Method", "Scores", "Sequences"]
-__all__ += api.__all__
+from dyslexcore.errors import InputError as InputError
+from dyslexcore.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from dyslexcore.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> Any:
+        """pandas and the rest load when a name is first used, so that help comes at once."""
+        if name == "__all__":
+            return ["InputError", "__version__", *import_module("dyslexcore.api").__all__]
+        if name.startswith("_") or find_spec(f"{__name__}.{name}"):
+            raise AttributeError(name)  # so that `from dyslexcore import api` imports it
+        if name not in (api := import_module("dyslexcore.api")).__all__:
+            raise AttributeError(f"module 'dyslexcore' has no attribute '{name}'")
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -1,6 +1,7 @@
 """The dashboard in a real browser: the main job, and what goes wrong around it."""
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import dyslexcore
@@ -84,6 +85,7 @@ def test_upload_train_and_see_a_misclassified_subjects_words(home_without_demo, 
         assert [url for url in requested if not url.startswith(local)] == []
 
 
+@pytest.mark.slow
 def test_training_outlives_the_server_and_two_tabs_share_it(home_without_demo, tmp_path):
     dyslexcore.import_dataset("study", EXAMPLE)
     with browser_page() as page, dashboard(tmp_path) as (address, server):
@@ -119,6 +121,7 @@ def test_training_outlives_the_server_and_two_tabs_share_it(home_without_demo, t
             visit(other, "Words")
 
 
+@pytest.mark.slow
 def test_training_can_be_cancelled_and_resumed(home_without_demo, tmp_path):
     dyslexcore.import_dataset("study", EXAMPLE)
     with dashboard(tmp_path) as (address, _), browser_page() as page:
@@ -133,6 +136,7 @@ def test_training_can_be_cancelled_and_resumed(home_without_demo, tmp_path):
         assert list(dyslexcore.list_runs()["status"]) == ["complete"]
 
 
+@pytest.mark.slow
 def test_the_open_tab_stays_open_when_another_run_has_other_tabs(home_without_demo, tmp_path):
     words = pd.read_csv(EXAMPLE)
     dyslexcore.import_dataset("study", words.assign(age=words.groupby("subject").ngroup() + 7))
@@ -149,6 +153,7 @@ def test_the_open_tab_stays_open_when_another_run_has_other_tabs(home_without_de
             expect(page.get_by_role("button", name="Report (HTML)")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_model_that_needs_a_missing_measure_says_so(home_without_demo, tmp_path):
     words = pd.read_csv(EXAMPLE)
     dyslexcore.import_dataset("whole", words)

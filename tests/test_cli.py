@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from dyslexcore.cli import main
+from dyslexcore.commands.arguments import GRAMMAR
 from tests.support import ROOT
 
 
@@ -58,6 +59,17 @@ def test_a_newer_format_is_refused(empty_home, capsys):
 
 
 def test_importing_loads_nothing_heavy():
-    code = "import sys, dyslexcore.cli; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"torch", "transformers", "shap", "sklearn", "streamlit"} & set(loaded)
+    def loaded(code):
+        command = [sys.executable, "-c", f"import sys; {code}; print(*sys.modules)"]
+        return set(subprocess.check_output(command, text=True).split())
+
+    assert not {"pandas", "numpy"} & loaded("import dyslexcore.cli")
+    heavy = {"torch", "transformers", "shap", "sklearn", "streamlit"}
+    assert not heavy & loaded("from dyslexcore import *; import dyslexcore.commands.run_commands")
+
+
+@pytest.mark.parametrize("command", ["--help", *(f"{name} --help" for name in GRAMMAR)])
+def test_help(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(command.split())
+    assert capsys.readouterr().out.startswith(f"usage: dyslexcore {command.removesuffix('--help')}")

@@ -22,6 +22,7 @@ def etdd70(recordings):
     return dyslexcore.load_corpus("etdd70", folder=recordings / "etdd70")
 
 
+@pytest.mark.slow
 def test_copco_totals(copco):
     counts = copco.counts()
     assert (counts["subjects"], counts["dyslexia"]) == (57, 19)
@@ -32,6 +33,7 @@ def test_copco_totals(copco):
     assert copco.units["out_saccade_distance"] == "degree"
 
 
+@pytest.mark.slow
 def test_copco_measures_equal_the_authors_table(copco, recordings):
     with zipfile.ZipFile(recordings / "copco" / "ExtractedFeatures.zip") as archive:
         theirs = pd.concat(
@@ -54,6 +56,7 @@ def test_copco_measures_equal_the_authors_table(copco, recordings):
         np.testing.assert_array_equal(both[our_name], both[their_name], our_name)
 
 
+@pytest.mark.slow
 def test_eyebench_splits_keep_subjects_and_trials_apart(copco, recordings):
     plan = plan_of("copco", model="svm", splits=recordings / "copco" / "eyebench_splits.csv")
     folds = build_folds(plan.sequences, plan.assignment, drawn=False)
@@ -73,6 +76,7 @@ def test_etdd70_totals(etdd70):
 
 
 @pytest.mark.parametrize("model", ["svm", "cnn"])
+@pytest.mark.slow
 def test_etdd70_is_classified_and_shuffled_labels_are_not(etdd70, model):
     assert dyslexcore.evaluate("etdd70", model=model).pooled_auc() >= 0.8
     aucs = []

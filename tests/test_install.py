@@ -14,6 +14,8 @@ from playwright.sync_api import expect
 from tests.browser import browser_page, dashboard, settle, visit
 from tests.support import PAGES, ROOT
 
+pytestmark = pytest.mark.slow
+
 SOURCES = "dyslexcore pages data .streamlit app.py pyproject.toml README.md LICENSE".split()
 
 
@@ -56,6 +58,7 @@ def test_an_installed_copy_trains_and_serves_every_page(source, empty_home, tmp_
     run(python, "-m", "pip", "install", *options, source(tmp_path / "source"), cwd=tmp_path)
     where = run(python, "-c", "import dyslexcore; print(dyslexcore.__file__)", cwd=tmp_path)
     assert Path(where).parent == site / "dyslexcore"
+    assert (site / "dyslexcore" / "py.typed").exists()
     before = contents(site / "dyslexcore")
 
     assert "auc" in run(command, "evaluate", "demo", "--model", "svm", cwd=tmp_path)

@@ -73,6 +73,7 @@ def test_a_killed_run_resumes_without_repeating_work(unbroken):
     assert_same(resumed, unbroken)
 
 
+@pytest.mark.slow
 def test_a_cancelled_job_resumes_beside_another_run(unbroken):
     job = recipes.train("small", {"cancelled": "cnn"}, {"cancelled": OPTIONS})
     wait_until(lambda: searched_units("cancelled"))
@@ -101,6 +102,7 @@ def test_one_run_is_never_worked_on_twice_at_once(small):
 @pytest.mark.filterwarnings(
     "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
 )
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_local_result_even_after_losing_a_worker(unbroken, tmp_path):
     cluster = LocalCluster(
         n_workers=2,

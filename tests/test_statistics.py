@@ -64,6 +64,7 @@ def test_regression_metrics_are_scikit_learns():
 
 
 @pytest.mark.parametrize("sentences", [1, 10])
+@pytest.mark.slow
 def test_intervals_cover_the_truth_95_times_in_100(sentences):
     rng = np.random.default_rng(1)
     truth = pd.Series({"auc": stats.norm.cdf(1.5 / 2**0.5), "accuracy": stats.norm.cdf(0.75)})
@@ -84,6 +85,7 @@ def test_a_perfect_score_still_has_an_interval():
     assert recall["low"] == pytest.approx(stats.binomtest(20, 20).proportion_ci().low)
 
 
+@pytest.mark.slow
 def test_the_permutation_test_rejects_5_in_100_null_cases():
     rng, count, sentences = np.random.default_rng(2), 30, 3
     subjects = np.arange(count * sentences) // sentences

@@ -23,6 +23,8 @@ from tests.browser import (
     visit,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def page(home_without_demo, tmp_path):

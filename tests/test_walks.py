@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 import dyslexcore
@@ -21,6 +22,8 @@ from tests.browser import (
     visit,
 )
 
+pytestmark = pytest.mark.slow
+
 PAPERS_MODELS = ["SVM-RFE", "LSTM", "CNN"]
 
 
@@ -28,7 +31,7 @@ def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp
     with dashboard(tmp_path) as (address, _), browser_page() as page:
         page.goto(f"{address}/data")
         click(page, "Public corpora", "tab")
-        type_into(page, "Folder, if you have its files (--from)", str(recordings / "copco"))
+        type_into(page, "Folder, if you have its files", str(recordings / "copco"))
         click(page, "Load CopCo")
         sees(page, "The number of trials alone predicts the label")
         start_training(page, without=PAPERS_MODELS)

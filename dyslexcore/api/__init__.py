@@ -1,4 +1,4 @@
-"""The public verbs. The dashboard and the command line call the same ones."""
+"""The public verbs and classes. The dashboard and the command line use the same ones."""
 
 from dyslexcore.api.dataset_verbs import (
     clean_dataset,
@@ -25,8 +25,23 @@ from dyslexcore.api.run_verbs import (
     report,
 )
 from dyslexcore.api.training_verbs import evaluate, register_method, table
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.evaluation.results import Model, Run
+from dyslexcore.models.fitted import FoldModel, Scores
+from dyslexcore.models.folds import Fold
+from dyslexcore.models.method import Info, Method
+from dyslexcore.models.sequences import Sequences
 
 __all__ = [
+    "Dataset",
+    "Fold",
+    "FoldModel",
+    "Info",
+    "Method",
+    "Model",
+    "Run",
+    "Scores",
+    "Sequences",
     "check_attributions",
     "clean_dataset",
     "compare",

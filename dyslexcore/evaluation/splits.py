@@ -20,16 +20,6 @@ ROLES = ("train", "validation", "test")
 FEWEST_FOLDS = 3
 
 
-def folds_digest(assignment: pd.DataFrame, subjects: pd.DataFrame, target: str | None) -> str:
-    """Of who is tested in which fold, who is trained on, and the truth about each of them."""
-    truth = subjects.set_index("subject")[target or "label"].astype(float)
-    rows = assignment.assign(
-        role=assignment["role"] == "test", truth=assignment["subject"].map(truth)
-    )
-    lines = sorted(rows[sorted(rows)].to_csv(index=False, header=False).splitlines())
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:20]
-
-
 def draw_assignment(sequences: Sequences, count: int, seed: int, repeats: int = 1) -> pd.DataFrame:
     """Stratified folds. Each is tested once, and stops the training for the fold before it.
 

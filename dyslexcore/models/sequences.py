@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,9 @@ from dyslexcore.data.dataset import Dataset, is_fixated
 from dyslexcore.data.schema import PAPER_MEASURES, PORTABLE_MEASURES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
-from dyslexcore.stimulus.features import Stimulus
+
+if TYPE_CHECKING:
+    from dyslexcore.stimulus.features import Stimulus
 
 MEASURE_SETS = {"paper": PAPER_MEASURES, "all": (), "portable": PORTABLE_MEASURES}
 
@@ -47,7 +50,7 @@ class Sequences:
     values: np.ndarray
     fixated: np.ndarray
     lost: np.ndarray
-    stimulus: Stimulus | None = None
+    stimulus: "Stimulus | None" = None
     targets: np.ndarray | None = None
     traits: np.ndarray | None = None
     table: pd.DataFrame | None = None

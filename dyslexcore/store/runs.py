@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 from safetensors.numpy import load
 
 from dyslexcore.errors import InputError, listing
+from dyslexcore.evaluation.pairing import folds_digest
 from dyslexcore.evaluation.results import FoldModels, Outcome, Run
-from dyslexcore.evaluation.splits import folds_digest
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.messages import Note
 from dyslexcore.models.fitted import FoldModel

@@ -11,7 +11,8 @@ from dyslexcore.data.dataset import Dataset, fingerprints
 from dyslexcore.data.revisions import by_trial
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation import own_tables
-from dyslexcore.evaluation.splits import build_folds, draw_assignment, folds_digest, read_assignment
+from dyslexcore.evaluation.pairing import folds_digest
+from dyslexcore.evaluation.splits import build_folds, draw_assignment, read_assignment
 from dyslexcore.execution.workers import job_count
 from dyslexcore.messages import Option
 from dyslexcore.models.folds import Fold

@@ -1,0 +1,161 @@
+"""The arguments of the commands for runs and models."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+
+from dyslexcore.commands.shared_arguments import add_out, add_replace
+from dyslexcore.models.options import DEVICES, SEARCHES, UNITS
+from dyslexcore.models.registry import DEFAULT, MODELS
+
+
+def _evaluate(parser: ArgumentParser) -> None:
+    from dyslexcore.stimulus.sources import STIMULI
+
+    parser.add_argument(
+        "--model",
+        default=DEFAULT,
+        help=f"{', '.join(MODELS)}; your own as PACKAGE.MODULE:NAME; or a file of your scores. "
+        f"Default: {DEFAULT}",
+    )
+    _add_feature_table(parser)
+    parser.add_argument("--name", metavar="RUN", help="default: dataset, model and settings")
+    parser.add_argument("--stimulus", choices=STIMULI, default="none", help="for the networks")
+    _add_evaluation(parser)
+
+
+def _table(parser: ArgumentParser) -> None:
+    _add_evaluation(parser)
+    parser.add_argument("out", metavar="OUT", type=Path, nargs="?", help="a .csv or .tex file")
+    parser.add_argument("--name", metavar="PREFIX", help="starts the name of each of the nine runs")
+
+
+def _folds(parser: ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN")
+    add_out(parser)
+
+
+def _predictions(parser: ArgumentParser) -> None:
+    _folds(parser)
+    parser.add_argument("--level", choices=["sentence", "subject"], default="sentence")
+
+
+def _explain(parser: ArgumentParser) -> None:
+    from dyslexcore.attribution.baselines import BASELINES
+
+    _add_work_on_run(parser)
+    add_out(parser)
+    parser.add_argument("--subject", metavar="ID", help="only this subject")
+    parser.add_argument(
+        "--relations", metavar="FILE", type=Path, help="also write each word's mean and properties"
+    )
+    parser.add_argument("--baseline", choices=BASELINES, default="controls")
+
+
+def _compare(parser: ArgumentParser) -> None:
+    parser.add_argument("runs", metavar="RUN", nargs="+")
+    parser.add_argument("--level", choices=["subject", "sentence"], default="subject")
+
+
+def _permute(parser: ArgumentParser) -> None:
+    _add_work_on_run(parser)
+    parser.add_argument("--permutations", type=int, default=99, metavar="N", help="default: 99")
+
+
+def _save(parser: ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN")
+    parser.add_argument("file", metavar="FILE", type=Path)
+
+
+def _predict(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="RUN|FILE")
+    parser.add_argument("dataset", metavar="NAME")
+    add_out(parser)
+    parser.add_argument("--attributions", metavar="FILE", type=Path, help="also write these")
+    _add_feature_table(parser)
+    _add_method(parser)
+
+
+def _report(parser: ArgumentParser) -> None:
+    parser.add_argument("runs", metavar="RUN", nargs="+")
+    parser.add_argument("out", metavar="OUT.html", type=_html_path)
+    _add_method(parser)
+
+
+def _add_work_on_run(parser: ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN")
+    _add_jobs(parser)
+    _add_method(parser)
+
+
+def _add_evaluation(parser: ArgumentParser) -> None:
+    from dyslexcore.stimulus.sources import FEATURES
+
+    parser.add_argument("dataset", metavar="NAME")
+    parser.add_argument(
+        "--measures", metavar="paper|all|portable|A,B", help="default: paper, or all for additive"
+    )
+    parser.add_argument("--search", choices=SEARCHES, default="none")
+    parser.add_argument("--candidates", type=int, metavar="N", help="default: 50 LSTMs, 100 CNNs")
+    folds = parser.add_mutually_exclusive_group()
+    folds.add_argument("--folds", type=int, default=10, metavar="N", help="default: 10")
+    folds.add_argument("--splits", metavar="FILE", help="fold,subject,role and optionally trial")
+    parser.add_argument("--repeats", type=int, default=1, metavar="N", help="with new folds each")
+    parser.add_argument("--unit", choices=UNITS, default="sentence", help="what one score is for")
+    parser.add_argument("--target", metavar="FACT", help="predict this number, not the label")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    _add_jobs(parser)
+    parser.add_argument("--device", choices=DEVICES, default="cpu", help="for the networks")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    add_replace(parser, "run")
+    parser.add_argument("--pretrain", metavar="NAME", help="first learn to read on this dataset")
+    text = parser.add_argument_group("where the text's features come from")
+    text.add_argument("--bert", metavar="NAME|DIR", help="default: by the dataset's language")
+    text.add_argument("--language-model", metavar="NAME|DIR", help="a causal one, for surprisal")
+    text.add_argument("--spacy-model", metavar="NAME|DIR")
+    text.add_argument("--subtlex", metavar="DIR", help="SUBTLEX-CH files, instead of wordfreq")
+    text.add_argument(
+        "--feature",
+        dest="features",
+        metavar="FEATURE=COLUMN",
+        action="append",
+        default=[],
+        help="use your own column; may be repeated",
+    )
+    text.add_argument(
+        "--without", metavar="A,B", default="", help=f"leave out: syntax, {', '.join(FEATURES)}"
+    )
+
+
+def _add_feature_table(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--feature-table", metavar="FILE", help="your own features, a row a subject or sentence"
+    )
+
+
+def _add_method(parser: ArgumentParser) -> None:
+    parser.add_argument("--method", metavar="PACKAGE.MODULE:NAME", help="your own model's code")
+
+
+def _add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=int, metavar="N", help="default: one a core, up to 8")
+
+
+def _html_path(text: str) -> Path:
+    if not text.lower().endswith((".html", ".htm")):
+        raise ArgumentTypeError(f"'{text}' must end in .html")
+    return Path(text)
+
+
+GRAMMAR = {
+    "evaluate": ("cross-validate a model by subject", _evaluate),
+    "table": ("produce the paper's Table 1", _table),
+    "predictions": ("write a run's out-of-fold scores", _predictions),
+    "folds": ("write a run's folds, for training elsewhere", _folds),
+    "explain": ("write a run's attributions", _explain),
+    "compare": ("pair runs with each other and with reading speed", _compare),
+    "permute": ("test a run against labels shuffled between subjects", _permute),
+    "check": ("test whether a run's attributions can be trusted", _add_work_on_run),
+    "save": ("write a run's model as one portable file", _save),
+    "predict": ("score a dataset's subjects with a trained model", _predict),
+    "report": ("write one HTML file about some runs", _report),
+}
