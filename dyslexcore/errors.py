@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note
 from dyslexcore.messages import listing as listing
 
 
@@ -26,8 +26,7 @@ class InputError(ValueError):
         note = message if isinstance(message, Note) else Note(str(message), kind=kind, **fields)
         super().__init__(note)
         self.note, self.kind, self.fields = note, note.kind, note.fields
-        options = [value for value in note.fields.values() if isinstance(value, Option)]
-        if keywords := dict.fromkeys(f"{option.keyword}=" for option in options):
+        if keywords := dict.fromkeys(f"{option.keyword}=" for option in note.options()):
             self.add_note(f"In Python, the options are keywords: {', '.join(keywords)}")
 
 

@@ -1,11 +1,14 @@
 """What is said to a user, as a record. Each front end words its options in its own terms."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
 # Where the command line's name is not the keyword with dashes.
 FLAGS = {"columns": "column", "features": "feature", "folder": "from"}
+WARNING_START = "Warning: "
+STORED_FLAG = re.compile(r"(?<![^\s(])--([a-z][a-z-]*)(?: ([\w.]+=[\w@]*))?")
 
 
 @dataclass(frozen=True)
@@ -16,14 +19,17 @@ class Option:
     value: object = None
 
     def as_flag(self) -> str:
-        flag = "--" + FLAGS.get(self.keyword, self.keyword).replace("_", "-")
-        return flag if self.value is None else f"{flag} {self.value}"
+        name = FLAGS.get(self.keyword, self.keyword).replace("_", "-")
+        if self.value is None or isinstance(self.value, bool):
+            return f"--no-{name}" if self.value is False else f"--{name}"
+        return f"--{name} {self.value}"
 
 
 class Note(str):
     """Reads as its text on the command line. Code asks for its `kind`, `fields` and `warning`.
 
-    `template` names the fields in braces. A field is a plain value, a list, or an `Option`.
+    `template` names the fields in braces. A field is a plain value, a list, an `Option`, or a
+    `Note` that is part of this one. Users' text belongs in a field, never in the template.
     """
 
     kind: str
@@ -32,8 +38,9 @@ class Note(str):
     warning: bool
 
     def __new__(cls, template: str, *, kind: str, warning: bool = False, **fields: Any) -> Self:
+        fields = {name: _plain(value) for name, value in fields.items()}
         text = _filled(template, fields, Option.as_flag)
-        note = super().__new__(cls, f"Warning: {text}" if warning else text)
+        note = super().__new__(cls, WARNING_START + text if warning else text)
         note.kind, note.template, note.fields, note.warning = kind, template, fields, warning
         return note
 
@@ -43,21 +50,31 @@ class Note(str):
     def worded(self, option: Callable[[Option], str]) -> str:
         return _filled(self.template, self.fields, option)
 
+    def options(self) -> Iterator[Option]:
+        for value in self.fields.values():
+            if isinstance(value, Option):
+                yield value
+            elif isinstance(value, Note):
+                yield from value.options()
+
     def to_json(self) -> dict[str, Any]:
-        fields = {
-            name: {"option": vars(value)} if isinstance(value, Option) else value
-            for name, value in self.fields.items()
-        }
+        fields = {name: _stored(value) for name, value in self.fields.items()}
         return {"template": self.template, "kind": self.kind, "warning": self.warning, **fields}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(
-            **{
-                name: Option(**value["option"]) if isinstance(value, dict) else value
-                for name, value in stored.items()
-            }
-        )
+    def from_json(cls, stored: dict[str, Any] | str) -> "Note":
+        if isinstance(stored, str):
+            return _migrated(stored)
+        return cls(**{name: _restored(value) for name, value in stored.items()})
+
+
+def in_sequence(
+    parts: Iterable[str | Option], separator: str = " ", *, kind: str, warning: bool = False
+) -> Note:
+    """One note of however many parts."""
+    fields = {f"part_{number}": part for number, part in enumerate(parts, 1)}
+    template = separator.join(f"{{{name}}}" for name in fields)
+    return Note(template, kind=kind, warning=warning, **fields)
 
 
 def listing(values: Iterable[object], most: int = 8) -> str:
@@ -71,8 +88,41 @@ def _filled(template: str, fields: dict[str, Any], option: Callable[[Option], st
     def shown(value: object) -> object:
         if isinstance(value, Option):
             return option(value)
-        return listing(value, 20) if isinstance(value, list | tuple) else value
+        if isinstance(value, Note):
+            return value.worded(option)
+        return listing(value, 20) if isinstance(value, list) else value
 
     if not fields:
         return template
     return template.format_map({name: shown(value) for name, value in fields.items()})
+
+
+def _plain(value: Any) -> Any:
+    """What JSON can hold: NumPy's scalars become Python's, and paths and errors their text."""
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if getattr(value, "ndim", None) == 0:
+        value = value.item()
+    return value if isinstance(value, Option | str | int | float | None) else str(value)
+
+
+def _stored(value: object) -> object:
+    if isinstance(value, Option):
+        return {"option": {"keyword": value.keyword, "value": _plain(value.value)}}
+    return {"note": value.to_json()} if isinstance(value, Note) else value
+
+
+def _restored(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return Option(**value["option"]) if "option" in value else Note.from_json(value["note"])
+
+
+def _migrated(text: str) -> Note:
+    """Formats 1 and 2 stored only the command line's text."""
+    keywords = {flag: keyword for keyword, flag in FLAGS.items()}
+    start, *rest = STORED_FLAG.split(text.removeprefix(WARNING_START))
+    parts: list[str | Option] = [start]
+    for flag, value, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        parts += [Option(keywords.get(flag, flag.replace("-", "_")), value), after]
+    return in_sequence(parts, "", kind="stored_text", warning=text.startswith(WARNING_START))

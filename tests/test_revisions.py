@@ -101,7 +101,8 @@ def test_confounds_are_named_only_where_they_exist(demo):
     )
     skewed = dyslexcore.import_dataset("skewed", words, subjects=people, dry_run=True)
     named = [warning.partition(" alone")[0] for warning in confound_warnings(skewed)]
-    assert named == ["The number of trials", "The fact 'age'", "Which texts a subject read"]
+    suspects = ["The number of trials", "The fact 'age'", "Which texts a subject read"]
+    assert named == [f"Warning: {suspect}" for suspect in suspects]
 
 
 def test_runs_follow_a_renamed_dataset_and_outlive_a_deleted_one(study, empty_home):

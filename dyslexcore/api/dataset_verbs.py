@@ -12,6 +12,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import csv_bytes
 from dyslexcore.data.exported_tables import exported_table
 from dyslexcore.errors import InputError, require_choice
+from dyslexcore.messages import Option
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import datasets, upkeep
 from dyslexcore.store.workspace import home
@@ -26,7 +27,21 @@ def load_corpus(
     replace: bool = False,
     progress: Reporter = silently,
 ) -> Dataset:
-    """Store `demo`, `copco` or `etdd70`. The last two are downloaded unless `folder` has them."""
+    """Store `demo`, `copco` or `etdd70`. The last two are downloaded unless `folder` has them.
+
+    Args:
+        name: The corpus, which is stored under that name.
+        folder: Where its files are, also in subfolders and zips.
+        replace: Discard a different dataset of that name.
+        progress: Called with the state of a download.
+
+    Returns:
+        The stored dataset.
+
+    Example:
+        >>> dyslexcore.load_corpus("demo").counts()["subjects"]
+        62
+    """
     require_choice("corpus", name, CORPORA)
     if name == "demo":
         from dyslexcore.corpora.demo import simulate_demo
@@ -41,19 +56,52 @@ def load_corpus(
     if replace or not datasets.exists(name):
         return datasets.save(name, dataset)
     if not datasets.is_part_of(stored := datasets.load(name), dataset):
-        raise InputError(f"A different dataset '{name}' exists. Use --replace to discard it.")
+        raise InputError(
+            "A different dataset '{name}' exists. Use {replace_option} to discard it.",
+            kind="different_dataset_exists",
+            name=name,
+            replace_option=Option("replace"),
+        )
     return stored
 
 
 def load_dataset(name: str) -> Dataset:
-    """A stored dataset, with its word table in `words`."""
+    """A stored dataset, with its word table in `words`.
+
+    Args:
+        name: The dataset's name.
+
+    Returns:
+        The dataset as it is now; `Dataset` describes its tables.
+
+    Example:
+        >>> dyslexcore.load_dataset("study").language
+        'zh'
+    """
     return datasets.load(name)
 
 
 def export_dataset(
     name: str, path: str | Path | None = None, *, table: str = "words"
 ) -> pd.DataFrame:
-    """The `words`, `subjects` or `fixations`, also written as CSV if `path` is given."""
+    """The `words`, `subjects` or `fixations`, also written as CSV if `path` is given.
+
+    Args:
+        name: The dataset's name.
+        path: Where to write the CSV, which imports again.
+        table: `words`, `subjects` or `fixations`.
+
+    Returns:
+        For words: subject, label, trial, sentence, reading, position, word and the measures.
+        For subjects: subject, label, the facts, and text_language if it is known.
+        For fixations: subject, trial, onset, duration, x, y, line, reading, index, sentence,
+        position, word and any further columns. Simulated data also has the column simulated.
+
+    Example:
+        >>> people = dyslexcore.export_dataset("study", "people.csv", table="subjects")
+        >>> list(people.columns[:2])
+        ['subject', 'label']
+    """
     rows = exported_table(datasets.load(name), table)
     if path is not None:
         Path(path).write_bytes(csv_bytes(rows))
@@ -61,13 +109,35 @@ def export_dataset(
 
 
 def list_datasets() -> pd.DataFrame:
-    """One row for each stored dataset."""
+    """One row for each stored dataset.
+
+    Returns:
+        The columns name, subjects, dyslexia, control, sentences, words, language and simulated.
+
+    Example:
+        >>> dyslexcore.list_datasets().set_index("name").loc["study", "language"]
+        'zh'
+    """
     rows = [{"name": name} | datasets.describe(name) for name in datasets.names()]
     return pd.DataFrame(rows, columns=["name", *DATASET_COLUMNS])
 
 
 def relabel(dataset: str | Dataset, subject: str, label: str) -> Dataset:
-    """Set a subject's label to `dyslexia`, `control` or `unknown`. Runs keep the old one."""
+    """Set a subject's label to `dyslexia`, `control` or `unknown`. Runs keep the old one.
+
+    Args:
+        dataset: A stored dataset, or its name.
+        subject: The subject's id.
+        label: `dyslexia`, `control` or `unknown`.
+
+    Returns:
+        The changed dataset, whose last note records the change.
+
+    Example:
+        >>> wave = dyslexcore.import_dataset("relabelled", "data/example_word_table.csv")
+        >>> print(dyslexcore.relabel(wave, "sim01", "unknown").notes[-1])
+        The label of sim01 was changed from control to unknown.
+    """
     name = name_of(dataset)
     return datasets.save(name, revisions.with_label(datasets.load(name), subject, label))
 
@@ -81,7 +151,24 @@ def subset_dataset(
     without_trials: str | Sequence[str] = (),
     replace: bool = False,
 ) -> Dataset:
-    """Store part of a dataset under `name`. `where` has the value, or values, of facts to keep."""
+    """Store part of a dataset under `name`.
+
+    Args:
+        dataset: A stored dataset, or its name.
+        name: What to call the subset.
+        where: For some facts, the value or values whose subjects are kept.
+        without_subjects: The ids of subjects to leave out.
+        without_trials: The ids of trials to leave out.
+        replace: Discard a dataset of that name.
+
+    Returns:
+        The stored subset.
+
+    Example:
+        >>> fewer = dyslexcore.subset_dataset("study", "fewer", without_subjects="sim01")
+        >>> "sim01" in set(fewer.subjects["subject"])
+        False
+    """
     require_free(name, replace)
     values = {fact: several(value) for fact, value in (where or {}).items()}
     whole = datasets.load(name_of(dataset))
@@ -100,7 +187,24 @@ def clean_dataset(
     max_loss: float | None = None,
     replace: bool = False,
 ) -> Dataset:
-    """Store a cleaned copy under `name`. Its `notes` say what each group lost."""
+    """Store a cleaned copy under `name`. Its `notes` say what each group lost.
+
+    Args:
+        dataset: A stored dataset, or its name.
+        name: What to call the copy.
+        min_duration: Remove fixations shorter than this, in ms.
+        max_duration: Remove fixations longer than this, in ms.
+        stray_starts: Remove up to five fixations before a trial's reading begins.
+        max_loss: Remove trials in which more than this share of words was never fixated.
+        replace: Discard a dataset of that name.
+
+    Returns:
+        The stored copy. Where fixations were removed, its measures are computed anew.
+
+    Example:
+        >>> dyslexcore.clean_dataset("study", "cleaned", max_loss=0.8).notes[-1].kind
+        'cleaned'
+    """
     require_free(name, replace)
     cleaned = cleaning.clean(
         datasets.load(name_of(dataset)),
@@ -113,15 +217,44 @@ def clean_dataset(
 
 
 def rename_dataset(name: str, new_name: str) -> None:
-    """Its runs follow it."""
+    """Give a dataset another name. Its runs follow it.
+
+    Args:
+        name: The dataset's name.
+        new_name: A name that no dataset has.
+
+    Example:
+        >>> _ = dyslexcore.import_dataset("draft", "data/example_word_table.csv")
+        >>> dyslexcore.rename_dataset("draft", "final")
+        >>> dyslexcore.load_dataset("final").name
+        'final'
+    """
     upkeep.rename_dataset(name, new_name)
 
 
 def delete_dataset(name: str, *, with_runs: bool = False) -> list[str]:
-    """Returns the runs that remain. They keep the data that they were trained on."""
+    """Delete a dataset for good.
+
+    Args:
+        name: The dataset's name.
+        with_runs: Delete its runs too.
+
+    Returns:
+        The names of the runs that remain. They keep the data that they were trained on.
+
+    Example:
+        >>> _ = dyslexcore.import_dataset("unwanted", "data/example_word_table.csv")
+        >>> dyslexcore.delete_dataset("unwanted")
+        []
+    """
     return upkeep.delete_dataset(name, with_runs)
 
 
 def require_free(name: str, replace: bool) -> None:
     if datasets.exists(name) and not replace:
-        raise InputError(f"Dataset '{name}' exists. Choose another name, or use --replace.")
+        raise InputError(
+            "Dataset '{name}' exists. Choose another name, or use {replace_option}.",
+            kind="dataset_exists",
+            name=name,
+            replace_option=Option("replace"),
+        )

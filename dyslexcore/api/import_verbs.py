@@ -12,6 +12,7 @@ from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.files import Source
 from dyslexcore.importing.importer import Attempt, Request, attempt
+from dyslexcore.messages import Note, Option
 from dyslexcore.store import datasets
 
 FEW_WORDS_FOUND = 0.7
@@ -48,6 +49,7 @@ def import_dataset(
     column and row. A failed import stores nothing.
 
     Args:
+        name: What to call the dataset, or the one to add to.
         files: Reports or tables, also in folders and zips. Words and subjects may be among them.
         subjects: Labels and facts, one row a subject.
         words: The text, one row a word.
@@ -69,9 +71,28 @@ def import_dataset(
         append: Add the subjects to the dataset, following its columns and choices.
         replace: Discard a dataset of that name.
         dry_run: Store nothing.
+
+    Returns:
+        The dataset. Its `words` have the columns subject, label, trial, sentence, reading,
+        position and word, then the measures.
+
+    Example:
+        >>> pilot = dyslexcore.import_dataset(
+        ...     "pilot",
+        ...     "data/example_fixation_report.tsv",
+        ...     words="data/example_words.csv",
+        ...     subjects="data/example_subjects.csv",
+        ... )
+        >>> pilot.facts
+        ['age']
     """
     if append and replace:
-        raise InputError("Use --append or --replace, not both.")
+        raise InputError(
+            "Use {append_option} or {replace_option}, not both.",
+            kind="append_and_replace",
+            append_option=Option("append"),
+            replace_option=Option("replace"),
+        )
     before = datasets.load(name) if append else None
     require_free(name, replace or append or dry_run)
     kinds = keep if isinstance(keep, Mapping) else dict.fromkeys(several(keep), "")
@@ -105,18 +126,28 @@ def import_dataset(
 
 
 def attempt_import(request: Request) -> Attempt:
-    """Everything but storing, for the page, the command line and Python alike."""
+    """Everything but storing, for the page, the command line and Python alike.
+
+    Args:
+        request: The files, the choices, and any dataset to add to.
+
+    Returns:
+        How far the import got: its `dataset`, or else its `error` and open `questions`.
+
+    Example:
+        >>> from dyslexcore.api.import_verbs import Request, attempt_import
+        >>> attempt_import(Request(["data/example_subjects.csv"])).error.kind
+        'unanswered_questions'
+    """
     tried = attempt(request)
-    if (dataset := tried.dataset) is None or (note := _words_found(dataset)) in (
-        None,
-        *dataset.notes,
-    ):
+    dataset = tried.dataset
+    if dataset is None or (note := _words_found(dataset)) is None or note in dataset.notes:
         return tried
-    noted = dataclasses.replace(dataset, notes=(*dataset.notes, str(note)))
+    noted = dataclasses.replace(dataset, notes=(*dataset.notes, note))
     return dataclasses.replace(tried, dataset=noted)
 
 
-def _words_found(dataset: Dataset) -> str | None:
+def _words_found(dataset: Dataset) -> Note | None:
     """A low share points to the wrong language, encoding or column."""
     from dyslexcore.stimulus.frequency import share_found
 
@@ -124,9 +155,20 @@ def _words_found(dataset: Dataset) -> str | None:
         return None
     share = share_found(dataset.words.drop_duplicates(TEXT_KEY)["word"], dataset.language)
     if share is None:
-        return f"There is no list of word frequencies for the language '{dataset.language}'."
-    found = f"{share:.1%} of the text's words are in the frequency list for '{dataset.language}'."
-    return found if share >= FEW_WORDS_FOUND else f"Warning: only {found} Check the language."
+        return Note(
+            "There is no list of word frequencies for the language '{language}'.",
+            kind="no_frequency_list",
+            language=dataset.language,
+        )
+    found = "{share:.1%} of the text's words are in the frequency list for '{language}'."
+    are_few = share < FEW_WORDS_FOUND
+    return Note(
+        f"only {found} Check the language." if are_few else found,
+        kind="few_words_found" if are_few else "words_found",
+        warning=are_few,
+        share=share,
+        language=dataset.language,
+    )
 
 
 def _sources(given: Input | Sequence[Input] | None, name: str) -> list[Source]:

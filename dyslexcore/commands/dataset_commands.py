@@ -64,7 +64,11 @@ def _subset(options: Namespace) -> None:
     for pair in options.where:
         fact, equals, value = map(str.strip, pair.partition("="))
         if not equals:
-            raise InputError(f"Write '{pair}' as FACT=VALUE, such as native_speaker=yes.")
+            raise InputError(
+                "Write '{pair}' as FACT=VALUE, such as native_speaker=yes.",
+                kind="bad_fact_pair",
+                pair=pair,
+            )
         where.setdefault(fact, []).append(value)
     options.where = where
     _summarise(api.subset_dataset(**vars(options)))
@@ -84,7 +88,7 @@ def _rename(options: Namespace) -> None:
 def _delete(options: Namespace) -> None:
     question = f"Delete the {options.kind} '{options.name}' for good? Type yes: "
     if not options.yes and not (sys.stdin.isatty() and input(question).strip().lower() == "yes"):
-        raise InputError("Nothing was deleted. Confirm with --yes.")
+        raise InputError("Nothing was deleted. Confirm with --yes.", kind="not_confirmed")
     if options.kind == "run":
         api.delete_run(options.name)
     elif kept := api.delete_dataset(options.name, with_runs=options.with_runs):
@@ -98,7 +102,7 @@ def _summarise(dataset: Dataset) -> None:
     where = f"Stored as '{dataset.name}'" if dataset.name else "Not stored"
     print(f"{where}: {dataset.summary()}", dataset.source, *dataset.notes, sep="\n")
     for warning in confound_warnings(dataset):
-        print(f"Warning: {warning}")
+        print(warning)
     if dataset.simulated:
         print(SIMULATED)
 

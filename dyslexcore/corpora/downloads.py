@@ -8,6 +8,7 @@ import pooch
 
 from dyslexcore.errors import InputError, listing
 from dyslexcore.importing.files import opened_zip
+from dyslexcore.messages import Option
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.resources import DATA
 
@@ -28,8 +29,13 @@ def download(name: str, folder: Path, report: Reporter) -> Path:
         raise
     except (OSError, ValueError, KeyError) as error:
         raise InputError(
-            f"{name} could not be downloaded from {ADDRESSES[name]} ({str(error)[:200]}). Try "
-            "again, or fetch it yourself and give its folder with --from."
+            "{name} could not be downloaded from {address} ({cause}). Try again, or fetch it "
+            "yourself and give its folder with {folder_option}.",
+            kind="download_failed",
+            name=name,
+            address=ADDRESSES[name],
+            cause=str(error)[:200],
+            folder_option=Option("folder"),
         ) from error
 
 

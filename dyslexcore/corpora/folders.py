@@ -6,12 +6,18 @@ from pathlib import Path, PurePosixPath
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing.files import File, open_file, opened_zip
+from dyslexcore.messages import Option
 
 
 def find_files(folder: Path, pattern: str) -> Iterator[File]:
     """Each file whose name matches. Of several copies, the largest is the most complete."""
     if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Give the corpus's folder with --from.")
+        raise InputError(
+            "{folder} is not a folder. Give the corpus's folder with {folder_option}.",
+            kind="not_a_folder",
+            folder=str(folder),
+            folder_option=Option("folder"),
+        )
     copies: dict[str, list[tuple[int, Path, str]]] = {}
     for path in sorted(folder.rglob("*")):
         for member, size in _contents(path):
@@ -19,7 +25,13 @@ def find_files(folder: Path, pattern: str) -> Iterator[File]:
             if fnmatch(name.lower(), pattern.lower()) and not name.startswith("."):
                 copies.setdefault(name, []).append((size, path, member))
     if not copies:
-        raise InputError(f"{folder} has no file named {pattern}. Check the folder given to --from.")
+        raise InputError(
+            "{folder} has no file named {pattern}. Check the folder given to {folder_option}.",
+            kind="corpus_file_missing",
+            folder=str(folder),
+            pattern=pattern,
+            folder_option=Option("folder"),
+        )
     for name in sorted(copies):
         _, path, member = max(copies[name])
         if member:

@@ -8,6 +8,7 @@ from dyslexcore.corpora.folders import find_files
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.importer import read_dataset
+from dyslexcore.messages import Note
 
 CORPORA = ("demo", "copco", "etdd70")
 CITATIONS = {
@@ -16,6 +17,9 @@ CITATIONS = {
     "etdd70": "ETDD70, by Sedmidubsky, Dostalova, Svaricek and Culemann (SISAP 2024).",
 }
 PRACTICE_AND_TITLES = ("1327_*", "*_-1")
+NO_COORDINATES = Note(
+    "There are no gaze coordinates: positions are characters' centres.", kind="no_gaze_coordinates"
+)
 
 
 def read_copco(folder: Path) -> Dataset:
@@ -30,7 +34,7 @@ def read_copco(folder: Path) -> Dataset:
         dataset,
         subjects=dataset.subjects.assign(native_speaker=native.map({True: "yes", False: "no"})),
         source=CITATIONS["copco"],
-        notes=(*dataset.notes, "There are no gaze coordinates: positions are characters' centres."),
+        notes=(*dataset.notes, NO_COORDINATES),
     )
 
 

@@ -14,6 +14,8 @@ class ColumnUse(NamedTuple):
     column: str
     fate: str
     detail: str
+    is_label: bool = False
+    is_empty: bool = False
 
 
 class RowUse(NamedTuple):
@@ -38,15 +40,26 @@ class Account:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Account":
         return cls(
-            tuple(ColumnUse(*use) for use in saved["column_uses"]),
+            tuple(map(_column_use, saved["column_uses"])),
             tuple(RowUse(*use) for use in saved["row_uses"]),
             saved["choices"],
         )
 
     @property
     def columns(self) -> pd.DataFrame:
-        return pd.DataFrame(self.column_uses, columns=ColumnUse._fields)
+        uses = pd.DataFrame(self.column_uses, columns=ColumnUse._fields)
+        return uses.drop(columns=["is_label", "is_empty"])
 
     @property
     def rows(self) -> pd.DataFrame:
         return pd.DataFrame(self.row_uses, columns=RowUse._fields)
+
+
+def _column_use(saved: list[Any]) -> ColumnUse:
+    use = ColumnUse(*saved)
+    if len(saved) == len(ColumnUse._fields):
+        return use
+    # Format 2 had only its wording.
+    return use._replace(
+        is_label="group" in use.detail.split(", "), is_empty=use.detail == "it is empty"
+    )

@@ -8,6 +8,7 @@ from dyslexcore.data.measures import reading_measures
 from dyslexcore.data.revisions import revised
 from dyslexcore.data.schema import GROUP_NAMES, MEASURES, TRIAL_KEY, WORD_KEY
 from dyslexcore.errors import InputError
+from dyslexcore.messages import Note, Option
 
 OPENING_WORDS = 3  # reading has begun once one of these is fixated
 MOST_STRAYS = 5
@@ -22,7 +23,11 @@ def clean(
     max_loss: float | None = None,
 ) -> Dataset:
     if max_loss is not None and not 0 <= max_loss < 1:
-        raise InputError("--max-loss is a share of a trial's words, from 0 to below 1.")
+        raise InputError(
+            "{max_loss_option} is a share of a trial's words, from 0 to below 1.",
+            kind="bad_max_loss",
+            max_loss_option=Option("max_loss"),
+        )
     words, fixations, notes = dataset.words, dataset.fixations, []
     if min_duration is not None or max_duration is not None or stray_starts:
         if (
@@ -30,8 +35,11 @@ def clean(
             or not dataset.subjects["subject"].isin(fixations["subject"].unique()).all()
         ):
             raise InputError(
-                f"'{dataset.name}' lacks the fixations that these steps need. Import a fixation "
-                "report, or use --max-loss alone."
+                "'{dataset}' lacks the fixations that these steps need. Import a fixation report, "
+                "or use {max_loss_option} alone.",
+                kind="no_fixations",
+                dataset=dataset.name,
+                max_loss_option=Option("max_loss"),
             )
         fixations = fixations.sort_values([*TRIAL_KEY, "index"], ignore_index=True)
         rules = {}
@@ -46,7 +54,10 @@ def clean(
             notes.append(_account(dataset, what, fixations["subject"], bad & ~removed))
             removed |= bad
         if removed.all():
-            raise InputError("These cut-offs remove every fixation. They are in milliseconds.")
+            raise InputError(
+                "These cut-offs remove every fixation. They are in milliseconds.",
+                kind="no_fixations_left",
+            )
         fixations = _without(fixations, removed)
         unmeasured = words.drop(columns=list(MEASURES), errors="ignore")
         words = reading_measures(unmeasured, fixations, dataset.strict_first_pass)
@@ -59,7 +70,13 @@ def clean(
         words = words[~lost]
     if not notes:
         raise InputError(
-            "Choose a step: --min-duration, --max-duration, --stray-starts or --max-loss."
+            "Choose a step: {min_duration_option}, {max_duration_option}, {stray_starts_option} "
+            "or {max_loss_option}.",
+            kind="no_cleaning_step",
+            min_duration_option=Option("min_duration"),
+            max_duration_option=Option("max_duration"),
+            stray_starts_option=Option("stray_starts"),
+            max_loss_option=Option("max_loss"),
         )
     return revised(dataset, notes, words=words, fixations=fixations)
 
@@ -82,8 +99,10 @@ def _without(fixations: pd.DataFrame, removed: pd.Series) -> pd.DataFrame:
     return fixations[~removed]
 
 
-def _account(dataset: Dataset, what: str, subjects: pd.Series, removed: pd.Series) -> str:
+def _account(dataset: Dataset, what: str, subjects: pd.Series, removed: pd.Series) -> Note:
     groups = dataset.subjects.set_index("subject")["label"].map(GROUP_NAMES).fillna("unlabelled")
     counts = removed.groupby(subjects.map(groups)).agg(["sum", "mean"])
     parts = [f"{group} {count:,.0f} ({share:.1%})" for group, (count, share) in counts.iterrows()]
-    return f"Cleaning removed {what}: {', '.join(parts)}."
+    return Note(
+        "Cleaning removed {what}: {losses}.", kind="cleaned", what=what, losses=", ".join(parts)
+    )

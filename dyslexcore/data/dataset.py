@@ -1,34 +1,53 @@
 """The record of one study."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from html import escape
 
 import pandas as pd
 
 from dyslexcore.data.account import Account
 from dyslexcore.data.schema import MEASURES, SENTENCE_KEY
+from dyslexcore.messages import Note
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Dataset:
     """A word table, with what is known about its subjects and its origin.
 
-    `units` has one entry for each measure, and `accounts` one for each import. Under the
-    `strict_first_pass`, a word has none if a later word was fixated first. `name` and `digest`
-    are set by storing it.
+    Attributes:
+        words: A row for each word that a subject was shown: subject, label, trial, sentence,
+            reading, position, word, then the measures, which are empty for a skipped word.
+        subjects: A row for each subject: subject, label (1 for dyslexia, 0 for control), facts.
+        units: The unit of each measure.
+        fixations: A row for each fixation, if they were imported.
+        boxes: Each word's x, y, width and height on the screen, if they are known.
+        language: The code of the texts' language.
+        simulated: Whether any of the data is simulated.
+        strict_first_pass: Whether a word has no first pass if a later word was fixated first.
+        source: Where the data came from.
+        notes: What was assumed or changed. Each is a text with a `kind`, `fields` and `warning`.
+        accounts: For each import, what became of its `columns` and `rows`.
+        name: Set by storing it.
+        digest: Identifies the content; set by storing it.
+
+    Example:
+        >>> study = dyslexcore.load_dataset("study")
+        >>> study.words.loc[0, ["subject", "sentence", "word"]].tolist()
+        ['sim01', 's01', '清晨']
     """
 
-    words: pd.DataFrame = field(repr=False)
-    subjects: pd.DataFrame = field(repr=False)
-    units: dict[str, str] = field(repr=False)
-    fixations: pd.DataFrame | None = field(default=None, repr=False)
-    boxes: pd.DataFrame | None = field(default=None, repr=False)
+    words: pd.DataFrame
+    subjects: pd.DataFrame
+    units: dict[str, str]
+    fixations: pd.DataFrame | None = None
+    boxes: pd.DataFrame | None = None
     language: str | None = None
     simulated: bool = False
     strict_first_pass: bool = False
     source: str = ""
-    notes: tuple[str, ...] = ()
-    accounts: tuple[Account, ...] = field(default=(), repr=False)
+    notes: tuple[Note, ...] = ()
+    accounts: tuple[Account, ...] = ()
     name: str = ""
     digest: str = ""
 
@@ -62,6 +81,17 @@ class Dataset:
             "{lost_readings:,} of {sentence_readings:,} sentence readings have no fixation, and "
             "are not scored."
         ).format(**self.counts())
+
+    def __repr__(self) -> str:
+        return f"{self._heading()}: {self.summary()}"
+
+    def _repr_html_(self) -> str:
+        rows = self.words.head().to_html(index=False, na_rep="")
+        return f"<p><b>{escape(self._heading())}</b>: {escape(self.summary())}</p>{rows}"
+
+    def _heading(self) -> str:
+        what = "Simulated dataset" if self.simulated else "Dataset"
+        return f"{what} '{self.name}'" if self.name else f"{what}, not stored"
 
 
 def is_fixated(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:

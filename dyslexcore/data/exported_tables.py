@@ -28,7 +28,9 @@ def exported_table(dataset: Dataset, table: str) -> pd.DataFrame:
 def _fixations(dataset: Dataset) -> pd.DataFrame:
     if (rows := dataset.fixations) is None:
         raise InputError(
-            f"'{dataset.name}' was imported from measures of words: it has no fixations."
+            "'{dataset}' was imported from measures of words: it has no fixations.",
+            kind="no_fixations",
+            dataset=dataset.name,
         )
     rows = rows.merge(dataset.words.filter([*WORD_KEY, "word"]), "left", on=WORD_KEY)
     if dataset.boxes is not None:

@@ -11,18 +11,23 @@ from dyslexcore.data.languages import language_code
 from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY, value_key
 from dyslexcore.data.word_table import assemble
 from dyslexcore.errors import InputError, listing, require_choice
+from dyslexcore.messages import Note, Option
 
 LABELS = {"dyslexia": 1, "control": 0, "unknown": pd.NA}
 
 
-def revised(dataset: Dataset, notes: Sequence[str], **changes: Any) -> Dataset:
+def revised(dataset: Dataset, notes: Sequence[Note], **changes: Any) -> Dataset:
     """A new dataset, whose subjects, fixations and boxes are those of its words."""
     parts: dict[str, Any] = (
         vars(dataset) | changes | {"name": "", "digest": "", "notes": (*dataset.notes, *notes)}
     )
     words = parts.pop("words").drop(columns="label", errors="ignore")
     if words.empty:
-        raise InputError(f"That would leave nothing of '{dataset.name}'. Leave out less.")
+        raise InputError(
+            "That would leave nothing of '{dataset}'. Leave out less.",
+            kind="nothing_left",
+            dataset=dataset.name,
+        )
     for name in ("fixations", "boxes"):
         if (rows := parts[name]) is not None:
             key = [column for column in TRIAL_KEY if column in rows]
@@ -33,7 +38,12 @@ def revised(dataset: Dataset, notes: Sequence[str], **changes: Any) -> Dataset:
 def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
     ids = new.subjects["subject"]
     if len(again := ids[ids.str.casefold().isin(dataset.subjects["subject"].str.casefold())]):
-        raise InputError(f"'{dataset.name}' already has {listing(again)}. Add only new subjects.")
+        raise InputError(
+            "'{dataset}' already has {subjects}. Add only new subjects.",
+            kind="subjects_exist",
+            dataset=dataset.name,
+            subjects=listing(again),
+        )
     differing = [
         name
         for name in dataset.units | new.units
@@ -43,20 +53,30 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
     ]
     if differing:
         raise InputError(
-            f"The new files and '{dataset.name}' differ in having, or in the unit of: "
-            f"{listing(differing, 20)}. Export the same columns, or import under another name."
+            "The new files and '{dataset}' differ in having, or in the unit of: {measures}. "
+            "Export the same columns, or import under another name.",
+            kind="different_measures",
+            dataset=dataset.name,
+            measures=listing(differing, 20),
         )
     if new.language and new.language != language_code(dataset.language or ""):
         raise InputError(
-            f"'{dataset.name}' has the language {dataset.language}, not {new.language}."
+            "'{dataset}' has the language {language}, not {new_language}.",
+            kind="different_language",
+            dataset=dataset.name,
+            language=dataset.language,
+            new_language=new.language,
         )
     words = pd.concat([dataset.words, new.words], ignore_index=True)
     if "word" in words:
         spellings = words.dropna(subset="word").drop_duplicates([*TEXT_KEY, "word"])
         if len(clashes := spellings[spellings.duplicated(TEXT_KEY)]):
             raise InputError(
-                f"Sentence '{clashes['sentence'].iloc[0]}' has other words in the new files than "
-                f"in '{dataset.name}'. A sentence id must mean the same text for all subjects."
+                "Sentence '{sentence}' has other words in the new files than in '{dataset}'. A "
+                "sentence id must mean the same text for all subjects.",
+                kind="different_text",
+                sentence=clashes["sentence"].iloc[0],
+                dataset=dataset.name,
             )
     about_text = [
         n
@@ -71,7 +91,12 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
         parts = [rows for rows in (getattr(dataset, name), getattr(new, name)) if rows is not None]
         joined[name] = _stacked(parts) if parts else None
     notes = [
-        f"Added {listing(ids)}. {new.source}",
+        Note(
+            "Added {subjects}. {source}",
+            kind="subjects_added",
+            subjects=listing(ids),
+            source=new.source,
+        ),
         *(n for n in new.notes if n not in dataset.notes),
     ]
     return revised(
@@ -90,9 +115,14 @@ def with_label(dataset: Dataset, subject: str, label: str) -> Dataset:
     subjects = dataset.subjects.copy()
     was = subjects.set_index("subject")["label"].map(GROUP_NAMES).fillna("unknown")[subject]
     subjects.loc[subjects["subject"] == subject, "label"] = LABELS[label]
-    return revised(
-        dataset, [f"The label of {subject} was changed from {was} to {label}."], subjects=subjects
+    note = Note(
+        "The label of {subject} was changed from {was} to {label}.",
+        kind="relabelled",
+        subject=subject,
+        was=was,
+        label=label,
     )
+    return revised(dataset, [note], subjects=subjects)
 
 
 def subset(
@@ -117,8 +147,21 @@ def subset(
         words = words[~words[column].isin(unwanted)]
         rules += [f"without the {column}s {listing(unwanted, 20)}"] if unwanted else []
     if not rules:
-        raise InputError("Say what to keep: --where, --without-subjects or --without-trials.")
-    return revised(dataset, [f"A subset of '{dataset.name}': {'; '.join(rules)}."], words=words)
+        raise InputError(
+            "Say what to keep: {where_option}, {without_subjects_option} or "
+            "{without_trials_option}.",
+            kind="no_subset_rule",
+            where_option=Option("where"),
+            without_subjects_option=Option("without_subjects"),
+            without_trials_option=Option("without_trials"),
+        )
+    note = Note(
+        "A subset of '{dataset}': {rules}.",
+        kind="subset",
+        dataset=dataset.name,
+        rules="; ".join(rules),
+    )
+    return revised(dataset, [note], words=words)
 
 
 def by_trial(dataset: Dataset) -> Dataset:

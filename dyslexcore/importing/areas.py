@@ -12,8 +12,10 @@ import pandas as pd
 from dyslexcore.data.languages import is_right_to_left
 from dyslexcore.data.word_table import UNSPACED
 from dyslexcore.errors import InputError
+from dyslexcore.messages import Note, Option
 
-ESTIMATED = "Landing positions are estimated from the word boxes."
+ESTIMATED = Note("Landing positions are estimated from the word boxes.", kind="landings_estimated")
+ONE_HIGHER = "one higher than in the words file"
 LEAST_AGREEMENT = 0.8  # of areas' labels with the words; some trackers garble a few
 
 
@@ -30,8 +32,9 @@ def join_characters(words: pd.DataFrame) -> pd.DataFrame:
     blank = words["word"].isna()
     if not blank.any():
         raise InputError(
-            "The words file lists characters, with no blank areas between words. Give one row "
-            "for each word instead."
+            "The words file lists characters, with no blank areas between words. Give one row for "
+            "each word instead.",
+            kind="characters_without_blanks",
         )
     starts = blank.shift(fill_value=True) | (words["showing"].diff() != 0)
     if "top" in words:
@@ -44,7 +47,7 @@ def join_characters(words: pd.DataFrame) -> pd.DataFrame:
     return joined.reset_index(drop=True).drop(columns="position")
 
 
-def locate(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def locate(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     """Each fixation's `row` and `landing`; empty off the words."""
     if "position" in fixations:
         found = _by_area(fixations, words, notes)
@@ -52,13 +55,16 @@ def locate(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> pd
         found = _by_box(fixations, words, notes)
     else:
         raise InputError(
-            "The fixations name no word. Map the column with --column position=COLUMN, or give x "
-            "and y with a words file that has each word's left, top, right and bottom."
+            "The fixations name no word. Map the column with {position_column}, or give x and y "
+            "with a words file that has each word's left, top, right and bottom.",
+            kind="fixations_name_no_word",
+            position_column=Option("columns", "position=COLUMN"),
         )
     if found["at"].isna().all():
         raise InputError(
             "No fixation is on a word of the words file. Use the same ids, or the same screen "
-            "coordinates, in both."
+            "coordinates, in both.",
+            kind="no_fixation_on_words",
         )
     under = (
         words.filter(["row", "word", "left", "right"]).reindex(found["at"]).set_axis(found.index)
@@ -78,7 +84,7 @@ def landings(x: pd.Series, under: pd.DataFrame) -> pd.Series:
     return np.floor(share * letters).clip(0, letters - 1)
 
 
-def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     at, doubtful = np.full(len(fixations), np.nan), 0
     boxes = dict(iter(words.groupby("showing")[["left", "top", "right", "bottom"]]))
     points = fixations[["x", "y"]].to_numpy()
@@ -91,12 +97,17 @@ def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> p
         doubtful += (inside.sum(axis=1) > 1).sum()
     if doubtful:
         notes.append(
-            f"{doubtful:,} fixations lie in word boxes that overlap, and went to the nearer centre."
+            Note(
+                "{count:,} fixations lie in word boxes that overlap, and went to the nearer "
+                "centre.",
+                kind="overlapping_boxes",
+                count=doubtful,
+            )
         )
     return pd.DataFrame({"at": at}, fixations.index)
 
 
-def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     """Ids may count from 0 in one file and from 1 in the other, or count characters."""
     key = [
         "showing",
@@ -111,7 +122,10 @@ def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> 
         name: o for name, o in options.items() if named == (o["position"].dtype.kind not in "fi")
     }
     if not options:
-        raise InputError("One file names its areas and the other numbers them. Do one in both.")
+        raise InputError(
+            "One file names its areas and the other numbers them. Do one in both.",
+            kind="names_and_numbers_of_areas",
+        )
     labelled = "word" in seen and "word" in words and "areas" not in words
 
     def agreement(name: str) -> float:
@@ -124,22 +138,28 @@ def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[str]) -> 
     best = max(scores, key=scores.__getitem__)
     if scores[best] < LEAST_AGREEMENT:
         raise InputError(
-            f"Only {scores[best]:.0%} of the fixated areas match the words file, however they are "
+            "Only {share:.0%} of the fixated areas match the words file, however they are "
             "counted. Check that both files are of the same texts, and name the text's column "
-            "with --column trial=COLUMN."
+            "with {trial_column}.",
+            kind="areas_do_not_match",
+            share=scores[best],
+            trial_column=Option("columns", "trial=COLUMN"),
         )
-    tied = (
-        not labelled
-        and not named
-        and scores.get("one higher than in the words file") == scores[best]
-    )
+    tied = not labelled and not named and scores.get(ONE_HIGHER) == scores[best]
     if tied and best == "" and options[""]["position"].min() == 0 < seen["position"].min():
         raise InputError(
             "The words are numbered from 0, but no fixation is on a word 0, so the fixations may "
-            "count from 1. Add the fixated word as a column, or number both from 1."
+            "count from 1. Add the fixated word as a column, or number both from 1.",
+            kind="unclear_first_number",
         )
     if best:
-        notes.append(f"The fixations' area ids were read as: {best}.")
+        notes.append(
+            Note(
+                "The fixations' area ids were read as: {numbering}.",
+                kind="areas_renumbered",
+                numbering=best,
+            )
+        )
     chosen = options[best].drop(columns="word", errors="ignore").drop_duplicates(key)
     return fixations[key].merge(chosen, "left", on=key).drop(columns=key).set_axis(fixations.index)
 
@@ -165,7 +185,7 @@ def _numberings(
             listed.assign(position=listed.groupby(key[:-1]).cumcount() + 1.0),
         )
         return
-    yield "one higher than in the words file", listed.assign(position=listed["position"] + 1)
+    yield ONE_HIGHER, listed.assign(position=listed["position"] + 1)
     yield "one lower than in the words file", listed.assign(position=listed["position"] - 1)
     if by_letter and "word" in listed:
         for gap, name in (("", "characters"), (" ", "characters and spaces")):

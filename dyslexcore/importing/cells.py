@@ -50,7 +50,10 @@ def ids(table: Table, header: str) -> pd.Series:
     numbered = distinct[~is_missing(distinct)].str.fullmatch(WHOLE_NUMBER)
     gaps = is_missing(cells) if numbered.any() and numbered.all() else cells.isin(NO_ID)
     table.refuse(
-        header, gaps | cells.isin(SPREADSHEET_ERRORS), "is no id. Fill it in on every row."
+        header,
+        gaps | cells.isin(SPREADSHEET_ERRORS),
+        "is no id. Fill it in on every row.",
+        kind="missing_id",
     )
     if not numbered.all():
         return cells
@@ -80,7 +83,10 @@ def _digits(number: str) -> str:
 def numbers(table: Table, header: str) -> pd.Series:
     values = _any_numbers(table, header)
     table.refuse(
-        header, is_endless(values), "is too large to be true. Correct it or leave it empty."
+        header,
+        is_endless(values),
+        "is too large to be true. Correct it or leave it empty.",
+        kind="too_large",
     )
     return values
 
@@ -96,7 +102,7 @@ def _any_numbers(table: Table, header: str) -> pd.Series:
     decimal = _decimal_mark(table, header, spellings)
     parsed = [_number(cell, decimal) for cell in spellings]
     bad = pd.Series(np.array([value is None for value in parsed], bool)[codes], cells.index)
-    table.refuse(header, bad, "is not a number. Correct it or leave it empty.")
+    table.refuse(header, bad, "is not a number. Correct it or leave it empty.", kind="not_a_number")
     return pd.Series(np.array(parsed, float)[codes], cells.index)
 
 
@@ -114,7 +120,9 @@ def are_numbers(cells: pd.Series) -> bool:
 def whole_numbers(table: Table, header: str) -> pd.Series:
     values = numbers(table, header)
     bad = ~values.between(0, 1e9) | (values % 1 != 0)
-    table.refuse(header, bad, "is not a whole number from 0 up. Number every row.")
+    table.refuse(
+        header, bad, "is not a whole number from 0 up. Number every row.", kind="not_a_whole_number"
+    )
     return values.astype("int64")
 
 
@@ -153,13 +161,21 @@ def _decimal_mark(table: Table, header: str, spellings: list[str]) -> str:
     cells = table.cells[header]
     commas = cells.str.contains(",", regex=False)
     if marks:
-        table.refuse(header, commas, "has a decimal comma among decimal points. Use one of them.")
+        table.refuse(
+            header,
+            commas,
+            "has a decimal comma among decimal points. Use one of them.",
+            kind="mixed_decimal_marks",
+        )
     marks = _certain_marks([cell for name in table.cells for cell in table.cells[name].unique()])
     if len(marks) == 1:
         return marks.pop()
     unclear = cells.str.contains(r"\d[.,]\d") if table.separator == ";" else commas
     table.refuse(
-        header, unclear, "could be a decimal or thousands. Save it without thousands separators."
+        header,
+        unclear,
+        "could be a decimal or thousands. Save it without thousands separators.",
+        kind="unclear_decimal_mark",
     )
     return "."
 

@@ -10,6 +10,7 @@ from dyslexcore.data.schema import value_key
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.importing.fields import ALL_FIELDS, ROLE_FIELDS
 from dyslexcore.importing.files import Source, open_file
+from dyslexcore.messages import Option
 
 MAPPING_FORMAT = 2
 LABEL_LISTS = ("positive", "control", "leave_out")
@@ -59,7 +60,11 @@ class Choices:
             return cls().overridden(**saved["dyslexcore_mapping"])
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(
-                f"{file.name} is no saved mapping ({error}). Write one with --save-mapping."
+                "{file} is no saved mapping ({cause}). Write one with {save_mapping_option}.",
+                kind="bad_mapping",
+                file=file.name,
+                cause=str(error),
+                save_mapping_option=Option("save_mapping"),
             ) from error
 
     def as_dict(self) -> dict[str, Any]:
@@ -117,7 +122,11 @@ def parse_columns(pairs: Iterable[str]) -> dict[str, str]:
     for pair in filter(str.strip, pairs):
         name, equals, header = pair.partition("=")
         if not equals:
-            raise InputError(f"Write '{pair}' as FIELD=COLUMN, such as subject=ID.")
+            raise InputError(
+                "Write '{pair}' as FIELD=COLUMN, such as subject=ID.",
+                kind="bad_column_pair",
+                pair=pair,
+            )
         columns[name.strip().lower()] = header.strip()
     return columns
 

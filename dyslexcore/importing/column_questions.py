@@ -12,9 +12,12 @@ from dyslexcore.importing.ledger import Batch
 from dyslexcore.importing.questions import Part, Question, column_options, column_part
 from dyslexcore.importing.recognition import role_of
 from dyslexcore.importing.suggestions import are_durations, are_words, suggest
+from dyslexcore.messages import Note, Option, in_sequence
 
 
-def lacking_columns(batch: Batch, rows: pd.DataFrame, role: str | None, unknown: str) -> Question:
+def lacking_columns(
+    batch: Batch, rows: pd.DataFrame, role: str | None, unknown: Note | None
+) -> Question:
     """`role` is None where the table may be anything. `unknown` says that no header is known."""
     known = batch.layout.headers
     found = suggest(rows, known, batch.layout.used())
@@ -26,23 +29,50 @@ def lacking_columns(batch: Batch, rows: pd.DataFrame, role: str | None, unknown:
         names += ["total_duration", "duration"]
     parts = tuple(_part(batch, role, name, found.get(name)) for name in names)
     first = needed[0][0] if needed else "subject"
-    remedy = f"Its columns are {listing(batch.headers, 30)}. "
-    if options := column_options(parts):
-        remedy += f"If these are right, add: {options}"
-    if open_groups or not options:
-        remedy += (
-            f"{'. ' * bool(options)}Map it with --column {(open_groups or [first])[0]}=COLUMN."
+    remedies = [
+        Note("Its columns are {columns}.", kind="known_columns", columns=listing(batch.headers, 30))
+    ]
+    if proposed := column_options(parts):
+        add = "If these are right, add: {proposed}" + "." * bool(open_groups)
+        remedies.append(Note(add, kind="proposed_columns", proposed=proposed))
+    if open_groups or not proposed:
+        lacking = (open_groups or [first])[0]
+        remedies.append(
+            Note(
+                "Map it with {column_option}.",
+                kind="remedy",
+                column_option=Option("columns", f"{lacking}=COLUMN"),
+            )
         )
-    text = unknown or f"{listing(batch.names, 2)} has no column '{first}'."
-    return Question(f"{text} Which column holds what?", remedy, parts)
+    problem = unknown or Note(
+        "{files} has no column '{first}'.",
+        kind="lacking_column",
+        files=listing(batch.names, 2),
+        first=first,
+    )
+    return Question(
+        Note("{problem} Which column holds what?", kind="lacking_columns", problem=problem),
+        in_sequence(remedies, kind="remedy"),
+        parts,
+    )
 
 
 def stale_column(key: str, column: str, batches: list[Batch]) -> Question:
     headers = dict.fromkeys(header for batch in batches for header in batch.head)
     names = listing(name for batch in batches for name in batch.names)
     return Question(
-        f"'{column}' was named for {key}, but there is no such column in {names}.",
-        f"Correct --column {key}={column}.",
+        Note(
+            "'{column}' was named for {key}, but there is no such column in {names}.",
+            kind="stale_column",
+            column=column,
+            key=key,
+            names=names,
+        ),
+        Note(
+            "Correct {column_option}.",
+            kind="remedy",
+            column_option=Option("columns", f"{key}={column}"),
+        ),
         (column_part(title(key.rpartition(".")[2]), key, headers, None),),
     )
 
@@ -67,9 +97,15 @@ def _digits_for_words(batch: Batch, rows: pd.DataFrame, choices: Choices) -> Que
     if layout.headers.get("position", (rival,)) == (rival,):
         parts.append(_part(batch, layout.role, "position", header))
     return Question(
-        f"In {listing(batch.names, 2)}, '{header}' holds numbers, and '{rival}' looks like words. "
-        "Which column holds the words?",
-        f"Name it, as in: {column_options(parts)}",
+        Note(
+            "In {files}, '{column}' holds numbers, and '{rival}' looks like words. Which column "
+            "holds the words?",
+            kind="numbers_for_words",
+            files=listing(batch.names, 2),
+            column=header,
+            rival=rival,
+        ),
+        Note("Name it, as in: {proposed}", kind="remedy", proposed=column_options(parts)),
         tuple(parts),
     )
 
@@ -88,11 +124,21 @@ def _which_duration(batch: Batch, rows: pd.DataFrame, choices: Choices) -> Quest
     names = [name for name in (*FIXATION_TIMES, "duration") if name in found or "total" in name]
     parts = tuple(_part(batch, "recordings", name, found.get(name)) for name in names)
     has_zeros = any((cells.rough_numbers(rows[name]) == 0).any() for name in timed)
+    proposed = column_options(parts) or Option("columns", "total_duration=COLUMN")
     return Question(
-        f"No reading time in {listing(batch.names, 2)} is known by its name, so zeros would count "
-        f"as fixated words. Which column is the duration: {listing(timed)}?",
-        f"Name it, as in {column_options(parts) or '--column total_duration=COLUMN'}, or say that "
-        "none is with --column total_duration=.",
+        Note(
+            "No reading time in {files} is known by its name, so zeros would count as fixated "
+            "words. Which column is the duration: {columns}?",
+            kind="unknown_duration",
+            files=listing(batch.names, 2),
+            columns=listing(timed),
+        ),
+        Note(
+            "Name it, as in {proposed}, or say that none is with {no_total_duration_column}.",
+            kind="remedy",
+            proposed=proposed,
+            no_total_duration_column=Option("columns", "total_duration="),
+        ),
         parts,
         blocking=has_zeros and "fixation_count" not in layout.headers,
     )

@@ -18,8 +18,14 @@ def one_spelling(rows: pd.DataFrame, column: str) -> None:
     if folded.duplicated().any():
         twins = distinct[(folded == folded[folded.duplicated()].iloc[0]).to_numpy()]
         raise InputError(
-            f"Column '{column}' has '{twins[column].iloc[0]}' ({place(twins)}) and "
-            f"'{twins[column].iloc[1]}' ({place(twins, 1)}). Spell each {column} one way."
+            "Column '{column}' has '{spelling}' ({place}) and '{other_spelling}' ({other_place}). "
+            "Spell each {column} one way.",
+            kind="two_spellings",
+            column=column,
+            spelling=twins[column].iloc[0],
+            place=place(twins),
+            other_spelling=twins[column].iloc[1],
+            other_place=place(twins, 1),
         )
 
 
@@ -39,7 +45,15 @@ def one_value(rows: pd.DataFrame, key: list[str], column: str, remedy: str) -> p
         owner = ", ".join(f"{name} '{clash[name].iloc[0]}'" for name in key)
         values = f"{column}s" if column in ("label", "word") else f"values of '{header}'"
         raise InputError(
-            f"Conflicting {values} for {owner}: '{clash[column].iloc[0]}' ({place(clash)}) and "
-            f"'{clash[column].iloc[1]}' ({place(clash, 1)}). {remedy}"
+            "Conflicting {values} for {owner}: '{value}' ({place}) and '{other_value}' "
+            "({other_place}). {remedy}",
+            kind="conflicting_values",
+            values=values,
+            owner=owner,
+            value=clash[column].iloc[0],
+            place=place(clash),
+            other_value=clash[column].iloc[1],
+            other_place=place(clash, 1),
+            remedy=remedy,
         )
     return distinct.set_index(key)[column]

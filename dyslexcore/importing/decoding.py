@@ -9,6 +9,7 @@ import chardet
 
 from dyslexcore.errors import InputError, listing
 from dyslexcore.importing.files import File
+from dyslexcore.messages import Note, Option
 
 
 class Text:
@@ -19,7 +20,11 @@ class Text:
             file.content, max_bytes=len(file.content) + 1, exclude_encodings=["utf-7"]
         ).get("encoding")
         if self._codec is None:
-            raise InputError(f"{file.name} is not a text table. Save it as CSV (UTF-8).")
+            raise InputError(
+                "{file} is not a text table. Save it as CSV (UTF-8).",
+                kind="not_text",
+                file=file.name,
+            )
 
     def __iter__(self) -> Iterator[str]:
         try:
@@ -28,18 +33,29 @@ class Text:
             yield from lines
         except (UnicodeError, LookupError) as error:
             raise InputError(
-                f"{self._file.name} cannot be read as {self._codec}: {error}. Name its encoding "
-                "with --encoding."
+                "{file} cannot be read as {encoding}: {cause}. Name its encoding with "
+                "{encoding_option}.",
+                kind="wrong_encoding",
+                file=self._file.name,
+                encoding=self._codec,
+                cause=str(error),
+                encoding_option=Option("encoding"),
             ) from error
 
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """A guess at a code page, with words by which to judge it."""
         if self._named or str(self._codec).lower().startswith(("utf", "ascii")):
             return []
         unusual = islice((line for line in self if not line.isascii()), 50)
         samples = re.findall(r"\w*[^\x00-\x7f]\w*", "".join(line[:2000] for line in unusual))
         return [
-            f"{self._file.name} is not Unicode and was read as {self._codec}, which gives: "
-            f"{listing(list(dict.fromkeys(samples))[:5])}. If that looks wrong, name the encoding "
-            "with --encoding."
+            Note(
+                "{file} is not Unicode and was read as {encoding}, which gives: {samples}. If "
+                "that looks wrong, name the encoding with {encoding_option}.",
+                kind="encoding_guessed",
+                file=self._file.name,
+                encoding=self._codec,
+                samples=listing(list(dict.fromkeys(samples))[:5]),
+                encoding_option=Option("encoding"),
+            )
         ]

@@ -18,6 +18,7 @@ from python_calamine import CalamineError
 from dyslexcore.errors import InputError
 from dyslexcore.importing import limits
 from dyslexcore.importing.statistics_files import r_tables, spss_table
+from dyslexcore.messages import Note
 
 WORKBOOKS = (".xlsx", ".xlsm")
 R_FILES = (".rds", ".rdata", ".rda")
@@ -64,11 +65,16 @@ def open_file(source: Source) -> File:
         path = Path(source).absolute()
         return File(path.name, path.read_bytes(), path=PurePosixPath(path.as_posix()))
     except OSError as error:
-        raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from error
+        raise InputError(
+            "Cannot read {source}: {cause}. Check the path.",
+            kind="unreadable_file",
+            source=str(source),
+            cause=error.strerror,
+        ) from error
 
 
 def text_files(
-    source: Source, notes: list[str], choose: Callable[[list[str]], list[str]] = list
+    source: Source, notes: list[Note], choose: Callable[[list[str]], list[str]] = list
 ) -> Iterator[File]:
     """Each table in `source` as delimited text, one at a time. Nothing is unpacked to disk.
 
@@ -89,7 +95,13 @@ def text_files(
             if sheet in chosen:
                 yield File(name, content, "utf-8", file.path or PurePosixPath(file.name), sheet)
             else:
-                notes.append(f"{name} was not chosen, and was not read.")
+                notes.append(
+                    Note(
+                        "{name} was not chosen, and was not read.",
+                        kind="sheet_not_chosen",
+                        name=name,
+                    )
+                )
 
 
 @contextmanager
@@ -106,11 +118,14 @@ def opened_zip(name: str, source: Path | io.BytesIO) -> Iterator[zipfile.ZipFile
             yield archive
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(
-            f"{name} is damaged, locked or not what its name says ({error}). Save it again."
+            "{name} is damaged, locked or not what its name says ({cause}). Save it again.",
+            kind="damaged_archive",
+            name=name,
+            cause=str(error),
         ) from error
 
 
-def _members(file: File, notes: list[str]) -> Iterator[File]:
+def _members(file: File, notes: list[Note]) -> Iterator[File]:
     with opened_zip(file.name, io.BytesIO(file.content)) as archive:
         for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
             name = f"{file.name}/{entry.filename}"
@@ -119,20 +134,20 @@ def _members(file: File, notes: list[str]) -> Iterator[File]:
                 yield File(name, archive.read(entry), path=path)
 
 
-def _contents(folder: Path, notes: list[str]) -> Iterator[File]:
+def _contents(folder: Path, notes: list[Note]) -> Iterator[File]:
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         name = path.relative_to(folder.parent).as_posix()
         if path.suffix.lower() == ".zip" or _is_table(name, notes):
             yield dataclasses.replace(open_file(path), name=name)
 
 
-def _is_table(name: str, notes: list[str]) -> bool:
+def _is_table(name: str, notes: list[Note]) -> bool:
     path = PurePosixPath(name)
     if path.name.startswith((".", "~$")):
         return False
     if path.suffix.lower() in TABLE_SUFFIXES and path.stem.lower() != "readme":
         return True
-    notes.append(f"{name} is no table, and was not read.")
+    notes.append(Note("{name} is no table, and was not read.", kind="not_a_table", name=name))
     return False
 
 
@@ -165,7 +180,12 @@ def _sheets(file: File) -> dict[str, bytes]:
             engine="calamine",
         )
     except CalamineError as error:
-        raise InputError(f"{file.name} is no Excel workbook: {error}. Save it as CSV.") from error
+        raise InputError(
+            "{file} is no Excel workbook: {cause}. Save it as CSV.",
+            kind="bad_workbook",
+            file=file.name,
+            cause=str(error),
+        ) from error
     return {
         name: sheet.to_csv(header=False, index=False).encode()
         for name, sheet in sheets.items()
@@ -182,4 +202,9 @@ def _parquet(file: File) -> pd.DataFrame:
         limits.require_within(file.name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
         return stored.read().to_pandas()
     except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{file.name} is no Parquet file: {error}. Save it again.") from error
+        raise InputError(
+            "{file} is no Parquet file: {cause}. Save it again.",
+            kind="bad_parquet",
+            file=file.name,
+            cause=str(error),
+        ) from error

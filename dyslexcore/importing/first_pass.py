@@ -5,11 +5,15 @@ import pandas as pd
 from dyslexcore.data.measures import without_first_pass
 from dyslexcore.errors import InputError
 from dyslexcore.importing.fields import FIRST_PASS_FLAGS
+from dyslexcore.messages import Note, Option
 
-STRICT = "The first pass is strict: a word has none if a later word was fixated before it."
+STRICT = Note(
+    "The first pass is strict: a word has none if a later word was fixated before it.",
+    kind="strict_first_pass",
+)
 
 
-def as_chosen(words: pd.DataFrame, strict: bool, notes: list[str]) -> pd.DataFrame:
+def as_chosen(words: pd.DataFrame, strict: bool, notes: list[Note]) -> pd.DataFrame:
     """Only where the strict first pass was chosen do the words have a flag for it."""
     flags = words.filter(FIRST_PASS_FLAGS)
     words = words.drop(columns=flags.columns)
@@ -24,10 +28,16 @@ def as_chosen(words: pd.DataFrame, strict: bool, notes: list[str]) -> pd.DataFra
     if strict and not lacking:
         raise InputError(
             "The strict first pass needs fixations, or a column such as IA_SKIP that is 1 where a "
-            "later word was fixated first. Map it with --column first_pass_skip=COLUMN."
+            "later word was fixated first. Map it with {first_pass_skip_column}.",
+            kind="no_first_pass_flag",
+            first_pass_skip_column=Option("columns", "first_pass_skip=COLUMN"),
         )
     if lacking and not strict:
         notes.append(
-            f"{lacking:,} fixated words have no gaze duration, as under the strict first pass."
+            Note(
+                "{lacking:,} fixated words have no gaze duration, as under the strict first pass.",
+                kind="gaze_durations_missing",
+                lacking=lacking,
+            )
         )
     return words

@@ -18,6 +18,7 @@ from dyslexcore.importing.own_columns import OwnColumns, own_names
 from dyslexcore.importing.plausibility import check_join
 from dyslexcore.importing.texts import UNREAD, every_position, with_sentence_ids
 from dyslexcore.importing.timing import in_time_order
+from dyslexcore.messages import Note, Option
 
 KEPT = ["index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance", "onset"]
 
@@ -45,12 +46,17 @@ def from_fixations(
     if given is not None:
         read = words.loc[words["trial"].isin(shown["trial"]), "showing"]
         unread = pd.Series(~np.isin(trials.showing_numbers(listed), read))
-        ledger.without("words", listed, unread, UNREAD, note=None)
+        ledger.without("words", listed, unread, UNREAD, noted=False)
     found = areas.locate(fixations, words, ledger.notes)
     if off := int(found["row"].isna().sum()):
         ledger.notes.append(
-            f"{'Warning: ' * (2 * off > len(found))}{off:,} of {len(found):,} fixations are on no "
-            "word. They end a first pass."
+            Note(
+                "{count:,} of {total:,} fixations are on no word. They end a first pass.",
+                kind="fixations_off_words",
+                warning=2 * off > len(found),
+                count=off,
+                total=len(found),
+            )
         )
     places = (
         text[TEXT_KEY].astype({"position": "Int64"}).reindex(found["row"]).set_axis(found.index)
@@ -72,31 +78,47 @@ def _words_shown(shown: pd.DataFrame, words: pd.DataFrame, text: pd.DataFrame) -
     return shown.drop(columns=["showing", "row"])
 
 
-def _own_words(rows: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _own_words(rows: pd.DataFrame, notes: list[Note]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Without a words file, the text is what anybody fixated."""
     if "position" not in rows or rows["position"].isna().all():
         raise InputError(
-            f"{rows.index[0][0]}: the fixations name no word. Map the column with --column "
-            "position=COLUMN, or give the word boxes with --words."
+            "{file}: the fixations name no word. Map the column with {position_column}, or give "
+            "the word boxes with {words_option}.",
+            kind="fixations_name_no_word",
+            file=rows.index[0][0],
+            position_column=Option("columns", "position=COLUMN"),
+            words_option=Option("words"),
         )
     if "word" in rows and areas.are_characters(rows["word"]):
         raise InputError(
-            f"{rows.index[0][0]}: the interest areas are characters. Give the words with --words."
+            "{file}: the interest areas are characters. Give the words with {words_option}.",
+            kind="areas_are_characters",
+            file=rows.index[0][0],
+            words_option=Option("words"),
         )
     rows = trials.match_trials(rows, notes)
     if rows["position"].dtype.kind == "f":
         rows = positions.without_gaps(rows, notes)
     elif not rows["position"].dropna().str.contains(r"\d").all():
         raise InputError(
-            f"{rows.index[0][0]}: the areas have names, such as '{rows['position'].dropna().min()}'"
-            ", that do not give their order. Map the word's number with --column position=COLUMN, "
-            "or list the areas in order with --words."
+            "{file}: the areas have names, such as '{example}', that do not give their order. Map "
+            "the word's number with {position_column}, or list the areas in order with "
+            "{words_option}.",
+            kind="unordered_area_names",
+            file=rows.index[0][0],
+            example=rows["position"].dropna().min(),
+            position_column=Option("columns", "position=COLUMN"),
+            words_option=Option("words"),
         )
     key = [name for name in ("trial", "sentence", "position") if name in rows]
     seen = rows.filter([*key, "word"]).dropna(subset=key)
     notes.append(
-        "Without a words file, a word that nobody fixated has no text, and is missing if it ends "
-        "a trial. Give the text with --words."
+        Note(
+            "Without a words file, a word that nobody fixated has no text, and is missing if it "
+            "ends a trial. Give the text with {words_option}.",
+            kind="no_words_file",
+            words_option=Option("words"),
+        )
     )
     if seen["position"].dtype.kind != "f":
         ranks = {
@@ -110,7 +132,7 @@ def _own_words(rows: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.D
     return rows, pd.concat({rows.index[0][0]: text})
 
 
-def _showings_of(listed: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _showings_of(listed: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     """The listed words in reading order, each with its `showing` and its text's name."""
     name = listed.index[0][0]
     listed = _with_edges(listed).assign(showing=trials.showing_numbers(listed))
@@ -122,9 +144,14 @@ def _showings_of(listed: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         key = [name for name in ("showing", "sentence", "position") if name in listed]
         if (clash := first_clash(listed, key)) is not None:
             raise InputError(
-                f"Two rows describe one word: {place(clash)} and {place(clash, 1)}. Remove one, "
-                "or name the text's column with --column trial=COLUMN. If each subject has their "
-                "own file, name them with --column words.subject=@folder."
+                "Two rows describe one word: {place} and {other_place}. Remove one, or name the "
+                "text's column with {trial_column}. If each subject has their own file, name them "
+                "with {words_subject_column}.",
+                kind="word_listed_twice",
+                place=place(clash),
+                other_place=place(clash, 1),
+                trial_column=Option("columns", "trial=COLUMN"),
+                words_subject_column=Option("columns", "words.subject=@folder"),
             )
         ordered = in_text_order(
             listed.assign(reading=listed["showing"])
@@ -139,7 +166,13 @@ def _showings_of(listed: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         and "position" in listed
         and areas.are_characters(listed["word"])
     ):
-        notes.append(f"{name} lists characters, which were joined into words.")
+        notes.append(
+            Note(
+                "{name} lists characters, which were joined into words.",
+                kind="characters_joined",
+                name=name,
+            )
+        )
         return areas.join_characters(listed)
     return listed
 
@@ -158,8 +191,10 @@ def _text_of(words: pd.DataFrame, own: OwnColumns) -> tuple[pd.DataFrame, pd.Dat
     sizes = words.groupby(["trial", "showing"]).size().groupby("trial").nunique()
     if sizes.max() > 1:
         raise InputError(
-            f"The words file lists different numbers of words for trial '{sizes.idxmax()}'. List "
-            "every word, skipped ones too."
+            "The words file lists different numbers of words for trial '{trial}'. List every "
+            "word, skipped ones too.",
+            kind="uneven_word_lists",
+            trial=sizes.idxmax(),
         )
     row = words.groupby(["trial", words.groupby("showing").cumcount()], sort=False).ngroup()
     words, kinds = own.in_word_list(words.assign(row=row), row)
@@ -193,13 +228,17 @@ def _on_listed_texts(rows: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) ->
             source = source.fillna(showings[key].merge(options, "left", on=key)["showing"])
     if source.isna().all():
         raise InputError(
-            f"No trial of {rows.index[0][0]} is in the words file. Name the column that identifies "
-            "the text in each with --column trial=COLUMN and --column words.trial=COLUMN."
+            "No trial of {file} is in the words file. Name the column that identifies the text in "
+            "each with {trial_column} and {words_trial_column}.",
+            kind="no_trial_in_words_file",
+            file=rows.index[0][0],
+            trial_column=Option("columns", "trial=COLUMN"),
+            words_trial_column=Option("columns", "words.trial=COLUMN"),
         )
     known = source.notna().to_numpy()
     strangers = listing(showings.get("trial", showings["subject"])[~known].unique())
     reason = f"the words file lacks the trials {strangers}"
-    rows = ledger.without("fixations", rows, pd.Series(~known[own]), reason, "Warning: ")
+    rows = ledger.without("fixations", rows, pd.Series(~known[own]), reason, warning=True)
     showings = showings[known].assign(showing=source[known].astype(int))
     showings["trial"] = showings["showing"].map(listed["trial"])
     showings["reading"] = trials.number_readings(showings)

@@ -21,6 +21,7 @@ from dyslexcore.importing.ledger import Batch, Ledger
 from dyslexcore.importing.precedent import Precedent
 from dyslexcore.importing.questions import Part, Question, UnansweredError
 from dyslexcore.importing.reader import Reader
+from dyslexcore.messages import Note, Option
 
 
 @dataclass(frozen=True)
@@ -105,27 +106,49 @@ def _check_choices(choices: Choices, ledger: Ledger) -> None:
             ledger.questions.append(column_questions.stale_column(key, column, ledger.batches))
     for column in choices.keep:
         if not any(find_header(head, column) for head in heads):
-            ledger.notes.append(f"Warning: there is no column '{column}' to keep or ignore.")
+            ledger.notes.append(
+                Note(
+                    "there is no column '{column}' to keep or ignore.",
+                    kind="no_column_to_keep",
+                    warning=True,
+                    column=column,
+                )
+            )
 
 
 def _check_roles(unnamed: list[Batch], reader: Reader) -> None:
     """`unnamed` are the files whose role the user did not say."""
     words, fixations = (reader.batches(role) for role in RECORDED)
     if not unnamed:
-        raise InputError("No recordings were given. Add a report or a table of them.")
+        raise InputError(
+            "No recordings were given. Add a report or a table of them.", kind="no_recordings"
+        )
     if words and fixations:
         name = words[0].names[0]
         reader.ledger.questions.append(
             Question(
-                f"{listing(fixations[0].names, 2)} has fixations, and {name} has measures of "
-                "words. Is the second to give its text alone?",
-                "If so, give it with --words; otherwise import them separately.",
+                Note(
+                    "{fixation_files} has fixations, and {name} has measures of words. Is the "
+                    "second to give its text alone?",
+                    kind="fixations_and_measures",
+                    fixation_files=listing(fixations[0].names, 2),
+                    name=name,
+                ),
+                Note(
+                    "If so, give it with {words_option}; otherwise import them separately.",
+                    kind="remedy",
+                    words_option=Option("words"),
+                ),
                 (Part("the text alone", "words", "", {name: name}, name),),
             )
         )
     elif not words and not fixations:
         batch = max(unnamed, key=lambda batch: len(batch.head))
-        start = f"No recordings were recognised in {listing(batch.names, 2)}."
+        start = Note(
+            "No recordings were recognised in {files}.",
+            kind="no_recordings_recognised",
+            files=listing(batch.names, 2),
+        )
         reader.ledger.questions.append(
             column_questions.lacking_columns(batch, batch.head, "recordings", start)
         )

@@ -12,6 +12,7 @@ from dyslexcore.importing.headers import header_key
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.precedent import Precedent
 from dyslexcore.importing.questions import Part, Question
+from dyslexcore.messages import Note, Option
 
 UNKNOWN = {*MISSING, "unknown", "?"}
 DYSLEXIA_NAMES = {"dyslexia", "dyslexic", "dys"}
@@ -46,7 +47,7 @@ def settle(
         found = _meanings(set(map(value_key, spellings)) - UNKNOWN, choices, header)
         if found:
             names = listing((name for batch in batches for name in batch.names), 2)
-            ledger.questions.append(_question(f"{names}, column '{header}',", found, choices))
+            ledger.questions.append(_question(names, header, found, choices))
         codes[role] = {value: CODES[name] for value, name in found.items() if name in CODES}
         controls += [value for value, name in found.items() if name == "control"]
     _note_absent({value_key(cell) for own in cells.values() for cell in own}, choices, ledger)
@@ -58,11 +59,24 @@ def settle(
 def _note_absent(values: set[str], choices: Choices, ledger: Ledger) -> None:
     for value in choices.leave_out:
         if values and value_key(value) not in values:
-            ledger.notes.append(f"No subject has the label '{value}' that was to be left out.")
+            ledger.notes.append(
+                Note(
+                    "No subject has the label '{value}' that was to be left out.",
+                    kind="no_label_to_leave_out",
+                    value=value,
+                )
+            )
     if values and choices.positive and not values & set(map(value_key, choices.positive)):
-        start = "No" if choices.control else "Warning: no"
-        given = listing(map(repr, choices.positive))
-        ledger.notes.append(f"{start} subject in these files has the label {given} of dyslexia.")
+        is_doubtful = not choices.control
+        ledger.notes.append(
+            Note(
+                ("no" if is_doubtful else "No")
+                + " subject in these files has the label {labels} of dyslexia.",
+                kind="no_subject_with_dyslexia",
+                warning=is_doubtful,
+                labels=listing(map(repr, choices.positive)),
+            )
+        )
 
 
 def _meanings(values: Collection[str], choices: Choices, header: str) -> dict[str, str | None]:
@@ -85,23 +99,53 @@ def _meanings(values: Collection[str], choices: Choices, header: str) -> dict[st
     return {value: said.get(value) or found.get(value) for value in sorted(values)}
 
 
-def _question(where: str, found: dict[str, str | None], choices: Choices) -> Question:
+def _question(files: str, column: str, found: dict[str, str | None], choices: Choices) -> Question:
     unclear = [value for value, meaning in found.items() if meaning is None]
     parts = tuple(
         Part(value, "labels", value, MEANINGS, meaning or _likely(value))
         for value, meaning in found.items()
     )
-    text = f"{where} has the labels {listing(found)}."
+    text = Note(
+        "{files}, column '{column}', has the labels {labels}.",
+        kind="labels_found",
+        files=files,
+        column=column,
+        labels=listing(found),
+    )
     if not unclear:
-        return Question(text, "", parts, blocking=False)
+        return Question(text, None, parts, blocking=False)
     remedy = (
-        "Name each with --positive, --control or --leave-out."
+        Note(
+            "Name each with {positive_option}, {control_option} or {leave_out_option}.",
+            kind="remedy",
+            positive_option=Option("positive"),
+            control_option=Option("control"),
+            leave_out_option=Option("leave_out"),
+        )
         if choices.positive
-        else "Name the value that means dyslexia with --positive, and any others with --control "
-        "or --leave-out, or say that this is no label with --column label=."
+        else Note(
+            "Name the value that means dyslexia with {positive_option}, and any others with "
+            "{control_option} or {leave_out_option}, or say that this is no label with "
+            "{no_label_column}.",
+            kind="remedy",
+            positive_option=Option("positive"),
+            control_option=Option("control"),
+            leave_out_option=Option("leave_out"),
+            no_label_column=Option("columns", "label="),
+        )
     )
     verb = "does" if len(unclear) == 1 else "do"
-    return Question(f"{text} What {verb} {listing(map(repr, unclear))} mean?", remedy, parts)
+    return Question(
+        Note(
+            "{text} What {verb} {labels} mean?",
+            kind="unclear_labels",
+            text=text,
+            verb=verb,
+            labels=listing(map(repr, unclear)),
+        ),
+        remedy,
+        parts,
+    )
 
 
 def _positives(said: dict[str, str]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,7 @@ from dyslexcore.importing.fields import CONTENTS, OWN, RECORDED, title
 from dyslexcore.importing.questions import Question, UnansweredError
 from dyslexcore.importing.recognition import Layout
 from dyslexcore.importing.tables import UNNAMED
-
-EMPTY = "it is empty"
+from dyslexcore.messages import Note
 
 
 @dataclass(eq=False)
@@ -55,7 +55,7 @@ class Ledger:
     """`kinds` has what each own column became, and `unused` why a column or field was dropped,
     both under its role and its name in the rows."""
 
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     batches: list[Batch] = field(default_factory=list)
     sheets: list[str] = field(default_factory=list)
@@ -74,8 +74,10 @@ class Ledger:
         self._rows_read[role] += len(times)
         self._ms_read[role] = self._ms_read.get(role, 0.0) + float(times.sum())
 
-    def leave_out(self, role: str, reason: str, times: pd.Series, note: str | None = "") -> None:
-        """`times` is indexed by file and row. `note` starts the note; with None there is none."""
+    def leave_out(
+        self, role: str, reason: str, times: pd.Series, *, noted: bool = True, warning: bool = False
+    ) -> None:
+        """`times` is indexed by file and row. What is not `noted` is only in the account."""
         if times.empty:
             return
         file, row = times.index[0]
@@ -83,22 +85,40 @@ class Ledger:
         use = self._left_out.get((role, reason), first)
         use = use._replace(rows=use.rows + len(times), ms=use.ms + float(times.sum()))
         self._left_out[role, reason] = use
-        if note is not None:
+        if noted:
             at = self._note_of.setdefault((role, reason), len(self.notes))
-            counted = f"{use.rows:,} rows" if use.rows > 1 else "1 row"
-            self.notes[at : at + 1] = [
-                f"{note}{counted} of {use.contents} {'were' if use.rows > 1 else 'was'} left out, "
-                f"since {reason}."
-            ]
+            note = Note(
+                ("{rows:,} rows of {contents} were" if use.rows > 1 else "1 row of {contents} was")
+                + " left out, since {reason}.",
+                kind="rows_left_out",
+                warning=warning,
+                rows=use.rows,
+                contents=use.contents,
+                reason=reason,
+            )
+            self.notes[at : at + 1] = [note]
 
     def without(
-        self, role: str, rows: pd.DataFrame, unwanted: pd.Series, reason: str, note: str | None = ""
+        self,
+        role: str,
+        rows: pd.DataFrame,
+        unwanted: pd.Series,
+        reason: str,
+        *,
+        noted: bool = True,
+        warning: bool = False,
     ) -> pd.DataFrame:
         if not unwanted.any():
             return rows
         if unwanted.all() and role in RECORDED:
-            raise InputError(f"No row of {rows.index[0][0]} would be left, since {reason}.")
-        self.leave_out(role, reason, milliseconds(rows[unwanted.to_numpy()]), note)
+            raise InputError(
+                "No row of {file} would be left, since {reason}.",
+                kind="no_rows_left",
+                file=rows.index[0][0],
+                reason=reason,
+            )
+        times = milliseconds(rows[unwanted.to_numpy()])
+        self.leave_out(role, reason, times, noted=noted, warning=warning)
         return rows[~unwanted.to_numpy()]
 
     def row_uses(self, role: str, rows: int, ms: float) -> tuple[RowUse, ...]:
@@ -114,36 +134,38 @@ class Ledger:
             )
             if kind == role and (used.rows != rows or not np.isclose(used.ms, ms, 1e-9, 1e-3)):
                 raise InputError(
-                    f"The import does not add up: {used.rows:,} rows with {used.ms:,.0f} ms went "
-                    f"in, and {rows:,} with {ms:,.0f} ms came out. Nothing was stored. This is a "
-                    "fault in dyslexcore; please report it with the files' headers."
+                    "The import does not add up: {rows_in:,} rows with {ms_in:,.0f} ms went in, "
+                    "and {rows:,} with {ms:,.0f} ms came out. Nothing was stored. This is a fault "
+                    "in dyslexcore; please report it with the files' headers.",
+                    kind="import_does_not_add_up",
+                    rows_in=used.rows,
+                    ms_in=used.ms,
+                    rows=rows,
+                    ms=ms,
                 )
             uses += [read, used, *left]
         return tuple(uses)
 
     def column_uses(self, dataset: Dataset) -> tuple[ColumnUse, ...]:
         return tuple(
-            ColumnUse(
-                listing(batch.names, 2),
-                CONTENTS[batch.layout.role],
-                header,
-                *self._fate(batch.layout, header, dataset),
-            )
-            for batch in self.batches
-            for header in batch.headers
+            self._use(batch, header, dataset) for batch in self.batches for header in batch.headers
         )
 
-    def _fate(self, layout: Layout, header: str, dataset: Dataset) -> tuple[str, str]:
-        role, fields = layout.role, layout.used().get(header, [])
+    def _use(self, batch: Batch, header: str, dataset: Dataset) -> ColumnUse:
+        role, fields = batch.layout.role, batch.layout.used().get(header, [])
+        use = partial(ColumnUse, listing(batch.names, 2), CONTENTS[role], header)
         serving = [
-            "to choose rows" if name.startswith("_") else title(name)
+            name
             for name in fields
             if (role, name) not in self.unused and (name not in MEASURES or name in dataset.units)
         ]
         kind = self.kinds.get((role, OWN + header))
         if serving:
-            return "used", ", ".join(serving + ([KINDS[kind]] if kind else []))
+            titles = ["to choose rows" if name.startswith("_") else title(name) for name in serving]
+            detail = ", ".join(titles + ([KINDS[kind]] if kind else []))
+            return use("used", detail, is_label="label" in serving)
         if kind:
-            return "kept", KINDS[kind]
+            return use("kept", KINDS[kind])
         reasons = (self.unused.get((role, name)) for name in (OWN + header, *fields))
-        return "ignored", next(filter(None, reasons), EMPTY)
+        reason = next(filter(None, reasons), None)
+        return use("ignored", reason or "it is empty", is_empty=reason is None)

@@ -13,12 +13,13 @@ from dyslexcore.importing.cells import is_endless
 from dyslexcore.importing.consistency import place
 from dyslexcore.importing.fields import FIELDS, OWN
 from dyslexcore.importing.ledger import Ledger
+from dyslexcore.messages import Note
 
 ABOUT_TEXT = re.compile(r"length|länge|(^|_)len$|freq|surpris|predictab|cloze", re.IGNORECASE)
 NOTES = {
-    "fact": "Kept as facts about subjects, not as measures",
-    "property": "Kept as properties of the text, not as measures",
-    "measure": "Kept as your own measures",
+    "fact": "Kept as facts about subjects, not as measures: {columns}.",
+    "property": "Kept as properties of the text, not as measures: {columns}.",
+    "measure": "Kept as your own measures: {columns}.",
 }
 
 
@@ -87,15 +88,23 @@ class OwnColumns:
     def kept(self, role: str, rows: pd.DataFrame, kinds: dict[str, str]) -> pd.DataFrame:
         """Record the kinds, and empty what no model or chart could take."""
         self.ledger.kinds |= {(role, name): kind for name, kind in kinds.items()}
-        for kind, start in NOTES.items():
+        for kind, template in NOTES.items():
             names = [header_of(name) for name in kinds if kinds[name] == kind]
             if names and role in ("recordings", "fixations"):
-                self.ledger.notes.append(f"{start}: {listing(names, 30)}.")
+                self.ledger.notes.append(
+                    Note(template, kind=f"kept_as_{kind}", columns=listing(names, 30))
+                )
         for name in kinds:
             if rows[name].dtype.kind == "f" and (endless := is_endless(rows[name])).any():
                 self.ledger.notes.append(
-                    f"Warning: '{header_of(name)}' is infinite or too large on {endless.sum():,} "
-                    "rows, and was left empty there."
+                    Note(
+                        "'{column}' is infinite or too large on {count:,} rows, and was left "
+                        "empty there.",
+                        kind="endless_values_emptied",
+                        warning=True,
+                        column=header_of(name),
+                        count=endless.sum(),
+                    )
                 )
                 rows = rows.assign(**{name: rows[name].mask(endless.to_numpy())})
         return rows
@@ -114,17 +123,30 @@ class OwnColumns:
     def _check_measure(self, rows: pd.DataFrame, name: str) -> None:
         header, values = header_of(name), rows[name]
         if values.dtype.kind != "f":
-            raise InputError(f"Column '{header}' holds text, so it cannot be a measure.")
+            raise InputError(
+                "Column '{column}' holds text, so it cannot be a measure.",
+                kind="text_as_measure",
+                column=header,
+            )
         if (endless := is_endless(values)).any():
             raise InputError(
-                f"{place(rows[endless.to_numpy()])}, column '{header}': "
-                f"{values[endless].iloc[0]:g} is too large to be true. Correct it or leave it "
-                "empty."
+                "{place}, column '{column}': {value:g} is too large to be true. Correct it or "
+                "leave it empty.",
+                kind="too_large",
+                place=place(rows[endless.to_numpy()]),
+                column=header,
+                value=values[endless].iloc[0],
             )
         if not self.said(header) and (doubt := _doubt(rows, name)):
             self.ledger.notes.append(
-                f"Warning: models will read '{header}', but {doubt}. If it is no measure of "
-                "reading, have it ignored."
+                Note(
+                    "models will read '{column}', but {doubt}. If it is no measure of reading, "
+                    "have it ignored.",
+                    kind="doubtful_measure",
+                    warning=True,
+                    column=header,
+                    doubt=doubt,
+                )
             )
 
     def _why_ignored(self, rows: pd.DataFrame, name: str) -> str:

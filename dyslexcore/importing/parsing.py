@@ -11,6 +11,7 @@ from dyslexcore.importing.headers import milliseconds_in
 from dyslexcore.importing.ledger import Ledger, milliseconds
 from dyslexcore.importing.recognition import FIXATION_EVENT, Layout
 from dyslexcore.importing.tables import Table
+from dyslexcore.messages import Option
 
 WORD_UNITS = ("word", "sub-line")  # rows of any other `unit` are lines, sentences or characters
 TIMES = ("duration", *FIXATION_TIMES)
@@ -41,8 +42,14 @@ def wanted_rows(table: Table, layout: Layout, ledger: Ledger) -> tuple[Table, pd
         if name in fields:
             others = ~fields[name].str.fullmatch(pattern, case=False)
             if others.all():
-                remedy = f"Export {kind}s, or use --column {name}=."
-                table.refuse(layout.headers[name][0], others, f"is not '{kind}'. {remedy}")
+                table.refuse(
+                    layout.headers[name][0],
+                    others,
+                    "is not '{wanted}'. Export {wanted}s, or use {no_column}.",
+                    kind="wrong_kind_of_rows",
+                    wanted=kind,
+                    no_column=Option("columns", f"{name}="),
+                )
             for value in fields.loc[others & wanted, name].unique():
                 called = f"'{value}'" if value else "empty"
                 reason = f"the {title(name)} is {called}, not a {kind}"
@@ -50,7 +57,11 @@ def wanted_rows(table: Table, layout: Layout, ledger: Ledger) -> tuple[Table, pd
     for reason, test in layout.format.leaves_out.items():
         leave_out(test(fields[wanted]), reason)
     if not wanted.any():
-        raise InputError(f"{table.name} has no row on a text. Check its export.")
+        raise InputError(
+            "{file} has no row on a text. Check its export.",
+            kind="no_rows_on_text",
+            file=table.name,
+        )
     return table.where(wanted), times[wanted]
 
 
@@ -92,16 +103,33 @@ def _times(table: Table, layout: Layout) -> pd.DataFrame:
 
 
 def _check_time(table: Table, header: str, values: pd.Series) -> None:
-    table.refuse(header, values < 0, "is negative. Leave a missing value empty.")
+    table.refuse(
+        header, values < 0, "is negative. Leave a missing value empty.", kind="negative_value"
+    )
     if (typical := values[values > 0].median()) > 0:
         unit = "seconds" if typical < 10 else "microseconds"
         odd = (values > 0) & (not 10 <= typical < 50_000)
-        remedy = "Give durations in milliseconds, or end the header in [s] or [μs]."
-        table.refuse(header, odd, f"looks like {unit}. {remedy}")
+        table.refuse(
+            header,
+            odd,
+            "looks like {unit}. Give durations in milliseconds, or end the header in [s] or [μs].",
+            kind="wrong_time_unit",
+            unit=unit,
+        )
     if (brief := values.between(1, 10, "left")).any():
         grouped = brief & table.cells[header].str.fullmatch(r"\d[.,]\d{3}")
-        table.refuse(header, grouped, "looks like thousands. Save it without thousands separators.")
-    table.refuse(header, values > LONGEST_MS, "is over an hour. Correct it or leave it empty.")
+        table.refuse(
+            header,
+            grouped,
+            "looks like thousands. Save it without thousands separators.",
+            kind="thousands_separator",
+        )
+    table.refuse(
+        header,
+        values > LONGEST_MS,
+        "is over an hour. Correct it or leave it empty.",
+        kind="too_long",
+    )
 
 
 def _field(table: Table, name: str, headers: tuple[str, ...], layout: Layout) -> pd.Series:
@@ -113,12 +141,22 @@ def _field(table: Table, name: str, headers: tuple[str, ...], layout: Layout) ->
         subjects = _ids(table, headers)
         distinct = set(subjects.unique())
         stray = [one for one in distinct if one[-1:] in ".,;" and one[:-1] in distinct]
-        table.refuse(header, subjects.isin(stray), "also occurs without its last mark. Use one id.")
+        table.refuse(
+            header,
+            subjects.isin(stray),
+            "also occurs without its last mark. Use one id.",
+            kind="stray_mark_in_id",
+        )
         return subjects
     if name in IDS:
         return _ids(table, headers)
     if len(headers) > 1:
-        raise InputError(f"Only {listing(IDS)} can join columns with +, and {name} cannot.")
+        raise InputError(
+            "Only {joinable} can join columns with +, and {name} cannot.",
+            kind="cannot_join_columns",
+            joinable=listing(IDS),
+            name=name,
+        )
     if name == "label":
         values = table.cells[header]
         return values.map({cell: value_key(cell) for cell in values.unique()})
@@ -134,7 +172,9 @@ def _field(table: Table, name: str, headers: tuple[str, ...], layout: Layout) ->
         return _flag(table, header)
     values = _quantity(table, name, header)
     if name.endswith("duration") or (name in MEASURES and MEASURES[name].unit == "count"):
-        table.refuse(header, values < 0, "is negative. Leave a missing value empty.")
+        table.refuse(
+            header, values < 0, "is negative. Leave a missing value empty.", kind="negative_value"
+        )
     return values
 
 
@@ -153,7 +193,9 @@ def _flag(table: Table, header: str) -> pd.Series:
     values = table.cells[header]
     meanings = {"1": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "false": 0.0, "no": 0.0}
     flags = values.map({cell: meanings.get(value_key(cell), np.nan) for cell in values.unique()})
-    table.refuse(header, flags.isna() & ~cells.is_missing(values), "is neither 0 nor 1.")
+    table.refuse(
+        header, flags.isna() & ~cells.is_missing(values), "is neither 0 nor 1.", kind="not_a_flag"
+    )
     return flags.astype(float)
 
 
@@ -165,7 +207,9 @@ def _area(table: Table, header: str) -> pd.Series:
     text = listed.mask(cells.is_missing(listed))
     if not text.str.contains("[A-Za-z]", na=False).mean() > 0.5 * text.notna().mean():
         numbers = cells.numbers(table, header)
-        table.refuse(header, numbers % 1 > 0, "is not a whole number. Correct it.")
+        table.refuse(
+            header, numbers % 1 > 0, "is not a whole number. Correct it.", kind="not_a_whole_number"
+        )
         return numbers.mask(numbers < 0)
     spaced = text.str.casefold().str.replace(r"[\W_]*0*(\d+)[\W_]*", r" \1 ", regex=True)
     return spaced.str.strip()

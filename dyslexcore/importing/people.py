@@ -6,6 +6,7 @@ from dyslexcore.errors import InputError, listing
 from dyslexcore.importing.consistency import one_value, place
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.own_columns import OwnColumns, header_of, own_names
+from dyslexcore.messages import Note
 
 
 def split_people(
@@ -27,21 +28,35 @@ def split_people(
         if name in stated:
             people[name] = one_value(stated, ["subject"], name, "Give each subject one.")
     if len(unlabelled := people.index[people["label"].isna()]):
-        notes.append(f"Subjects without a label, left out of training: {listing(unlabelled)}.")
+        notes.append(
+            Note(
+                "Subjects without a label, left out of training: {subjects}.",
+                kind="unlabelled_subjects",
+                subjects=listing(unlabelled),
+            )
+        )
     return rows.drop(columns=moved), people.reset_index(names="subject")
 
 
-def _without_slips(stated: pd.DataFrame, name: str, notes: list[str]) -> pd.Series:
+def _without_slips(stated: pd.DataFrame, name: str, notes: list[Note]) -> pd.Series:
     """Which of a subject's two values is the slip is not ours to guess."""
     unsteady = (stated.groupby("subject")[name].transform("nunique") > 1).to_numpy()
     if unsteady.any():
         differing = stated[unsteady].dropna(subset=name).drop_duplicates(["subject", name])
         first = differing[differing["subject"] == differing["subject"].iloc[0]]
         notes.append(
-            f"Warning: '{header_of(name)}' has several values for "
-            f"{listing(differing['subject'].unique())}, such as {first[name].iloc[0]} "
-            f"({place(first)}) and {first[name].iloc[1]} ({place(first, 1)}). It was left empty "
-            "for them."
+            Note(
+                "'{column}' has several values for {subjects}, such as {value} ({place}) and "
+                "{other_value} ({other_place}). It was left empty for them.",
+                kind="unsteady_fact",
+                warning=True,
+                column=header_of(name),
+                subjects=listing(differing["subject"].unique()),
+                value=first[name].iloc[0],
+                place=place(first),
+                other_value=first[name].iloc[1],
+                other_place=place(first, 1),
+            )
         )
     return stated[name].mask(unsteady)
 
@@ -56,13 +71,21 @@ def _recorded_only(listed: pd.DataFrame, recorded: pd.Index, ledger: Ledger) -> 
     for at, subject in enumerate(strangers["subject"]):
         if twin := unlisted.get(loosely(subject)):
             raise InputError(
-                f"{place(strangers, at)}: subject '{subject}' is '{twin}' in the recordings. "
-                "Spell it the same in both; spreadsheets drop leading zeros."
+                "{place}: subject '{subject}' is '{twin}' in the recordings. Spell it the same in "
+                "both; spreadsheets drop leading zeros.",
+                kind="subject_spelled_differently",
+                place=place(strangers, at),
+                subject=subject,
+                twin=twin,
             )
     if len(strangers) == len(listed):
         raise InputError(
-            f"{listed.index[0][0]} names none of the recorded subjects ({listing(recorded, 3)}); "
-            f"it has {listing(listed['subject'], 3)}. Use the same ids in both."
+            "{file} names none of the recorded subjects ({recorded}); it has {listed}. Use the "
+            "same ids in both.",
+            kind="no_subject_in_common",
+            file=listed.index[0][0],
+            recorded=listing(recorded, 3),
+            listed=listing(listed["subject"], 3),
         )
     reason = f"there is no recording of {listing(strangers['subject'].unique())}"
     return ledger.without("subjects", listed, is_stranger, reason)

@@ -7,6 +7,7 @@ from dyslexcore.errors import listing
 from dyslexcore.importing import trials
 from dyslexcore.importing.consistency import place
 from dyslexcore.importing.ledger import milliseconds
+from dyslexcore.messages import Note
 
 LONG_GAP = 30
 LINE_STARTS = 5  # ids such as 201, 202 begin a line or a text
@@ -16,7 +17,7 @@ def text_key(rows: pd.DataFrame) -> list[str]:
     return [name for name in ("trial", "sentence") if name in rows]
 
 
-def without_gaps(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def without_gaps(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     """Ids that start at 101, or jump there, do not stand for a hundred skipped words."""
     key = [*text_key(rows)[:1], "position"]
     ids = rows[key].dropna().drop_duplicates().sort_values("position", ignore_index=True)
@@ -31,8 +32,12 @@ def without_gaps(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     surplus = (gap - (in_line - 1).clip(lower=0).where(coded, 0)).where(void, 0)
     ids["surplus"] = surplus.groupby(text).cumsum().astype("int64")
     notes.append(
-        f"Areas' ids jump to numbers such as {ids['position'][void].iloc[0]:.0f}, which were not "
-        "taken for skipped words."
+        Note(
+            "Areas' ids jump to numbers such as {example:.0f}, which were not taken for skipped "
+            "words.",
+            kind="area_ids_jump",
+            example=ids["position"][void].iloc[0],
+        )
     )
     shift = rows[key].merge(ids, "left", on=key)["surplus"].to_numpy()
     return rows.assign(position=rows["position"] - shift)
@@ -52,7 +57,7 @@ def offsets(spans: pd.DataFrame, across_trials: bool) -> tuple[pd.Series, bool]:
     return pd.Series(start, spans.index), False
 
 
-def parted(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def parted(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     """Where words share a number, and as many are unused, the rows' order decides."""
     key = text_key(rows)
     if not key or "word" not in rows:
@@ -72,14 +77,21 @@ def parted(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         shared = words[words.duplicated("position", keep=False)]
         unused = sorted(set(words["number"]) - set(words["position"]))
         notes.append(
-            f"Warning: in the text '{shared[key[-1]].iloc[0]}', "
-            f"{listing(map(repr, shared['word']))} share a position ({place(shared)}), and "
-            f"{listing(unused)} is unused. They were numbered in the order of their rows."
+            Note(
+                "in the text '{text}', {words} share a position ({place}), and {unused} is "
+                "unused. They were numbered in the order of their rows.",
+                kind="shared_position",
+                warning=True,
+                text=shared[key[-1]].iloc[0],
+                words=listing(map(repr, shared["word"])),
+                place=place(shared),
+                unused=listing(unused),
+            )
         )
     return rows.assign(position=positions)
 
 
-def with_repeats_numbered(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def with_repeats_numbered(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     """A few trials whose every word has two rows, with other values, were shown twice.
 
     Where most are, the cause is another, such as a missing column, and is refused later.
@@ -100,7 +112,13 @@ def with_repeats_numbered(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         return rows
     reading = by_word.cumcount().to_numpy() + 1
     notes.append(
-        f"Warning: {again.sum()} trials occur again for their subject, with other values (from "
-        f"{place(rows[reading > 1])}). They were taken as second readings, in the rows' order."
+        Note(
+            "{count} trials occur again for their subject, with other values (from {place}). They "
+            "were taken as second readings, in the rows' order.",
+            kind="repeated_trials",
+            warning=True,
+            count=again.sum(),
+            place=place(rows[reading > 1]),
+        )
     )
     return rows.assign(reading=reading)

@@ -7,7 +7,6 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import LEADING_COLUMNS, MEASURES, TEXT_KEY
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import LABEL_LISTS, Choices
-from dyslexcore.importing.fields import title
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Precedent:
         saved = dataset.accounts[-1].choices if dataset.accounts else {}
         uses = [use for account in dataset.accounts for use in account.column_uses]
         ignored = {use.column: "ignored" for use in uses if use.fate == "ignored"}
-        labels = {use.column for use in uses if title("label") in use.detail.split(", ")}
+        labels = {use.column for use in uses if use.is_label}
         return cls(
             dataset, Choices().overridden(**saved), ignored | _kinds(dataset), frozenset(labels)
         )
@@ -38,8 +37,11 @@ class Precedent:
         strict = self.dataset.strict_first_pass
         if given.strict_first_pass not in (None, strict):
             raise InputError(
-                f"'{self.dataset.name}' has {'the' if strict else 'not the'} strict first pass, "
-                "and added subjects need the same. Import under another name to change it."
+                ("'{dataset}' has the" if strict else "'{dataset}' has not the")
+                + " strict first pass, and added subjects need the same. Import under another "
+                "name to change it.",
+                kind="different_first_pass",
+                dataset=self.dataset.name,
             )
         settled = dataclasses.replace(
             self.choices, encoding=None, language=None, positive=(), control=(), leave_out=()

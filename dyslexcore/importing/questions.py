@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dyslexcore.errors import InputError
+from dyslexcore.messages import Note, Option, in_sequence
 
 
 @dataclass(frozen=True)
@@ -25,25 +26,33 @@ class Question:
     """`remedy` names the options that answer it. One that is not `blocking` has an answer
     already, which the user may change."""
 
-    text: str
-    remedy: str
+    text: Note
+    remedy: Note | None
     parts: tuple[Part, ...]
     blocking: bool = True
 
 
 class UnansweredError(InputError):
-    """The import cannot go on before these questions are answered."""
+    """The import cannot go on before its `questions` are answered."""
 
     def __init__(self, questions: Iterable[Question]) -> None:
-        super().__init__("\n".join(f"{one.text} {one.remedy}" for one in questions))
+        self.questions = tuple(questions)
+        asked = (
+            in_sequence([one.text, one.remedy or ""], kind=one.text.kind) for one in self.questions
+        )
+        super().__init__(in_sequence(asked, "\n", kind="unanswered_questions"))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.questions,)
 
 
 def column_part(title: str, key: str, headers: Iterable[str], proposed: str | None) -> Part:
     return Part(title, "columns", key, {"": "none", **{name: name for name in headers}}, proposed)
 
 
-def column_options(parts: Iterable[Part]) -> str:
-    """The proposed columns, as they are typed on the command line."""
+def column_options(parts: Iterable[Part]) -> Note:
+    """The proposed columns, quoted as they are typed on the command line."""
     typed = (shlex.quote(f"{part.key}={part.proposed}") for part in parts if part.proposed)
     # Double quotes work in Windows' shells too.
-    return " ".join(f"--column {text}".replace("'", '"') for text in typed)
+    options = (Option("columns", text.replace("'", '"')) for text in typed)
+    return in_sequence(options, kind="proposed_columns")

@@ -21,7 +21,6 @@ from dyslexcore.importing.tables import UNNAMED, Delimited, Table
 HEAD_ROWS = 200
 JUDGED_ROWS = 5000
 MUST_AGREE = ("trial", "sentence", "reading", "order", "position", "index", "start")
-VARIES = "it varies within a subject"
 
 
 @dataclass
@@ -35,6 +34,7 @@ class Reader:
     labels: dict[str, set[str]] = field(default_factory=dict)
     _batches: dict[tuple, Batch] = field(default_factory=dict)
     _names: set[str] = field(default_factory=set)
+    _varying: set[str] = field(default_factory=set)
     _row_count: int = 0
 
     def read(self, source: Source, role: str | None = None) -> None:
@@ -52,11 +52,13 @@ class Reader:
             lacking = [rows.index[0][0] for rows in parts if key not in rows]
             if 0 < len(lacking) < len(parts):
                 raise InputError(
-                    f"{listing(lacking)}: no column '{key}', which the other files have. Add it."
+                    "{files}: no column '{key}', which the other files have. Add it.",
+                    kind="column_in_some_files",
+                    files=listing(lacking),
+                    key=key,
                 )
-        varying = [name for (_, name), why in self.ledger.unused.items() if why == VARIES]
         rows = pd.concat(parts).drop(
-            columns=varying if role == "fixations" else [], errors="ignore"
+            columns=list(self._varying) if role == "fixations" else [], errors="ignore"
         )
         mixed = [name for name in rows if name.startswith(OWN) and rows[name].dtype == object]
         return rows.assign(**{name: cells.as_text(rows[name]) for name in mixed})
@@ -128,7 +130,7 @@ class Reader:
         batch = self._batches[key] = Batch(layout, head, [text.name])
         self.ledger.batches.append(batch)
         if layout.lacking():
-            unknown = "" if text.has_known_header() else text.no_known_header()
+            unknown = None if text.has_known_header() else text.no_known_header()
             self.ledger.questions.append(
                 column_questions.lacking_columns(batch, rows, role, unknown)
             )
@@ -150,7 +152,7 @@ class Reader:
         ):
             if rows:
                 self.ledger.read(role, times := pd.concat({text.name: pd.Series(0.0, rows)}))
-                self.ledger.leave_out(role, reason, times, note=None)
+                self.ledger.leave_out(role, reason, times, noted=False)
 
     def _doubtful(self, twins: list[str], layout: Layout) -> list[str]:
         """A tracker's own spelling, or the user's word, tells two columns apart."""
@@ -192,7 +194,8 @@ class Reader:
                 and self.kind_of(header) is None
                 and table.cells[header].groupby(rows["subject"]).nunique().max() > 1
             ):
-                self.ledger.unused["fixations", OWN + header] = VARIES
+                self.ledger.unused["fixations", OWN + header] = "it varies within a subject"
+                self._varying.add(OWN + header)
             elif layout.role == "subjects" or layout.format.own_measures == "all":
                 own[OWN + header] = cells.numbers_or_text(table, header)
             else:

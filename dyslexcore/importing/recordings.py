@@ -11,6 +11,7 @@ from dyslexcore.errors import listing
 from dyslexcore.importing import trials
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.questions import Part, Question
+from dyslexcore.messages import Note, Option, in_sequence
 
 # p1_a, p1a, p1_2 and anna_post; but P01 and sub_12 are whole names.
 SITTING = re.compile(r"(.*\d)(?:[_\-. ]+\w{1,8}|[^\W\d_])|(.+)[_\-. ]+[^\W\d_]{1,8}\d?")
@@ -21,7 +22,9 @@ def one_eye(rows: pd.DataFrame, role: str, chosen: str | None, ledger: Ledger) -
     """Where a trial has rows of both eyes, those of the chosen one."""
     if "eye" not in rows:
         if chosen:
-            ledger.notes.append("No column names the eye, so all rows were used.")
+            ledger.notes.append(
+                Note("No column names the eye, so all rows were used.", kind="no_eye_column")
+            )
         return rows
     eyes = rows["eye"].map({cell: _side(cell) for cell in rows["eye"].dropna().unique()})
     rows = rows.drop(columns="eye")
@@ -31,12 +34,17 @@ def one_eye(rows: pd.DataFrame, role: str, chosen: str | None, ledger: Ledger) -
     if not both.any():
         return rows
     sides = sorted(eyes[both].dropna().unique())
+    either = in_sequence((Option("eye", side) for side in sides), " or ", kind="alternatives")
     chosen = _side(chosen) if chosen and _side(chosen) in sides else None
     ledger.questions.append(
         Question(
-            f"{rows[both.to_numpy()].index[0][0]} has rows for both eyes, which would count the "
-            "reading twice. Which eye is to be used?",
-            f"Choose with {' or '.join(f'--eye {side}' for side in sides)}.",
+            Note(
+                "{file} has rows for both eyes, which would count the reading twice. Which eye is "
+                "to be used?",
+                kind="both_eyes",
+                file=rows[both.to_numpy()].index[0][0],
+            ),
+            Note("Choose with {either}.", kind="remedy", either=either),
             (Part("eye to use", "eye", "", {side: side for side in sides}, chosen),),
             blocking=chosen is None,
         )
@@ -56,7 +64,13 @@ def without_trials(
     for pattern in patterns:
         wanted = re.compile(fnmatch.translate(pattern.replace("[", "[[]")), re.IGNORECASE)
         if not (unwanted := ids.isin(list(filter(wanted.match, distinct)))).any():
-            ledger.notes.append(f"No trial is called '{pattern}', which was to be left out.")
+            ledger.notes.append(
+                Note(
+                    "No trial is called '{pattern}', which was to be left out.",
+                    kind="no_trial_to_leave_out",
+                    pattern=pattern,
+                )
+            )
         rows = ledger.without(role, rows, unwanted, f"the trials '{pattern}' were not wanted")
         ids = ids[~unwanted.to_numpy()]
     return rows
@@ -89,20 +103,40 @@ def ask_about_pairs(subjects: pd.Series, answer: bool | None, ledger: Ledger) ->
     options = {False: "a person for each recording", True: "join them"}
     ledger.questions.append(
         Question(
-            f"Are recordings such as {example} of one person?",
-            "Answer with --join-recordings or --no-join-recordings.",
+            Note(
+                "Are recordings such as {example} of one person?",
+                kind="recordings_of_one_person",
+                example=example,
+            ),
+            Note(
+                "Answer with {join} or {keep_apart}.",
+                kind="remedy",
+                join=Option("join_recordings", True),
+                keep_apart=Option("join_recordings", False),
+            ),
             (Part("recordings", "join_recordings", "", options, answer),),
             blocking=False,
         )
     )
     if answer:
         ledger.notes.append(
-            f"{len(names)} recordings were joined into {people.nunique()} subjects."
+            Note(
+                "{recordings} recordings were joined into {subjects} subjects.",
+                kind="recordings_joined",
+                recordings=len(names),
+                subjects=people.nunique(),
+            )
         )
     elif answer is None:
         ledger.notes.append(
-            "Warning: each recording was taken for a person, but these ids look like pairs: "
-            f"{listing(names[paired])}. If they are, join them (--join-recordings)."
+            Note(
+                "each recording was taken for a person, but these ids look like pairs: "
+                "{recordings}. If they are, join them ({join_recordings_option}).",
+                kind="recordings_look_paired",
+                warning=True,
+                recordings=listing(names[paired]),
+                join_recordings_option=Option("join_recordings"),
+            )
         )
 
 

@@ -43,7 +43,9 @@ def r_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
     with _reading(name, "R", R_REMEDY):
         content = _unpacked(name, content)
         if not content.startswith(WORKSPACES + SINGLE_OBJECTS):
-            raise InputError(f"{name} is no R data file. {R_REMEDY}")
+            raise InputError(
+                "{name} is no R data file. {remedy}", kind="not_r_data", name=name, remedy=R_REMEDY
+            )
         parsed = parse_data(content, altrep_constructor_dict=shorthands)
         reader = _RReader(name, parsed.extra.encoding)
         workspace = content.startswith(WORKSPACES)
@@ -54,7 +56,9 @@ def r_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
             for title, table in reader.tables(reader.decode(key), item)
         }
     if not tables:
-        raise InputError(f"{name} holds no data frame. {R_REMEDY}")
+        raise InputError(
+            "{name} holds no data frame. {remedy}", kind="no_data_frame", name=name, remedy=R_REMEDY
+        )
     return tables
 
 
@@ -70,7 +74,9 @@ def spss_table(name: str, content: bytes) -> pd.DataFrame:
         table = pd.DataFrame(rows)
     limits.require_within(name, len(table), limits.ROWS, "rows")
     if table.empty:
-        raise InputError(f"{name} holds no cases. {SPSS_REMEDY}")
+        raise InputError(
+            "{name} holds no cases. {remedy}", kind="no_cases", name=name, remedy=SPSS_REMEDY
+        )
     for column in table:
         values = table[column]
         if pd.api.types.is_string_dtype(values):
@@ -91,8 +97,13 @@ def _reading(name: str, program: str, remedy: str) -> Iterator[None]:
         raise
     except Exception as error:  # on damaged bytes the parsers fail in any way, even by assertion
         raise InputError(
-            f"{name} is damaged, is no {program} data file, or holds something that cannot be "
-            f"read ({str(error) or type(error).__name__}). {remedy}"
+            "{name} is damaged, is no {program} data file, or holds something that cannot be read "
+            "({cause}). {remedy}",
+            kind="damaged_statistics_file",
+            name=name,
+            program=program,
+            cause=str(error) or type(error).__name__,
+            remedy=remedy,
         ) from error
 
 
@@ -217,6 +228,8 @@ class _RReader:
             except (UnicodeDecodeError, LookupError):
                 continue
         raise InputError(
-            f"{self.name} has text in an unknown encoding. In R, convert it with enc2utf8() or "
-            "iconv(), and save it again."
+            "{file} has text in an unknown encoding. In R, convert it with enc2utf8() or iconv(), "
+            "and save it again.",
+            kind="unknown_r_encoding",
+            file=self.name,
         )

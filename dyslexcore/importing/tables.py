@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from dyslexcore.importing import limits
 from dyslexcore.importing.decoding import Text
 from dyslexcore.importing.files import File, Source, text_files
 from dyslexcore.importing.headers import bare_key, find_header, header_key
+from dyslexcore.messages import Note, Option
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50
@@ -41,22 +43,41 @@ class Table:
         header = self.find(*names)
         if header is None:
             raise InputError(
-                f"{self.name} has no column '{names[0]}'. Its columns are "
-                f"{listing(self.cells, 30)}. Add or rename that column."
+                "{file} has no column '{column}'. Its columns are {columns}. Add or rename that "
+                "column.",
+                kind="lacking_column",
+                file=self.name,
+                column=names[0],
+                columns=listing(self.cells, 30),
             )
         return header
 
     def where(self, rows: pd.Series) -> "Table":
         return dataclasses.replace(self, cells=self.cells[rows])
 
-    def refuse(self, header: str, bad: pd.Series, problem: str) -> None:
-        """Raise an error that points at the first cell for which `bad` holds, if any."""
-        if bad.any():
-            row = bad.idxmax()
-            value = self.cells.at[row, header]
-            cell = f"'{value[:60]}'" if value else "the empty cell"
-            others = f" ({bad.sum()} rows are like this.)" if bad.sum() > 1 else ""
-            raise InputError(f"{self.name}, column '{header}', row {row}: {cell} {problem}{others}")
+    def refuse(
+        self, header: str, bad: pd.Series, problem: str, *, kind: str = "bad_cell", **fields: Any
+    ) -> None:
+        """Raise an error that points at the first cell for which `bad` holds, if any.
+
+        `problem` ends the sentence, and is a template for `fields`.
+        """
+        if not bad.any():
+            return
+        row, count = bad.idxmax(), bad.sum()
+        cell = self.cells.at[row, header][:60]
+        raise InputError(
+            "{file}, column '{column}', row {row}: "
+            + ("'{cell}' {problem}" if cell else "the empty cell {problem}")
+            + (" ({count} rows are like this.)" if count > 1 else ""),
+            kind=kind,
+            file=self.name,
+            column=header,
+            row=row,
+            cell=cell,
+            count=count,
+            problem=Note(problem, kind=kind, **fields),
+        )
 
 
 def read_table(source: Source, known: Collection[str]) -> Table:
@@ -64,10 +85,19 @@ def read_table(source: Source, known: Collection[str]) -> Table:
     files = list(text_files(source, []))
     if len(files) != 1:
         found = listing(file.name for file in files) or "none"
-        raise InputError(f"One table is needed here, but there are: {found}. Give one alone.")
+        raise InputError(
+            "One table is needed here, but there are: {found}. Give one alone.",
+            kind="several_tables",
+            found=found,
+        )
     text = Delimited(files[0], known)
     if not text.has_known_header():
-        raise InputError(f"{text.no_known_header()} Its columns must include {listing(known)}.")
+        raise InputError(
+            "{problem} Its columns must include {columns}.",
+            kind="lacking_header",
+            problem=text.no_known_header(),
+            columns=listing(known),
+        )
     table = text.read(lambda header: find_header(known, text.twins.get(header, header)) is not None)
     text.refuse_twins(table, table.cells)
     return table
@@ -100,11 +130,14 @@ class Delimited:
     def has_known_header(self) -> bool:
         return any(map(self._is_known, self.headers))
 
-    def no_known_header(self) -> str:
+    def no_known_header(self) -> Note:
         line = ", ".join(filter(None, self._header))[:80]
-        return (
-            f"{self.name}: no header with a known column was found; the widest early line is "
-            f"'{line}'. Commas, semicolons or tabs must separate the columns."
+        return Note(
+            "{file}: no header with a known column was found; the widest early line is '{line}'. "
+            "Commas, semicolons or tabs must separate the columns.",
+            kind="no_known_header",
+            file=self.name,
+            line=line,
         )
 
     def read(self, wanted: Callable[[str], bool], most_rows: int | None = None) -> Table:
@@ -115,7 +148,9 @@ class Delimited:
             cells = pd.DataFrame(list(chunk.values()), list(chunk), dtype=object)
             parts.append(_by_column(cells, lambda distinct: list(map(str.strip, distinct))))
         if not parts:
-            raise InputError(f"{self.name} has a header but no rows. Export it again.")
+            raise InputError(
+                "{file} has a header but no rows. Export it again.", kind="no_rows", file=self.name
+            )
         cells = _by_column(pd.concat(parts), self._cleaned)
         cells.columns = pd.Index([self.headers[at] for at in kept])
         origins = {header: name for header, name in self.origins.items() if wanted(header)}
@@ -130,8 +165,13 @@ class Delimited:
         for later, first in self.twins.items():
             if {later, first} <= set(doubtful) and not said(later).equals(said(first)):
                 raise InputError(
-                    f"{self.name} has two different columns called '{first}'. Rename or remove "
-                    f"one, or name '{first}' or '{later}' with --column."
+                    "{file} has two different columns called '{first}'. Rename or remove one, or "
+                    "name '{first}' or '{later}' with {columns_option}.",
+                    kind="twin_columns",
+                    file=self.name,
+                    first=first,
+                    later=later,
+                    columns_option=Option("columns"),
                 )
 
     def _is_known(self, header: str) -> bool:
@@ -149,7 +189,7 @@ class Delimited:
 
         options = [(separator, number) for number in range(len(lines)) for separator in SEPARATORS]
         if rank(best := max(options, key=rank)) == (0, 0):
-            raise InputError(f"{self.name} is empty. Export it again.")
+            raise InputError("{file} is empty. Export it again.", kind="empty_file", file=self.name)
         return best
 
     def _records(self) -> Iterator[Record]:
@@ -169,8 +209,11 @@ class Delimited:
                 row = start + reader.line_num + 1
         except csv.Error as error:
             raise InputError(
-                f"{self.name}, row {row}: {error}. Put such a cell in quotes and double "
-                f'its own: """".'
+                '{file}, row {row}: {cause}. Put such a cell in quotes and double its own: """".',
+                kind="bad_quoting",
+                file=self.name,
+                row=row,
+                cause=str(error),
             ) from error
 
     def _fitting(self, records: Iterator[Record], kept: list[int]) -> Iterator[Record]:
@@ -182,9 +225,13 @@ class Delimited:
             if len(cells) != len(self.headers):
                 if len(cells) < width or "".join(cells[width:]).strip():
                     raise InputError(
-                        f"{self.name}, row {row} has {len(cells)} cells, but the header has "
-                        f"{width}. Complete or remove that row, and quote cells that contain the "
-                        "separator."
+                        "{file}, row {row} has {cells} cells, but the header has {width}. "
+                        "Complete or remove that row, and quote cells that contain the separator.",
+                        kind="uneven_row",
+                        file=self.name,
+                        row=row,
+                        cells=len(cells),
+                        width=width,
                     )
                 cells += [""] * (len(self.headers) - len(cells))
             yield row, [cells[at] for at in kept]

@@ -11,6 +11,7 @@ from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.limits import SENTENCE_WORDS, require_within
 from dyslexcore.importing.plausibility import check_join
 from dyslexcore.importing.positions import offsets
+from dyslexcore.messages import Note, Option
 
 UNREAD = "nobody read the text"
 SAME_TEXT = "A sentence id must mean the same text for all subjects, whatever the order shown."
@@ -29,7 +30,9 @@ def complete_sentences(
         listed = with_sentence_ids(listed)
         _refuse_unlisted(rows, listed)
         known = pd.concat([listed, rows])
-        ledger.without("words", listed, ~listed["sentence"].isin(rows["sentence"]), UNREAD, None)
+        ledger.without(
+            "words", listed, ~listed["sentence"].isin(rows["sentence"]), UNREAD, noted=False
+        )
     spellings = {
         name: one_value(known, TEXT_KEY, name, SAME_TEXT)
         for name in ("word", "gloss", *about_text)
@@ -47,7 +50,13 @@ def complete_sentences(
     check_join(shown, text, "sentence", len(rows))
     shown = shown.merge(text, on="sentence")
     if added := len(shown) - len(rows):
-        ledger.notes.append(f"{added:,} words had no row and were taken as skipped.")
+        ledger.notes.append(
+            Note(
+                "{count:,} words had no row and were taken as skipped.",
+                kind="skipped_words_added",
+                count=added,
+            )
+        )
     words = shown.merge(rows.drop(columns=list(spellings), errors="ignore"), "left", on=WORD_KEY)
     return words.assign(position=words["position"] - words.pop("offset"))
 
@@ -96,15 +105,29 @@ def _refuse_repeats(rows: pd.DataFrame) -> None:
         word = clash.iloc[0]
         if "word" in clash and clash["word"].nunique() > 1:
             raise InputError(
-                f"Position {word['position']} of sentence '{word['sentence']}' has two words for "
-                f"subject '{word['subject']}': {listing(map(repr, clash['word'].unique()), 2)} "
-                f"({place(clash)} and {place(clash, 1)}). Give each word its own number, or name "
-                "the column that identifies the text with --column trial=COLUMN."
+                "Position {position} of sentence '{sentence}' has two words for subject "
+                "'{subject}': {words} ({place} and {other_place}). Give each word its own number, "
+                "or name the column that identifies the text with {trial_column}.",
+                kind="two_words_at_position",
+                position=word["position"],
+                sentence=word["sentence"],
+                subject=word["subject"],
+                words=listing(map(repr, clash["word"].unique()), 2),
+                place=place(clash),
+                other_place=place(clash, 1),
+                trial_column=Option("columns", "trial=COLUMN"),
             )
         raise InputError(
-            f"Subject '{word['subject']}' has two rows for position {word['position']} of "
-            f"sentence '{word['sentence']}': {place(clash)} and {place(clash, 1)}. Remove one, "
-            "or number repeated readings in a column, and name it with --column reading=COLUMN."
+            "Subject '{subject}' has two rows for position {position} of sentence '{sentence}': "
+            "{place} and {other_place}. Remove one, or number repeated readings in a column, and "
+            "name it with {reading_column}.",
+            kind="repeated_word",
+            subject=word["subject"],
+            position=word["position"],
+            sentence=word["sentence"],
+            place=place(clash),
+            other_place=place(clash, 1),
+            reading_column=Option("columns", "reading=COLUMN"),
         )
 
 
@@ -114,25 +137,40 @@ def _refuse_unlisted(rows: pd.DataFrame, listed: pd.DataFrame) -> None:
     if len(unlisted):
         word = unlisted.iloc[0]
         raise InputError(
-            f"{place(unlisted)}: position {word['position']} of sentence '{word['sentence']}' is "
-            f"not in {listed.index[0][0]}. Number sentences and words the same way in both."
+            "{place}: position {position} of sentence '{sentence}' is not in {file}. Number "
+            "sentences and words the same way in both.",
+            kind="unlisted_word",
+            place=place(unlisted),
+            position=word["position"],
+            sentence=word["sentence"],
+            file=listed.index[0][0],
         )
 
 
-def _sentence_positions(known: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _sentence_positions(known: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     """Each sentence's positions as the file counts them, and the offset that starts them at 1."""
     spans = known.groupby("sentence").agg(
         trial=("trial", "first"), first=("position", "min"), last=("position", "max")
     )
     spans["offset"], ran_on = offsets(spans, across_trials=True)
     if ran_on:
-        notes.append("Positions ran on between sentences, and now restart in each.")
+        notes.append(
+            Note(
+                "Positions ran on between sentences, and now restart in each.",
+                kind="positions_restarted",
+            )
+        )
     lengths = spans["last"] - spans["offset"]
     if lengths.max() > SENTENCE_WORDS:
         longest = known[known["sentence"] == lengths.idxmax()].sort_values("position")
         raise InputError(
-            f"{place(longest, -1)}: sentence '{lengths.idxmax()}' would have {lengths.max():,} "
-            f"words; the limit is {SENTENCE_WORDS:,}. Count 'position' within each sentence."
+            "{place}: sentence '{sentence}' would have {words:,} words; the limit is {limit:,}. "
+            "Count 'position' within each sentence.",
+            kind="sentence_too_long",
+            place=place(longest, -1),
+            sentence=lengths.idxmax(),
+            words=lengths.max(),
+            limit=SENTENCE_WORDS,
         )
     text = spans.loc[spans.index.repeat(lengths), ["offset"]].reset_index()
     return text.assign(position=text.groupby("sentence").cumcount() + 1 + text["offset"])

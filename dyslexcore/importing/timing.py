@@ -7,6 +7,7 @@ from dyslexcore.errors import InputError
 from dyslexcore.importing import trials
 from dyslexcore.importing.consistency import first_clash, place
 from dyslexcore.importing.ledger import Ledger
+from dyslexcore.messages import Note, Option
 
 CLOCKS = {-1: "seconds", 1: "microseconds", 2: "nanoseconds"}  # by powers of 1,000 from ms
 MOST_OVERLAP = 0.4
@@ -21,15 +22,22 @@ def in_time_order(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     clock = next((name for name in ("index", "start") if name in rows), None)
     if clock is None:
         ledger.notes.append(
-            "The fixations have no index or start time, so the rows' order was taken."
+            Note(
+                "The fixations have no index or start time, so the rows' order was taken.",
+                kind="no_fixation_order",
+            )
         )
     elif (
         clash := first_clash(rows[[clock]].assign(showing=showing), ["showing", clock])
     ) is not None:
         raise InputError(
-            f"One trial has the same fixation twice: {place(clash)} and {place(clash, 1)}. Remove "
-            "one, or tell repeated readings apart with --column order=COLUMN, or the eyes with "
-            "--column eye=COLUMN."
+            "One trial has the same fixation twice: {place} and {other_place}. Remove one, or "
+            "tell repeated readings apart with {order_column}, or the eyes with {eye_column}.",
+            kind="repeated_fixation",
+            place=place(clash),
+            other_place=place(clash, 1),
+            order_column=Option("columns", "order=COLUMN"),
+            eye_column=Option("columns", "eye=COLUMN"),
         )
     order = np.lexsort((rows[clock], showing)) if clock else np.argsort(showing, kind="stable")
     rows, showing = rows.iloc[order], showing[order]
@@ -53,23 +61,29 @@ def _refuse_samples(rows: pd.DataFrame) -> None:
     same = (hashes == hashes.shift(fill_value=0)).to_numpy()
     if len(rows) >= FEW_ROWS and same.mean() > 0.6:
         raise InputError(
-            f"{place(rows[same])}: most rows repeat the duration and place of the row before, as "
-            "samples of one fixation do. Export one row for each fixation."
+            "{place}: most rows repeat the duration and place of the row before, as samples of "
+            "one fixation do. Export one row for each fixation.",
+            kind="samples_for_fixations",
+            place=place(rows[same]),
         )
 
 
-def _warn_of_word_rows(rows: pd.DataFrame, showing: np.ndarray, notes: list[str]) -> None:
+def _warn_of_word_rows(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> None:
     if "position" not in rows or rows["position"].dtype.kind != "f" or len(rows) < 100:
         return
     key = [showing, *(["sentence"] if "sentence" in rows else [])]
     if not (rows.groupby(key)["position"].diff() <= 0).any():
         notes.append(
-            "Warning: nobody ever refixates a word or goes back. If each row is a word, its "
-            "duration is a total reading time, not one fixation's."
+            Note(
+                "nobody ever refixates a word or goes back. If each row is a word, its duration "
+                "is a total reading time, not one fixation's.",
+                kind="no_refixations",
+                warning=True,
+            )
         )
 
 
-def _in_milliseconds(rows: pd.DataFrame, showing: np.ndarray, notes: list[str]) -> pd.DataFrame:
+def _in_milliseconds(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> pd.DataFrame:
     """From one start to the next takes about as long as a fixation; with two eyes, every
     other time."""
     pace = (rows["start"].groupby(showing).diff(-1).abs() / rows["duration"].to_numpy()).quantile(
@@ -78,12 +92,18 @@ def _in_milliseconds(rows: pd.DataFrame, showing: np.ndarray, notes: list[str]) 
     power = round(np.log10(pace) / 3) if pace > 0 else 0
     if power not in CLOCKS:
         return rows
-    notes.append(f"Start times were taken to be in {CLOCKS[power]}.")
+    notes.append(
+        Note(
+            "Start times were taken to be in {unit}.",
+            kind="start_times_converted",
+            unit=CLOCKS[power],
+        )
+    )
     clocks = rows.columns.intersection(["start", "end"])
     return rows.assign(**{name: (rows[name] / 1000.0**power).round(6) for name in clocks})
 
 
-def _check_overlap(rows: pd.DataFrame, showing: np.ndarray, notes: list[str]) -> None:
+def _check_overlap(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> None:
     order = np.lexsort((rows["start"], showing))
     rows = rows[["start", "duration"]].iloc[order]
     follows = np.diff(showing[order], append=-1) == 0
@@ -92,13 +112,19 @@ def _check_overlap(rows: pd.DataFrame, showing: np.ndarray, notes: list[str]) ->
     overlaps = (follows & (-rows["start"].diff(-1) < lasts)).to_numpy()
     if not overlaps.any():
         return
-    problem = (
-        f"{overlaps.sum():,} of {len(rows):,} fixations last beyond the start of the next (first "
-        f"at {place(rows[overlaps])})"
+    problem = Note(
+        "{count:,} of {total:,} fixations last beyond the start of the next (first at {place})",
+        kind="overlapping_fixations",
+        count=overlaps.sum(),
+        total=len(rows),
+        place=place(rows[overlaps]),
     )
     if overlaps.sum() >= max(2, MOST_OVERLAP * follows.sum()):
         raise InputError(
-            f"{problem}. If the rows are of both eyes, name that column with --column eye=COLUMN. "
-            "Otherwise check which columns are the duration and the trial."
+            "{problem}. If the rows are of both eyes, name that column with {eye_column}. "
+            "Otherwise check which columns are the duration and the trial.",
+            kind="overlapping_fixations",
+            problem=problem,
+            eye_column=Option("columns", "eye=COLUMN"),
         )
-    notes.append(f"Warning: {problem}.")
+    notes.append(Note("{problem}.", kind="overlapping_fixations", warning=True, problem=problem))

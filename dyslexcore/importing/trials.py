@@ -12,6 +12,7 @@ import pandas as pd
 from dyslexcore.errors import InputError, listing
 from dyslexcore.importing.consistency import one_spelling, place
 from dyslexcore.importing.fields import SHOWING
+from dyslexcore.messages import Note, Option
 
 Words = dict[tuple, str]  # each known word of a showing, under its place
 
@@ -59,7 +60,7 @@ def first_rows(rows: pd.DataFrame, showing: np.ndarray) -> pd.DataFrame:
     return rows.iloc[np.unique(showing, return_index=True)[1]]
 
 
-def match_trials(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def match_trials(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     """`rows` with a `trial` that means the same text for all subjects, and its `reading`."""
     showing = showing_numbers(rows)
     firsts = first_rows(rows, showing)
@@ -69,7 +70,7 @@ def match_trials(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return rows.drop(columns=["session", "order"], errors="ignore")
 
 
-def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[str]) -> list[str]:
+def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> list[str]:
     """Each showing's trial: its item, with a suffix where that item has more than one text."""
     firsts = first_rows(rows, showing)
     if "trial" in rows:
@@ -78,14 +79,22 @@ def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[str]) -> lis
         return ["text"] * len(firsts)
     elif "word" not in rows:
         raise InputError(
-            f"{firsts.index[0][0]} has only the order of its trials, and no words to match them "
-            "by. Name the column that identifies the text with --column trial=COLUMN."
+            "{file} has only the order of its trials, and no words to match them by. Name the "
+            "column that identifies the text with {trial_column}.",
+            kind="only_trial_order",
+            file=firsts.index[0][0],
+            trial_column=Option("columns", "trial=COLUMN"),
         )
     words = _words_of(rows, showing)
     items = firsts["trial"].tolist() if "trial" in rows else [None] * len(firsts)
     texts = _group(words, items, firsts)
     if "trial" in rows and _is_presentation_order(texts):
-        notes.append("Trial ids follow the order of presentation, so trials were matched by text.")
+        notes.append(
+            Note(
+                "Trial ids follow the order of presentation, so trials were matched by text.",
+                kind="trials_matched_by_text",
+            )
+        )
         texts = _group(words, [None] * len(firsts), firsts)
     names, variants = [""] * len(firsts), dict[str, int]()
     # Names come from the content, so that neither the rows' order nor a later import changes them.
@@ -96,8 +105,16 @@ def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[str]) -> lis
             name = f"{name}~{variants[name]}"
             readers = firsts.iloc[text.showings].get("subject", pd.Series(["the words file"]))
             notes.append(
-                f"Warning: trial '{text.item}' has other words for {listing(readers.unique())} "
-                f"({place(firsts, text.showings[0])}). It is kept as a separate text, '{name}'."
+                Note(
+                    "trial '{trial}' has other words for {subjects} ({place}). It is kept as a "
+                    "separate text, '{name}'.",
+                    kind="text_variant",
+                    warning=True,
+                    trial=text.item,
+                    subjects=listing(readers.unique()),
+                    place=place(firsts, text.showings[0]),
+                    name=name,
+                )
             )
         for at in text.showings:
             names[at] = name
@@ -135,8 +152,11 @@ def _group(words: list[Words], items: list, firsts: pd.DataFrame) -> list[_Text]
         fitting = [text for text in fitting if text.words == words[at]] or fitting
         if len(fitting) > 1 and items[at] is None:
             raise InputError(
-                f"{place(firsts, at)}: the fixated words of this trial fit several texts. Name "
-                "the column that identifies the text with --column trial=COLUMN."
+                "{place}: the fixated words of this trial fit several texts. Name the column that "
+                "identifies the text with {trial_column}.",
+                kind="ambiguous_text",
+                place=place(firsts, at),
+                trial_column=Option("columns", "trial=COLUMN"),
             )
         if not fitting:
             texts.append(_Text(items[at], {}))

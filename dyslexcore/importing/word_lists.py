@@ -10,6 +10,7 @@ from dyslexcore.importing.ledger import Batch, Ledger
 from dyslexcore.importing.positions import text_key
 from dyslexcore.importing.questions import Question, column_part
 from dyslexcore.importing.suggestions import suggest
+from dyslexcore.messages import Note, Option
 
 MOST_REREADINGS = 3
 
@@ -37,21 +38,32 @@ def ask_which_text(
     found = suggest(batch.head, ["subject", "position", "word"], batch.layout.used())
     proposed = found.get("trial") or found.get("sentence") or _restarting(batch)
     blocking = most > MOST_REREADINGS or proposed is not None
-    problem = (
-        f"{listing(batch.names, 2)} names no text, so the trials {listing(ids.unique(), 3)} would "
-        "all be readings of the whole file."
+    problem = Note(
+        "{files} names no text, so the trials {trials} would all be readings of the whole file.",
+        kind="words_name_no_text",
+        files=listing(batch.names, 2),
+        trials=listing(ids.unique(), 3),
     )
     ledger.questions.append(
         Question(
-            f"{problem} Which of its columns names the text?",
-            f"Name it with --column words.trial={proposed or 'COLUMN'}, or confirm that there is "
-            "one text with --column words.trial=.",
+            Note(
+                "{problem} Which of its columns names the text?", kind="which_text", problem=problem
+            ),
+            Note(
+                "Name it with {words_trial_column}, or confirm that there is one text with "
+                "{no_words_trial_column}.",
+                kind="remedy",
+                words_trial_column=Option("columns", f"words.trial={proposed or 'COLUMN'}"),
+                no_words_trial_column=Option("columns", "words.trial="),
+            ),
             (column_part("text or item", "words.trial", batch.head, proposed),),
             blocking,
         )
     )
     if not blocking:
-        ledger.notes.append(f"Warning: {problem}")
+        ledger.notes.append(
+            Note("{problem}", kind="words_name_no_text", warning=True, problem=problem)
+        )
 
 
 def _restarting(batch: Batch) -> str | None:

@@ -9,6 +9,7 @@ from dyslexcore.importing.areas import ESTIMATED, are_characters, landings
 from dyslexcore.importing.fields import BOX, TEXT_FIELDS
 from dyslexcore.importing.own_columns import OwnColumns, header_of
 from dyslexcore.importing.trials import match_trials
+from dyslexcore.messages import Note, Option
 
 FROM_FILE = "from a file"  # tells a file's rows from the skipped words that are added
 
@@ -20,8 +21,11 @@ def from_word_rows(
     name, unsplit, notes = rows.index[0][0], "sentence" not in rows, own.ledger.notes
     if "order" in rows and "word" in rows and are_characters(rows["word"]):
         raise InputError(
-            f"{name}: the interest areas are characters, whose measures do not add up to a "
-            "word's. Import the fixation report, and give this file with --words."
+            "{name}: the interest areas are characters, whose measures do not add up to a word's. "
+            "Import the fixation report, and give this file with {words_option}.",
+            kind="areas_are_characters",
+            name=name,
+            words_option=Option("words"),
         )
     rows = _empty_skipped_words(_without_empty_columns(_with_landings(rows, notes), own))
     rows = positions.with_repeats_numbered(positions.parted(rows, notes), notes)
@@ -37,8 +41,11 @@ def from_word_rows(
     measures = [column for column, kind in kinds.items() if kind == "measure"]
     if not measures and not any(measure in rows for measure in MEASURES):
         raise InputError(
-            f"{name}: no reading measure has values. Add a column such as gaze_duration, or map "
-            "one with --column gaze_duration=COLUMN."
+            "{name}: no reading measure has values. Add a column such as gaze_duration, or map "
+            "one with {gaze_duration_column}.",
+            kind="no_measures",
+            name=name,
+            gaze_duration_column=Option("columns", "gaze_duration=COLUMN"),
         )
     if listed is not None:
         listed, unsplit = _as_word_list(listed, own), unsplit and "sentence" not in listed
@@ -60,7 +67,7 @@ def _without_empty_columns(rows: pd.DataFrame, own: OwnColumns) -> pd.DataFrame:
     )
 
 
-def _with_landings(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _with_landings(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     if "left" not in rows:
         return rows
     landing = landings(rows["fixation_x"], rows)
@@ -72,8 +79,11 @@ def _with_landings(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 def _as_word_list(listed: pd.DataFrame, own: OwnColumns) -> pd.DataFrame:
     if not positions.text_key(listed):
         raise InputError(
-            f"{listed.index[0][0]} has no column 'sentence' or 'trial'. Add one, or map it with "
-            "--column words.sentence=COLUMN."
+            "{file} has no column 'sentence' or 'trial'. Add one, or map it with "
+            "{words_sentence_column}.",
+            kind="words_lack_sentence",
+            file=listed.index[0][0],
+            words_sentence_column=Option("columns", "words.sentence=COLUMN"),
         )
     if (
         "position" not in listed
@@ -81,8 +91,11 @@ def _as_word_list(listed: pd.DataFrame, own: OwnColumns) -> pd.DataFrame:
         or listed["position"].isna().any()
     ):
         raise InputError(
-            f"{listed.index[0][0]} needs a column 'position' with a number on every row. Add it, "
-            "or map it with --column words.position=COLUMN."
+            "{file} needs a column 'position' with a number on every row. Add it, or map it with "
+            "{words_position_column}.",
+            kind="words_lack_position",
+            file=listed.index[0][0],
+            words_position_column=Option("columns", "words.position=COLUMN"),
         )
     unused = set(TEXT_FIELDS) - {"trial", *TEXT_KEY, "word", "gloss", "unit"}
     for name in unused:

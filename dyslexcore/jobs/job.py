@@ -12,6 +12,7 @@ from typing import Any, TypedDict
 
 import psutil
 
+from dyslexcore.messages import Note
 from dyslexcore.resources import PACKAGE
 from dyslexcore.store.workspace import home, now, read_json, write_json
 
@@ -29,16 +30,25 @@ class Job:
     def record(self) -> dict[str, Any]:
         return read_json(self.folder / "job.json")
 
+    def steps(self) -> list[Step]:
+        return read_json(self.folder / "steps.json")["steps"]
+
     def state(self) -> dict[str, Any]:
-        """`status` is running, complete, failed, cancelled or interrupted."""
+        """`status` is running, complete, failed, cancelled or interrupted.
+
+        The `message` of a failed job is a `Note`.
+        """
         alive = self._process() is not None  # asked first: it may finish while we read
         state = read_json(self.folder / "state.json")
         if state["status"] == "running" and not alive:
             state["status"] = "cancelled" if (self.folder / "cancelled").exists() else "interrupted"
+        if state["status"] == "failed":
+            state["message"] = Note.from_json(state["message"])
         return state
 
     def write_state(self, status: str, message: str, done: float = 0) -> None:
-        write_json(self.folder / "state.json", {"status": status, "message": message, "done": done})
+        stored = message.to_json() if isinstance(message, Note) else message
+        write_json(self.folder / "state.json", {"status": status, "message": stored, "done": done})
 
     def cancel(self) -> None:
         """Nothing is lost: finished units are stored, and all writes are atomic."""

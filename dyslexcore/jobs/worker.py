@@ -7,9 +7,9 @@ from pathlib import Path
 
 from dyslexcore import api
 from dyslexcore.errors import InputError
-from dyslexcore.jobs.job import Job, Step
+from dyslexcore.jobs.job import Job
+from dyslexcore.messages import Note
 from dyslexcore.progress import Progress
-from dyslexcore.store.workspace import read_json
 from dyslexcore.workflows import comparing, runner
 
 VERBS: dict[str, Callable] = {
@@ -25,7 +25,7 @@ VERBS: dict[str, Callable] = {
 
 
 def work(job: Job) -> None:
-    steps: list[Step] = read_json(job.folder / "steps.json")["steps"]
+    steps = job.steps()
 
     def report(number: int, progress: Progress) -> None:
         message = f"{steps[number]['title']} (step {number + 1} of {len(steps)}): {progress}"
@@ -35,10 +35,14 @@ def work(job: Job) -> None:
         for number, step in enumerate(steps):
             report(number, Progress("Starting", 0))
             VERBS[step["verb"]](**step["arguments"], progress=partial(report, number))
-    except (InputError, OSError) as error:
-        job.write_state("failed", str(error))
+    except InputError as error:
+        job.write_state("failed", error.note)
+    except OSError as error:
+        job.write_state("failed", Note("{cause}", kind="system_error", cause=str(error)))
     except Exception as error:
-        job.write_state("failed", f"{error!r}. Details are in {job.folder / 'log.txt'}.")
+        cause, log = repr(error), job.folder / "log.txt"
+        note = Note("{cause}. Details are in {log}.", kind="fault", cause=cause, log=log)
+        job.write_state("failed", note)
         raise
     else:
         job.write_state("complete", "Finished", 1)

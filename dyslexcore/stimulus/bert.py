@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from transformers import AutoModel
 
+from dyslexcore.messages import Note, Option
 from dyslexcore.progress import Reporter
 from dyslexcore.stimulus.hub import load_model, window_size
 from dyslexcore.stimulus.text import Passage
@@ -16,7 +17,11 @@ TOKENS_AT_ONCE = 2048
 
 class Embedder:
     def __init__(self, name: str, report: Reporter) -> None:
-        remedy = "--bert takes another name or a folder."
+        remedy = Note(
+            "{bert_option} takes another name or a folder.",
+            kind="remedy",
+            bert_option=Option("bert"),
+        )
         self.tokenizer, self.model = load_model(name, AutoModel, report, remedy)
 
     def __call__(self, sentences: Sequence[list[str]]) -> list[np.ndarray]:

@@ -98,11 +98,19 @@ def own_column(dataset: Dataset, text: pd.DataFrame, column: str, feature: str) 
     by_word = dataset.words.groupby(TEXT_KEY)[column]
     if by_word.nunique().max() > 1:
         raise InputError(
-            f"Column '{column}' differs between readers of one word, so it cannot stand in for "
-            f"{feature}. Choose a column that describes the text."
+            "Column '{column}' differs between readers of one word, so it cannot stand in for "
+            "{feature}. Choose a column that describes the text.",
+            kind="column_differs_between_readers",
+            column=column,
+            feature=feature,
         )
     if feature not in CATEGORICAL and dataset.words[column].dtype.kind not in "fi":
-        raise InputError(f"Column '{column}' must hold numbers to stand in for {feature}.")
+        raise InputError(
+            "Column '{column}' must hold numbers to stand in for {feature}.",
+            kind="column_not_numeric",
+            column=column,
+            feature=feature,
+        )
     return text.join(by_word.first().rename("own"), on=TEXT_KEY)["own"]
 
 

@@ -12,6 +12,7 @@ import wordfreq
 from dyslexcore.errors import InputError
 from dyslexcore.importing import cells
 from dyslexcore.importing.tables import read_table
+from dyslexcore.messages import Option
 from dyslexcore.stimulus import lookup
 from dyslexcore.stimulus.text import is_mark, split_punctuation
 
@@ -75,8 +76,12 @@ def _require_list(feature: str, language: str) -> str:
     if code := lookup.list_for(language):
         return code
     raise InputError(
-        f"wordfreq has no list for the language '{language}'. Give your own column with "
-        f"--feature {feature}=COLUMN, or use --without word_frequency,character_frequency."
+        "wordfreq has no list for the language '{language}'. Give your own column with "
+        "{features_option}, or use {without_option}.",
+        kind="no_frequency_list",
+        language=language,
+        features_option=Option("features", f"{feature}=COLUMN"),
+        without_option=Option("without", "word_frequency,character_frequency"),
     )
 
 
@@ -97,7 +102,13 @@ def _subtlex(feature: str, folder: Path) -> Mapping[str, float]:
     stem, entry, count = SUBTLEX_FILES[feature]
     found = sorted(path for path in folder.glob("*") if path.stem.upper() == stem)
     if not found:
-        raise InputError(f"{folder} has no file {stem}. Give --subtlex the folder that holds it.")
+        raise InputError(
+            "{folder} has no file {stem}. Give {subtlex_option} the folder that holds it.",
+            kind="subtlex_file_missing",
+            folder=str(folder),
+            stem=stem,
+            subtlex_option=Option("subtlex"),
+        )
     table = read_table(found[0], [entry, count])
     counts = cells.numbers(table, table.require(count))
     counts = counts[counts > 0].groupby(table.cells[table.require(entry)].str.casefold()).sum()

@@ -10,6 +10,7 @@ from huggingface_hub import snapshot_download
 from tqdm import tqdm
 
 from dyslexcore.errors import InputError
+from dyslexcore.messages import Note
 from dyslexcore.progress import Progress, Reporter
 
 # Weights as safetensors only: the older format is a pickle.
@@ -17,7 +18,7 @@ MODEL_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 MOST_TOKENS = 1024
 
 
-def load_model(name: str, loader: Any, report: Reporter, remedy: str) -> tuple[Any, Any]:
+def load_model(name: str, loader: Any, report: Reporter, remedy: Note) -> tuple[Any, Any]:
     """The tokenizer and the model."""
     folder = name if Path(name).is_dir() else _download(name, report, remedy)
     report(Progress(f"Loading {name}", 0))
@@ -30,12 +31,21 @@ def load_model(name: str, loader: Any, report: Reporter, remedy: str) -> tuple[A
         )
     except (OSError, ValueError) as error:
         raise InputError(
-            f"{name} cannot be loaded; it needs a config, a tokenizer and safetensors weights. "
-            f"{remedy} ({_first_line(error)})"
+            "{name} cannot be loaded; it needs a config, a tokenizer and safetensors weights. "
+            "{remedy} ({cause})",
+            kind="model_not_loadable",
+            name=name,
+            remedy=remedy,
+            cause=_first_line(error),
         ) from error
     # What a checkpoint lacks would be random. The pooler is never used.
     if any("pooler" not in key for key in loaded["missing_keys"]) or not tokenizer.is_fast:
-        raise InputError(f"{name} lacks weights or character offsets for this use. {remedy}")
+        raise InputError(
+            "{name} lacks weights or character offsets for this use. {remedy}",
+            kind="model_incomplete",
+            name=name,
+            remedy=remedy,
+        )
     return tokenizer, model.eval()
 
 
@@ -44,7 +54,7 @@ def window_size(tokenizer: Any, model: Any) -> int:
     return min(tokenizer.model_max_length, positions, MOST_TOKENS)
 
 
-def _download(name: str, report: Reporter, remedy: str) -> str:
+def _download(name: str, report: Reporter, remedy: Note) -> str:
     class Reporting(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             options.pop("name", None)
@@ -65,9 +75,12 @@ def _download(name: str, report: Reporter, remedy: str) -> str:
     # The hub's client raises from several libraries, with no common base.
     except Exception as error:
         raise InputError(
-            f"{name} is not on this computer, and could not be downloaded from huggingface.co. "
-            f"Check the name and the network, or copy its folder here. {remedy} "
-            f"({_first_line(error)})"
+            "{name} is not on this computer, and could not be downloaded from huggingface.co. "
+            "Check the name and the network, or copy its folder here. {remedy} ({cause})",
+            kind="model_not_downloaded",
+            name=name,
+            remedy=remedy,
+            cause=_first_line(error),
         ) from error
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import base_code
 from dyslexcore.errors import InputError, require_choice
+from dyslexcore.messages import Option
 from dyslexcore.stimulus.text import require_words
 
 STIMULI = {
@@ -83,12 +84,21 @@ def choose_sources(
             require_words(dataset)
         if not source and not language:
             raise InputError(
-                f"'{dataset.name}' has no language, which {name} needs. Import it again with "
-                f"--language, or leave that feature out with --without {name}."
+                "'{dataset}' has no language, which {name} needs. Import it again with "
+                "{language_option}, or leave that feature out with {without_option}.",
+                kind="no_language",
+                dataset=dataset.name,
+                name=name,
+                language_option=Option("language"),
+                without_option=Option("without", name),
             )
         sources[name] = source or defaults[name]
     if not sources:
-        raise InputError("Every linguistic feature is left out. Use --stimulus none instead.")
+        raise InputError(
+            "Every linguistic feature is left out. Use {stimulus_option} instead.",
+            kind="no_features",
+            stimulus_option=Option("stimulus", "none"),
+        )
     return sources
 
 

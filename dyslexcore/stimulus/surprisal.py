@@ -8,11 +8,17 @@ from torch.nn import functional
 from transformers import AutoModelForCausalLM
 
 from dyslexcore.errors import InputError
+from dyslexcore.messages import Note, Option
 from dyslexcore.progress import Reporter
 from dyslexcore.stimulus.hub import load_model, window_size
 from dyslexcore.stimulus.text import Passage
 
-REMEDY = "--language-model takes another name or a folder; --without surprisal leaves it out."
+REMEDY = Note(
+    "{language_model_option} takes another name or a folder; {without_option} leaves it out.",
+    kind="remedy",
+    language_model_option=Option("language_model"),
+    without_option=Option("without", "surprisal"),
+)
 
 
 class Surprisal:
@@ -21,7 +27,12 @@ class Surprisal:
         marks = (getattr(self.tokenizer, f"{kind}_token_id") for kind in ("bos", "cls", "eos"))
         self.start = next((mark for mark in marks if mark is not None), -1)
         if self.start < 0 or self._sees_ahead():
-            raise InputError(f"{name} is no causal language model with a start token. {REMEDY}")
+            raise InputError(
+                "{name} is no causal language model with a start token. {remedy}",
+                kind="not_a_causal_model",
+                name=name,
+                remedy=REMEDY,
+            )
 
     def __call__(self, trials: Sequence[list[str]]) -> list[np.ndarray]:
         return [self._of_words(Passage.of(words)) for words in trials]

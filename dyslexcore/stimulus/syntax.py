@@ -6,9 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from dyslexcore.errors import InputError
+from dyslexcore.messages import Note, Option
 from dyslexcore.stimulus.text import split_punctuation
 
-REMEDY = "--spacy-model takes another name or a folder; --without syntax leaves these features out."
+REMEDY = Note(
+    "{spacy_model_option} takes another name or a folder; {without_option} leaves these features "
+    "out.",
+    kind="remedy",
+    spacy_model_option=Option("spacy_model"),
+    without_option=Option("without", "syntax"),
+)
 
 
 class Parser:
@@ -19,8 +26,11 @@ class Parser:
             self.pipeline = spacy.load(name, exclude=["ner", "lemmatizer"])
         except (OSError, ImportError) as error:
             raise InputError(
-                f"The spaCy pipeline {name} is not installed. If spaCy offers one for this "
-                f"language, get it with 'python -m spacy download {name}'. {REMEDY}"
+                "The spaCy pipeline {name} is not installed. If spaCy offers one for this "
+                "language, get it with 'python -m spacy download {name}'. {remedy}",
+                kind="pipeline_not_installed",
+                name=name,
+                remedy=REMEDY,
             ) from error
         self.name = name
 
@@ -42,7 +52,12 @@ class Parser:
         starts: list[bool | int | None] = [at == 0 for at in range(len(tokens))]
         parsed = self.pipeline(Doc(self.pipeline.vocab, list(tokens), sent_starts=starts))
         if not (parsed.has_annotation("POS") and parsed.has_annotation("DEP")):
-            raise InputError(f"The spaCy pipeline {self.name} does not tag and parse. {REMEDY}")
+            raise InputError(
+                "The spaCy pipeline {name} does not tag and parse. {remedy}",
+                kind="pipeline_does_not_parse",
+                name=self.name,
+                remedy=REMEDY,
+            )
         return [
             (token.pos_, token.dep_, abs(owners[token.head.i] - owners[token.i]))
             for token in parsed

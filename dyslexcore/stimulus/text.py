@@ -13,6 +13,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import TEXT_KEY
 from dyslexcore.data.word_table import UNSPACED, in_text_order
 from dyslexcore.errors import InputError
+from dyslexcore.messages import Note, Option
 
 
 class Passage(NamedTuple):
@@ -46,17 +47,25 @@ def text_table(dataset: Dataset) -> pd.DataFrame:
 
 def require_words(dataset: Dataset) -> None:
     if "word" not in dataset.words:
-        problem = "has no column 'word'"
+        problem = Note("has no column 'word'", kind="no_word_column")
     elif len(unnamed := dataset.words[dataset.words["word"].isna()]):
         first = unnamed.iloc[0]
-        problem = (
-            f"lacks the word at position {first['position']} of sentence '{first['sentence']}'"
+        problem = Note(
+            "lacks the word at position {position} of sentence '{sentence}'",
+            kind="word_missing",
+            position=first["position"],
+            sentence=first["sentence"],
         )
     else:
         return
     raise InputError(
-        f"A stimulus needs every word, but '{dataset.name}' {problem}. Import it again with the "
-        "words, in a column or with --words, or use --stimulus none."
+        "A stimulus needs every word, but '{dataset}' {problem}. Import it again with the words, "
+        "in a column or with {words_option}, or use {stimulus_option}.",
+        kind="stimulus_needs_words",
+        dataset=dataset.name,
+        problem=problem,
+        words_option=Option("words"),
+        stimulus_option=Option("stimulus", "none"),
     )
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from dyslexcore.data.account import Account
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError, listing
+from dyslexcore.messages import Note
 from dyslexcore.store.workspace import home, named_folder, now, read_json, write_json, write_table
 
 TABLES = ("words", "subjects", "fixations", "boxes")
@@ -28,7 +29,10 @@ def describe(name: str) -> dict[str, Any]:
     if not exists(name):
         stored = f"Stored are: {listing(names(), 20)}." if names() else "None is stored yet."
         raise InputError(
-            f"There is no dataset '{name}'. {stored} Add one with 'dyslexcore corpus' or 'import'."
+            "There is no dataset '{name}'. {stored} Add one with 'dyslexcore corpus' or 'import'.",
+            kind="no_such_dataset",
+            name=name,
+            stored=stored,
         )
     return read_json(named_folder("dataset", name) / "dataset.json")
 
@@ -43,7 +47,7 @@ def save(name: str, dataset: Dataset) -> Dataset:
     details: dict[str, Any] = {
         "units": dataset.units,
         "source": dataset.source,
-        "notes": dataset.notes,
+        "notes": [note.to_json() for note in dataset.notes],
     }
     details["accounts"] = list(map(vars, dataset.accounts))
     details["strict_first_pass"] = dataset.strict_first_pass
@@ -60,7 +64,7 @@ def load(name: str, digest: str | None = None) -> Dataset:
     digest = digest or describe(name)["digest"]
     folder = home() / "snapshots" / digest
     details = read_json(folder / "snapshot.json")
-    details["notes"] = tuple(details["notes"])
+    details["notes"] = tuple(map(Note.from_json, details["notes"]))
     details["accounts"] = tuple(map(Account.from_json, details.get("accounts", ())))
     paths = {table: folder / f"{table}.parquet" for table in TABLES}
     tables = {table: pd.read_parquet(path) for table, path in paths.items() if path.exists()}

@@ -59,7 +59,12 @@ def _folders() -> list[runs.RunFolder]:
 
 def _move(path: Path, target: Path, kind: str) -> None:
     if target.exists():
-        raise InputError(f"The name '{target.name}' is taken by a {kind}. Choose another.")
+        raise InputError(
+            "The name '{name}' is taken by a {what}. Choose another.",
+            kind="name_taken",
+            name=target.name,
+            what=kind,
+        )
     path.rename(target)
 
 

@@ -19,7 +19,7 @@ from safetensors.numpy import save
 
 from dyslexcore.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Windows keeps a few names for devices.
 NAME = re.compile(r"(?i)(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w .+-]{0,98}[\w+-])?")
 
@@ -34,8 +34,11 @@ def home() -> Path:
 def named_folder(kind: str, name: str) -> Path:
     if not NAME.fullmatch(name):
         raise InputError(
-            f"'{name}' cannot name a {kind}. Use up to 100 letters, digits, spaces, dots, dashes "
-            "or underscores, starting with a letter or digit, and no device name such as CON."
+            "'{name}' cannot name a {what}. Use up to 100 letters, digits, spaces, dots, dashes "
+            "or underscores, starting with a letter or digit, and no device name such as CON.",
+            kind="bad_name",
+            name=name,
+            what=kind,
         )
     return home() / f"{kind}s" / name
 
@@ -60,8 +63,10 @@ def replacing(path: Path) -> Iterator[Path]:
         if error.errno != errno.ENOSPC:
             raise
         raise InputError(
-            f"The disk that holds {path.parent} is full. Free some space and try again; what was "
-            "stored before is unharmed."
+            "The disk that holds {folder} is full. Free some space and try again; what was stored "
+            "before is unharmed.",
+            kind="disk_full",
+            folder=str(path.parent),
         ) from error
     finally:
         temporary.unlink(missing_ok=True)
@@ -100,7 +105,15 @@ def read_json(path: Path) -> dict[str, Any]:
     try:
         content = json.loads(path.read_bytes())
     except ValueError as error:
-        raise InputError(f"{path} is damaged. Restore it, or remove its folder.") from error
+        raise InputError(
+            "{path} is damaged. Restore it, or remove its folder.",
+            kind="damaged_file",
+            path=str(path),
+        ) from error
     if content.pop("format") > FORMAT_VERSION:
-        raise InputError(f"{path} was written by a newer dyslexcore. Upgrade to open it.")
+        raise InputError(
+            "{path} was written by a newer dyslexcore. Upgrade to open it.",
+            kind="newer_format",
+            path=str(path),
+        )
     return content

@@ -52,7 +52,11 @@ def as_table(file: File, lines: Iterable[str]) -> File:
             table.writerow([*numbers, label.lstrip(" ").split("\t")[0]])
         elif line and not line.startswith("#") and (row > 1 or re.search(r"\d", line)):
             raise InputError(
-                f"{file.name}, row {row}: '{line[:60]}' is no rectangle or ellipse. Write it as "
-                "RECTANGLE, its number, left, top, right, bottom and the word."
+                "{file}, row {row}: '{line}' is no rectangle or ellipse. Write it as RECTANGLE, "
+                "its number, left, top, right, bottom and the word.",
+                kind="bad_area",
+                file=file.name,
+                row=row,
+                line=line[:60],
             )
     return dataclasses.replace(file, content=text.getvalue().encode(), encoding="utf-8")

@@ -11,8 +11,10 @@ WITHIN_SENTENCES = {"sentence": "sent_index_in_text", "position": "word_index_in
 
 def _refuse_characters(rows: pd.DataFrame) -> pd.DataFrame:
     raise InputError(
-        f"{rows.index[0][0]} names the fixated characters, but no words. Import PoTeC's "
-        "scanpaths, which hold the same fixations with their words."
+        "{file} names the fixated characters, but no words. Import PoTeC's scanpaths, which hold "
+        "the same fixations with their words.",
+        kind="areas_are_characters",
+        file=rows.index[0][0],
     )
 
 

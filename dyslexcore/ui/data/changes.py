@@ -9,6 +9,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.revisions import LABELS
 from dyslexcore.ui.shared import selection, shell
 from dyslexcore.ui.shared.widgets import plain, showing_mistakes
+from dyslexcore.ui.shared.wording import REPLACE_DATASET
 
 MOST_FACT_VALUES = 40
 
@@ -71,10 +72,16 @@ def _subset(dataset: Dataset) -> None:
     subjects = left.multiselect("Without these subjects", dataset.subjects["subject"])
     trials = right.multiselect("Without these trials", dataset.words["trial"].unique())
     name = left.text_input("Name of the subset", f"{dataset.name}-subset").strip()
+    replace = st.checkbox(REPLACE_DATASET, key=f"replace_subset_{name}")
     if st.button("Store the subset"):
         where = {fact: values} if fact and values else {}
         api.subset_dataset(
-            dataset, name, where=where, without_subjects=subjects, without_trials=trials
+            dataset,
+            name,
+            where=where,
+            without_subjects=subjects,
+            without_trials=trials,
+            replace=replace,
         )
         selection.show_dataset(name, "The subset is stored.")
 
@@ -93,6 +100,7 @@ def _clean(dataset: Dataset) -> None:
     loss = columns[2].number_input("Most words never fixated in a trial (%)", 0, 99, 80)
     strays = st.checkbox("Drop stray fixations before reading begins", disabled=none)
     name = st.text_input("Name of the copy", f"{dataset.name}-clean", width=360).strip()
+    replace = st.checkbox(REPLACE_DATASET, key=f"replace_copy_{name}")
     if st.button("Store the cleaned copy"):
         with st.spinner("Cleaning"):
             api.clean_dataset(
@@ -102,6 +110,7 @@ def _clean(dataset: Dataset) -> None:
                 max_duration=longest,
                 stray_starts=strays,
                 max_loss=loss / 100,
+                replace=replace,
             )
         selection.show_dataset(name, "The copy is stored. Its notes say what each group lost.")
 

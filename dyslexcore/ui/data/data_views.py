@@ -16,6 +16,7 @@ from dyslexcore.plots.statistics import estimates
 from dyslexcore.plots.subjects import group_distributions
 from dyslexcore.ui.data.upload import report
 from dyslexcore.ui.shared import job_views, loading, selection, shell, widgets
+from dyslexcore.ui.shared.wording import REPLACE_DATASET
 
 CORPORA = {
     "copco": ("CopCo", f"57 Danish adults, 19 with dyslexia. {CITATIONS['copco']}"),
@@ -27,12 +28,7 @@ CORPORA = {
 def summary(chosen: Dataset | None) -> None:
     dataset = shell.need_dataset(chosen)
     shell.dataset_tiles(dataset)
-    widgets.notes(
-        [
-            *(f"Warning: {text}" for text in loading.from_dataset(dataset, confound_warnings)),
-            *dataset.notes,
-        ]
-    )
+    widgets.notes([*loading.from_dataset(dataset, confound_warnings), *dataset.notes])
     groups = loading.from_dataset(dataset, description.group_overview)
     widgets.table(
         groups, "groups", "A sentence without any fixation is lost data, and is not scored."
@@ -74,7 +70,7 @@ def _exported(dataset: Dataset, table: str) -> bytes:
 
 def corpora() -> None:
     job_views.job_list()
-    replace = st.checkbox("Replace a dataset of the same name (--replace)")
+    replace = st.checkbox(REPLACE_DATASET)
     for (name, (title, about)), column in zip(
         CORPORA.items(), st.columns(3, border=True), strict=True
     ):
@@ -82,9 +78,7 @@ def corpora() -> None:
         folder = (
             None
             if name == "demo"
-            else column.text_input(
-                "Folder, if you have its files (--from)", key=f"from_{name}"
-            ).strip()
+            else column.text_input("Folder, if you have its files", key=f"from_{name}").strip()
         )
         if column.button(f"{'Load' if folder or name == 'demo' else 'Download'} {title}"):
             recipes.one_step(

@@ -13,7 +13,9 @@ from streamlit.delta_generator import DeltaGenerator
 from dyslexcore.data.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.errors import InputError
 from dyslexcore.importing.files import File
+from dyslexcore.messages import Note
 from dyslexcore.plots.style import chart_config, mark_simulated_figure
+from dyslexcore.ui.shared.wording import worded
 
 
 def plain(text: object) -> str:
@@ -28,7 +30,12 @@ def showing_mistakes() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        st.error(plain(error), icon=":material/error:")
+        mistake(error)
+
+
+def mistake(error: InputError | OSError) -> None:
+    text = worded(error.note) if isinstance(error, InputError) else error
+    st.error(plain(text), icon=":material/error:")
 
 
 def tabs(key: str, views: Mapping[str, Callable[..., object]], *arguments: object) -> None:
@@ -59,11 +66,11 @@ def _place_for_tabs(key: str, labels: list[str]) -> DeltaGenerator:
     return place
 
 
-def notes(texts: Iterable[str]) -> None:
-    for text in sorted(texts, key=lambda text: not text.startswith("Warning: ")):
-        if text.startswith("Warning: "):
-            warning = text.removeprefix("Warning: ")
-            st.warning(plain(warning[0].upper() + warning[1:]), icon=":material/warning:")
+def notes(records: Iterable[Note]) -> None:
+    for note in sorted(records, key=lambda note: not note.warning):
+        text = worded(note)
+        if note.warning:
+            st.warning(plain(text[0].upper() + text[1:]), icon=":material/warning:")
         else:
             st.caption(f":material/info: {plain(text)}")
 

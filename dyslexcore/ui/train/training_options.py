@@ -41,7 +41,7 @@ def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
         )
     left, middle, right = st.columns(3)
     smaller_group = min(int((dataset.subjects["label"] == label).sum()) for label in (0, 1))
-    folds = left.number_input("Folds (--folds)", 3, 100, max(min(10, smaller_group), 3))
+    folds = left.number_input("Folds", 3, 100, max(min(10, smaller_group), 3))
     seed = middle.number_input("Seed", 0, 2**32 - 1, 0)
     candidates = right.number_input(
         "Candidates", 1, 1000, None, placeholder="50 LSTMs, 100 CNNs", disabled=search == "none"
@@ -49,9 +49,7 @@ def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
     repeats = left.number_input("Repeats, each with new folds", 1, 100, 1)
     unit = middle.selectbox("One score for each", UNITS)
     numeric = [name for name in dataset.facts if dataset.subjects[name].dtype.kind in "fi"]
-    target = right.selectbox(
-        "Predict a number instead (--target)", numeric, None, placeholder="no: the label"
-    )
+    target = right.selectbox("Predict a number instead", numeric, None, placeholder="no: the label")
     splits = None
     if upload := st.file_uploader("Your own folds: fold,subject,role and optionally trial"):
         # The worker is another process, so it needs the file on disk.
@@ -89,14 +87,11 @@ def text_options(dataset: Dataset) -> dict[str, Any]:
     columns = st.columns(2)
     options: dict[str, Any] = {}
     for at, (key, (title, default)) in enumerate(defaults.items()):
-        label = f"{title} (--{key.replace('_', '-')})"
-        options[key] = columns[at % 2].text_input(label, placeholder=default).strip() or None
-    options["without"] = columns[0].multiselect(
-        "Leave out (--without)", ["syntax", *sources.FEATURES]
-    )
-    pairs = columns[1].text_input("Own columns (--feature)", placeholder="surprisal=COLUMN, …")
+        options[key] = columns[at % 2].text_input(title, placeholder=default).strip() or None
+    options["without"] = columns[0].multiselect("Leave out", ["syntax", *sources.FEATURES])
+    pairs = columns[1].text_input("Own columns", placeholder="surprisal=COLUMN, …")
     others = [name for name in datasets.names() if name != dataset.name]
     options["pretrain"] = columns[0].selectbox(
-        "First learn to read on (--pretrain)", others, None, placeholder="no pre-training"
+        "First learn to read on", others, None, placeholder="no pre-training"
     )
     return options | {"features": parse_columns(pairs.split(","))}

@@ -11,16 +11,10 @@ from dyslexcore.importing.importer import Attempt
 from dyslexcore.importing.ledger import Batch
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
+from dyslexcore.ui.shared.wording import ALWAYS_SHOWN, ORIGINS
 
-ALWAYS_SHOWN = ("subject", "label", "trial", "sentence", "position", "word")
 SHOWN_ROWS = 5
 MOST_BATCHES = 12
-ORIGINS = {
-    "@file": "the file's name",
-    "@folder": "the folder's name",
-    "@parent": "the name of the folder above",
-    "@sheet": "the sheet's name",
-}
 
 
 def show(draft: Draft, tried: Attempt) -> None:

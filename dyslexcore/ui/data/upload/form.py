@@ -40,7 +40,7 @@ def upload_form() -> None:
     with st.container():
         questions.ask(draft, tried)
         if tried.error and not isinstance(tried.error, UnansweredError):
-            st.error(widgets.plain(tried.error), icon=":material/error:")
+            widgets.mistake(tried.error)
     corrections.show(draft, tried)
     if tried.dataset is None:
         questions.offer(draft, tried.questions)
@@ -68,7 +68,7 @@ def _files(draft: Draft) -> None:
         on_change=take,
     )
     if draft.problem:
-        st.error(widgets.plain(draft.problem), icon=":material/error:")
+        widgets.mistake(draft.problem)
     if draft.mapping:
         st.caption(f"The choices in {widgets.plain(draft.mapping)} are used.")
     if draft.files or draft.mapping:

@@ -11,6 +11,7 @@ from dyslexcore.importing.importer import Attempt
 from dyslexcore.importing.questions import Part, Question
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
+from dyslexcore.ui.shared.wording import worded
 
 ABREAST = 3
 SHOWN_FILES = 2
@@ -24,7 +25,7 @@ def ask(draft: Draft, tried: Attempt) -> None:
     answers = []
     with st.container(border=True):
         for number, question in enumerate(questions):
-            st.markdown(f":material/help: **{widgets.plain(question.text)}**")
+            st.markdown(f":material/help: **{widgets.plain(worded(question.text))}**")
             for place, part in _places(question):
                 key = f"ask_{number}_{part.setting}_{part.key}_{part.proposed}"
                 shown = draft.unconfirmed.get(key, part.proposed)
@@ -51,7 +52,7 @@ def offer(draft: Draft, questions: Sequence[Question]) -> None:
     for number, question in enumerate(questions):
         if question.blocking:
             continue
-        st.caption(widgets.plain(question.text))
+        st.caption(widgets.plain(worded(question.text)))
         for place, part in _places(question):
             # A column that is only proposed is not in force.
             shown = None if part.setting == "columns" else part.proposed

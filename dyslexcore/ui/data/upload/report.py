@@ -11,7 +11,6 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import group_overview
 from dyslexcore.data.examples import Example, examples
 from dyslexcore.data.languages import sentence_direction
-from dyslexcore.importing.ledger import EMPTY
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
 
@@ -28,20 +27,19 @@ def preview(draft: Draft, dataset: Dataset, added: Collection[str]) -> None:
     sentences, confounds, groups = draft.memo["shown"]
     st.markdown("**Are these the words and times that were recorded?**")
     st.html("".join(map(_sentence, sentences)))
-    widgets.notes([*dataset.notes, *(f"Warning: {text}" for text in confounds)])
+    widgets.notes([*dataset.notes, *confounds])
     widgets.table(groups, "checked_groups")
     account = dataset.accounts[-1]
     tables(account, "checked")
-    columns = account.columns
-    ignored = columns[(columns["fate"] == "ignored") & (columns["detail"] != EMPTY)]
-    if len(ignored):
+    ignored = [use for use in account.column_uses if use.fate == "ignored" and not use.is_empty]
+    if ignored:
         bound(
             st.pills,
             "Ignored columns. Click one to keep it",
             "upload_keep",
             None,
             lambda header: setattr(draft, "choices", draft.choices.answered("keep", header, "")),
-            options=list(ignored["column"].unique()),
+            options=list(dict.fromkeys(use.column for use in ignored)),
             format_func=widgets.plain,
         )
 

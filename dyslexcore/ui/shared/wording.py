@@ -1,0 +1,114 @@
+"""Messages as the page words them: an option is the control that sets it."""
+
+from functools import partial
+
+from dyslexcore.importing.fields import title
+from dyslexcore.messages import Note, Option
+from dyslexcore.stimulus.sources import STIMULI
+
+REPLACE_DATASET = "Replace a dataset of the same name"
+CONTROLS = {
+    # Upload
+    "files": "Files",
+    "subjects": "Files that give labels and facts alone",
+    "words": "Files that give the text alone",
+    "columns": "Columns of …",
+    "positive": "means dyslexia",
+    "control": "means control",
+    "leave_out": "means leave out",
+    "keep": "Another column",
+    "ignore": "Another column",
+    "sheets": "Sheets to read",
+    "without_trials": "Trials to leave out",
+    "eye": "eye to use",
+    "join_recordings": "join them",
+    "strict_first_pass": "Strict first pass",
+    "language": "Language of the texts",
+    "encoding": "Encoding",
+    "save_mapping": "Save this mapping",
+    "append": "Store as",
+    # Corpora, subsets and cleaning
+    "folder": "Folder, if you have its files",
+    "where": "Keep subjects by a fact",
+    "without_subjects": "Without these subjects",
+    "min_duration": "Shortest fixation (ms)",
+    "max_duration": "Longest fixation (ms)",
+    "stray_starts": "Drop stray fixations before reading begins",
+    "max_loss": "Most words never fixated in a trial (%)",
+    # Train
+    "model": "Models",
+    "name": "Run name",
+    "replace": "Replace runs of the same name",
+    "measures": "Measures",
+    "search": "Settings",
+    "candidates": "Candidates",
+    "folds": "Folds",
+    "splits": "Your own folds",
+    "seed": "Seed",
+    "unit": "One score for each",
+    "repeats": "Repeats, each with new folds",
+    "target": "Predict a number instead",
+    "stimulus": "Stimulus",
+    "bert": "BERT",
+    "language_model": "Causal model for surprisal",
+    "spacy_model": "spaCy pipeline",
+    "subtlex": "SUBTLEX-CH folder",
+    "features": "Own columns",
+    "without": "Leave out",
+    "pretrain": "First learn to read on",
+}
+# One keyword can have several controls. The kind of message tells which is meant.
+CONTROLS_BY_KIND = {
+    "dataset_exists": {"replace": REPLACE_DATASET},
+    "different_dataset_exists": {"replace": REPLACE_DATASET},
+    "append_and_replace": {"replace": REPLACE_DATASET},
+    "no_subset_rule": {"without_trials": "Without these trials"},
+}
+WITHOUT_CONTROL = {
+    "dataset": "the dataset",
+    "mapping": "a saved mapping among the files",
+    "dry_run": "the preview before storing",
+    "jobs": "the number of processes",
+    "device": "the device",
+    "scheduler": "a cluster's scheduler",
+    "progress": "the progress bar",
+}
+VALUES: dict[str, dict] = {"stimulus": STIMULI}
+ALWAYS_SHOWN = ("subject", "label", "trial", "sentence", "position", "word")
+ORIGINS = {
+    "@file": "the file's name",
+    "@folder": "the folder's name",
+    "@parent": "the name of the folder above",
+    "@sheet": "the sheet's name",
+}
+
+
+def worded(note: Note) -> str:
+    return note.worded(partial(control, kind=note.kind))
+
+
+def control(option: Option, kind: str = "") -> str:
+    keyword, value = option.keyword, option.value
+    if keyword == "columns" and value is not None:
+        return _column(str(value))
+    if keyword == "join_recordings" and value is False:
+        return "‘a person for each recording’"
+    label = (CONTROLS | CONTROLS_BY_KIND.get(kind, {})).get(keyword)
+    plain_words = WITHOUT_CONTROL.get(keyword, f"the option {keyword.replace('_', ' ')}")
+    named = f"‘{label}’" if label else plain_words
+    if value is None or value is True:
+        return named
+    if value is False:
+        return f"{named} turned off"
+    return f"{named} set to ‘{VALUES.get(keyword, {}).get(value, value)}’"
+
+
+def _column(pair: str) -> str:
+    """`pair` is as on the command line: `trial=COLUMN`, `label=` or `words.subject=@folder`."""
+    key, _, column = pair.strip('"').partition("=")
+    role, _, field = key.rpartition(".")
+    named = f"‘{title(field)}’"
+    if column != "COLUMN":
+        named += f" set to ‘{ORIGINS.get(column, column or 'none')}’"
+    place = f"the {role} file's ‘Columns of …’" if role else "‘Columns of …’"
+    return f"{named} under {place}" + ("" if field in ALWAYS_SHOWN else " (see ‘More fields’)")
