@@ -2,7 +2,8 @@
 
 `format-1.tar.xz` has a workspace with the example files and runs on them, each run's model file,
 and under `expected/` what that release gave for them. `format-2.tar.xz` has the same for a dataset
-with its account and the strict first pass, and a saved mapping.
+with its account and the strict first pass, and a saved mapping; `format-3.tar.xz` for notes as
+records, and for runs on an estimator, own features and scores from elsewhere.
 """
 
 import shutil
@@ -78,3 +79,19 @@ def test_format_2_opens_whole(empty_home):
         assert_as_expected(dyslexcore.predict(model, "strict"), stored, "scores")
     mapped = dyslexcore.import_dataset("eye", CASES / "binocular.csv", mapping=stored / "lab.json")
     assert mapped.words["total_duration"].sum() == 744 and mapped.language == "en"
+
+
+def test_format_3_opens_whole(empty_home):
+    stored = unpacked("format-3", empty_home)
+    (note,) = (one for one in dyslexcore.load_dataset("pairs").notes if one.warning)
+    assert [option.keyword for option in note.options()] == ["join_recordings"]
+    for name in ("bayes", "mine", "elsewhere"):
+        assert_as_expected(dyslexcore.load_run(name).subjects, stored, f"{name}-held-out")
+    assert [note.kind for note in dyslexcore.load_run("elsewhere").notes] == [
+        "scores_made_elsewhere"
+    ]
+    assert len(dyslexcore.compare(["bayes", "mine", "elsewhere"])) == 8
+    for name, table in (("bayes", None), ("mine", stored / "features.csv")):
+        for model in (name, stored / f"{name}.dyslexcore"):
+            scores = dyslexcore.predict(model, "study", feature_table=table)
+            assert_as_expected(scores, stored, f"{name}-new")

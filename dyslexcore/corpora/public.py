@@ -1,7 +1,6 @@
 """The corpora that load by name. The public ones go through the same import as any upload."""
 
 import dataclasses
-from itertools import islice
 from pathlib import Path
 
 from dyslexcore.corpora.folders import find_files
@@ -26,8 +25,8 @@ def read_copco(folder: Path) -> Dataset:
     dataset = read_dataset(
         find_files(folder, "FIX_report_*.txt"),
         Choices(language="da", without_trials=PRACTICE_AND_TITLES),
-        words=islice(find_files(folder, "word2char_IA_mapping.csv"), 1),
-        subjects=islice(find_files(folder, "participant_stats.csv"), 1),
+        words=[next(find_files(folder, "word2char_IA_mapping.csv"))],
+        subjects=[next(find_files(folder, "participant_stats.csv"))],
     )
     native = dataset.subjects["native_language"].str.contains("Danish")
     return dataclasses.replace(
@@ -42,8 +41,8 @@ def read_etdd70(folder: Path) -> Dataset:
     dataset = read_dataset(
         find_files(folder, "Subject_*_Meaningful_Text_fixations.csv"),
         Choices({"subjects.label": "class_id"}, language="cs"),
-        words=islice(find_files(folder, "Meaningful_Text_rois.csv"), 1),
-        subjects=islice(find_files(folder, "dyslexia_class_label.csv"), 1),
+        words=[next(find_files(folder, "Meaningful_Text_rois.csv"))],
+        subjects=[next(find_files(folder, "dyslexia_class_label.csv"))],
         # Some public copies lack them, and every copy must give the same result.
         leaving_out={"no word was fixated": lambda rows: rows["position"].isna()},
     )

@@ -29,7 +29,12 @@ def read_own_table(source: Source, target: str | None) -> pd.DataFrame:
         if header
     }
     repeated = pd.DataFrame(columns).duplicated()
-    table.refuse(subject, repeated, "has a second row. Give each subject or sentence one.")
+    table.refuse(
+        subject,
+        repeated,
+        "has a second row. Give each subject or sentence one.",
+        kind="repeated_row",
+    )
     left_out = {*keys.values(), *(table.find(name) for name in (*NO_FEATURES, target or ""))}
     own = [header for header in table.cells if header not in left_out]
     values = {_name(table, header): cells.numbers(table, header) for header in own}

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
 from dyslexcore.data.schema import GROUP_NAMES
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing import cells
 from dyslexcore.importing.files import Source
 from dyslexcore.importing.tables import read_table
@@ -105,11 +105,22 @@ def read_assignment(source: Source, sequences: Sequences, words: pd.DataFrame) -
             "role": table.cells[headers["role"]].str.lower(),
         }
     )
-    table.refuse(headers["role"], ~given["role"].isin(ROLES), f"is no role. Use {listing(ROLES)}.")
+    table.refuse(
+        headers["role"],
+        ~given["role"].isin(ROLES),
+        "is no role. Use {roles}.",
+        kind="unknown_role",
+        roles=ROLES,
+    )
     if trial := table.find("trial"):
         given["trial"] = cells.ids(table, trial)
         unknown = ~given["trial"].isin(words["trial"].unique())
-        table.refuse(trial, unknown, "is no trial of this dataset. Correct or remove it.")
+        table.refuse(
+            trial,
+            unknown,
+            "is no trial of this dataset. Correct or remove it.",
+            kind="unknown_trial",
+        )
     labelled = words.loc[
         words["label"].notna() | (sequences.targets is not None), "subject"
     ].unique()
@@ -117,11 +128,13 @@ def read_assignment(source: Source, sequences: Sequences, words: pd.DataFrame) -
         headers["subject"],
         ~given["subject"].isin(labelled),
         "is no labelled subject of this dataset. Correct or remove it.",
+        kind="unknown_subject",
     )
     table.refuse(
         headers["subject"],
         given["role"] != given.groupby(["fold", "subject"])["role"].transform("first"),
         "has two roles in one fold. A subject must never be on both sides of a split.",
+        kind="subject_on_both_sides",
     )
     given = given.drop_duplicates().sort_values(list(given), ignore_index=True)
     for number, rows in given.groupby("fold"):

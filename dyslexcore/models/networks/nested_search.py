@@ -14,11 +14,11 @@ from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
 from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
 from dyslexcore.models.folds import Fold
-from dyslexcore.models.networks import units as network_units
+from dyslexcore.models.networks import worker_units
 from dyslexcore.models.networks.candidates import Round, draw_candidates, plan_rounds
 from dyslexcore.models.networks.costs import expected_epochs, stage_costs
 from dyslexcore.models.networks.members import Member, Stopping
-from dyslexcore.models.networks.units import Candidate
+from dyslexcore.models.networks.worker_units import Candidate
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.search import Training, mark_choices, ranking, shared_trainings
 from dyslexcore.models.sequences import Sequences
@@ -35,11 +35,11 @@ def fit_one(
     """One fold alone, in this process."""
     candidate, split, tick = Candidate(method, 0, settings, seed, "cpu"), fold.final, Tick("")
     if sequences.pretraining is not None:
-        learned = network_units.pretrain(sequences, tick, candidate)["parameters"]
+        learned = worker_units.pretrain(sequences, tick, candidate)["parameters"]
         candidate = replace(candidate, pretrained=learned)
-    inputs = network_units.prepare(sequences, tick, split.train, split.key + seed)
+    inputs = worker_units.prepare(sequences, tick, split.train, split.key + seed)
     member = Member(split.train, (split.validation,), inputs, split.key)
-    result = network_units.train_and_test(sequences, tick, candidate, [member], [split.validation])
+    result = worker_units.train_and_test(sequences, tick, candidate, [member], [split.validation])
     return _model(candidate, fold, inputs, result, 0)
 
 
@@ -60,7 +60,7 @@ def fit_folds(
     splits = [s for fold in folds for s in (fold.final, *(fold.inner if searching else ()))]
     trains = {split.key: split.train for split in splits}
     units = [
-        Unit(f"inputs-{key}", network_units.prepare, (train, key + run.seed))
+        Unit(f"inputs-{key}", worker_units.prepare, (train, key + run.seed))
         for key, train in trains.items()
     ]
     inputs = dict(zip(trains, work.run("Fitting the inputs", input_share, units), strict=True))
@@ -75,7 +75,7 @@ def fit_folds(
 
 def _pretrained(candidates: list[Candidate], work: Work) -> list[Candidate]:
     """The source shares no subject with any fold, so one pre-training serves them all."""
-    units = [Unit(f"pretrain-{c.number}", network_units.pretrain, (c,)) for c in candidates]
+    units = [Unit(f"pretrain-{c.number}", worker_units.pretrain, (c,)) for c in candidates]
     results = work.run("Pre-training", 0.15, units)
     return [
         replace(candidate, pretrained=result["parameters"])
@@ -122,7 +122,7 @@ class _Nested:
         members = [Member(t.train, t.validations, self.inputs[t.key], t.key) for t in trainings]
         return Unit(
             f"round-{number}-candidate-{candidate.number}-{trainings[0].key}",
-            network_units.validate,
+            worker_units.validate,
             (candidate, members, round_.stopping),
             _cost(candidate, len(members), round_.stopping),
         )
@@ -150,7 +150,7 @@ class _Nested:
         members = [Member(s.train, (s.validation,), self.inputs[s.key], s.key) for s in finals]
         return Unit(
             f"fold-{folds[0].number}",
-            network_units.train_and_test,
+            worker_units.train_and_test,
             (candidate, members, [fold.test for fold in folds]),
             _cost(candidate, len(members), Stopping()),
         )

@@ -68,6 +68,8 @@ WITHOUT_CONTROL = {
     "dataset": "the dataset",
     "mapping": "a saved mapping among the files",
     "dry_run": "the preview before storing",
+    "feature_table": "a feature table, in Python or on the command line",
+    "method": "its package, module and name",
     "jobs": "the number of processes",
     "device": "the device",
     "scheduler": "a cluster's scheduler",
