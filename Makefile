@@ -8,8 +8,9 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
 run: .venv/.installed
 	$(BIN)/dyslexcore app
 
+# Its runs are so small that a second worker would only spend its time loading torch.
 test: .venv/.installed-dev
-	$(PYTEST) -m "not slow and not models" --dist loadfile
+	LOKY_MAX_CPU_COUNT=1 $(PYTEST) -m "not slow and not models" --dist loadfile
 
 test-slow: .venv/.installed-dev
 	$(PYTEST) -m slow --dist worksteal

@@ -76,6 +76,7 @@ def test_every_format_has_a_writer():
     assert written == {layout.name for layout in FORMATS}
 
 
+@pytest.mark.slow
 def test_copcos_own_word_tables(recordings):
     path = recordings / "copco" / "ExtractedFeatures.zip"
     headers = {

@@ -36,7 +36,9 @@ def assert_released(run, stored, name):
         assert_as_expected(run.search, stored, f"{name}-search")
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * ("-" in name)) for name in RUNS]
+)
 def test_a_run_reopens_scores_new_subjects_and_is_made_again(stored, name):
     finished = RunFolder(name).record()["finished"]
     assert_released(dyslexcore.evaluate("small", name=name, folds=3, **RUNS[name]), stored, name)

@@ -59,6 +59,7 @@ def test_each_fold_trains_its_best_candidate(small, kind):
         assert candidates[best[fold]].items() <= model.settings.items()
 
 
+@pytest.mark.slow
 def test_a_quick_choice_ignores_its_test_fold_and_the_other_folds_survivors(small):
     options = {"model": "cnn", "folds": 4, "search": "quick", "candidates": 12}
     run = dyslexcore.evaluate("small", **options)

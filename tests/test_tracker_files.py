@@ -230,6 +230,7 @@ class TestRealExports:
         assert self.totals(dataset) == (1, 72, 153_531)
         assert dataset.words[["trial", "reading"]].nunique().tolist() == [18, 2]
 
+    @pytest.mark.slow
     def test_etdd70s_files_need_no_options(self, recordings):
         folder = recordings / "etdd70"
         by_hand = dyslexcore.import_dataset(

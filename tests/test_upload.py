@@ -83,6 +83,7 @@ def test_three_routes_store_the_same(files, options, empty_home, monkeypatch, tm
 
 
 @pytest.mark.parametrize(("files", "options"), REAL, ids=[files for files, _ in REAL])
+@pytest.mark.slow
 def test_three_routes_on_real_exports(
     files, options, recordings, empty_home, monkeypatch, tmp_path
 ):

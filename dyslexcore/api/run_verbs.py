@@ -82,7 +82,7 @@ def explain(
     Example:
         >>> run = dyslexcore.evaluate("study", model="svm", folds=3)
         >>> dyslexcore.explain(run)["feature"][0]
-        'fixation_x mean'
+        'gaze_duration mean'
     """
     from dyslexcore.workflows import explaining, runner
 

@@ -102,12 +102,12 @@ def require_attributions(info: Info) -> None:
     if info.explains is None:
         offered = {name: built_in(name).info.explains for name in MODELS}
         raise InputError(
-            "The model {model} has no attributions. For words, train one of {for_words}; for "
-            "features, one of {for_features}.",
+            "The model {model} has no attributions. Train {for_words} for words, or {for_features} "
+            "for features.",
             kind="no_attributions",
             model=info.name,
-            for_words=[name for name in offered if offered[name] == "words"],
-            for_features=[name for name in offered if offered[name] == "features"],
+            for_words=" or ".join(name for name in offered if offered[name] == "words"),
+            for_features=" or ".join(name for name in offered if offered[name] == "features"),
         )
 
 

@@ -19,6 +19,7 @@ from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.options import RunOptions, RunSettings
 from dyslexcore.models.own_models import describe
+from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus.sources import choose_sources
 from dyslexcore.store import datasets
@@ -135,19 +136,22 @@ def build_sequences(method: Method, dataset: Dataset, run: RunSettings) -> Seque
 
 
 def _require_able(info: Info, options: RunOptions, has_table: bool) -> None:
-    unfit = {
-        "stimulus": options.stimulus != "none" and "stimulus" not in info.reads,
-        "pretrain": options.pretrain and "pretraining" not in info.reads,
-        "feature_table": has_table and "table" not in info.reads,
-        "target": options.target and "regression" not in info.tasks,
+    needs = {
+        "stimulus": options.stimulus != "none" and "stimulus",
+        "pretrain": options.pretrain and "pretraining",
+        "feature_table": has_table and "table",
+        "target": options.target and "regression",
     }
-    for keyword in filter(unfit.get, unfit):
-        raise InputError(
-            "{option} is for other models, not for {model}.",
-            kind="option_not_for_model",
-            option=Option(keyword),
-            model=info.name,
-        )
+    for keyword, need in needs.items():
+        if need and need not in info.reads + info.tasks:
+            others = [built_in(name).info for name in MODELS]
+            raise InputError(
+                "{option} is for {able}, not for {model}.",
+                kind="option_not_for_model",
+                option=Option(keyword),
+                able=" and ".join(one.name for one in others if need in one.reads + one.tasks),
+                model=info.name,
+            )
     if not options.target and "classification" not in info.tasks:
         raise InputError(
             "{model} predicts numbers. Name one with {target}.",
