@@ -1,0 +1,48 @@
+"""The three searches on the demo, here and in another checkout, in turns.
+
+python -m benchmarks.beside OTHER_CHECKOUT
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent.parent
+SEARCHES = (
+    "--model cnn --search quick --candidates 10",
+    "--model lstm --search quick --candidates 3 --folds 3",
+    "--model svm --search paper --folds 5",
+)
+
+
+def seconds(checkout: Path, options: str) -> float:
+    with tempfile.TemporaryDirectory() as home:
+        environment = os.environ | {"PYTHONPATH": str(checkout), "DYSLEXCORE_HOME": home}
+
+        def command(text: str) -> None:
+            arguments = [sys.executable, "-m", "dyslexcore", *text.split()]
+            subprocess.run(arguments, cwd=home, env=environment, check=True, capture_output=True)
+
+        command("corpus demo")
+        start = time.perf_counter()
+        command(f"evaluate demo {options}")
+        return time.perf_counter() - start
+
+
+def main() -> None:
+    other = Path(sys.argv[1]).resolve()
+    for options in SEARCHES:
+        # In this order, a computer that slows down or speeds up favours neither.
+        first, ours, again, last = (seconds(one, options) for one in (other, HERE, HERE, other))
+        print(
+            f"{options}: here {ours:.1f} and {again:.1f} s, there {first:.1f} and {last:.1f} s, "
+            f"ratio {(ours + again) / (first + last):.2f}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
