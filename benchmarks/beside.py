@@ -13,7 +13,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent.parent
 SEARCHES = (
     "--model cnn --search quick --candidates 10",
-    "--model lstm --search quick --candidates 3 --folds 3",
+    "--model lstm --search quick --candidates 3 --folds 3 --seed 3",
     "--model svm --search paper --folds 5",
 )
 

@@ -7,7 +7,7 @@ from scipy.special import logit
 
 import dyslexcore
 from dyslexcore import InputError
-from dyslexcore.api.inputs import source_of
+from dyslexcore.api.accepted_forms import source_of
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.models import word_norms
 from tests.support import plan_of

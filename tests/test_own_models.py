@@ -60,6 +60,9 @@ def test_its_space_is_searched_within_each_fold(small):
     assert len(run.search) == 4 * 3 * 3
     best = run.search.groupby(["fold", "power"])["f1"].mean().round(12).unstack().idxmax(axis=1)
     assert [one.settings["power"] for one in dyslexcore.load_model(run).members] == list(best)
+    regressing = NearestGroup()
+    regressing.info = dataclasses.replace(regressing.info, tasks=("regression",))
+    assert refusal(small_run, regressing, search="paper", target="age") == "search_with_target"
 
 
 class Peeking(NearestGroup):

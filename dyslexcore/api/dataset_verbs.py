@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dyslexcore.api.inputs import name_of, several
+from dyslexcore.api.accepted_forms import name_of, several
 from dyslexcore.corpora.public import CORPORA, READERS
 from dyslexcore.data import cleaning, revisions
 from dyslexcore.data.dataset import Dataset

@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from dyslexcore.api.accepted_forms import Input, several, source_of
 from dyslexcore.api.dataset_verbs import require_free
-from dyslexcore.api.inputs import Input, several, source_of
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import TEXT_KEY
 from dyslexcore.errors import InputError

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dyslexcore.api.inputs import Input, name_of, source_of
+from dyslexcore.api.accepted_forms import Input, name_of, source_of
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError, listing

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dyslexcore.api.inputs import name_of, several
+from dyslexcore.api.accepted_forms import name_of, several
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.results import Run

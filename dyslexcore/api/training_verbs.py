@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from dyslexcore.api.accepted_forms import Input, name_of, source_of
 from dyslexcore.api.dataset_verbs import load_corpus
-from dyslexcore.api.inputs import Input, name_of, source_of
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.options import RunOptions

@@ -14,7 +14,7 @@ from dyslexcore.data.description import effect_sizes, group_overview
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import attributions as word_plots
-from dyslexcore.plots import features, results, statistics, subjects
+from dyslexcore.plots import result_plots, shap_plots, statistics, subjects
 from dyslexcore.reporting.methods import LIMITS, methods_paragraph
 from dyslexcore.statistics import intervals, screening, subject_errors
 from dyslexcore.statistics.metrics import by_repeat, fold_curves
@@ -131,7 +131,7 @@ def _run(run: Run) -> Iterator[Block]:
         yield Block(
             "One point a subject.",
             rows=outcomes,
-            figure=results.predicted_against_true(outcomes, target),
+            figure=result_plots.predicted_against_true(outcomes, target),
         )
         yield Block(
             "The largest errors.",
@@ -147,7 +147,7 @@ def _run(run: Run) -> Iterator[Block]:
 def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:
     if len(curves := fold_curves(run.subjects)):
         yield Block(
-            "Subjects' ROC curve in each test fold.", rows=curves, figure=results.roc(curves)
+            "Subjects' ROC curve in each test fold.", rows=curves, figure=result_plots.roc(curves)
         )
     if outcomes["label"].nunique() == 2:
         bins, lengths = (
@@ -185,7 +185,7 @@ def _attributions(run: Run, worst: str) -> Iterator[Block]:
         yield Block(
             "SHAP values, one point a subject; + is towards dyslexia.",
             rows=table,
-            figure=features.summary(table),
+            figure=shap_plots.summary(table),
         )
         return
     readers = table if run.settings.target else table[table["label"] == 1]

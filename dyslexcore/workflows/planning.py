@@ -152,6 +152,13 @@ def _require_able(info: Info, options: RunOptions, has_table: bool) -> None:
                 able=" and ".join(one.name for one in others if need in one.reads + one.tasks),
                 model=info.name,
             )
+    if options.target and options.search != "none" and info.space:
+        raise InputError(
+            "A search chooses by F1, so {search} cannot go with {target}.",
+            kind="search_with_target",
+            search=Option("search"),
+            target=Option("target"),
+        )
     if not options.target and "classification" not in info.tasks:
         raise InputError(
             "{model} predicts numbers. Name one with {target}.",

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore.evaluation.results import Run
-from dyslexcore.plots import results, statistics
+from dyslexcore.plots import result_plots, statistics
 from dyslexcore.statistics.intervals import paired_differences
 from dyslexcore.statistics.metrics import by_repeat
 from dyslexcore.store.runs import RunFolder
@@ -79,7 +79,7 @@ def luck(run: Run) -> None:
                 f"{level.capitalize()}s. A wide spread means that the result depends on "
                 f"who is tested."
             )
-            widgets.chart(results.fold_spread(rows), rows, f"folds_{level}", aid)
+            widgets.chart(result_plots.fold_spread(rows), rows, f"folds_{level}", aid)
 
 
 def _paired(runs: list[Run], level: str) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import streamlit as st
 
 from dyslexcore import api
 from dyslexcore.evaluation.results import Run
-from dyslexcore.plots import results
+from dyslexcore.plots import result_plots
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.plots.style import literal
 from dyslexcore.reporting.methods import methods_paragraph
@@ -100,7 +100,7 @@ def metrics_table(run: Run) -> None:
 
 def regression(run: Run) -> None:
     outcomes = loading.from_run(run, subject_outcomes)
-    figure = results.predicted_against_true(outcomes, run.settings.target or "")
+    figure = result_plots.predicted_against_true(outcomes, run.settings.target or "")
     aid = (
         "One point a held-out subject; the nearer the dotted line, the better. Click one "
         "to open it."
@@ -118,7 +118,7 @@ def roc_curves(run: Run) -> None:
                 st.info("No test fold has both groups, so none has a ROC curve.")
                 continue
             aid = "The nearer the top left corner, the better. Each grey line is one test fold."
-            widgets.chart(results.roc(curves), curves, f"roc_{level}", aid)
+            widgets.chart(result_plots.roc(curves), curves, f"roc_{level}", aid)
     metrics_table(run)
 
 
@@ -154,7 +154,7 @@ def search(run: Run) -> None:
     first = names.index("learning_rate") if "learning_rate" in names else 0
     setting = st.selectbox("How a setting relates to the score", names, first)
     widgets.chart(
-        results.setting_scores(candidates, setting),
+        result_plots.setting_scores(candidates, setting),
         candidates,
         "candidates",
         "One point a candidate, over all folds' first round. Other settings vary too.",

@@ -12,7 +12,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Model
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.registry import DEFAULT
-from dyslexcore.plots import attributions, features
+from dyslexcore.plots import attributions, shap_plots
 from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
 from dyslexcore.store import model_files
@@ -143,7 +143,7 @@ def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFram
         )
     if "feature" in words:
         widgets.chart(
-            features.waterfall(words),
+            shap_plots.waterfall(words),
             words,
             "new_waterfall",
             "The fold models' mean SHAP values; + is towards dyslexia.",

@@ -4,7 +4,7 @@ import streamlit as st
 
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import subjects as plots
-from dyslexcore.plots.results import predicted_against_true
+from dyslexcore.plots.result_plots import predicted_against_true
 from dyslexcore.statistics.subject_errors import by_fact, error_map, subject_outcomes
 from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.workflows import comparing

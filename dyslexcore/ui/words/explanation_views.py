@@ -7,7 +7,7 @@ from dyslexcore.attribution.words import group_average
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.own_models import info_of
-from dyslexcore.plots import features
+from dyslexcore.plots import shap_plots
 from dyslexcore.plots.attributions import coloured_text
 from dyslexcore.statistics.subject_errors import subject_outcomes
 from dyslexcore.store.runs import RunFolder
@@ -77,7 +77,7 @@ def shap_values(run: Run) -> None:
     with left:
         own = loading.subject_attributions(run, word_views.choose_subject(run))
         aid = "SHAP values, from the mean training subject to this one; + is towards dyslexia."
-        widgets.chart(features.waterfall(own), own, "waterfall", aid)
+        widgets.chart(shap_plots.waterfall(own), own, "waterfall", aid)
     with right:
         if (whole := loading.attributions(run)) is None:
             job_views.offer(
@@ -85,7 +85,7 @@ def shap_values(run: Run) -> None:
             )
         else:
             widgets.chart(
-                features.summary(whole),
+                shap_plots.summary(whole),
                 whole,
                 "shap",
                 "The strongest features; one point a held-out subject.",

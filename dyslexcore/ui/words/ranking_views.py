@@ -10,7 +10,7 @@ from dyslexcore.data.languages import isolated
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
-from dyslexcore.plots.relations import PROPERTY_TITLES, attribution_by
+from dyslexcore.plots.relation_plots import PROPERTY_TITLES, attribution_by
 from dyslexcore.ui.shared import job_views, loading, selection, widgets
 from dyslexcore.workflows.word_properties import word_properties
 

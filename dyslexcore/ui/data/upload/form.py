@@ -13,7 +13,7 @@ from dyslexcore.importing.questions import UnansweredError
 from dyslexcore.resources import DATA
 from dyslexcore.store import datasets
 from dyslexcore.store.workspace import suggest_name
-from dyslexcore.ui.data.upload import corrections, questions, report
+from dyslexcore.ui.data.upload import corrections, question_controls, report
 from dyslexcore.ui.data.upload.draft import Draft, bound, current, discard
 from dyslexcore.ui.shared import selection, widgets
 
@@ -38,18 +38,18 @@ def upload_form() -> None:
     tried = draft.attempt()
     # A place of its own, so that the corrections stay open as questions come and go.
     with st.container():
-        questions.ask(draft, tried)
+        question_controls.ask(draft, tried)
         if tried.error and not isinstance(tried.error, UnansweredError):
             widgets.mistake(tried.error)
     corrections.show(draft, tried)
     if tried.dataset is None:
-        questions.offer(draft, tried.questions)
+        question_controls.offer(draft, tried.questions)
         return
     with st.container(border=True):
         st.markdown(f"{tried.dataset.summary()} **Nothing is stored yet.**")
         with widgets.showing_mistakes():
             _store(draft, tried.dataset, tried.choices)
-        questions.offer(draft, tried.questions)
+        question_controls.offer(draft, tried.questions)
         report.preview(draft, tried.dataset, tried.added)
 
 
