@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from dyslexcore.messages import Note
-from dyslexcore.messages import listing as listing
+from dyslexcore.messages import Note, listing
 
 
 class InputError(ValueError):

@@ -10,7 +10,8 @@ from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.formats import FORMATS
 from dyslexcore.importing.importer import Request, attempt, read_dataset
-from tests.format_writers import CONTAINERS, WRITERS, in_text, potec_characters
+from tests.container_writers import CONTAINERS, in_text
+from tests.format_writers import WRITERS, potec_characters
 from tests.invented_study import invent
 
 # Each format comes as text and in two more containers, and each time with another study.

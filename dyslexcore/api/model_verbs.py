@@ -7,9 +7,10 @@ import pandas as pd
 from dyslexcore.api.accepted_forms import Input, name_of, source_of
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import mark_simulated
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Model, Run
 from dyslexcore.importing.files import Source
+from dyslexcore.messages import listing
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import datasets, model_files, runs
 

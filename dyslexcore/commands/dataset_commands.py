@@ -9,8 +9,9 @@ from dyslexcore.commands.output import as_text, progress_bar, show, write
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
 from dyslexcore.data.examples import examples
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import parse_columns, parse_kinds
+from dyslexcore.messages import listing
 from dyslexcore.notices import SIMULATED
 
 

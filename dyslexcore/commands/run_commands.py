@@ -7,9 +7,9 @@ from dyslexcore import api
 from dyslexcore.attribution.baselines import baseline_name
 from dyslexcore.commands.output import as_text, progress_bar, show, write
 from dyslexcore.data.export import mark_simulated
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import parse_columns
-from dyslexcore.messages import Note
+from dyslexcore.messages import Note, listing
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.stimulus.sources import describe_sources
 

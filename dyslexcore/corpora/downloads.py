@@ -6,9 +6,9 @@ from pathlib import Path, PurePosixPath
 
 import pooch
 
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing.files import opened_zip
-from dyslexcore.messages import Option
+from dyslexcore.messages import Option, listing
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.resources import DATA
 

@@ -10,8 +10,8 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import language_code
 from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY, value_key
 from dyslexcore.data.word_table import assemble
-from dyslexcore.errors import InputError, listing, require_choice
-from dyslexcore.messages import Note, Option
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.messages import Note, Option, listing
 
 LABELS = {"dyslexia": 1, "control": 0, "unknown": pd.NA}
 

@@ -10,7 +10,6 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import language_code
 from dyslexcore.data.schema import MEASURES
 from dyslexcore.data.word_table import assemble
-from dyslexcore.errors import listing
 from dyslexcore.importing import consistency, first_pass, plausibility, recordings, word_lists
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fixations import KEPT, from_fixations
@@ -19,6 +18,7 @@ from dyslexcore.importing.own_columns import OwnColumns, final_name
 from dyslexcore.importing.people import split_people
 from dyslexcore.importing.reader import Reader
 from dyslexcore.importing.word_rows import FROM_FILE, from_word_rows
+from dyslexcore.messages import listing
 
 
 @dataclass

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from dyslexcore.data.schema import FIXATION_TIMES, MEASURES
-from dyslexcore.errors import listing
 from dyslexcore.importing import cells
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fields import NEEDED, RECORDED, ROLE_FIELDS, title
@@ -12,7 +11,7 @@ from dyslexcore.importing.ledger import Batch
 from dyslexcore.importing.questions import Part, Question, column_options, column_part
 from dyslexcore.importing.recognition import role_of
 from dyslexcore.importing.suggestions import are_durations, are_words, suggest
-from dyslexcore.messages import Note, Option, in_sequence
+from dyslexcore.messages import Note, Option, in_sequence, listing
 
 
 def lacking_columns(

@@ -7,9 +7,9 @@ from itertools import islice
 
 import chardet
 
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing.files import File
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 
 
 class Text:

@@ -9,7 +9,7 @@ from dyslexcore.data.measures import reading_measures
 from dyslexcore.data.schema import TEXT_KEY, TRIAL_KEY
 from dyslexcore.data.sentences import number_sentences
 from dyslexcore.data.word_table import in_text_order, natural_key
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing import areas, limits, positions, trials
 from dyslexcore.importing.consistency import first_clash, place
 from dyslexcore.importing.fields import BOX, SHOWING
@@ -18,7 +18,7 @@ from dyslexcore.importing.own_columns import OwnColumns, own_names
 from dyslexcore.importing.plausibility import check_join
 from dyslexcore.importing.texts import UNREAD, every_position, with_sentence_ids
 from dyslexcore.importing.timing import in_time_order
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 
 KEPT = ["index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance", "onset"]
 

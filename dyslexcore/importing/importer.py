@@ -10,7 +10,7 @@ import pandas as pd
 from dyslexcore.data.account import Account
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.revisions import with_subjects
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing import column_questions, labels
 from dyslexcore.importing.assembly import Assembly
 from dyslexcore.importing.choices import Choices
@@ -19,9 +19,9 @@ from dyslexcore.importing.files import Source
 from dyslexcore.importing.headers import find_columns, find_header
 from dyslexcore.importing.ledger import Batch, Ledger
 from dyslexcore.importing.precedent import Precedent
-from dyslexcore.importing.questions import Part, Question, UnansweredError
+from dyslexcore.importing.questions import Part, Question, UnansweredError, blocking
 from dyslexcore.importing.reader import Reader
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def attempt(request: Request) -> Attempt:
             dataset = with_subjects(request.before, dataset)
     except InputError as error:
         # What went wrong later may only follow from a question that is open.
-        asking = [question for question in ledger.questions if question.blocking]
+        asking = blocking(ledger.questions)
         error = UnansweredError(asking) if asking else error.with_traceback(None)
         return dataclasses.replace(so_far, error=error)
     return dataclasses.replace(so_far, dataset=dataset, added=added)
@@ -94,7 +94,7 @@ def _read(request: Request, reader: Reader) -> Reader:
         for source in sources:
             reader.read(source, role)
     _check_choices(request.choices, reader.ledger)
-    if not any(question.blocking for question in reader.ledger.questions):
+    if not blocking(reader.ledger.questions):
         _check_roles(unnamed, reader)
     return reader
 

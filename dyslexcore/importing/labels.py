@@ -5,14 +5,13 @@ import re
 from collections.abc import Collection, Mapping
 
 from dyslexcore.data.schema import value_key
-from dyslexcore.errors import listing
 from dyslexcore.importing.cells import MISSING
 from dyslexcore.importing.choices import LABEL_LISTS, Choices
 from dyslexcore.importing.headers import header_key
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.precedent import Precedent
 from dyslexcore.importing.questions import Part, Question
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 
 UNKNOWN = {*MISSING, "unknown", "?"}
 DYSLEXIA_NAMES = {"dyslexia", "dyslexic", "dys"}

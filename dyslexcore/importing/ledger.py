@@ -10,13 +10,13 @@ import pandas as pd
 from dyslexcore.data.account import ColumnUse, RowUse
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import FIXATION_TIMES, MEASURES
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import KINDS
 from dyslexcore.importing.fields import CONTENTS, OWN, RECORDED, title
-from dyslexcore.importing.questions import Question, UnansweredError
+from dyslexcore.importing.questions import Question, UnansweredError, blocking
 from dyslexcore.importing.recognition import Layout
 from dyslexcore.importing.tables import UNNAMED
-from dyslexcore.messages import Note
+from dyslexcore.messages import Note, listing
 
 
 @dataclass(eq=False)
@@ -67,7 +67,7 @@ class Ledger:
     _note_of: dict[tuple[str, str], int] = field(default_factory=dict)
 
     def stop_if_asking(self) -> None:
-        if asking := [question for question in self.questions if question.blocking]:
+        if asking := blocking(self.questions):
             raise UnansweredError(asking)
 
     def read(self, role: str, times: pd.Series) -> None:

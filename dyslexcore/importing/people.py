@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing.consistency import one_value, place
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.own_columns import OwnColumns, header_of, own_names
-from dyslexcore.messages import Note
+from dyslexcore.messages import Note, listing
 
 
 def split_people(

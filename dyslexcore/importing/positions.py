@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from dyslexcore.errors import listing
 from dyslexcore.importing import trials
 from dyslexcore.importing.consistency import place
 from dyslexcore.importing.ledger import milliseconds
-from dyslexcore.messages import Note
+from dyslexcore.messages import Note, listing
 
 LONG_GAP = 30
 LINE_STARTS = 5  # ids such as 201, 202 begin a line or a text

@@ -32,6 +32,10 @@ class Question:
     blocking: bool = True
 
 
+def blocking(questions: Iterable[Question]) -> list[Question]:
+    return [question for question in questions if question.blocking]
+
+
 class UnansweredError(InputError):
     """The import cannot go on before its `questions` are answered."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing import cells, column_questions, limits, parsing, trials
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.decoding import Text
@@ -17,6 +17,7 @@ from dyslexcore.importing.headers import find_header
 from dyslexcore.importing.ledger import Batch, Ledger
 from dyslexcore.importing.recognition import Layout, recognise
 from dyslexcore.importing.tables import UNNAMED, Delimited, Table
+from dyslexcore.messages import listing
 
 HEAD_ROWS = 200
 JUDGED_ROWS = 5000

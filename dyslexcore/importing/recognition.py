@@ -92,9 +92,7 @@ def _layout(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
         return timed, sum(name in usable and name in layout.headers for name in fields)
 
     layout = max((one for one in FORMATS if one.recognises(headers)), key=rank)
-    role = role or _named_role(
-        headers, choices, role_of(matched(layout, None)), matched(layout, None)
-    )
+    role = role or _named_role(headers, choices, matched(layout, None))
     fields = matched(layout, role)
     if (
         role == "fixations"
@@ -122,8 +120,9 @@ def role_of(fields: Collection[str]) -> str:
     return "recordings" if about_text else "subjects"
 
 
-def _named_role(headers: list[str], choices: Choices, role: str, fields: Collection[str]) -> str:
+def _named_role(headers: list[str], choices: Choices, fields: Collection[str]) -> str:
     """A table without times is what a choice such as `subjects.subject=Child` says it is."""
+    role = role_of(fields)
     if role in RECORDED and any(name in fields for name in (*MEASURES, "duration", "end")):
         return role
     for scope, name in (("words", "word"), ("subjects", "subject")):

@@ -7,11 +7,10 @@ from collections.abc import Iterable
 import pandas as pd
 
 from dyslexcore.data.schema import value_key
-from dyslexcore.errors import listing
 from dyslexcore.importing import trials
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.questions import Part, Question
-from dyslexcore.messages import Note, Option, in_sequence
+from dyslexcore.messages import Note, Option, in_sequence, listing
 
 # p1_a, p1a, p1_2 and anna_post; but P01 and sub_12 are whole names.
 SITTING = re.compile(r"(.*\d)(?:[_\-. ]+\w{1,8}|[^\W\d_])|(.+)[_\-. ]+[^\W\d_]{1,8}\d?")

@@ -10,12 +10,12 @@ from typing import Any
 
 import pandas as pd
 
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing import limits
 from dyslexcore.importing.decoding import Text
 from dyslexcore.importing.files import File, Source, text_files
 from dyslexcore.importing.headers import bare_key, find_header, header_key
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50

@@ -5,13 +5,13 @@ import pandas as pd
 from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
 from dyslexcore.data.sentences import number_sentences
 from dyslexcore.data.word_table import in_text_order
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing.consistency import first_clash, one_spelling, one_value, place
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.limits import SENTENCE_WORDS, require_within
 from dyslexcore.importing.plausibility import check_join
 from dyslexcore.importing.positions import offsets
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 
 UNREAD = "nobody read the text"
 SAME_TEXT = "A sentence id must mean the same text for all subjects, whatever the order shown."

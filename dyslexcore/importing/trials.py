@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.importing.consistency import one_spelling, place
 from dyslexcore.importing.fields import SHOWING
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 
 Words = dict[tuple, str]  # each known word of a showing, under its place
 

@@ -4,13 +4,12 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from dyslexcore.errors import listing
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.ledger import Batch, Ledger
 from dyslexcore.importing.positions import text_key
 from dyslexcore.importing.questions import Question, column_part
 from dyslexcore.importing.suggestions import suggest
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 
 MOST_REREADINGS = 3
 

@@ -10,8 +10,8 @@ import pandas as pd
 
 from dyslexcore.data.account import Account
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.errors import InputError, listing
-from dyslexcore.messages import Note
+from dyslexcore.errors import InputError
+from dyslexcore.messages import Note, listing
 from dyslexcore.store.workspace import home, named_folder, now, read_json, write_json, write_table
 
 TABLES = ("words", "subjects", "fixations", "boxes")

@@ -13,11 +13,11 @@ import pandas as pd
 from filelock import FileLock, Timeout
 from safetensors.numpy import load
 
-from dyslexcore.errors import InputError, listing
+from dyslexcore.errors import InputError
 from dyslexcore.evaluation.pairing import folds_digest
 from dyslexcore.evaluation.results import FoldModels, Outcome, Run
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
-from dyslexcore.messages import Note
+from dyslexcore.messages import Note, listing
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.options import RunSettings
 from dyslexcore.store import datasets, workspace

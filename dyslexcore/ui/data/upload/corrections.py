@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from dyslexcore.errors import listing
 from dyslexcore.importing.choices import KINDS
 from dyslexcore.importing.fields import ALL_FIELDS, CONTENTS, RECORDED, ROLE_FIELDS, title
 from dyslexcore.importing.importer import Attempt
 from dyslexcore.importing.ledger import Batch
+from dyslexcore.messages import listing
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
 from dyslexcore.ui.shared.wording import ALWAYS_SHOWN, ORIGINS

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore.importing.importer import Attempt
-from dyslexcore.importing.questions import Part, Question
+from dyslexcore.importing.questions import Part, Question, blocking
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
 from dyslexcore.ui.shared.wording import worded
@@ -20,7 +20,7 @@ SHOWN_ROWS = 3
 
 def ask(draft: Draft, tried: Attempt) -> None:
     """Those that must be answered. A proposal counts only once it is confirmed."""
-    if not (questions := [question for question in tried.questions if question.blocking]):
+    if not (questions := blocking(tried.questions)):
         return
     answers = []
     with st.container(border=True):
