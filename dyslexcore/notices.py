@@ -2,3 +2,6 @@
 
 SIMULATED = "This simulated data shows how the tool works; its scores are no evidence of accuracy."
 NO_DIAGNOSIS = "Scores are research results, never a diagnosis."
+OUTSIDE_WORKSPACE = (
+    "Your original files, exports, reports, saved model files and backups are not touched."
+)

@@ -3,9 +3,12 @@
 `format-1.tar.xz` has a workspace with the example files and runs on them, each run's model file,
 and under `expected/` what that release gave for them. `format-2.tar.xz` has the same for a dataset
 with its account and the strict first pass, and a saved mapping; `format-3.tar.xz` for notes as
-records, and for runs on an estimator, own features and scores from elsewhere.
+records, and for runs on an estimator, own features and scores from elsewhere; `format-4.tar.xz`
+for ids, histories, a long name, a withdrawal and the run of a deleted dataset.
 """
 
+import hashlib
+import json
 import shutil
 
 import pandas as pd
@@ -14,7 +17,10 @@ from pandas.testing import assert_frame_equal
 
 import dyslexcore
 from dyslexcore.resources import DATA
+from dyslexcore.store import histories
 from dyslexcore.store.runs import RunFolder
+from dyslexcore.workflows import runner
+from tests.faults import contents, store
 from tests.support import CASES, ROOT
 
 RUNS = ["speed", "svm", "forest", "lstm", "cnn", "additive"]
@@ -67,6 +73,36 @@ def test_subjects_are_added_to_a_dataset_of_format_1(stored):
     assert (len(grown.subjects), grown.measures) == (len(before.subjects) + 1, before.measures)
 
 
+def note_of_format_1(home, dataset, subject, text):
+    stem = hashlib.sha256(subject.encode()).hexdigest()[:20]
+    (folder := home / "datasets" / dataset / "notes").mkdir(exist_ok=True)
+    (folder / f"{stem}.json").write_text(
+        json.dumps({"format": 1, "subject": subject, "text": text})
+    )
+
+
+def test_format_1_is_migrated_with_its_links_and_notes(stored, empty_home):
+    note_of_format_1(empty_home, "study", "sim01", "wore glasses")
+    snapshots = contents(empty_home / "snapshots")
+    dyslexcore.rename_dataset("study", "renamed")
+    study = dyslexcore.load_dataset("renamed")
+    assert study.source and histories.subject_note(study.id, "sim01") == "wore glasses"
+    assert set(dyslexcore.list_runs()["dataset"]) == {"renamed"}
+    assert contents(empty_home / "snapshots") == snapshots
+    dyslexcore.withdraw("renamed", "sim01")
+    assert dyslexcore.list_runs().empty and "sim01" not in contents(empty_home)
+
+
+def test_runs_whose_dataset_format_1_deleted_do_not_pass_to_its_successor(stored, empty_home):
+    note_of_format_1(empty_home, "study", "sim01", "wore glasses")
+    (empty_home / "datasets" / "study" / "dataset.json").unlink()
+    store("study")
+    dyslexcore.delete_dataset("study", with_runs=True)
+    assert sorted(dyslexcore.list_runs().query("status == 'complete'")["name"]) == sorted(RUNS)
+    owner = dyslexcore.load_run("svm").settings.dataset_id
+    assert histories.subject_note(owner, "sim01") == "wore glasses"
+
+
 def test_format_2_opens_whole(empty_home):
     stored = unpacked("format-2", empty_home)
     dataset = dyslexcore.load_dataset("strict")
@@ -95,3 +131,16 @@ def test_format_3_opens_whole(empty_home):
         for model in (name, stored / f"{name}.dyslexcore"):
             scores = dyslexcore.predict(model, "study", feature_table=table)
             assert_as_expected(scores, stored, f"{name}-new")
+
+
+def test_format_4_opens_whole(empty_home):
+    stored = unpacked("format-4", empty_home)
+    assert list(dyslexcore.list_datasets()["name"]) == ["study", "阅读" * 50]
+    study, copy = map(dyslexcore.load_dataset, ["study", "阅读" * 50])
+    assert_as_expected(study.words, stored, "words")
+    assert (study.notes[-1].kind, copy.notes[-1].kind) == ("withdrawn", "cleaned")
+    assert histories.subject_note(study.id, "kid01") == "wore glasses"
+    orphan = dyslexcore.load_run("orphan").settings
+    assert orphan.dataset_id != study.id and len(runner.dataset_of(orphan).subjects) == 6
+    for model in ("speed", stored / "speed.dyslexcore"):
+        assert_as_expected(dyslexcore.predict(model, "study"), stored, "scores")

@@ -10,9 +10,16 @@ from dyslexcore.api.dataset_verbs import (
     relabel,
     rename_dataset,
     subset_dataset,
+    withdraw,
 )
 from dyslexcore.api.import_verbs import import_dataset
-from dyslexcore.api.model_verbs import explain_prediction, load_model, predict, save_model
+from dyslexcore.api.model_verbs import (
+    delete_model,
+    explain_prediction,
+    load_model,
+    predict,
+    save_model,
+)
 from dyslexcore.api.run_verbs import (
     check_attributions,
     compare,
@@ -46,6 +53,7 @@ __all__ = [
     "clean_dataset",
     "compare",
     "delete_dataset",
+    "delete_model",
     "delete_run",
     "evaluate",
     "explain",
@@ -68,4 +76,5 @@ __all__ = [
     "save_model",
     "subset_dataset",
     "table",
+    "withdraw",
 ]

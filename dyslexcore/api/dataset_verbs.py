@@ -14,8 +14,10 @@ from dyslexcore.data.exported_tables import exported_table
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
 from dyslexcore.progress import Reporter, silently
-from dyslexcore.store import datasets, upkeep
-from dyslexcore.store.workspace import home
+from dyslexcore.store import datasets, snapshots, upkeep, withdrawal
+from dyslexcore.store.changes import locked
+from dyslexcore.store.workspace import fault_of, home
+from dyslexcore.writing import write_file
 
 DATASET_COLUMNS = ["subjects", "dyslexia", "control", "sentences", "words", "language", "simulated"]
 
@@ -53,9 +55,10 @@ def load_corpus(
         dataset = READERS[name](download(name, home() / "downloads" / name, progress))
     else:
         dataset = READERS[name](Path(folder).expanduser())
-    if replace or not datasets.exists(name):
-        return datasets.save(name, dataset)
-    if not datasets.is_part_of(stored := datasets.load(name), dataset):
+    with locked():
+        if replace or not datasets.exists(name):
+            return datasets.save(name, dataset, replace=replace)
+    if not snapshots.is_part_of(stored := datasets.load(name), dataset):
         raise InputError(
             "A different dataset '{name}' exists. Use {replace_option} to discard it.",
             kind="different_dataset_exists",
@@ -104,7 +107,7 @@ def export_dataset(
     """
     rows = exported_table(datasets.load(name), table)
     if path is not None:
-        Path(path).write_bytes(csv_bytes(rows))
+        write_file(path, csv_bytes(rows))
     return rows
 
 
@@ -112,14 +115,19 @@ def list_datasets() -> pd.DataFrame:
     """One row for each stored dataset.
 
     Returns:
-        The columns name, subjects, dyslexia, control, sentences, words, language and simulated.
+        The columns name, subjects, dyslexia, control, sentences, words, language, simulated and
+        `status`, which is `complete`, `damaged` or `too new`.
 
     Example:
         >>> dyslexcore.list_datasets().set_index("name").loc["study", "language"]
         'zh'
     """
-    rows = [{"name": name} | datasets.describe(name) for name in datasets.names()]
-    return pd.DataFrame(rows, columns=["name", *DATASET_COLUMNS])
+    rows = [
+        {"name": name, "status": datasets.fault(name) or "complete"}
+        | ({} if fault_of(datasets.describe, name) else datasets.describe(name))
+        for name in datasets.names()
+    ]
+    return pd.DataFrame(rows, columns=["name", *DATASET_COLUMNS, "status"])
 
 
 def relabel(dataset: str | Dataset, subject: str, label: str) -> Dataset:
@@ -138,8 +146,9 @@ def relabel(dataset: str | Dataset, subject: str, label: str) -> Dataset:
         >>> print(dyslexcore.relabel(wave, "sim01", "unknown").notes[-1])
         The label of sim01 was changed from control to unknown.
     """
-    name = name_of(dataset)
-    return datasets.save(name, revisions.with_label(datasets.load(name), subject, label))
+    with locked():
+        before = datasets.load(name := name_of(dataset))
+        return datasets.save(name, revisions.with_label(before, subject, label), source=before)
 
 
 def subset_dataset(
@@ -169,12 +178,11 @@ def subset_dataset(
         >>> "sim01" in set(fewer.subjects["subject"])
         False
     """
-    require_free(name, replace)
+    datasets.require_free(name, replace)
     values = {fact: several(value) for fact, value in (where or {}).items()}
     whole = datasets.load(name_of(dataset))
-    return datasets.save(
-        name, revisions.subset(whole, values, several(without_subjects), several(without_trials))
-    )
+    part = revisions.subset(whole, values, several(without_subjects), several(without_trials))
+    return datasets.save(name, part, source=whole, replace=replace)
 
 
 def clean_dataset(
@@ -205,15 +213,15 @@ def clean_dataset(
         >>> dyslexcore.clean_dataset("study", "cleaned", max_loss=0.8).notes[-1].kind
         'cleaned'
     """
-    require_free(name, replace)
+    datasets.require_free(name, replace)
     cleaned = cleaning.clean(
-        datasets.load(name_of(dataset)),
+        whole := datasets.load(name_of(dataset)),
         min_duration=min_duration,
         max_duration=max_duration,
         stray_starts=stray_starts,
         max_loss=max_loss,
     )
-    return datasets.save(name, cleaned)
+    return datasets.save(name, cleaned, source=whole, replace=replace)
 
 
 def rename_dataset(name: str, new_name: str) -> None:
@@ -250,11 +258,24 @@ def delete_dataset(name: str, *, with_runs: bool = False) -> list[str]:
     return upkeep.delete_dataset(name, with_runs)
 
 
-def require_free(name: str, replace: bool) -> None:
-    if datasets.exists(name) and not replace:
-        raise InputError(
-            "Dataset '{name}' exists. Choose another name, or use {replace_option}.",
-            kind="dataset_exists",
-            name=name,
-            replace_option=Option("replace"),
-        )
+def withdraw(name: str, subject: str, *, dry_run: bool = False) -> pd.DataFrame:
+    """Remove a subject for good from a dataset, its earlier versions, its copies and its runs.
+
+    Runs and stored model files that were trained on them are deleted. Files that you exported or
+    saved elsewhere are not touched.
+
+    Args:
+        name: The dataset's name.
+        subject: The subject's id.
+        dry_run: Only list what holds the subject.
+
+    Returns:
+        A row for everything that holds them: its `kind` and `name`, the `action` and its `reason`.
+
+    Example:
+        >>> _ = dyslexcore.import_dataset("consent", "data/example_word_table.csv")
+        >>> dyslexcore.withdraw("consent", "sim01", dry_run=True).loc[0, "action"]
+        'kept without them'
+    """
+    found = withdrawal.withdraw(name, str(subject).strip(), dry_run)
+    return pd.DataFrame(map(vars, found), columns=["kind", "name", "action", "reason"])

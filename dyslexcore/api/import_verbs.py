@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from dyslexcore.api.accepted_forms import Input, several, source_of
-from dyslexcore.api.dataset_verbs import require_free
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import TEXT_KEY
 from dyslexcore.errors import InputError
@@ -14,6 +13,7 @@ from dyslexcore.importing.files import Source
 from dyslexcore.importing.importer import Attempt, Request, attempt
 from dyslexcore.messages import Note, Option
 from dyslexcore.store import datasets
+from dyslexcore.writing import write_file
 
 FEW_WORDS_FOUND = 0.7
 
@@ -94,7 +94,8 @@ def import_dataset(
             replace_option=Option("replace"),
         )
     before = datasets.load(name) if append else None
-    require_free(name, replace or append or dry_run)
+    if not dry_run:
+        datasets.require_free(name, replace or append)
     kinds = keep if isinstance(keep, Mapping) else dict.fromkeys(several(keep), "")
     choices = (Choices() if mapping is None else Choices.load(mapping)).overridden(
         columns=columns,
@@ -121,8 +122,8 @@ def import_dataset(
     )
     dataset = tried.result()
     if save_mapping:
-        Path(save_mapping).write_bytes(tried.choices.to_json())
-    return dataset if dry_run else datasets.save(name, dataset)
+        write_file(save_mapping, tried.choices.to_json())
+    return dataset if dry_run else datasets.save(name, dataset, source=before, replace=replace)
 
 
 def attempt_import(request: Request) -> Attempt:

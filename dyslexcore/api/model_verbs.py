@@ -13,6 +13,7 @@ from dyslexcore.importing.files import Source
 from dyslexcore.messages import listing
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import datasets, model_files, runs
+from dyslexcore.writing import write_file
 
 
 def save_model(run: str | Run, path: str | Path) -> None:
@@ -31,7 +32,7 @@ def save_model(run: str | Run, path: str | Path) -> None:
     """
     from dyslexcore.workflows.predicting import model_of
 
-    Path(path).write_bytes(model_files.to_bytes(model_of(name_of(run))))
+    write_file(path, model_files.to_bytes(model_of(name_of(run))))
 
 
 def load_model(source: Source | Run | Model) -> Model:
@@ -62,6 +63,22 @@ def load_model(source: Source | Run | Model) -> Model:
             runs=listing(runs.names()) or "none",
         )
     return model_files.read(source)
+
+
+def delete_model(name: str) -> None:
+    """Delete a model file that was loaded in the dashboard. The file that you chose stays.
+
+    Args:
+        name: Its name in the workspace, as `dyslexcore list` shows it.
+
+    Example:
+        >>> try:
+        ...     dyslexcore.delete_model("never loaded")
+        ... except dyslexcore.InputError as error:
+        ...     print(error.kind)
+        unknown_choice
+    """
+    model_files.delete(name)
 
 
 def predict(

@@ -9,8 +9,11 @@ from dyslexcore.api.accepted_forms import name_of, several
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.results import Run
+from dyslexcore.models.options import RunSettings
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import runs, upkeep
+from dyslexcore.store.workspace import fault_of
+from dyslexcore.writing import write_file
 
 RUN_SETTINGS = ["dataset", "model", "stimulus", "target", "search", "folds", "seed", "simulated"]
 
@@ -20,19 +23,15 @@ def list_runs() -> pd.DataFrame:
 
     Returns:
         `name, status, dataset, model, stimulus, target, search, folds, seed, simulated`, the pooled
-        `subject_auc` and `sentence_auc`, and when it was `started`.
+        `subject_auc` and `sentence_auc`, and when it was `started`. The status is `complete`,
+        `running`, `interrupted`, `damaged` or `too new`.
 
     Example:
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
         >>> dyslexcore.list_runs().set_index("name").at[run.name, "status"]
         'complete'
     """
-    rows = []
-    for folder in map(runs.RunFolder, runs.names()):
-        record = folder.record()
-        aucs = {f"{level}_auc": auc for level, auc in record.get("pooled_auc", {}).items()}
-        state = {"name": folder.name, "status": folder.status(), "started": record["started"]}
-        rows.append(state | vars(folder.settings()) | aucs)
+    rows = [_listed(runs.RunFolder(name)) for name in runs.names()]
     columns = ["name", "status", *RUN_SETTINGS, "subject_auc", "sentence_auc", "started"]
     return pd.DataFrame(rows, columns=columns).sort_values("started", ignore_index=True)
 
@@ -209,7 +208,7 @@ def report(
             explain(run, progress=progress)
     page = build(opened)
     if path is not None:
-        Path(path).write_text(page, encoding="utf-8")
+        write_file(path, page.encode())
     return page
 
 
@@ -238,6 +237,15 @@ def delete_run(name: str) -> None:
         >>> dyslexcore.delete_run("mistake")
     """
     upkeep.delete_run(name)
+
+
+def _listed(folder: runs.RunFolder) -> dict[str, object]:
+    if fault := fault_of(folder.record):
+        return {"name": folder.name, "status": fault}
+    record = folder.record()
+    aucs = {f"{level}_auc": auc for level, auc in record.get("pooled_auc", {}).items()}
+    state = {"name": folder.name, "status": folder.status(), "started": record["started"]}
+    return state | vars(RunSettings.from_json(record["settings"])) | aucs
 
 
 def _opened(given: str | Run | Sequence[str | Run]) -> list[Run]:

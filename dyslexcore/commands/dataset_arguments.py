@@ -101,13 +101,19 @@ def _clean(parser: ArgumentParser) -> None:
 
 
 def _rename(parser: ArgumentParser) -> None:
-    _add_stored(parser)
+    _add_stored(parser, "dataset", "run")
     parser.add_argument("new_name", metavar="NEW")
 
 
 def _delete(parser: ArgumentParser) -> None:
-    _add_stored(parser)
+    _add_stored(parser, "dataset", "run", "model")
     parser.add_argument("--with-runs", action="store_true", help="a dataset's runs too")
+    parser.add_argument("--yes", action="store_true", help="don't ask")
+
+
+def _withdraw(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("subject", metavar="ID")
     parser.add_argument("--yes", action="store_true", help="don't ask")
 
 
@@ -117,8 +123,8 @@ def _add_copy(parser: ArgumentParser) -> None:
     add_replace(parser, "dataset")
 
 
-def _add_stored(parser: ArgumentParser) -> None:
-    parser.add_argument("kind", choices=["dataset", "run"])
+def _add_stored(parser: ArgumentParser, *kinds: str) -> None:
+    parser.add_argument("kind", choices=kinds)
     parser.add_argument("name", metavar="NAME")
 
 
@@ -133,5 +139,6 @@ GRAMMAR = {
     "subset": ("store part of a dataset under a new name", _subset),
     "clean": ("store a cleaned copy of a dataset", _clean),
     "rename": ("rename a dataset or run", _rename),
-    "delete": ("delete a dataset or run", _delete),
+    "delete": ("delete a dataset, run or stored model file", _delete),
+    "withdraw": ("remove a subject from everything stored", _withdraw),
 }

@@ -11,8 +11,8 @@ from dyslexcore.data.description import effect_sizes, group_overview
 from dyslexcore.data.examples import examples
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import parse_columns, parse_kinds
-from dyslexcore.messages import listing
-from dyslexcore.notices import SIMULATED
+from dyslexcore.notices import OUTSIDE_WORKSPACE, SIMULATED
+from dyslexcore.store import model_files, upkeep
 
 
 def _app(options: Namespace) -> None:
@@ -45,6 +45,10 @@ def _list(options: Namespace) -> None:
     for title, table in (("Datasets", api.list_datasets()), ("Runs", api.list_runs())):
         shown = table.drop(columns="started", errors="ignore")
         print(f"{title}\n{as_text(shown) if len(shown) else 'None yet.'}\n")
+    if names := model_files.names():
+        print(
+            "Model files", *(f"{name} {model_files.fault(name) or ''}" for name in names), sep="\n"
+        )
 
 
 def _describe(options: Namespace) -> None:
@@ -87,14 +91,33 @@ def _rename(options: Namespace) -> None:
 
 
 def _delete(options: Namespace) -> None:
-    question = f"Delete the {options.kind} '{options.name}' for good? Type yes: "
-    if not options.yes and not (sys.stdin.isatty() and input(question).strip().lower() == "yes"):
+    kind, name = options.kind, options.name
+    if kind == "model":
+        _confirm(options, f"Delete the model file '{name}' for good?")
+        api.delete_model(name)
+    elif kind == "run":
+        print(*upkeep.run_deletion(name).lines(), sep="\n")
+        _confirm(options, "Delete for good?")
+        api.delete_run(name)
+    else:
+        print(*upkeep.dataset_deletion(name, options.with_runs).lines(), sep="\n")
+        _confirm(options, "Delete for good?")
+        api.delete_dataset(name, with_runs=options.with_runs)
+    print(f"Deleted the {kind} '{name}'.")
+
+
+def _withdraw(options: Namespace) -> None:
+    print(as_text(api.withdraw(options.name, options.subject, dry_run=True)))
+    _confirm(options, f"Remove '{options.subject}' for good?")
+    api.withdraw(options.name, options.subject)
+    print(f"'{options.subject}' is withdrawn.", OUTSIDE_WORKSPACE)
+
+
+def _confirm(options: Namespace, question: str) -> None:
+    if options.yes:
+        return
+    if not (sys.stdin.isatty() and input(f"{question} Type yes: ").strip().lower() == "yes"):
         raise InputError("Nothing was deleted. Confirm with --yes.", kind="not_confirmed")
-    if options.kind == "run":
-        api.delete_run(options.name)
-    elif kept := api.delete_dataset(options.name, with_runs=options.with_runs):
-        print(f"These runs remain, with the data that they were trained on: {listing(kept, 20)}.")
-    print(f"Deleted the {options.kind} '{options.name}'.")
 
 
 def _summarise(dataset: Dataset) -> None:
@@ -120,4 +143,5 @@ COMMANDS = {
     "clean": _clean,
     "rename": _rename,
     "delete": _delete,
+    "withdraw": _withdraw,
 }

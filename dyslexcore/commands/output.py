@@ -11,6 +11,7 @@ from tqdm import tqdm
 from dyslexcore.data.export import csv_bytes
 from dyslexcore.notices import SIMULATED
 from dyslexcore.progress import Progress, Reporter
+from dyslexcore.writing import write_file
 
 
 def show(table: pd.DataFrame) -> None:
@@ -20,7 +21,7 @@ def show(table: pd.DataFrame) -> None:
 
 
 def write(table: pd.DataFrame, path: Path) -> None:
-    path.write_bytes(csv_bytes(table))
+    write_file(path, csv_bytes(table))
     print(f"Wrote {len(table):,} rows to {path}")
 
 

@@ -12,6 +12,7 @@ from dyslexcore.importing.choices import parse_columns
 from dyslexcore.messages import Note, listing
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.stimulus.sources import describe_sources
+from dyslexcore.writing import write_file
 
 
 def _evaluate(options: Namespace) -> None:
@@ -86,7 +87,7 @@ def _table(options: Namespace) -> None:
     print(as_text(table_one.readable(table)), table_one.CAPTION, table_one.verdict(table), sep="\n")
     print(*table["sources"].unique(), *([SIMULATED] if "simulated" in table else []), sep="\n")
     if out and out.suffix.lower() == ".tex":
-        out.write_text(table_one.latex(table), encoding="utf-8")
+        write_file(out, table_one.latex(table).encode())
     elif out:
         write(table, out)
 

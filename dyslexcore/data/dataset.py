@@ -1,5 +1,6 @@
 """The record of one study."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
@@ -29,6 +30,7 @@ class Dataset:
         notes: What was assumed or changed. Each is a text with a `kind`, `fields` and `warning`.
         accounts: For each import, what became of its `columns` and `rows`.
         name: Set by storing it.
+        id: Stays through renaming and changes; set by storing it.
         digest: Identifies the content; set by storing it.
 
     Example:
@@ -49,6 +51,7 @@ class Dataset:
     notes: tuple[Note, ...] = ()
     accounts: tuple[Account, ...] = ()
     name: str = ""
+    id: str = ""
     digest: str = ""
 
     @property
@@ -111,3 +114,7 @@ def fingerprints(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
     """A number for each subject's recordings, which a new id does not change."""
     rows = pd.util.hash_pandas_object(words[list(measures)].round(3), index=False)
     return rows.groupby(words["subject"]).sum()
+
+
+def id_digest(subject: str) -> str:
+    return hashlib.sha256(subject.casefold().encode()).hexdigest()[:16]

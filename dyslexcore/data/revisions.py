@@ -18,9 +18,8 @@ LABELS = {"dyslexia": 1, "control": 0, "unknown": pd.NA}
 
 def revised(dataset: Dataset, notes: Sequence[Note], **changes: Any) -> Dataset:
     """A new dataset, whose subjects, fixations and boxes are those of its words."""
-    parts: dict[str, Any] = (
-        vars(dataset) | changes | {"name": "", "digest": "", "notes": (*dataset.notes, *notes)}
-    )
+    unstored = {"name": "", "id": "", "digest": "", "notes": (*dataset.notes, *notes)}
+    parts: dict[str, Any] = vars(dataset) | changes | unstored
     words = parts.pop("words").drop(columns="label", errors="ignore")
     if words.empty:
         raise InputError(

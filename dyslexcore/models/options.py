@@ -74,7 +74,8 @@ class RunSettings:
     """Everything that decides a run's result. Where and how fast it runs is not among it.
 
     `folds_digest` stands for the subjects, their groups or numbers, and who is tested in which
-    fold. `own_model` describes a model of the user's, and `table_digest` their table.
+    fold. `own_model` describes a model of the user's, and `table_digest` their table. The ids say
+    whose run it is, and do not bear on its result.
     """
 
     dataset: str
@@ -98,6 +99,8 @@ class RunSettings:
     folds_digest: str | None = field(default=None, metadata=PAIRS)
     own_model: dict[str, Any] | None = None
     table_digest: str | None = None
+    dataset_id: str = field(default="", compare=False)
+    pretrain_id: str | None = field(default=None, compare=False)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "RunSettings":

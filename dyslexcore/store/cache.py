@@ -1,12 +1,18 @@
-"""What language models made of each passage. Deleting it loses only time."""
+"""What language models made of each passage, and scores. Deleting it loses only time."""
 
 import uuid
 from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from dyslexcore.store.workspace import home, write_arrays
+
+
+def scores_folder(digest: str) -> Path:
+    """New subjects' scores, which go when their snapshot does."""
+    return home() / "cache" / "scores" / digest
 
 
 class TextCache:

@@ -1,31 +1,32 @@
-"""Datasets. A name points at a snapshot that never changes, so a run keeps its data."""
+"""Datasets: a name for an id, and for the snapshots that it has and had."""
 
 import dataclasses
-import hashlib
-import json
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from dyslexcore.data.account import Account
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError
-from dyslexcore.messages import Note, listing
-from dyslexcore.store.workspace import home, named_folder, now, read_json, write_json, write_table
+from dyslexcore.messages import Option, listing
+from dyslexcore.store import histories, snapshots
+from dyslexcore.store.changes import Change, changing
+from dyslexcore.store.names import named_folder, require_distinct, stored_names
+from dyslexcore.store.upgrade import POINTER, upgrade
+from dyslexcore.store.workspace import fault_of, now, read_json, write_json
 
-TABLES = ("words", "subjects", "fixations", "boxes")
+
+def pointer_path(name: str) -> Path:
+    return named_folder("dataset", name) / "dataset.json"
 
 
 def exists(name: str) -> bool:
-    return (named_folder("dataset", name) / "dataset.json").is_file()
+    return pointer_path(name).is_file()
 
 
 def names() -> list[str]:
-    return sorted(path.parent.name for path in home().glob("datasets/*/dataset.json"))
+    return stored_names("dataset")
 
 
-def describe(name: str) -> dict[str, Any]:
+def require_stored(name: str) -> None:
     if not exists(name):
         stored = f"Stored are: {listing(names(), 20)}." if names() else "None is stored yet."
         raise InputError(
@@ -34,83 +35,92 @@ def describe(name: str) -> dict[str, Any]:
             name=name,
             stored=stored,
         )
-    return read_json(named_folder("dataset", name) / "dataset.json")
 
 
-def save(name: str, dataset: Dataset) -> Dataset:
-    named_folder("dataset", name)  # a bad name must store nothing
-    digest = digest_of(dataset)
-    folder = home() / "snapshots" / digest
-    for table in TABLES:
-        if (rows := getattr(dataset, table)) is not None:
-            write_table(folder / f"{table}.parquet", rows)
-    details: dict[str, Any] = {
-        "units": dataset.units,
-        "source": dataset.source,
-        "notes": [note.to_json() for note in dataset.notes],
-    }
-    details["accounts"] = list(map(vars, dataset.accounts))
-    details["strict_first_pass"] = dataset.strict_first_pass
-    facts = {"language": dataset.language, "simulated": dataset.simulated}
-    write_json(folder / "snapshot.json", details | facts)
-    earlier = sorted(digests(name) - {digest}) if exists(name) else []
-    pointer = {"digest": digest, "earlier": earlier, "stored": now()} | facts | dataset.counts()
-    write_json(named_folder("dataset", name) / "dataset.json", pointer)
-    return dataclasses.replace(dataset, name=name, digest=digest)
+def require_free(name: str, replace: bool) -> None:
+    require_distinct("dataset", name, names())
+    if exists(name) and not replace:
+        raise InputError(
+            "Dataset '{name}' exists. Choose another name, or use {replace_option}.",
+            kind="dataset_exists",
+            name=name,
+            replace_option=Option("replace"),
+        )
 
 
-def load(name: str, digest: str | None = None) -> Dataset:
-    """The dataset as it is now, or as it was when it had `digest`."""
-    digest = digest or describe(name)["digest"]
-    folder = home() / "snapshots" / digest
-    details = read_json(folder / "snapshot.json")
-    details["notes"] = tuple(map(Note.from_json, details["notes"]))
-    details["accounts"] = tuple(map(Account.from_json, details.get("accounts", ())))
-    paths = {table: folder / f"{table}.parquet" for table in TABLES}
-    tables = {table: pd.read_parquet(path) for table, path in paths.items() if path.exists()}
-    return Dataset(name=name, digest=digest, **details, **tables)
+def describe(name: str) -> dict[str, Any]:
+    require_stored(name)
+    if "id" not in read_json(pointer_path(name), POINTER):
+        upgrade()
+    return read_json(pointer_path(name), POINTER) | {"name": name}
 
 
-def digests(name: str) -> set[str]:
-    """The snapshots that this name points at, or did."""
+def pointers() -> list[dict[str, Any]]:
+    """Those that can be read."""
+    return [describe(name) for name in names() if not fault_of(describe, name)]
+
+
+def fault(name: str) -> str | None:
+    return fault_of(lambda: histories.read((about := describe(name))["id"], about["digest"]))
+
+
+def load(name: str) -> Dataset:
     pointer = describe(name)
+    return load_version(name, pointer["id"], pointer["digest"])
+
+
+def load_version(name: str, dataset_id: str, digest: str) -> Dataset:
+    """The dataset as it was when it had `digest`, even if it has been deleted since."""
+    dataset = histories.with_history(snapshots.load(digest), dataset_id)
+    return dataclasses.replace(dataset, name=name)
+
+
+def save(
+    name: str, dataset: Dataset, *, source: Dataset | None = None, replace: bool = False
+) -> Dataset:
+    """`source` is the stored dataset that this one revises or copies."""
+    with changing() as change:
+        if source is not None:
+            _require_unchanged(source)
+        require_free(name, replace or (source is not None and source.name == name))
+        if not exists(name) and pointer_path(name).parent.exists():  # notes of formats 1 to 3
+            upgrade()
+        before = describe(name) if not fault_of(describe, name) else None
+        stored = dataclasses.replace(
+            dataset,
+            name=name,
+            id=before["id"] if before else histories.new_id(source.id if source else ""),
+            digest=snapshots.add(change, dataset),
+        )
+        histories.write(change, stored)
+        point_at(change, stored, digests_in(before) if before else set())
+    return stored
+
+
+def point_at(change: Change, dataset: Dataset, earlier: set[str]) -> None:
+    pointer = {key: getattr(dataset, key) for key in ("id", "name", "digest", "language")}
+    pointer |= {"earlier": sorted(earlier - {dataset.digest}), "stored": now()}
+    pointer |= {"simulated": dataset.simulated} | dataset.counts()
+    write_json(change.new(pointer_path(dataset.name)), pointer)
+
+
+def amend(change: Change, pointer: dict[str, Any], **fields: object) -> None:
+    write_json(change.new(pointer_path(pointer["name"])), pointer | fields)
+
+
+def digests_in(pointer: dict[str, Any]) -> set[str]:
     return {pointer["digest"], *pointer["earlier"]}
 
 
-def subject_note(name: str, subject: str) -> str:
-    path = _note_path(name, subject)
-    return read_json(path)["text"] if path.is_file() else ""
+def _require_unchanged(source: Dataset) -> None:
+    pointer = describe(source.name)
+    if (pointer["id"], pointer["digest"]) != (source.id, source.digest):
+        raise changed_meanwhile(source.name)
 
 
-def save_subject_note(name: str, subject: str, text: str) -> None:
-    write_json(_note_path(name, subject), {"subject": subject, "text": text})
-
-
-def _note_path(name: str, subject: str) -> Path:
-    stem = hashlib.sha256(subject.encode()).hexdigest()[:20]
-    return named_folder("dataset", name) / "notes" / f"{stem}.json"
-
-
-def digest_of(dataset: Dataset) -> str:
-    # Format 1 had no strict first pass, and its digests must stay.
-    about = [dataset.units, dataset.language, dataset.simulated]
-    digest = hashlib.sha256(json.dumps(about + ["strict"] * dataset.strict_first_pass).encode())
-    for table in TABLES:
-        if (rows := getattr(dataset, table)) is not None:
-            digest.update(table_digest(rows).encode())
-    return digest.hexdigest()[:20]
-
-
-def is_part_of(stored: Dataset, new: Dataset) -> bool:
-    """Whether they are the same, but for columns that an earlier release did not keep."""
-    shared = {
-        table: getattr(new, table).filter(list(rows))
-        for table in TABLES
-        if (rows := getattr(stored, table)) is not None and getattr(new, table) is not None
-    }
-    return digest_of(dataclasses.replace(new, **shared)) == stored.digest
-
-
-def table_digest(table: pd.DataFrame) -> str:
-    rows = pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes()
-    return hashlib.sha256(json.dumps(list(table)).encode() + rows).hexdigest()[:20]
+def changed_meanwhile(name: str) -> InputError:
+    return InputError(
+        "'{name}' was changed by someone else in the meantime, so nothing was stored. Try again.",
+        kind="changed_meanwhile",
+        name=name,
+    )

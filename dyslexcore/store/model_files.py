@@ -3,19 +3,22 @@
 import dataclasses
 import hashlib
 import json
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from dyslexcore.errors import InputError
+from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.results import Model
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.importing.files import File, Source, open_file
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.options import RunSettings
-from dyslexcore.store.workspace import FORMAT_VERSION, home, named_folder, suggest_name, write_bytes
+from dyslexcore.store.changes import changing, settle
+from dyslexcore.store.names import named_folder, spelled_as_stored, suggest_name
+from dyslexcore.store.workspace import FORMAT_VERSION, fault_of, home, write_bytes
 
 SUFFIX = ".dyslexcore"
 ABOUT = "dyslexcore_model"
@@ -75,19 +78,37 @@ def read(source: Source) -> Model:
 def keep(file: File) -> str:
     """Check an uploaded model and store it in the workspace. Returns its name there."""
     read(file)
-    name = suggest_name(file.name.removesuffix(SUFFIX))
-    if path_of(name).exists() and path_of(name).read_bytes() != file.content:
-        name += f"-{hashlib.sha256(file.content).hexdigest()[:6]}"
-    write_bytes(path_of(name), file.content)
+    with changing() as change:
+        name = spelled_as_stored(suggest_name(file.name.removesuffix(SUFFIX))[:56], names())
+        if path_of(name).exists() and path_of(name).read_bytes() != file.content:
+            name += f"-{hashlib.sha256(file.content).hexdigest()[:6]}"
+        write_bytes(change.new(path_of(name)), file.content)
     return name
 
 
+def delete(name: str) -> None:
+    with changing() as change:
+        require_choice("model file", name, names())
+        change.remove(path_of(name))
+
+
 def names() -> list[str]:
+    settle()
     return sorted(path.stem for path in home().glob(f"models/*{SUFFIX}"))
+
+
+def fault(name: str) -> str | None:
+    path = path_of(name)
+    return _fault(path, (state := path.stat()).st_mtime_ns, state.st_size)
 
 
 def path_of(name: str) -> Path:
     return named_folder("model", name + SUFFIX)
+
+
+@lru_cache(maxsize=256)
+def _fault(path: Path, changed: int, size: int) -> str | None:
+    return fault_of(read, path)
 
 
 def _checksum(arrays: Arrays) -> np.ndarray:

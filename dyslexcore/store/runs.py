@@ -1,7 +1,6 @@
 """Runs: their settings, folds, finished units, results and models."""
 
 import dataclasses
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -11,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 from filelock import FileLock, Timeout
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load
 
 from dyslexcore.errors import InputError
@@ -20,16 +20,32 @@ from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.messages import Note, listing
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.options import RunSettings
-from dyslexcore.store import datasets, workspace
-from dyslexcore.store.workspace import read_json, write_arrays, write_json, write_table
+from dyslexcore.store import datasets, histories, snapshots, workspace
+from dyslexcore.store.changes import Change, changing
+from dyslexcore.store.names import named_folder, require_distinct, stored_names, tag
+from dyslexcore.store.upgrade import upgrade
+from dyslexcore.store.workspace import read_json, read_table, write_arrays, write_json, write_table
 from dyslexcore.version import __version__
 
 OUTCOME_TABLES = [field.name for field in dataclasses.fields(Outcome)]
 LIBRARIES = ("numpy", "pandas", "scikit-learn", "torch")
+RECORD = ("settings", "started", "finished", "versions")
+DATA_ROLES = ("dataset", "pretrain")
+CLAIM_SECONDS = 3
 
 
 def names() -> list[str]:
-    return sorted(path.parent.name for path in workspace.home().glob("runs/*/run.json"))
+    return stored_names("run")
+
+
+def readable() -> list["RunFolder"]:
+    """Those whose record can be read, whatever the state of their other files."""
+    return [run for run in map(RunFolder, names()) if not workspace.fault_of(run.record)]
+
+
+def finished() -> list["RunFolder"]:
+    """Those that are complete and sound."""
+    return [run for run in map(RunFolder, names()) if not run.fault() and run.record()["finished"]]
 
 
 class RunFolder:
@@ -37,13 +53,13 @@ class RunFolder:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.path = workspace.named_folder("run", name)
-        self._lock = workspace.home() / "locks" / f"{name}.lock"
+        self.path = named_folder("run", name)
+        self._lock = workspace.home() / "locks" / f"{tag(name)}.lock"
 
     def exists(self) -> bool:
         return (self.path / "run.json").is_file()
 
-    def record(self) -> dict[str, Any]:
+    def require_stored(self) -> None:
         if not self.exists():
             stored = f"Stored are: {listing(names(), 20)}." if names() else "None is stored yet."
             raise InputError(
@@ -52,7 +68,18 @@ class RunFolder:
                 name=self.name,
                 stored=stored,
             )
-        return read_json(self.path / "run.json")
+
+    def record(self) -> dict[str, Any]:
+        self.require_stored()
+        record = read_json(path := self.path / "run.json", RECORD)
+        try:
+            RunSettings.from_json(record["settings"])
+        except (TypeError, KeyError) as error:
+            raise workspace.damage(path) from error
+        if "dataset_id" in record["settings"]:
+            return record
+        upgrade()
+        return read_json(path)
 
     def settings(self) -> RunSettings:
         settings = RunSettings.from_json((record := self.record())["settings"])
@@ -60,6 +87,19 @@ class RunFolder:
             return settings
         about = (settings.dataset_digest, settings.target, record["started"])
         return dataclasses.replace(settings, folds_digest=_old_folds_digest(self.path, *about))
+
+    def data(self) -> dict[str, tuple[str, str]]:
+        """The id and digest of its `dataset`, and of any to `pretrain` on."""
+        own = self.record()["settings"]
+        return {r: (own[f"{r}_id"], own[f"{r}_digest"]) for r in DATA_ROLES if own.get(r)}
+
+    def amend(self, change: Change, **settings: object) -> None:
+        record = self.record()
+        record["settings"] |= settings
+        write_json(change.new(self.path / "run.json"), record)
+
+    def fault(self) -> str | None:
+        return workspace.fault_of(self._require_sound)
 
     def code_changes(self, revision: int) -> list[str]:
         """How the code that began this run differs from today's."""
@@ -70,6 +110,9 @@ class RunFolder:
 
     def status(self) -> str:
         """The system frees the lock of a dead process, so no run stays `running` by mistake."""
+        self.require_stored()
+        if fault := self.fault():
+            return fault
         if self.record()["finished"]:
             return "complete"
         with suppress(Timeout), FileLock(self._lock, timeout=0.1):
@@ -79,7 +122,7 @@ class RunFolder:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         try:
-            held = FileLock(self._lock).acquire(timeout=3)
+            held = FileLock(self._lock).acquire(timeout=CLAIM_SECONDS)
         except Timeout as error:
             raise InputError(
                 "Run '{name}' is being worked on by another process. Wait for it to end, "
@@ -97,34 +140,38 @@ class RunFolder:
         tables: dict[str, pd.DataFrame],
         notes: list[Note],
     ) -> None:
-        (self.path / "run.json").unlink(missing_ok=True)
-        if self.path.exists():
-            shutil.rmtree(self.path)
-        for name, table in tables.items():
-            self.add_table(name, table)
-        record = {
-            "settings": dataclasses.asdict(settings),
+        record: dict[str, Any] = {
+            "name": self.name,
             "started": workspace.now(),
             "finished": None,
             "notes": [note.to_json() for note in notes],
             "revision": revision,
             "versions": {"dyslexcore": __version__} | {name: version(name) for name in LIBRARIES},
         }
-        write_json(self.path / "run.json", record)
+        with changing() as change:
+            require_distinct("run", self.name, names())
+            record["settings"] = _with_present_names(dataclasses.asdict(settings))
+            change.remove(self.path)
+            staged = change.new(self.path)
+            for name, table in tables.items():
+                write_table(staged / f"{name}.parquet", table)
+            write_json(staged / "run.json", record)
 
     def finish(self, outcome: Outcome, models: FoldModels, summary: dict[str, Any]) -> None:
-        for table in OUTCOME_TABLES:
-            write_table(self.path / f"{table}.parquet", getattr(outcome, table))
         weights: Arrays = {}
         for fold, model in models.items():
             weights |= with_prefix(fold, model.weights)
-        write_arrays(self.path / "models.safetensors", weights)
         settings = {fold: model.settings for fold, model in models.items()}
         done = {"finished": workspace.now(), "fold_settings": settings}
-        write_json(self.path / "run.json", self.record() | done | summary)
-        self._forget_units()
+        with changing() as change:
+            for table in OUTCOME_TABLES:
+                write_table(change.new(self.path / f"{table}.parquet"), getattr(outcome, table))
+            write_arrays(change.new(self.path / "models.safetensors"), weights)
+            write_json(change.new(self.path / "run.json"), self.record() | done | summary)
+            change.remove(self.path / "units")
 
     def open(self) -> Run:
+        self._require_sound()
         if (status := self.status()) != "complete":
             advice = "Wait for it." if status == "running" else "Start it again to resume it."
             raise InputError(
@@ -145,28 +192,50 @@ class RunFolder:
         }
 
     def has_table(self, name: str) -> bool:
-        return (self.path / f"{name}.parquet").is_file()
+        """A damaged one counts as absent, so that it is computed again."""
+        return workspace.is_whole_table(self.path / f"{name}.parquet")
 
     def table(self, name: str) -> pd.DataFrame:
-        return pd.read_parquet(self.path / f"{name}.parquet")
+        return read_table(self.path / f"{name}.parquet")
 
     def add_table(self, name: str, table: pd.DataFrame) -> None:
-        write_table(self.path / f"{name}.parquet", table)
-        self._forget_units()
+        with changing() as change:
+            self.require_stored()
+            write_table(change.new(self.path / f"{name}.parquet"), table)
+            change.remove(self.path / "units")
 
     def load(self, name: str) -> Arrays | None:
-        path = self.path / "units" / f"{name}.safetensors"
-        return load(path.read_bytes()) if path.is_file() else None
+        with suppress(FileNotFoundError, SafetensorError):  # then the unit is done again
+            return load((self.path / "units" / f"{name}.safetensors").read_bytes())
+        return None
 
     def save(self, name: str, arrays: Arrays) -> None:
         write_arrays(self.path / "units" / f"{name}.safetensors", arrays)
 
-    def _forget_units(self) -> None:
-        shutil.rmtree(self.path / "units", ignore_errors=True)
+    def _require_sound(self) -> None:
+        is_finished = self.record()["finished"]
+        histories.read(*self.data()["dataset"])
+        workspace.require_whole_tables(self.path, ["folds", *OUTCOME_TABLES * bool(is_finished)])
+        if is_finished:
+            try:
+                with safe_open(path := self.path / "models.safetensors", "numpy"):
+                    pass
+            except (OSError, SafetensorError) as error:
+                raise workspace.damage(path) from error
+
+
+def _with_present_names(settings: dict[str, Any]) -> dict[str, Any]:
+    """Its datasets may have been renamed, deleted or withdrawn from since the run was planned."""
+    present = {pointer["id"]: pointer["name"] for pointer in datasets.pointers()}
+    for role in filter(settings.get, DATA_ROLES):
+        if workspace.fault_of(histories.read, settings[f"{role}_id"], settings[f"{role}_digest"]):
+            raise datasets.changed_meanwhile(settings[role])
+        settings[role] = present.get(settings[f"{role}_id"], settings[role])
+    return settings
 
 
 @lru_cache(maxsize=1024)
 def _old_folds_digest(path: Path, snapshot: str, target: str | None, started: str) -> str:
     """Formats 1 and 2 did not store it. `started` tells a run from a later one of its name."""
-    subjects = datasets.load("", snapshot).subjects
-    return folds_digest(pd.read_parquet(path / "folds.parquet"), subjects, target)
+    subjects = snapshots.load(snapshot).subjects
+    return folds_digest(read_table(path / "folds.parquet"), subjects, target)

@@ -1,27 +1,25 @@
-"""The workspace folder, and atomic reading and writing within it."""
+"""The workspace folder, and the kinds of file in it."""
 
-import errno
 import json
 import os
-import re
-import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import platformdirs
+import pyarrow as pa
+from pyarrow import parquet
 from safetensors.numpy import save
 
 from dyslexcore.errors import InputError
+from dyslexcore.writing import naming_faults, replacing
 
-FORMAT_VERSION = 3
-# Windows keeps a few names for devices.
-NAME = re.compile(r"(?i)(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w .+-]{0,98}[\w+-])?")
+FORMAT_VERSION = 4
+DAMAGED, TOO_NEW = "damaged", "too new"
 
 
 def home() -> Path:
@@ -31,60 +29,12 @@ def home() -> Path:
     )
 
 
-def named_folder(kind: str, name: str) -> Path:
-    if not NAME.fullmatch(name):
-        raise InputError(
-            "'{name}' cannot name a {what}. Use up to 100 letters, digits, spaces, dots, dashes "
-            "or underscores, starting with a letter or digit, and no device name such as CON.",
-            kind="bad_name",
-            name=name,
-            what=kind,
-        )
-    return home() / f"{kind}s" / name
-
-
-def suggest_name(text: str) -> str:
-    return re.sub(r"[^\w-]+", "-", text)[:60].strip("-") or "study"
-
-
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path that takes the place of `path` once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        yield temporary
-        _replace(temporary, path)
-    except OSError as error:
-        if error.errno != errno.ENOSPC:
-            raise
-        raise InputError(
-            "The disk that holds {folder} is full. Free some space and try again; what was stored "
-            "before is unharmed.",
-            kind="disk_full",
-            folder=str(path.parent),
-        ) from error
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def _replace(temporary: Path, path: Path) -> None:
-    """Windows refuses for as long as another process is reading `path`."""
-    for _ in range(40):
-        with suppress(PermissionError):
-            temporary.replace(path)
-            return
-        time.sleep(0.05)
-    temporary.replace(path)
-
-
 def write_bytes(path: Path, content: bytes) -> None:
-    with replacing(path) as temporary:
-        temporary.write_bytes(content)
+    _write(path, lambda temporary: temporary.write_bytes(content))
 
 
 def write_arrays(path: Path, arrays: dict[str, np.ndarray]) -> None:
@@ -92,8 +42,7 @@ def write_arrays(path: Path, arrays: dict[str, np.ndarray]) -> None:
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
-    with replacing(path) as temporary:
-        table.to_parquet(temporary, index=False)
+    _write(path, lambda to: table.to_parquet(to, index=False, write_page_checksum=True))
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
@@ -101,19 +50,69 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
     write_bytes(path, text.encode())
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path, needs: Iterable[str] = ()) -> dict[str, Any]:
     try:
         content = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(
-            "{path} is damaged. Restore it, or remove its folder.",
-            kind="damaged_file",
-            path=str(path),
-        ) from error
-    if content.pop("format") > FORMAT_VERSION:
+        is_newer = content.pop("format") > FORMAT_VERSION
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damage(path) from error
+    if is_newer:
         raise InputError(
             "{path} was written by a newer dyslexcore. Upgrade to open it.",
             kind="newer_format",
             path=str(path),
         )
+    if not content.keys() >= set(needs):
+        raise damage(path)
     return content
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(path, page_checksum_verification=True)
+    except (OSError, pa.ArrowInvalid) as error:
+        raise damage(path) from error
+
+
+def is_whole_table(path: Path) -> bool:
+    """Quick enough for every listing: it reads only the index at the file's end."""
+    return path.is_file() and _has_index(path, (state := path.stat()).st_mtime_ns, state.st_size)
+
+
+def require_whole_tables(folder: Path, names: Iterable[str]) -> None:
+    for path in (folder / f"{name}.parquet" for name in names):
+        if not is_whole_table(path):
+            raise damage(path)
+
+
+def damage(path: Path) -> InputError:
+    return InputError(
+        "{path} is damaged or missing. Restore it from a backup, or delete the dataset or run.",
+        kind="damaged_file",
+        path=str(path),
+    )
+
+
+def fault_of(opening: Callable[..., object], *arguments: object) -> str | None:
+    """Why something stored does not open, in a word for lists."""
+    try:
+        opening(*arguments)
+    except InputError as error:
+        return TOO_NEW if error.kind == "newer_format" else DAMAGED
+    return None
+
+
+def _write(path: Path, writer: Callable[[Path], object]) -> None:
+    with naming_faults(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as temporary:
+        writer(temporary)
+
+
+@lru_cache(maxsize=4096)
+def _has_index(path: Path, changed: int, size: int) -> bool:
+    try:
+        parquet.read_metadata(path)
+    except (OSError, pa.ArrowInvalid):
+        return False
+    return True

@@ -20,16 +20,13 @@ from dyslexcore.workflows import runner
 from dyslexcore.workflows.run_names import default_name
 
 DATA_AND_FOLDS = (
-    *("dataset", "dataset_digest", "simulated", "unit", "target"),
+    *("dataset", "dataset_id", "dataset_digest", "simulated", "unit", "target"),
     *("folds", "folds_digest", "splits_digest", "seed", "repeats"),
 )
 
 
 def on_same_folds(settings: RunSettings) -> list[str]:
-    folders = [
-        folder for folder in map(runs.RunFolder, runs.names()) if folder.record()["finished"]
-    ]
-    return [folder.name for folder in folders if folder.settings().shares_folds_with(settings)]
+    return [run.name for run in runs.finished() if run.settings().shares_folds_with(settings)]
 
 
 def stored_speed_run(settings: RunSettings) -> str | None:
@@ -66,8 +63,8 @@ def speed_run(run: Run, progress: Reporter = silently) -> Run | None:
         search="none",
         candidates=None,
     )
-    name = default_name(settings)
-    if runs.RunFolder(name).exists() and runs.RunFolder(name).settings() != settings:
+    folder = runs.RunFolder(name := default_name(settings))
+    if folder.exists() and (folder.fault() or folder.settings() != settings):
         name = f"{name[:80]}-{settings.dataset_digest[:6]}{(settings.splits_digest or '')[:6]}"
     plan = runner.plan_of(settings, method, run.folds)
     return runner.evaluate(plan, name, runner.Machine(), False, progress)

@@ -14,6 +14,7 @@ from dyslexcore.models.registry import built_in
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.statistics.table_one import ROWS, assemble
 from dyslexcore.store import runs
+from dyslexcore.store.names import fitted_name
 from dyslexcore.workflows import planning, run_names, runner
 
 
@@ -31,7 +32,8 @@ def plan_rows(dataset: str, prefix: str | None, options: RunOptions) -> dict[str
         own = dataclasses.replace(options, model=model, stimulus=stimulus, pretrain=pretrain)
         plan = planning.plan(dataset, own)
         row = model if stimulus == "none" else f"{model}-{stimulus}"
-        plans[f"{prefix}-{row}" if prefix else run_names.default_name(plan.settings)] = plan
+        name = fitted_name(f"{prefix}-{row}") if prefix else run_names.default_name(plan.settings)
+        plans[name] = plan
     return plans
 
 
@@ -73,7 +75,6 @@ def stored_rows(like: RunSettings) -> pd.DataFrame:
             getattr(other, n) == getattr(like, n) for n in same
         )
 
-    folders = [f for f in map(runs.RunFolder, runs.names()) if f.record()["finished"]]
-    folders.sort(key=lambda folder: folder.record()["finished"])
+    folders = sorted(runs.finished(), key=lambda folder: folder.record()["finished"])
     table = assemble([folder.open() for folder in folders if comparable(folder.settings())])
     return mark_simulated(table, like.simulated)

@@ -23,6 +23,7 @@ from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus.sources import choose_sources
 from dyslexcore.store import datasets
+from dyslexcore.store.snapshots import table_digest
 from dyslexcore.workflows.model_choice import chosen_model
 
 START_SECONDS = 5
@@ -66,9 +67,11 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
     request = options.measures or (info.measures if table is None else "all")
     request = request if isinstance(request, str) else ",".join(request)
     measures = method.choose_measures(dataset, request)
+    source = _pretraining_source(dataset, options.pretrain, measures) if options.pretrain else None
     searches = options.search != "none" and bool(info.space)
     settings = RunSettings(
         dataset=dataset.name,
+        dataset_id=dataset.id,
         dataset_digest=dataset.digest,
         model=info.name,
         measure_choice=request,
@@ -87,10 +90,10 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
         stimulus=options.stimulus,
         sources=choose_sources(dataset, options.stimulus, **options.text_sources()),
         pretrain=options.pretrain,
-        pretrain_digest=options.pretrain
-        and _pretraining_digest(dataset, options.pretrain, measures),
+        pretrain_id=source.id if source else None,
+        pretrain_digest=source.digest if source else None,
         own_model=describe(method),
-        table_digest=None if table is None else datasets.table_digest(table),
+        table_digest=None if table is None else table_digest(table),
     )
     sequences = build_sequences(method, as_seen(dataset, settings), settings)
     if options.splits is None:
@@ -100,7 +103,7 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
     settings = dataclasses.replace(
         settings,
         folds=assignment["fold"].nunique() // options.repeats,
-        splits_digest=None if options.splits is None else datasets.table_digest(assignment),
+        splits_digest=None if options.splits is None else table_digest(assignment),
         folds_digest=folds_digest(assignment, dataset.subjects, settings.target),
     )
     return Plan(settings, method, sequences, assignment, table)
@@ -168,7 +171,7 @@ def _require_able(info: Info, options: RunOptions, has_table: bool) -> None:
         )
 
 
-def _pretraining_digest(dataset: Dataset, name: str, measures: Sequence[str]) -> str:
+def _pretraining_source(dataset: Dataset, name: str, measures: Sequence[str]) -> Dataset:
     source = datasets.load(name)
     if lacking := [measure for measure in measures if measure not in source.measures]:
         raise InputError(
@@ -191,4 +194,4 @@ def _pretraining_digest(dataset: Dataset, name: str, measures: Sequence[str]) ->
             dataset=dataset.name,
             subjects=list(shared),
         )
-    return source.digest
+    return source

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.attribution import held_out
-from dyslexcore.data.dataset import Dataset, fingerprints
+from dyslexcore.data.dataset import Dataset, fingerprints, id_digest
 from dyslexcore.data.schema import GROUP_NAMES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.own_tables import features_by_sequence, read_own_table
@@ -26,7 +26,7 @@ from dyslexcore.store.cache import TextCache
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows import planning, runner
 from dyslexcore.workflows.explaining import require_attributions
-from dyslexcore.workflows.score_warnings import dataset_warnings, id_digest, subject_warnings
+from dyslexcore.workflows.score_warnings import dataset_warnings, subject_warnings
 
 RESAMPLES = 200
 

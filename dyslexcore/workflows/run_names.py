@@ -7,8 +7,15 @@ from dyslexcore.messages import Option
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.sequences import MEASURE_SETS
+from dyslexcore.store import runs
+from dyslexcore.store.names import (
+    fitted_name,
+    require_distinct,
+    spelled_as_stored,
+    suggest_name,
+    tag,
+)
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.store.workspace import suggest_name
 
 DIFFERENCES = {
     "own_model": "another version of the model",
@@ -21,6 +28,15 @@ DIFFERENCES = {
 
 
 def default_name(settings: RunSettings) -> str:
+    """Two long names of datasets may start alike, so the second gets a mark."""
+    name = spelled_as_stored(fitted_name(_described(settings)), runs.names())
+    folder = RunFolder(name)
+    if folder.exists() and not folder.fault() and folder.settings().dataset != settings.dataset:
+        return fitted_name(f"{name}-{tag(settings.dataset)}")
+    return name
+
+
+def _described(settings: RunSettings) -> str:
     """The dataset, the model, and whatever else differs from the defaults."""
     choice, info = settings.measure_choice, info_of(settings)
     parts = [
@@ -47,12 +63,14 @@ def default_name(settings: RunSettings) -> str:
 
 def require_free(name: str, settings: RunSettings) -> None:
     """A name is free for a new run, or for the run that it already stands for."""
-    folder = RunFolder(name)
-    if not folder.exists():
+    require_distinct("run", name, runs.names())
+    if not (folder := RunFolder(name)).exists():
         return
-    stored, asked = dataclasses.asdict(folder.settings()), dataclasses.asdict(settings)
+    stored = vars(folder.settings())
     changes = [
-        DIFFERENCES.get(key, f"{key} {was}") for key, was in stored.items() if was != asked[key]
+        DIFFERENCES.get(key, f"{key} {stored[key]}")
+        for key in (field.name for field in dataclasses.fields(settings) if field.compare)
+        if stored[key] != getattr(settings, key)
     ]
     if changes:
         raise InputError(

@@ -22,8 +22,9 @@ from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Progress, Reporter, silently
 from dyslexcore.statistics.metrics import metric_tables
 from dyslexcore.stimulus.features import bert_stimulus, linguistic_features, linguistic_stimulus
-from dyslexcore.store import datasets
+from dyslexcore.store import datasets, runs, snapshots, upkeep
 from dyslexcore.store.cache import TextCache
+from dyslexcore.store.names import require_distinct
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows.planning import Plan, as_seen, build_sequences
 from dyslexcore.workflows.run_names import require_free
@@ -56,10 +57,12 @@ class Machine:
 def evaluate(plan: Plan, name: str, machine: Machine, replace: bool, report: Reporter) -> Run:
     folder, settings, info = RunFolder(name), plan.settings, plan.method.info
     notes = [] if info.learns else [MADE_ELSEWHERE]
+    require_distinct("run", name, runs.names())
     with folder.claimed():
         resuming = folder.exists() and not replace
         if resuming:
             require_free(name, settings)
+            upkeep.adopt(folder, settings.dataset_id)
             if folder.record()["finished"]:
                 return folder.open()
             if changes := folder.code_changes(info.revision):
@@ -95,7 +98,8 @@ def resume(name: str, progress: Reporter = silently) -> Run:
 
 def dataset_of(settings: RunSettings) -> Dataset:
     """The data as the run saw it."""
-    return as_seen(datasets.load(settings.dataset, settings.dataset_digest), settings)
+    whole = datasets.load_version(settings.dataset, settings.dataset_id, settings.dataset_digest)
+    return as_seen(whole, settings)
 
 
 def stored_plan(folder: RunFolder) -> Plan:
@@ -117,8 +121,8 @@ def complete_inputs(
     """The sequences with all else that the model reads, and the tables that the run keeps."""
     settings, tables = plan.settings, {} if plan.table is None else {"own_table": plan.table}
     inputs = dataclasses.replace(plan.sequences, table=plan.own_table())
-    if settings.pretrain:
-        source = datasets.load(settings.pretrain, settings.pretrain_digest)
+    if settings.pretrain_digest:
+        source = snapshots.load(settings.pretrain_digest)
         inputs = dataclasses.replace(inputs, pretraining=Sequences.of(source, settings.measures))
     if settings.stimulus == "none":
         return inputs, tables

@@ -1,11 +1,10 @@
 """Reasons to doubt a trained model's scores of new subjects."""
 
-import hashlib
 from collections.abc import Iterator
 
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.dataset import Dataset, id_digest
 from dyslexcore.data.languages import base_code
 from dyslexcore.evaluation.results import Model
 from dyslexcore.messages import Note
@@ -60,7 +59,3 @@ def subject_warnings(model: Model, subject: str, row: pd.Series) -> Iterator[Not
             count=int(row["sentences"]),
             fewest=fewest,
         )
-
-
-def id_digest(subject: str) -> str:
-    return hashlib.sha256(subject.casefold().encode()).hexdigest()[:16]

@@ -17,7 +17,7 @@ def word_properties(run: Run) -> pd.DataFrame:
     """From the run's own features, else another run's on the same data, else the dataset."""
     dataset = dataset_of(run.settings)
     text = text_table(dataset)
-    for folder in map(runs.RunFolder, [run.name, *runs.names()]):
+    for folder in [runs.RunFolder(run.name), *runs.finished()]:
         other, own = folder.settings(), run.settings
         alike = (other.dataset_digest, other.unit) == (own.dataset_digest, own.unit)
         if alike and folder.has_table("text_features"):

@@ -15,7 +15,7 @@ from dyslexcore.statistics import search_summary, table_one
 from dyslexcore.statistics.intervals import paired_differences, run_intervals
 from dyslexcore.statistics.metrics import METRICS, REGRESSION_METRICS, fold_curves, with_error
 from dyslexcore.statistics.subject_errors import subject_outcomes
-from dyslexcore.store.workspace import suggest_name
+from dyslexcore.store.names import suggest_name
 from dyslexcore.ui.shared import job_views, loading, selection, widgets
 from dyslexcore.workflows import comparing
 from dyslexcore.workflows.paper_table import stored_rows

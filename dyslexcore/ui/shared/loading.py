@@ -10,7 +10,7 @@ from dyslexcore import api
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.revisions import by_trial
 from dyslexcore.evaluation.results import Run
-from dyslexcore.store import datasets
+from dyslexcore.store import datasets, histories
 from dyslexcore.store.runs import RunFolder
 
 T = TypeVar("T")
@@ -21,14 +21,19 @@ def cached(key: tuple, _compute: Callable[[], T]) -> T:
     return _compute()
 
 
-def dataset(name: str, digest: str | None = None) -> Dataset:
-    digest = digest or datasets.describe(name)["digest"]
-    return cached(("dataset", name, digest), lambda: datasets.load(name, digest))
+def dataset(name: str) -> Dataset:
+    pointer = datasets.describe(name)
+    return version(name, pointer["id"], pointer["digest"])
+
+
+def version(name: str, dataset_id: str, digest: str) -> Dataset:
+    key = ("dataset", name, dataset_id, digest, histories.changed(dataset_id, digest))
+    return cached(key, lambda: datasets.load_version(name, dataset_id, digest))
 
 
 def dataset_of(run: Run) -> Dataset:
     """The data as the run saw it."""
-    whole = dataset(run.settings.dataset, run.settings.dataset_digest)
+    whole = version(run.settings.dataset, run.settings.dataset_id, run.settings.dataset_digest)
     return from_dataset(whole, by_trial) if run.settings.unit == "trial" else whole
 
 
@@ -65,6 +70,7 @@ def from_runs(names: Sequence[str], compute: Callable[..., T], *arguments: objec
     return cached(key, lambda: compute([run(name) for name in names], *arguments))
 
 
-def _stamp(name: str) -> tuple[str, str, str]:
-    record = RunFolder(name).record()
-    return name, record["finished"], record["settings"]["dataset"]
+def _stamp(name: str) -> tuple[str, ...]:
+    settings = (record := RunFolder(name).record())["settings"]
+    data = (settings[key] for key in ("dataset", "dataset_id", "dataset_digest"))
+    return name, record["finished"], *data

@@ -8,7 +8,7 @@ from dyslexcore.data.languages import isolated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import subjects as plots
 from dyslexcore.statistics.subject_errors import subject_outcomes
-from dyslexcore.store import datasets
+from dyslexcore.store import histories
 from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.ui.subjects.error_views import open_subject
 from dyslexcore.ui.words import word_views
@@ -80,12 +80,12 @@ def scanpath(run: Run, subject: str) -> None:
 
 
 def note(run: Run, subject: str) -> None:
-    dataset = run.settings.dataset
+    dataset = run.settings.dataset_id
     key = f"note_{dataset}_{subject}"
     st.text_area(
         "Your note on this subject. It is saved when you leave the field, and shows "
         "with every run.",
-        datasets.subject_note(dataset, subject),
+        histories.subject_note(dataset, subject),
         key=key,
-        on_change=lambda: datasets.save_subject_note(dataset, subject, st.session_state[key]),
+        on_change=lambda: histories.save_subject_note(dataset, subject, st.session_state[key]),
     )

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from dyslexcore.api.import_verbs import attempt_import
+from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.files import File
@@ -78,6 +79,10 @@ class Draft:
             with st.spinner("Reading the files"):
                 self._tried = request, attempt_import(request)
         return self._tried[1]
+
+    def extended(self) -> Dataset | None:
+        """The dataset that the latest attempt added to."""
+        return self._tried[0].before if self._tried else None
 
     def _use_mapping(self, file: File) -> None:
         try:

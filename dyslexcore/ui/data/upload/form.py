@@ -12,7 +12,7 @@ from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.questions import UnansweredError
 from dyslexcore.resources import DATA
 from dyslexcore.store import datasets
-from dyslexcore.store.workspace import suggest_name
+from dyslexcore.store.names import suggest_name
 from dyslexcore.ui.data.upload import corrections, question_controls, report
 from dyslexcore.ui.data.upload.draft import Draft, bound, current, discard
 from dyslexcore.ui.shared import selection, widgets
@@ -120,7 +120,7 @@ def _store(draft: Draft, dataset: Dataset, choices: Choices) -> None:
             "Replace the dataset of that name", key=f"replace_{name}"
         )
         if st.button("Store", type="primary", disabled=not may_store):
-            datasets.save(name, dataset)
+            datasets.save(name, dataset, source=draft.extended(), replace=not is_free)
             discard()
             selection.show_dataset(name, "Stored. Check it below, then go on to Train or Score.")
         widgets.file_button("Save this mapping", choices.to_json(), "mapping.json", type="tertiary")
