@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import math
 import shutil
 
 import pytest
@@ -16,12 +17,23 @@ from tests.faults import failing_at, kids, readers, train
 
 NAMES = st.sampled_from(["a", "A", "b"])
 PICKS = st.integers(0, 11)
-FAULTS = st.none() | st.tuples(st.integers(1, 24) | st.integers(1, 90), st.booleans())
+# How far into its writes an action fails, if at all, and whether the process is killed there.
+FAULTS = st.tuples(st.sampled_from([1.5, *(step / 16 for step in range(16, 0, -1))]), st.booleans())
 
 
 def labels(dataset):
     known = dataset.subjects.set_index("subject")["label"]
     return known.astype(object).where(known.notna(), None).to_dict()
+
+
+def writes_of(action):
+    """Counted in a rehearsal on a copy."""
+    shutil.rmtree(rehearsal := home().with_name("rehearsal"), ignore_errors=True)
+    shutil.copytree(home(), rehearsal)
+    with pytest.MonkeyPatch.context() as patch, failing_at(0) as disk:
+        patch.setenv("DYSLEXCORE_HOME", str(rehearsal))
+        action()
+    return disk["writes"]
 
 
 class Workspace(RuleBasedStateMachine):
@@ -30,6 +42,7 @@ class Workspace(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         shutil.rmtree(home(), ignore_errors=True)
+        home().mkdir()
         self.datasets, self.runs, self.numbers = {}, {}, itertools.count(10)
 
     def attempt(self, fault, action, effect, allowed=True):
@@ -39,8 +52,8 @@ class Workspace(RuleBasedStateMachine):
             assert self.found() == self.expected()
             return
         before, was = copy.deepcopy((self.datasets, self.runs)), self.expected()
-        write, killed = fault or (0, False)
-        with failing_at(write, killed=killed) as disk:
+        share, killed = fault
+        with failing_at(math.ceil(share * writes_of(action)), killed=killed) as disk:
             action()
         effect()
         for name in dyslexcore.list_runs().query("status == 'interrupted'")["name"]:
@@ -70,8 +83,8 @@ class Workspace(RuleBasedStateMachine):
 
     @initialize()
     def start(self):
-        self.import_("a", 0, None)
-        self.run(0, "a", None)
+        self.import_("a", 0, (1.5, False))
+        self.run(0, "a", (1.5, False))
 
     @rule(name=NAMES, study=st.integers(0, 1), fault=FAULTS)
     def import_(self, name, study, fault):
@@ -177,8 +190,8 @@ class Workspace(RuleBasedStateMachine):
 @pytest.mark.slow
 def test_nothing_acknowledged_is_lost(empty_home):
     limits = settings(
-        max_examples=10,
-        stateful_step_count=25,
+        max_examples=12,
+        stateful_step_count=15,
         deadline=None,
         database=None,
         phases=[Phase.generate],
