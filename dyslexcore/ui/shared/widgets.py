@@ -15,6 +15,7 @@ from dyslexcore.errors import InputError
 from dyslexcore.importing.files import File
 from dyslexcore.messages import Note
 from dyslexcore.plots.style import chart_config, mark_simulated_figure
+from dyslexcore.ui.shared.lasting_files import lasting
 from dyslexcore.ui.shared.wording import worded
 
 
@@ -80,6 +81,9 @@ def uploaded(upload: Any) -> File:
 
 
 def file_button(label: str, content: bytes | str | Callable, name: str, **options: Any) -> None:
+    if callable(content):
+        mime = options.setdefault("mime", "application/octet-stream")
+        content = lasting(content, name, mime)
     st.download_button(
         label, content, name, on_click="ignore", icon=":material/download:", **options
     )
