@@ -9,6 +9,5 @@ views = {
     "Runs": lambda: run_list.runs_of(shell.need_dataset(dataset)),
     "Load a model": scoring.model_uploader,
 }
-if dataset:
-    run_list.resume_buttons(dataset)
+run_list.resume_buttons(dataset)
 widgets.tabs("train_tab", views)

@@ -128,7 +128,7 @@ def errors_shown(call):
 def test_a_failed_job_names_a_control(empty_home):
     failing = stored_job(empty_home, "corpus", name="copco", folder=str(empty_home / "absent"))
     worker.work(failing)
-    assert failing.state()["message"].kind == "not_a_folder"
+    assert failing.state().message.kind == "not_a_folder"
     (shown,) = errors_shown("job_list()")
     assert "‘Folder, if you have its files’" in shown and not FLAG.search(shown)
 

@@ -78,20 +78,20 @@ def test_a_cancelled_job_resumes_beside_another_run(unbroken):
     job = recipes.train("small", {"cancelled": "cnn"}, {"cancelled": OPTIONS})
     wait_until(lambda: searched_units("cancelled"))
     job.cancel()
-    assert job.state()["status"] == "cancelled"
+    assert job.state().status == "cancelled"
     assert RunFolder("cancelled").status() == "interrupted"
 
     job = recipes.resume("cancelled")
     assert_same(dyslexcore.evaluate("small", name="beside", **OPTIONS), unbroken)
-    wait_until(lambda: job.state()["status"] != "running")
-    assert job.state()["status"] == "complete"
+    wait_until(lambda: not job.is_active())
+    assert job.state().status == "complete"
     assert_same(dyslexcore.load_run("cancelled"), unbroken)
 
 
 def test_a_dead_job_shows_as_interrupted(small):
     job = recipes.train("small", {"dead": "cnn"}, {"dead": OPTIONS})
     psutil.Process(job.record()["pid"]).kill()
-    wait_until(lambda: job.state()["status"] == "interrupted", 10)
+    wait_until(lambda: job.state().status == "interrupted", 10)
 
 
 def test_one_run_is_never_worked_on_twice_at_once(small):

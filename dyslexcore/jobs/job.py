@@ -1,10 +1,7 @@
-"""Start, watch and cancel jobs. All state is on disk, so any page or server can see it."""
+"""Watch, cancel and delete jobs. All state is on disk, so any page or server can see it."""
 
-import os
-import subprocess
-import sys
-import threading
-import uuid
+import shutil
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +9,14 @@ from typing import Any, TypedDict
 
 import psutil
 
+from dyslexcore.errors import InputError
 from dyslexcore.messages import Note
-from dyslexcore.resources import PACKAGE
-from dyslexcore.store.workspace import home, now, read_json, write_json
+from dyslexcore.store.workspace import home, read_json, write_json
+
+ACTIVE = ("waiting", "running")
+STOPPED = ("cancelled", "interrupted")
+# What reading raises if a file is missing, is no JSON, or is JSON of another shape.
+UNREADABLE = (InputError, OSError, LookupError, TypeError, ValueError, AttributeError)
 
 
 class Step(TypedDict):
@@ -24,80 +26,136 @@ class Step(TypedDict):
 
 
 @dataclass(frozen=True)
+class State:
+    """All that is known of a job at one moment.
+
+    `status` is waiting, running, complete, failed, cancelled, interrupted, damaged or removed.
+    The `message` of a failed job is a `Note`. A job waits for the active ones of a lower `place`,
+    which is 0 if the queue was empty.
+    """
+
+    status: str
+    title: str = ""
+    message: Any = ""
+    done: float = 0
+    steps: tuple[Step, ...] = ()
+    finished_steps: int = 0
+    place: int = 0
+
+
+@dataclass(frozen=True)
 class Job:
     folder: Path
 
     def record(self) -> dict[str, Any]:
-        return read_json(self.folder / "job.json")
+        return self._read("job.json")
 
     def steps(self) -> list[Step]:
-        return read_json(self.folder / "steps.json")["steps"]
+        return [
+            Step(title=step["title"], verb=step["verb"], arguments={**step["arguments"]})
+            for step in self._read("steps.json")["steps"]
+        ]
 
-    def state(self) -> dict[str, Any]:
-        """`status` is running, complete, failed, cancelled or interrupted.
+    def bookmark(self) -> tuple[int, str | None]:
+        """How many steps are finished, and when the job first got its turn."""
+        if not (self.folder / "bookmark.json").exists():  # earlier versions kept none
+            return 0, self.record().get("started")
+        stored = self._read("bookmark.json")
+        return int(stored["finished_steps"]), stored["began"]
 
-        The `message` of a failed job is a `Note`.
-        """
-        alive = self._process() is not None  # asked first: it may finish while we read
-        state = read_json(self.folder / "state.json")
-        if state["status"] == "running" and not alive:
-            state["status"] = "cancelled" if (self.folder / "cancelled").exists() else "interrupted"
-        if state["status"] == "failed":
-            state["message"] = Note.from_json(state["message"])
-        return state
+    def state(self) -> State:
+        """Never raises, so that one bad job stops neither a page nor the queue."""
+        try:
+            return self._state()
+        except UNREADABLE:
+            return State("damaged" if (self.folder / "job.json").exists() else "removed")
+
+    def is_active(self) -> bool:
+        with suppress(*UNREADABLE):
+            # Most jobs have long ended, which one small file shows.
+            return self._read("state.json")["status"] in ACTIVE and self.state().status in ACTIVE
+        return False
 
     def write_state(self, status: str, message: str, done: float = 0) -> None:
         stored = message.to_json() if isinstance(message, Note) else message
         write_json(self.folder / "state.json", {"status": status, "message": stored, "done": done})
 
+    def write_bookmark(self, finished_steps: int, began: str | None) -> None:
+        content = {"finished_steps": finished_steps, "began": began}
+        write_json(self.folder / "bookmark.json", content)
+
     def cancel(self) -> None:
         """Nothing is lost: finished units are stored, and all writes are atomic."""
-        (self.folder / "cancelled").touch()
-        with suppress(psutil.NoSuchProcess):
-            if process := self._process():
+        with suppress(psutil.NoSuchProcess, *UNREADABLE):
+            if process := _process(self.record()):
+                (self.folder / "cancelled").touch()
                 family = [process, *process.children(recursive=True)]
                 for member in family:
                     with suppress(psutil.NoSuchProcess):
                         member.kill()
                 psutil.wait_procs([process], timeout=3)
 
-    def _process(self) -> psutil.Process | None:
+    def delete(self) -> None:
+        """Its runs are kept. A worker that a damaged record hides stops at its next report."""
+        self.cancel()
+        (self.folder / "job.json").unlink(missing_ok=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _state(self) -> State:
         record = self.record()
-        with suppress(psutil.Error):
-            process = psutil.Process(record["pid"])
-            # The system reuses process ids.
-            same = abs(process.create_time() - record["process_started"]) < 5
-            if same and process.status() != psutil.STATUS_ZOMBIE:
-                return process
-        return None
-
-
-def start(title: str, steps: list[Step]) -> Job:
-    job = Job(home() / "jobs" / uuid.uuid4().hex)
-    write_json(job.folder / "steps.json", {"steps": steps})
-    job.write_state("running", "Starting")
-    # In a checkout the package need not be installed.
-    path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
-    with (job.folder / "log.txt").open("wb") as log:
-        process = psutil.Popen(
-            [sys.executable, "-m", "dyslexcore.jobs.worker", str(job.folder)],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            env=os.environ | {"PYTHONPATH": path, "DYSLEXCORE_HOME": str(home())},
-            start_new_session=True,
+        alive = _process(record) is not None  # asked first: it may finish while we read
+        stored = self._read("state.json")
+        status, message = stored["status"], stored["message"]
+        if status not in (*ACTIVE, "complete", "failed"):
+            return State("damaged")
+        if status in ACTIVE and not alive:
+            status = "cancelled" if (self.folder / "cancelled").exists() else "interrupted"
+        return State(
+            status,
+            record["title"],
+            Note.from_json(message) if status == "failed" else message,
+            min(max(stored["done"], 0.0), 1.0),
+            tuple(self.steps()),
+            self.bookmark()[0],
+            int(record.get("place", 0)),
         )
-    record = {"title": title, "started": now(), "pid": process.pid}
-    write_json(job.folder / "job.json", record | {"process_started": process.create_time()})
-    threading.Thread(target=process.communicate, daemon=True).start()  # collects its exit
-    return job
+
+    def _read(self, name: str) -> dict[str, Any]:
+        for _ in range(5):
+            with suppress(PermissionError):  # on Windows, while the worker replaces the file
+                return read_json(self.folder / name)
+            time.sleep(0.02)
+        return read_json(self.folder / name)
 
 
-def recent(count: int = 20) -> list[Job]:
+def named(name: str) -> Job:
+    return Job(home() / "jobs" / name)
+
+
+def recent(count: int | None = None) -> list[Job]:
     """Newest first."""
-    records = sorted(home().glob("jobs/*/job.json"), key=lambda path: -path.stat().st_mtime)
-    return [Job(path.parent) for path in records[:count]]
+    queued = {}
+    for path in home().glob("jobs/*/job.json"):
+        with suppress(FileNotFoundError):  # removed since it was listed
+            queued[Job(path.parent)] = path.stat().st_mtime_ns
+    return sorted(queued, key=queued.__getitem__, reverse=True)[:count]
 
 
 def running() -> list[Job]:
-    return [job for job in recent() if job.state()["status"] == "running"]
+    """The job under way, and then those that wait for it."""
+    return [job for job in reversed(recent()) if job.is_active()]
+
+
+def states() -> dict[Job, State]:
+    """Newest first."""
+    return {job: state for job in recent() if (state := job.state()).status != "removed"}
+
+
+def _process(record: dict[str, Any]) -> psutil.Process | None:
+    with suppress(psutil.Error):
+        process = psutil.Process(record["pid"])
+        # The system reuses process ids.
+        same = abs(process.create_time() - record["process_started"]) < 5
+        if same and process.status() != psutil.STATUS_ZOMBIE:
+            return process
+    return None

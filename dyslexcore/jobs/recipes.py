@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from dyslexcore.jobs.job import Job, Step, start
+from dyslexcore.jobs import queueing
+from dyslexcore.jobs.job import ACTIVE, STOPPED, Job, Step, states
+from dyslexcore.jobs.queueing import start
+from dyslexcore.jobs.steps import trains
 from dyslexcore.models.method import Info
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.registry import USUAL, built_in
@@ -21,11 +24,23 @@ def one_step(title: str, verb: str, **arguments: Any) -> Job:
     return start(title, [Step(title=title, verb=verb, arguments=arguments)])
 
 
-def resume(name: str) -> Job:
-    steps = [Step(title=name, verb="resume", arguments={"name": name})]
-    return start(
-        f"Resuming {name}", steps + _explaining({name: info_of(RunFolder(name).settings())})
-    )
+def resume(name: str, jobs: int | None = None, device: str = "cpu") -> Job:
+    """Resume the job behind a run as it was set up, or else the run alone on this machine."""
+    if behind := job_behind(name):
+        return queueing.resume(behind)
+    machine = {"jobs": jobs, "device": device}
+    step = Step(title=name, verb="resume", arguments={"name": name} | machine)
+    explaining = _explaining({name: info_of(RunFolder(name).settings())}, {name: machine})
+    return start(f"Resuming {name}", [step, *explaining])
+
+
+def job_behind(run: str) -> Job | None:
+    """The job that will finish this run, at once or when it is resumed."""
+    for job, state in states().items():
+        left = state.steps[state.finished_steps :]
+        if state.status in (*ACTIVE, *STOPPED) and any(trains(step, run) for step in left):
+            return job
+    return None
 
 
 def demo() -> Job:
@@ -55,12 +70,16 @@ def _training_steps(
             arguments={"dataset": dataset, "model": model, "name": name} | options.get(name, {}),
         )
         for name, model in runs.items()
-    ] + _explaining({name: built_in(model).info for name, model in runs.items()})
+    ] + _explaining({name: built_in(model).info for name, model in runs.items()}, options)
 
 
-def _explaining(runs: dict[str, Info]) -> list[Step]:
+def _explaining(runs: dict[str, Info], options: dict[str, dict[str, Any]]) -> list[Step]:
     return [
-        Step(title=f"Explaining the {info.title}", verb="explain", arguments={"run": name})
+        Step(
+            title=f"Explaining the {info.title}",
+            verb="explain",
+            arguments={"run": name, "jobs": options.get(name, {}).get("jobs")},
+        )
         for name, info in runs.items()
         if info.explains
     ]

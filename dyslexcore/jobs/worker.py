@@ -1,52 +1,56 @@
 """The worker process: `python -m dyslexcore.jobs.worker JOB_FOLDER`."""
 
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from dyslexcore import api
 from dyslexcore.errors import InputError
 from dyslexcore.jobs.job import Job
+from dyslexcore.jobs.queueing import wait_for_turn
 from dyslexcore.messages import Note
 from dyslexcore.progress import Progress
-from dyslexcore.workflows import comparing, runner
-
-VERBS: dict[str, Callable] = {
-    "corpus": api.load_corpus,
-    "evaluate": api.evaluate,
-    "table": api.table,
-    "resume": runner.resume,
-    "explain": api.explain,
-    "check": api.check_attributions,
-    "permute": api.permutation_test,
-    "speed": lambda run, progress: comparing.speed_run(api.load_run(run), progress),
-}
+from dyslexcore.store.workspace import now
 
 
 def work(job: Job) -> None:
-    steps = job.steps()
-
-    def report(number: int, progress: Progress) -> None:
-        message = f"{steps[number]['title']} (step {number + 1} of {len(steps)}): {progress}"
-        job.write_state("running", message, (number + progress.done) / len(steps))
-
     try:
-        for number, step in enumerate(steps):
-            report(number, Progress("Starting", 0))
-            VERBS[step["verb"]](**step["arguments"], progress=partial(report, number))
+        _remaining_steps(job)
     except InputError as error:
-        job.write_state("failed", error.note)
+        _tell(job, "failed", error.note)
     except OSError as error:
-        job.write_state("failed", Note("{cause}", kind="system_error", cause=str(error)))
+        _tell(job, "failed", Note("{cause}", kind="system_error", cause=str(error)))
     except Exception as error:
         cause, log = repr(error), job.folder / "log.txt"
         note = Note("{cause}. Details are in {log}.", kind="fault", cause=cause, log=log)
-        job.write_state("failed", note)
+        _tell(job, "failed", note)
         raise
     else:
-        job.write_state("complete", "Finished", 1)
+        _tell(job, "complete", "Finished", 1)
+
+
+def _remaining_steps(job: Job) -> None:
+    # Imported only now, so that a waiting worker takes little memory.
+    from dyslexcore.jobs.steps import carry_out
+
+    steps, (finished, began_before) = job.steps(), job.bookmark()
+    began = began_before or now()
+
+    def report(number: int, progress: Progress) -> None:
+        message = f"{steps[number]['title']} (step {number + 1} of {len(steps)}): {progress}"
+        _tell(job, "running", message, (number + progress.done) / len(steps))
+
+    for number in range(finished, len(steps)):
+        report(number, Progress("Starting", 0))
+        job.write_bookmark(number, began)
+        carry_out(steps[number], began_before, partial(report, number))
+
+
+def _tell(job: Job, status: str, message: str, done: float = 0) -> None:
+    if not (job.folder / "job.json").exists():
+        sys.exit("The job was deleted.")
+    job.write_state(status, message, done)
 
 
 if __name__ == "__main__":
-    work(Job(Path(sys.argv[1])))
+    wait_for_turn(queued := Job(Path(sys.argv[1])))
+    work(queued)

@@ -91,9 +91,9 @@ def evaluate(plan: Plan, name: str, machine: Machine, replace: bool, report: Rep
     return folder.open()
 
 
-def resume(name: str, progress: Reporter = silently) -> Run:
+def resume(name: str, progress: Reporter = silently, machine: Machine | None = None) -> Run:
     """Go on from the stored settings, folds and data, whatever has changed since."""
-    return evaluate(stored_plan(RunFolder(name)), name, Machine(), False, progress)
+    return evaluate(stored_plan(RunFolder(name)), name, machine or Machine(), False, progress)
 
 
 def dataset_of(settings: RunSettings) -> Dataset:

@@ -10,6 +10,7 @@ from dyslexcore.attribution.baselines import baseline_name
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Model
+from dyslexcore.jobs import scores as job_scores
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.registry import DEFAULT
 from dyslexcore.plots import attributions, shap_plots
@@ -17,7 +18,7 @@ from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
 from dyslexcore.store import model_files
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.ui.shared import loading, selection, shell, widgets
+from dyslexcore.ui.shared import job_views, loading, selection, shell, widgets
 from dyslexcore.ui.subjects.error_views import open_subject
 from dyslexcore.ui.words import word_views
 from dyslexcore.workflows import predicting
@@ -63,23 +64,14 @@ def choose_model(dataset: Dataset) -> tuple[Model, tuple] | None:
     last = st.session_state.get("scoring_model")
     chosen = st.selectbox("Model", options, options.index(last) if last in options else 0)
     st.session_state["scoring_model"] = chosen
-    kind, _, name = chosen.partition(" ")
-    if kind == "run":
-        model = loading.from_run(loading.run(name), api.load_model)
-        return model, (chosen, runs.set_index("name")["started"][name])
-    key = (chosen, model_files.path_of(name).stat().st_mtime_ns)
-    return loading.cached(key, lambda: api.load_model(model_files.path_of(name))), key
+    key = (chosen, job_scores.stamp(chosen))
+    return loading.cached(("model", *key), lambda: job_scores.load_model(chosen)), key
 
 
 def scores(model: Model, key: tuple, dataset: Dataset) -> None:
     key = (*key, dataset.name, dataset.digest)
-    if st.session_state.get("scored") != key:
-        if st.button(f"Score the subjects of {widgets.plain(dataset.name)}", type="primary"):
-            st.session_state["scored"] = key
-            st.rerun()
+    if (table := _score_table(model, key, dataset)) is None:
         return
-    with st.spinner("Scoring"):
-        table = loading.cached(("scores", *key), lambda: api.predict(model, dataset))
     if model.settings.simulated and not dataset.simulated:
         shell.mark_simulated()
     general: list[str] = [*dataset_warnings(model, dataset)]
@@ -122,6 +114,23 @@ def scores(model: Model, key: tuple, dataset: Dataset) -> None:
         )
     widgets.tabs("score_tab", views)
     _one_subject(model, key, dataset, scored.set_index("subject"))
+
+
+def _score_table(model: Model, key: tuple, dataset: Dataset) -> pd.DataFrame | None:
+    """The scores, once they have been asked for and computed."""
+    label, chosen = f"Score the subjects of {widgets.plain(dataset.name)}", key[0]
+    if job_scores.takes_long(model, dataset):
+        if (table := job_scores.stored(chosen, dataset)) is None:
+            arguments = {"model": chosen, "dataset": dataset.name, "digest": dataset.digest}
+            job_views.offer(label, f"Scoring {dataset.name}", "score", **arguments)
+        return table
+    if st.session_state.get("scored") != key:
+        if st.button(label, type="primary"):
+            st.session_state["scored"] = key
+            st.rerun()
+        return None
+    with st.spinner("Scoring"):
+        return loading.cached(("scores", *key), lambda: api.predict(model, dataset))
 
 
 def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFrame) -> None:

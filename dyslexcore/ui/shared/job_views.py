@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from dyslexcore.jobs import job, recipes
+from dyslexcore.jobs import job, queueing, recipes
 from dyslexcore.ui.shared.widgets import plain
 from dyslexcore.ui.shared.wording import worded
 
@@ -12,53 +12,80 @@ TRAINING_VERBS = ("evaluate", "table", "resume")
 
 
 def job_list() -> None:
-    """Running jobs, and how the latest one ended."""
-    if job.running():
-        _running_jobs()
-    for latest in job.recent(1):
-        state, title = latest.state(), plain(latest.record()["title"])
-        if state["status"] == "failed":
-            st.error(f"{title} failed. {plain(worded(state['message']))}")
-        elif state["status"] == "complete":
-            st.success(f"{title} has finished.")
-            if any(step["verb"] in TRAINING_VERBS for step in latest.steps()):
-                st.page_link(
-                    "pages/results.py", label="See the results", icon=":material/monitoring:"
-                )
-        elif state["status"] != "running":
-            st.warning(f"{title} was {state['status']}. Its finished work is kept.")
+    """The queue, the jobs that need a decision, and how the latest ones ended."""
+    # One place whatever it holds: a form that moved down the page would be drawn anew.
+    with st.container():
+        if job.running():
+            _queue()
+        states = job.states()
+        _endings(list(states.values()))
+        for each, state in states.items():
+            if state.status in (*job.STOPPED, "damaged"):
+                _unfinished(each, state)
 
 
 def offer(label: str, title: str, verb: str, **arguments: Any) -> None:
     """A button for work that the page lacks. The page redraws when it ends."""
-    latest = next((each for each in job.recent() if _does(each, verb, arguments)), None)
-    state: dict[str, Any] = latest.state() if latest else {"status": None}
-    if state["status"] == "running":
-        st.info("Work is under way; this page will update. It can be cancelled on the Train page.")
+    state = next((s for s in job.states().values() if _does(s, verb, arguments)), None)
+    if state and state.status in job.ACTIVE:
+        now = "is under way" if state.status == "running" else "is waiting for earlier jobs"
+        st.info(f"Work {now}; this page will update. It can be cancelled on the Train page.")
         return
-    if state["status"] == "failed":
-        st.error(plain(worded(state["message"])))
+    if state and state.status == "failed":
+        st.error(plain(worded(state.message)))
     if st.button(label, type="primary"):
         recipes.one_step(title, verb, **arguments)
         st.rerun()
 
 
-def _does(started: job.Job, verb: str, arguments: dict[str, Any]) -> bool:
+def _does(state: job.State, verb: str, arguments: dict[str, Any]) -> bool:
     """Work on a run is the same work whatever its other arguments, which a control may change."""
     names = ["run"] if "run" in arguments else list(arguments)
-    steps = started.steps()
-    return [step["verb"] for step in steps] == [verb] and all(
-        steps[0]["arguments"].get(name) == arguments[name] for name in names
+    return [step["verb"] for step in state.steps] == [verb] and all(
+        state.steps[0]["arguments"].get(name) == arguments[name] for name in names
     )
 
 
+def _endings(newest_first: list[job.State]) -> None:
+    """The newest job's success, and every failure since the queue was last empty."""
+    for at, state in enumerate(s for s in newest_first if s.status != "damaged"):
+        if state.status == "failed":
+            st.error(f"{plain(state.title)} failed. {plain(worded(state.message))}")
+        elif state.status == "complete" and at == 0:
+            st.success(f"{plain(state.title)} has finished.")
+            if any(step["verb"] in TRAINING_VERBS for step in state.steps):
+                st.page_link(
+                    "pages/results.py", label="See the results", icon=":material/monitoring:"
+                )
+        if state.place == 0:
+            return
+
+
+def _unfinished(each: job.Job, state: job.State) -> None:
+    name = each.folder.name
+    with st.container(horizontal=True, vertical_alignment="center", key=f"job_{name}"):
+        if state.status == "damaged":
+            st.warning("A job's record is damaged. Removing it keeps all runs and data.")
+        else:
+            left = f"{len(state.steps) - state.finished_steps} of {len(state.steps)}"
+            st.warning(
+                f"{plain(state.title)} was {state.status}. Its finished work is kept. "
+                f"Steps left: {left}."
+            )
+            if st.button("Resume", key=f"resume_{name}", icon=":material/resume:"):
+                queueing.resume(each)
+                st.rerun()
+        if st.button("Remove the job", key=f"remove_{name}", icon=":material/close:"):
+            each.delete()
+            st.rerun()
+
+
 @st.fragment(run_every=1)
-def _running_jobs() -> None:
-    for running in job.running():
-        state = running.state()
-        with st.container(border=True):
-            st.markdown(f"**{plain(running.record()['title'])}**")
-            st.progress(state["done"], plain(state["message"]))
-            if st.button("Cancel", key=f"cancel_{running.folder.name}", icon=":material/stop:"):
-                running.cancel()
+def _queue() -> None:
+    for active in job.running():
+        state = active.state()
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.progress(state.done, f"**{plain(state.title)}** · {plain(state.message)}")
+            if st.button("Cancel", key=f"cancel_{active.folder.name}", icon=":material/stop:"):
+                active.cancel()
                 st.rerun()

@@ -17,6 +17,7 @@ from dyslexcore.store import datasets
 from dyslexcore.store import runs as stored_runs
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.shared import loading, selection
+from dyslexcore.ui.shared.redrawing import redraw_when_idle
 from dyslexcore.ui.shared.widgets import notes, plain, showing_mistakes
 
 
@@ -40,11 +41,13 @@ def open_page(title: str, question: str) -> Dataset | None:
         st.stop()
     st.title(title, anchor=False)
     st.caption(question)
+    # Asked first: a result that arrives while the page is drawn then counts as new.
+    shown = _workspace_state() if job.running() else None
     with st.sidebar:
         dataset = _choose_dataset()
         st.session_state["run_slot"] = st.container()
-        if job.running():
-            _watch_jobs(_workspace_state())
+        if shown:
+            _watch_jobs(shown)
     st.session_state["simulated"] = False
     if dataset is not None and dataset.simulated:
         mark_simulated()
@@ -140,7 +143,8 @@ def _workspace_state() -> tuple:
 def _watch_jobs(shown: tuple) -> None:
     """Show progress, and redraw the page whenever a result arrives."""
     if _workspace_state() != shown:
-        st.rerun()
-    for running in job.running():
-        state = running.state()
-        st.progress(state["done"], plain(state["message"]))
+        redraw_when_idle()
+    for active in job.running():
+        state = active.state()
+        waiting = state.status == "waiting"
+        st.progress(state.done, plain(f"Waiting: {state.title}" if waiting else state.message))

@@ -9,15 +9,22 @@ from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.data import changes
 from dyslexcore.ui.score import scoring
 from dyslexcore.ui.shared import selection, widgets
+from dyslexcore.ui.train import training_options
 
 
-def resume_buttons(dataset: Dataset) -> None:
+def resume_buttons(dataset: Dataset | None) -> None:
+    """For runs with no job behind them, such as those begun on the command line."""
     runs = api.list_runs()
-    for name in runs.loc[
-        (runs["dataset"] == dataset.name) & (runs["status"] == "interrupted"), "name"
-    ]:
-        if st.button(f"Resume {widgets.plain(name)}", icon=":material/resume:"):
-            recipes.resume(name)
+    own = runs["dataset"] == (dataset and dataset.name)
+    place = st.container()  # also when empty, so that the form below keeps its place
+    for name in runs.loc[own & (runs["status"] == "interrupted"), "name"]:
+        if recipes.job_behind(name):
+            continue
+        with place.container(horizontal=True, vertical_alignment="bottom"):
+            clicked = st.button(f"Resume {widgets.plain(name)}", icon=":material/resume:")
+            machine = training_options.machine_options(f"resume_{name}")
+        if clicked:
+            recipes.resume(name, **machine)
             st.rerun()
 
 
@@ -33,7 +40,8 @@ def runs_of(dataset: Dataset) -> None:
     if clicked := widgets.table(shown, "runs", aid, opens="name"):
         selection.go_to("results", run=clicked)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Run", runs["name"][::-1], width=360)
+        # With a key the choice stays when a job adds a run.
+        name = st.selectbox("Run", runs["name"][::-1], width=360, key=f"run_of_{dataset.name}")
         if RunFolder(name).status() == "complete":
             scoring.save_button(name)
     changes.rename_or_delete("run", name, api.rename_run, lambda: api.delete_run(name))

@@ -34,20 +34,22 @@ def training_form(dataset: Dataset) -> None:
             replace = st.checkbox("Replace runs of the same name")
         with st.expander("Language models and pre-training"):
             text = training_options.text_options(dataset)
+        with st.expander("Processes and device"), st.container(horizontal=True):
+            machine = training_options.machine_options("training")
         if whole_table:
             plans = loading.from_dataset(dataset, _plan_table, name, options | text)
-            if _confirmed(plans.items(), replace):
+            if _confirmed(plans.items(), replace, machine["jobs"]):
                 recipes.one_step(
                     f"Table 1 on {dataset.name}",
                     "table",
                     dataset=dataset.name,
                     name=name,
                     replace=replace,
-                    **options | text,
+                    **options | text | machine,
                 )
                 st.rerun()
         elif models:
-            _offer(dataset, models, options, text | {"stimulus": stimulus}, name, replace)
+            _offer(dataset, models, options, text | {"stimulus": stimulus}, name, replace, machine)
         else:
             st.info("Choose at least one model.")
 
@@ -80,6 +82,7 @@ def _offer(
     for_networks: dict[str, Any],
     prefix: str,
     replace: bool,
+    machine: dict[str, Any],
 ) -> None:
     plans, arguments = {}, {}
     if options["target"]:
@@ -95,20 +98,20 @@ def _offer(
         name = run_names.default_name(plan.settings)
         if prefix:
             name = prefix if len(models) == 1 else f"{prefix}-{model}"
-        plans[name], arguments[name] = plan, own | {"replace": replace}
-    if _confirmed(plans.items(), replace):
+        plans[name], arguments[name] = plan, own | machine | {"replace": replace}
+    if _confirmed(plans.items(), replace, machine["jobs"]):
         recipes.train(dataset.name, dict(zip(plans, models, strict=True)), arguments)
         st.rerun()
 
 
-def _confirmed(plans: Iterable[tuple[str, planning.Plan]], replace: bool) -> bool:
+def _confirmed(plans: Iterable[tuple[str, planning.Plan]], replace: bool, jobs: int | None) -> bool:
     seconds = 0.0
     for name, plan in plans:
         if not replace:
             run_names.require_free(name, plan.settings)
         folder = RunFolder(name)
         if replace or not (folder.exists() and folder.record()["finished"]):
-            seconds += plan.seconds()
+            seconds += plan.seconds(jobs)
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Start training", type="primary", icon=":material/play_arrow:")
         st.caption(

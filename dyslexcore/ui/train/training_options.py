@@ -8,7 +8,7 @@ import streamlit as st
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.importing.files import WORKBOOKS
-from dyslexcore.models.options import UNITS
+from dyslexcore.models.options import DEVICES, UNITS
 from dyslexcore.models.sequences import MEASURE_SETS
 from dyslexcore.stimulus import sources
 from dyslexcore.store import datasets
@@ -92,6 +92,31 @@ def text_options(dataset: Dataset) -> dict[str, Any]:
     pairs = columns[1].text_input("Own columns", placeholder="surprisal=COLUMN, …")
     others = [name for name in datasets.names() if name != dataset.name]
     options["pretrain"] = columns[0].selectbox(
-        "First learn to read on", others, None, placeholder="no pre-training"
+        "First learn to read on",
+        others,
+        None,
+        placeholder="no pre-training",
+        key=f"pretrain_{dataset.name}",  # so the choice stays when a job adds a dataset
     )
     return options | {"features": parse_columns(pairs.split(","))}
+
+
+def machine_options(key: str) -> dict[str, Any]:
+    return {
+        "jobs": st.number_input(
+            "Number of processes",
+            1,
+            1024,
+            None,
+            placeholder="one a core, up to 8",
+            key=f"{key}_jobs",
+            width=240,
+        ),
+        "device": st.selectbox(
+            "Device",
+            DEVICES,
+            format_func=lambda device: "Processor" if device == "cpu" else f"GPU ({device})",
+            key=f"{key}_device",
+            width=240,
+        ),
+    }

@@ -1,0 +1,68 @@
+"""Scores that a job computes and the Score page reads.
+
+A model is named as `run NAME` or `file NAME`.
+"""
+
+import hashlib
+from pathlib import Path
+
+import pandas as pd
+
+from dyslexcore import api
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.evaluation.results import Model
+from dyslexcore.models.own_models import info_of
+from dyslexcore.progress import Reporter
+from dyslexcore.store import datasets, model_files
+from dyslexcore.store.runs import RunFolder
+from dyslexcore.store.workspace import home, write_table
+from dyslexcore.version import __version__
+
+# Rows of the word table times fold models that take about five seconds on one core.
+MOST_IN_PAGE = 1_000_000
+MOST_IN_PAGE_FOR_NETWORKS = 50_000
+
+
+def takes_long(model: Model, dataset: Dataset) -> bool:
+    if model.settings.stimulus != "none":
+        return True  # a language model has to load, however few the words are
+    is_network = "stimulus" in info_of(model.settings).reads
+    most = MOST_IN_PAGE_FOR_NETWORKS if is_network else MOST_IN_PAGE
+    return len(dataset.words) * len(model.members) > most
+
+
+def stamp(model: str) -> str:
+    """Tells a model from another that later takes its name."""
+    kind, _, name = model.partition(" ")
+    if kind == "run":
+        return RunFolder(name).record()["finished"]
+    return str(model_files.path_of(name).stat().st_mtime_ns)
+
+
+def load_model(model: str) -> Model:
+    kind, _, name = model.partition(" ")
+    return api.load_model(api.load_run(name) if kind == "run" else model_files.path_of(name))
+
+
+def compute(model: str, dataset: str, digest: str, progress: Reporter) -> None:
+    data = datasets.load(dataset, digest)
+    path = _path(model, data)
+    table = api.predict(load_model(model), data, progress=progress)
+    # Fails if the data was deleted meanwhile, so that a withdrawn subject's score is not kept.
+    datasets.load(dataset, digest)
+    write_table(path, table)
+
+
+def stored(model: str, dataset: Dataset) -> pd.DataFrame | None:
+    path = _path(model, dataset)
+    try:
+        return pd.read_parquet(path)
+    except (OSError, ValueError):  # absent or damaged: either way it can be computed again
+        return None
+
+
+def _path(model: str, dataset: Dataset) -> Path:
+    """Under the digest, which is the folder that goes when the data does."""
+    about = repr((model, stamp(model), dataset.name, __version__))
+    name = hashlib.sha256(about.encode()).hexdigest()[:20]
+    return home() / "cache" / "scores" / dataset.digest / f"{name}.parquet"
