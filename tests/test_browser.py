@@ -133,7 +133,8 @@ def test_training_can_be_cancelled_and_resumed(home_without_demo, tmp_path):
         assert list(dyslexcore.list_runs()["status"]) == ["interrupted"]
         click(page, "Resume")
         sees(page, "has finished")
-        assert list(dyslexcore.list_runs()["status"]) == ["complete"]
+        runs = dyslexcore.list_runs()[["model", "status"]].to_numpy().tolist()
+        assert runs == [["cnn", "complete"], ["speed", "complete"]]  # the job's last step too
 
 
 @pytest.mark.slow

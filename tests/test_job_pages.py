@@ -86,3 +86,12 @@ def test_a_half_filled_form_outlasts_the_job_and_a_double_click_starts_one(train
     settle(page)
     _, training = job.running()
     assert training.steps()[0]["arguments"]["name"].startswith("half-typed")
+
+
+def test_the_page_updates_with_the_sidebar_closed(train_page):
+    page, busy = train_page
+    page.get_by_test_id("stSidebar").hover()
+    page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click()
+    settle(page)
+    busy.cancel()
+    sees(page, "busy was cancelled")
