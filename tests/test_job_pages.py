@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 import dyslexcore
 from dyslexcore.jobs import job
 from tests import gated_worker as gated
-from tests.browser import browser_page, click, dashboard, sees, settle
+from tests.browser import browser_page, click, dashboard, pick, sees, settle
+from tests.faults import kids, readers, train
 from tests.support import ROOT
 
 pytestmark = pytest.mark.slow
@@ -95,3 +96,26 @@ def test_the_page_updates_with_the_sidebar_closed(train_page):
     settle(page)
     busy.cancel()
     sees(page, "busy was cancelled")
+
+
+def test_the_delete_dialog_names_what_goes_and_a_subject_is_withdrawn(served):
+    address, page = served
+    dyslexcore.import_dataset("consent", readers(*kids(8), study=5))
+    train("consent", "with them")
+    page.goto(f"{address}/data?dataset=consent")
+    click(page, "Change", "tab")
+    page.get_by_text("Rename or delete").click()
+    page.get_by_text("Deleting also deletes its runs").click()
+    settle(page)
+    click(page, "Delete")
+    expect(page.get_by_role("dialog")).to_contain_text("Goes: the run 'with them'")
+    page.keyboard.press("Escape")
+    page.get_by_text("Withdraw a subject").click()
+    settle(page)
+    pick(page, "Subject who withdraws", "kid03")
+    click(page, "Show what holds them")
+    expect(page.get_by_role("dialog")).to_contain_text("it was trained or tested on them")
+    click(page, "Yes, withdraw them")
+    sees(page, "The subject is withdrawn")
+    assert len(dyslexcore.load_dataset("consent").subjects) == 7
+    assert "with them" not in set(dyslexcore.list_runs()["name"])

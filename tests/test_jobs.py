@@ -343,7 +343,7 @@ def test_no_scores_are_kept_of_data_that_went_during_the_scoring(study, training
             dyslexcore.delete_dataset("new")
 
     with pytest.raises((dyslexcore.InputError, FileNotFoundError)):
-        scores.compute("run mine", "new", new.digest, delete)
+        scores.compute("run mine", "new", new.id, new.digest, delete)
     assert not datasets.exists("new") and not (home() / "cache" / "scores").exists()
 
 

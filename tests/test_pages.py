@@ -6,7 +6,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import dyslexcore
-from dyslexcore.store.workspace import home
+from dyslexcore.store.workspace import home, write_bytes
+from tests.faults import store, train
 from tests.support import PAGES, ROOT
 
 TAB_KEYS = {
@@ -101,3 +102,24 @@ def test_a_stale_link_shows_something_else_and_says_so(small, key):
     app = AppTest.from_file(ROOT / "app.py", default_timeout=120).switch_page("pages/words.py")
     app.query_params.update({"dataset": "small", "run": run.name} | {key: "../old"})
     assert f"That {key} is not available" in " ".join(messages(app.run()))
+
+
+def test_damaged_things_and_a_deleted_namesake_show_and_block_nothing(home_without_demo):
+    store("a", 1)
+    train("a", "orphan")
+    dyslexcore.delete_dataset("a")
+    store("a")
+    store("broken", 2)
+    for name in ("good", "bad"):
+        train("a", name)
+    for path in ("runs/bad/run.json", "datasets/broken/dataset.json", "models/cut.dyslexcore"):
+        write_bytes(home_without_demo / path, b"{")
+    said = tour(["overview", "train", "score"], dataset="a")
+    for page in said.values():
+        assert "error:" not in page and page.count("is damaged") >= 3
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
+    app.switch_page("pages/results.py").run()
+    assert app.selectbox("choose_run").options == ["good"]
+    deleted = app.selectbox("choose_dataset").options[1]
+    app.selectbox("choose_dataset").set_value(deleted.removesuffix(" (deleted)")).run()
+    assert app.selectbox("choose_run").options == ["orphan"]

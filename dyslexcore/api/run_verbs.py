@@ -23,8 +23,8 @@ def list_runs() -> pd.DataFrame:
 
     Returns:
         `name, status, dataset, model, stimulus, target, search, folds, seed, simulated`, the pooled
-        `subject_auc` and `sentence_auc`, and when it was `started`. The status is `complete`,
-        `running`, `interrupted`, `damaged` or `too new`.
+        `subject_auc` and `sentence_auc`, when it was `started`, and the `dataset_id`. The status
+        is `complete`, `running`, `interrupted`, `damaged` or `too new`.
 
     Example:
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
@@ -33,6 +33,7 @@ def list_runs() -> pd.DataFrame:
     """
     rows = [_listed(runs.RunFolder(name)) for name in runs.names()]
     columns = ["name", "status", *RUN_SETTINGS, "subject_auc", "sentence_auc", "started"]
+    columns += ["dataset_id"]
     return pd.DataFrame(rows, columns=columns).sort_values("started", ignore_index=True)
 
 

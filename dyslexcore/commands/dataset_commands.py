@@ -43,7 +43,7 @@ def _export(options: Namespace) -> None:
 
 def _list(options: Namespace) -> None:
     for title, table in (("Datasets", api.list_datasets()), ("Runs", api.list_runs())):
-        shown = table.drop(columns="started", errors="ignore")
+        shown = table.drop(columns=["started", "dataset_id"], errors="ignore")
         print(f"{title}\n{as_text(shown) if len(shown) else 'None yet.'}\n")
     if names := model_files.names():
         print(

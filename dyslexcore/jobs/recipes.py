@@ -16,7 +16,9 @@ from dyslexcore.store.workspace import home
 
 def train(dataset: str, runs: dict[str, str], options: dict[str, dict[str, Any]]) -> Job:
     """`runs` maps each run's name to its model, and `options` to its arguments of `evaluate`."""
-    speed = Step(title="Reading speed", verb="speed", arguments={"run": next(iter(runs))})
+    first = next(iter(runs))
+    arguments = {"run": first, "jobs": options.get(first, {}).get("jobs")}
+    speed = Step(title="Reading speed", verb="speed", arguments=arguments)
     return start(f"Training on {dataset}", [*_training_steps(dataset, runs, options), speed])
 
 

@@ -10,12 +10,15 @@ import pandas as pd
 
 from dyslexcore import api
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Model
 from dyslexcore.models.own_models import info_of
 from dyslexcore.progress import Reporter
-from dyslexcore.store import datasets, model_files
+from dyslexcore.store import datasets, model_files, snapshots
+from dyslexcore.store.cache import scores_folder
+from dyslexcore.store.changes import changing
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.store.workspace import home, write_table
+from dyslexcore.store.workspace import fault_of, read_table, write_table
 from dyslexcore.version import __version__
 
 # Rows of the word table times fold models that take about five seconds on one core.
@@ -44,20 +47,21 @@ def load_model(model: str) -> Model:
     return api.load_model(api.load_run(name) if kind == "run" else model_files.path_of(name))
 
 
-def compute(model: str, dataset: str, digest: str, progress: Reporter) -> None:
-    data = datasets.load(dataset, digest)
+def compute(model: str, dataset: str, dataset_id: str, digest: str, progress: Reporter) -> None:
+    data = datasets.load_version(dataset, dataset_id, digest)
     path = _path(model, data)
     table = api.predict(load_model(model), data, progress=progress)
-    # Fails if the data was deleted meanwhile, so that a withdrawn subject's score is not kept.
-    datasets.load(dataset, digest)
-    write_table(path, table)
+    with changing() as change:
+        if fault_of(snapshots.describe, digest):  # a withdrawn subject's score must not be kept
+            raise datasets.changed_meanwhile(dataset)
+        write_table(change.new(path), table)
 
 
 def stored(model: str, dataset: Dataset) -> pd.DataFrame | None:
     path = _path(model, dataset)
     try:
-        return pd.read_parquet(path)
-    except (OSError, ValueError):  # absent or damaged: either way it can be computed again
+        return read_table(path)
+    except InputError:  # absent or damaged: either way it can be computed again
         return None
 
 
@@ -65,4 +69,4 @@ def _path(model: str, dataset: Dataset) -> Path:
     """Under the digest, which is the folder that goes when the data does."""
     about = repr((model, stamp(model), dataset.name, __version__))
     name = hashlib.sha256(about.encode()).hexdigest()[:20]
-    return home() / "cache" / "scores" / dataset.digest / f"{name}.parquet"
+    return scores_folder(dataset.digest) / f"{name}.parquet"

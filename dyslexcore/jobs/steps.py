@@ -29,7 +29,7 @@ VERBS: dict[str, Callable] = {
     "explain": api.explain,
     "check": api.check_attributions,
     "permute": api.permutation_test,
-    "speed": lambda run, progress: comparing.speed_run(api.load_run(run), progress),
+    "speed": lambda run, **rest: comparing.speed_run(api.load_run(run), **rest),
     "score": scores.compute,
 }
 

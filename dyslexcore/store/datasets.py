@@ -60,6 +60,11 @@ def pointers() -> list[dict[str, Any]]:
     return [describe(name) for name in names() if not fault_of(describe, name)]
 
 
+def is_present(dataset: Dataset) -> bool:
+    """False once it is deleted, even if another has its name."""
+    return not fault_of(describe, dataset.name) and describe(dataset.name)["id"] == dataset.id
+
+
 def fault(name: str) -> str | None:
     return fault_of(lambda: histories.read((about := describe(name))["id"], about["digest"]))
 

@@ -48,7 +48,7 @@ def speed_measures(dataset: Dataset) -> tuple[str, ...]:
     return ()
 
 
-def speed_run(run: Run, progress: Reporter = silently) -> Run | None:
+def speed_run(run: Run, progress: Reporter = silently, jobs: int | None = None) -> Run | None:
     """Reading speed on the run's own data and folds, trained now if need be."""
     if name := stored_speed_run(run.settings):
         return runs.RunFolder(name).open()
@@ -67,7 +67,7 @@ def speed_run(run: Run, progress: Reporter = silently) -> Run | None:
     if folder.exists() and (folder.fault() or folder.settings() != settings):
         name = f"{name[:80]}-{settings.dataset_digest[:6]}{(settings.splits_digest or '')[:6]}"
     plan = runner.plan_of(settings, method, run.folds)
-    return runner.evaluate(plan, name, runner.Machine(), False, progress)
+    return runner.evaluate(plan, name, runner.Machine(jobs), False, progress)
 
 
 def permutation_test(

@@ -1,14 +1,13 @@
-"""Forms that change what is stored: labels, subsets, cleaning, names and deletion."""
-
-from collections.abc import Callable
+"""Forms that change what is stored: labels, subsets and cleaning."""
 
 import streamlit as st
 
 from dyslexcore import api
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.revisions import LABELS
-from dyslexcore.ui.shared import selection, shell
-from dyslexcore.ui.shared.widgets import plain, showing_mistakes
+from dyslexcore.store.names import fitted_name
+from dyslexcore.ui.shared import removal, selection, shell
+from dyslexcore.ui.shared.widgets import showing_mistakes
 from dyslexcore.ui.shared.wording import REPLACE_DATASET
 
 MOST_FACT_VALUES = 40
@@ -24,34 +23,12 @@ def dataset_forms(chosen: Dataset | None) -> None:
         "Correct a label": _relabel,
         "Make a subset": _subset,
         "Make a cleaned copy": _clean,
-        "Rename or delete": _upkeep,
+        "Withdraw a subject": removal.withdrawal_form,
+        "Rename or delete": removal.dataset_controls,
     }
     for title, form in forms.items():
         with st.expander(title), showing_mistakes():
             form(dataset)
-
-
-def rename_or_delete(
-    kind: str, name: str, rename: Callable[[str, str], None], delete: Callable[[], object]
-) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        new_name = st.text_input(f"New name of the {kind}", name, width=360).strip()
-        if st.button("Rename", key=f"rename_{kind}", disabled=new_name == name):
-            rename(name, new_name)
-            selection.select(kind, new_name)
-            st.rerun()
-        if st.button("Delete", key=f"delete_{kind}", icon=":material/delete:"):
-            _confirm(kind, name, delete)
-
-
-@st.dialog("Delete for good?")
-def _confirm(kind: str, name: str, delete: Callable[[], object]) -> None:
-    st.markdown(f"The {kind} **{plain(name)}** cannot be brought back.")
-    if st.button("Yes, delete it", type="primary"):
-        with showing_mistakes():
-            delete()
-            selection.forget(kind)
-            st.rerun()
 
 
 def _relabel(dataset: Dataset) -> None:
@@ -71,7 +48,7 @@ def _subset(dataset: Dataset) -> None:
     )
     subjects = left.multiselect("Without these subjects", dataset.subjects["subject"])
     trials = right.multiselect("Without these trials", dataset.words["trial"].unique())
-    name = left.text_input("Name of the subset", f"{dataset.name}-subset").strip()
+    name = left.text_input("Name of the subset", fitted_name(f"{dataset.name}-subset")).strip()
     replace = st.checkbox(REPLACE_DATASET, key=f"replace_subset_{name}")
     if st.button("Store the subset"):
         where = {fact: values} if fact and values else {}
@@ -99,7 +76,9 @@ def _clean(dataset: Dataset) -> None:
     )
     loss = columns[2].number_input("Most words never fixated in a trial (%)", 0, 99, 80)
     strays = st.checkbox("Drop stray fixations before reading begins", disabled=none)
-    name = st.text_input("Name of the copy", f"{dataset.name}-clean", width=360).strip()
+    name = st.text_input(
+        "Name of the copy", fitted_name(f"{dataset.name}-clean"), width=360
+    ).strip()
     replace = st.checkbox(REPLACE_DATASET, key=f"replace_copy_{name}")
     if st.button("Store the cleaned copy"):
         with st.spinner("Cleaning"):
@@ -113,13 +92,3 @@ def _clean(dataset: Dataset) -> None:
                 replace=replace,
             )
         selection.show_dataset(name, "The copy is stored. Its notes say what each group lost.")
-
-
-def _upkeep(dataset: Dataset) -> None:
-    with_runs = st.checkbox("Deleting also deletes its runs, and with them the last of its data")
-    rename_or_delete(
-        "dataset",
-        dataset.name,
-        api.rename_dataset,
-        lambda: api.delete_dataset(dataset.name, with_runs=with_runs),
-    )

@@ -55,7 +55,7 @@ def choose_model(dataset: Dataset) -> tuple[Model, tuple] | None:
     runs = runs.sort_values("dataset", key=lambda name: name == dataset.name, kind="stable")
     runs = runs.sort_values("simulated", key=lambda own: own != dataset.simulated, kind="stable")
     options = [
-        *(f"file {name}" for name in model_files.names()),
+        *(f"file {name}" for name in model_files.names() if not model_files.fault(name)),
         *("run " + runs["name"].astype("str")),
     ]
     if not options:
@@ -121,7 +121,8 @@ def _score_table(model: Model, key: tuple, dataset: Dataset) -> pd.DataFrame | N
     label, chosen = f"Score the subjects of {widgets.plain(dataset.name)}", key[0]
     if job_scores.takes_long(model, dataset):
         if (table := job_scores.stored(chosen, dataset)) is None:
-            arguments = {"model": chosen, "dataset": dataset.name, "digest": dataset.digest}
+            arguments = {"model": chosen, "dataset": dataset.name}
+            arguments |= {"dataset_id": dataset.id, "digest": dataset.digest}
             job_views.offer(label, f"Scoring {dataset.name}", "score", **arguments)
         return table
     if st.session_state.get("scored") != key:

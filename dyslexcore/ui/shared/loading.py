@@ -38,7 +38,7 @@ def dataset_of(run: Run) -> Dataset:
 
 
 def from_dataset(data: Dataset, compute: Callable[..., T], *arguments: object) -> T:
-    key = (compute.__qualname__, data.name, data.digest, *arguments)
+    key = (compute.__qualname__, data.name, data.id, data.digest, *arguments)
     return cached(key, lambda: compute(data, *arguments))
 
 

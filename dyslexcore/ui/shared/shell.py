@@ -14,9 +14,8 @@ from dyslexcore.models.own_models import info_of
 from dyslexcore.notices import SIMULATED
 from dyslexcore.resources import APP
 from dyslexcore.store import datasets
-from dyslexcore.store import runs as stored_runs
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.ui.shared import loading, selection
+from dyslexcore.ui.shared import loading, selection, stored_datasets
 from dyslexcore.ui.shared.redrawing import redraw_when_idle
 from dyslexcore.ui.shared.widgets import notes, plain, showing_mistakes
 
@@ -44,14 +43,15 @@ def open_page(title: str, question: str) -> Dataset | None:
     # Asked first: a result that arrives while the page is drawn then counts as new.
     shown = _workspace_state() if job.running() else None
     with st.sidebar:
-        dataset = _choose_dataset()
+        dataset = stored_datasets.choose()
         st.session_state["run_slot"] = st.container()
         if shown:
             _watch_jobs(shown)
+        stored_datasets.damaged()
     st.session_state["simulated"] = False
     if dataset is not None and dataset.simulated:
         mark_simulated()
-    if dataset is not None and not datasets.exists(dataset.name):
+    if dataset is not None and not datasets.is_present(dataset):
         st.warning("This dataset was deleted. Its runs keep the data that they were trained on.")
     return dataset
 
@@ -61,14 +61,14 @@ def need_dataset(dataset: Dataset | None) -> Dataset:
 
 
 def need_stored(dataset: Dataset | None) -> Dataset:
-    if not datasets.exists((dataset := need_dataset(dataset)).name):
+    if not datasets.is_present(dataset := need_dataset(dataset)):
         _dead_end("Choose another dataset, or add this one again.", "data", "Add data")
     return dataset
 
 
 def finished_runs(dataset: Dataset) -> pd.DataFrame:
     runs = api.list_runs()
-    return runs[(runs["dataset"] == dataset.name) & (runs["status"] == "complete")]
+    return runs[(runs["dataset_id"] == dataset.id) & (runs["status"] == "complete")]
 
 
 def need_finished_runs(dataset: Dataset) -> pd.DataFrame:
@@ -108,19 +108,6 @@ def need_run(dataset: Dataset | None) -> Run:
 
 def word_runs(runs: pd.DataFrame) -> list[str]:
     return [n for n in runs["name"] if info_of(RunFolder(n).settings()).explains == "words"]
-
-
-def _choose_dataset() -> Dataset | None:
-    stored = datasets.names()
-    if not job.running() and (awaited := st.session_state.pop("awaited_dataset", None)) in stored:
-        selection.select("dataset", awaited)
-        st.session_state["data_tab"] = "This dataset"
-    of_runs = (RunFolder(name).settings() for name in stored_runs.names())
-    deleted = {run.dataset: run.dataset_digest for run in of_runs if run.dataset not in stored}
-    if not (names := [*stored, *deleted]):
-        return None
-    name = selection.choose("dataset", "Dataset", names)
-    return loading.dataset(name, deleted.get(name))
 
 
 def mark_simulated() -> None:

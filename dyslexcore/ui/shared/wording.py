@@ -56,6 +56,8 @@ CONTROLS = {
     "features": "Own columns",
     "without": "Leave out",
     "pretrain": "First learn to read on",
+    "jobs": "Number of processes",
+    "device": "Device",
 }
 # One keyword can have several controls. The kind of message tells which is meant.
 CONTROLS_BY_KIND = {
@@ -70,8 +72,6 @@ WITHOUT_CONTROL = {
     "dry_run": "the preview before storing",
     "feature_table": "a feature table, in Python or on the command line",
     "method": "its package, module and name",
-    "jobs": "the number of processes",
-    "device": "the device",
     "scheduler": "a cluster's scheduler",
     "progress": "the progress bar",
 }

@@ -6,16 +6,15 @@ from dyslexcore import api
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.jobs import recipes
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.ui.data import changes
 from dyslexcore.ui.score import scoring
-from dyslexcore.ui.shared import selection, widgets
+from dyslexcore.ui.shared import removal, selection, widgets
 from dyslexcore.ui.train import training_options
 
 
 def resume_buttons(dataset: Dataset | None) -> None:
     """For runs with no job behind them, such as those begun on the command line."""
     runs = api.list_runs()
-    own = runs["dataset"] == (dataset and dataset.name)
+    own = runs["dataset_id"] == (dataset and dataset.id)
     place = st.container()  # also when empty, so that the form below keeps its place
     for name in runs.loc[own & (runs["status"] == "interrupted"), "name"]:
         if recipes.job_behind(name):
@@ -30,11 +29,12 @@ def resume_buttons(dataset: Dataset | None) -> None:
 
 def runs_of(dataset: Dataset) -> None:
     runs = api.list_runs()
-    if (runs := runs[runs["dataset"] == dataset.name]).empty:
+    if (runs := runs[runs["dataset_id"] == dataset.id]).empty:
         st.info("This dataset has no runs yet. Start one under New training.")
         return
-    shown = runs.drop(columns=["dataset", "simulated", "started"]).dropna(axis="columns", how="all")
-    current = [RunFolder(name).settings().dataset_digest == dataset.digest for name in runs["name"]]
+    shown = runs.drop(columns=["dataset", "dataset_id", "simulated", "started"])
+    shown = shown.dropna(axis="columns", how="all")
+    current = [RunFolder(name).data()["dataset"][1] == dataset.digest for name in runs["name"]]
     shown["data"] = ["current" if same else "changed since" for same in current]
     aid = "AUCs are pooled over the folds. Click a finished run to see its results."
     if clicked := widgets.table(shown, "runs", aid, opens="name"):
@@ -44,4 +44,4 @@ def runs_of(dataset: Dataset) -> None:
         name = st.selectbox("Run", runs["name"][::-1], width=360, key=f"run_of_{dataset.name}")
         if RunFolder(name).status() == "complete":
             scoring.save_button(name)
-    changes.rename_or_delete("run", name, api.rename_run, lambda: api.delete_run(name))
+    removal.run_controls(name)

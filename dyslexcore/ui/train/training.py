@@ -11,6 +11,7 @@ from dyslexcore.models.options import RunOptions
 from dyslexcore.models.registry import BASELINE, DEFAULT, MODELS, USUAL, built_in
 from dyslexcore.progress import rough_duration
 from dyslexcore.stimulus.sources import STIMULI
+from dyslexcore.store.names import fitted_name
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.shared import loading
 from dyslexcore.ui.shared.widgets import showing_mistakes
@@ -97,7 +98,7 @@ def _offer(
         plan = loading.from_dataset(dataset, _plan, model, own)
         name = run_names.default_name(plan.settings)
         if prefix:
-            name = prefix if len(models) == 1 else f"{prefix}-{model}"
+            name = prefix if len(models) == 1 else fitted_name(f"{prefix}-{model}")
         plans[name], arguments[name] = plan, own | machine | {"replace": replace}
     if _confirmed(plans.items(), replace, machine["jobs"]):
         recipes.train(dataset.name, dict(zip(plans, models, strict=True)), arguments)
@@ -110,7 +111,7 @@ def _confirmed(plans: Iterable[tuple[str, planning.Plan]], replace: bool, jobs: 
         if not replace:
             run_names.require_free(name, plan.settings)
         folder = RunFolder(name)
-        if replace or not (folder.exists() and folder.record()["finished"]):
+        if replace or not (folder.exists() and folder.status() == "complete"):
             seconds += plan.seconds(jobs)
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Start training", type="primary", icon=":material/play_arrow:")
