@@ -6,7 +6,10 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlparse
 
 import pytest
 from playwright.sync_api import expect
@@ -45,6 +48,33 @@ def contents(package):
     return {path: path.read_bytes() for path in files if path.is_file()}
 
 
+def gets_a_session(address, name):
+    """Connect to our server as a browser would, if `name` led to this computer."""
+    host = f"{name}:{urlparse(address).port}"
+    headers = {
+        "Host": host,
+        "Origin": f"http://{host}",
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "A" * 22 + "==",
+    }
+    with closing(HTTPConnection(urlparse(address).netloc)) as connection:
+        connection.request("GET", "/_stcore/stream", headers=headers)
+        with connection.getresponse() as response:
+            return {101: True, 403: False}[response.status]
+
+
+def assert_only_local_names_get_a_session(address):
+    names = ["localhost", "127.0.0.1", "rebound.example", "localhost.rebound.example"]
+    assert [name for name in names if gets_a_session(address, name)] == names[:2]
+
+
+def test_a_checkout_refuses_a_foreign_host_name(home_without_demo, tmp_path):
+    with dashboard(tmp_path) as (address, _):
+        assert_only_local_names_get_a_session(address)
+
+
 @pytest.mark.parametrize("source", [wheel, git_address])
 def test_an_installed_copy_trains_and_serves_every_page(source, empty_home, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
@@ -66,6 +96,7 @@ def test_an_installed_copy_trains_and_serves_every_page(source, empty_home, tmp_
     with dashboard(tmp_path, [command]) as (address, server), browser_page() as page:
         listening = [c.laddr.ip for c in server.net_connections() if c.status == "LISTEN"]
         assert listening == ["127.0.0.1"]
+        assert_only_local_names_get_a_session(address)
         page.goto(address)
         settle(page)
         for name in PAGES[1:]:

@@ -7,7 +7,7 @@ from dyslexcore.resources import APP
 
 
 def serve(port: int | None) -> None:
-    """The config file beside the app keeps the server on loopback, with telemetry off."""
+    """The config file beside the app keeps the server to this computer, with telemetry off."""
     greet_first_launch()
     options = [] if port is None else [f"--server.port={port}"]
     cli.main(["run", str(APP), *options], prog_name="streamlit")
