@@ -19,8 +19,8 @@ class Usage:
     peak_gb: float = 0
 
 
-def import_all(names: list[str], tick: object = None) -> None:
-    """Load modules before the clock starts. It can serve as a worker's unit."""
+def import_all(names: list[str]) -> None:
+    """Load modules before the clock starts."""
     for name in names:
         importlib.import_module(name)
 

@@ -3,7 +3,8 @@
 python -m benchmarks.scaling [--cpu] [WORD ...]
 
 Each command has a process of its own, and one worker. The clock starts once the libraries are
-loaded, since that fixed cost would hide the growth. Fails if a command is over a limit.
+loaded, since that fixed cost would hide the growth. Memory is the sum of both
+processes, so what they share counts twice. Fails if a command is over a limit.
 """
 
 import argparse
@@ -11,11 +12,14 @@ import io
 import multiprocessing
 import os
 import pkgutil
+import sys
 import tempfile
 from collections.abc import Collection
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import loky
 import pandas as pd
@@ -25,7 +29,7 @@ import dyslexcore
 from benchmarks.common import Usage, import_all, measured, scratch_workspace
 from dyslexcore import cli
 from dyslexcore.commands.arguments import GRAMMAR
-from dyslexcore.execution.workers import Tick, open_workers
+from dyslexcore.execution.workers import WORKER_ENVIRONMENT
 from dyslexcore.models.registry import MODELS
 
 MOST_RATIO, MOST_GB = 12, 6
@@ -104,7 +108,14 @@ def write_study(folder: Path, subjects: int, texts: int) -> int:
 def libraries() -> list[str]:
     modules = pkgutil.walk_packages(dyslexcore.__path__, "dyslexcore.")
     unused = ("dyslexcore.__main__", "dyslexcore.ui", "dyslexcore.stimulus")
-    return [module.name for module in modules if not module.name.startswith(unused)]
+    ours = [module.name for module in modules if not module.name.startswith(unused)]
+    return [*ours, "shap", "torch._dynamo"]  # these two load on first use
+
+
+def context(method: str) -> Any:
+    """On Linux the libraries are loaded once for all processes; elsewhere, once in each."""
+    multiprocessing.set_forkserver_preload(libraries())
+    return multiprocessing.get_context(method if sys.platform == "linux" else "spawn")
 
 
 def cpu_seconds() -> float:
@@ -116,29 +127,28 @@ def timed(line: str, folder: Path, cpu: bool) -> Usage:
     os.chdir(folder)
     os.environ["DYSLEXCORE_HOME"] = str(folder / "home")
     import_all(libraries())
-    if "--jobs" in line:
-        needed = [name for name in libraries() if ".models" in name or ".attribution" in name]
-        with open_workers(needed, 1) as workers:  # the command finds this worker warm
-            workers.submit(import_all, Tick(""), ()).result()
-    said, before = io.StringIO(), cpu_seconds()
+    # Starting a worker is start-up too, so the command is handed one that is ready.
+    worker = loky.ProcessPoolExecutor(1, context=context("fork"))
     try:
-        with redirect_stdout(said), redirect_stderr(said), measured() as usage:
+        worker.submit(import_all, libraries()).result()
+        said, before = io.StringIO(), cpu_seconds()
+        with (
+            patch("loky.get_reusable_executor", return_value=worker),
+            redirect_stdout(said),
+            redirect_stderr(said),
+            measured() as usage,
+        ):
             status = cli.main(line.split())
         busy = cpu_seconds() - before
     finally:
-        # A child of multiprocessing would wait for its idle workers to time out.
-        loky.get_reusable_executor(1, reuse=True).shutdown(kill_workers=True)
+        worker.shutdown()
     if status:
         raise RuntimeError(f"'{line}' failed: {said.getvalue()[-500:]}")
     return Usage(busy, usage.peak_gb) if cpu else usage
 
 
 def in_own_process(line: str, folder: Path, cpu: bool) -> Usage:
-    # Where the system can fork, the libraries are loaded once for all commands.
-    can_fork = "forkserver" in multiprocessing.get_all_start_methods()
-    context = multiprocessing.get_context("forkserver" if can_fork else "spawn")
-    context.set_forkserver_preload(libraries())
-    with ProcessPoolExecutor(1, context) as pool:
+    with ProcessPoolExecutor(1, context("forkserver")) as pool:
         return pool.submit(timed, line, folder, cpu).result()
 
 
@@ -156,7 +166,7 @@ def main() -> None:
         for line in command_lines(GRAMMAR)
         if not options.words or LINES[line] or set(options.words) & set(line.split())
     ]
-    os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ.update(WORKER_ENVIRONMENT)
     over = []
     with scratch_workspace(), tempfile.TemporaryDirectory() as scratch:
         folders = [Path(scratch, size) for size in SIZES]
