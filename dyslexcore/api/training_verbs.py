@@ -40,6 +40,7 @@ def evaluate(
     features: Mapping[str, str] | None = None,
     without: str | Sequence[str] = (),
     pretrain: str | None = None,
+    adjust: str | Sequence[str] | None = None,
     jobs: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
@@ -52,9 +53,10 @@ def evaluate(
 
     Args:
         dataset: A stored dataset, or its name.
-        model: `speed`, `svm`, `forest`, `logistic`, `boosting`, `lstm`, `cnn` or `additive`; a
-            scikit-learn estimator or a `Method`, as an object or as `PACKAGE.MODULE:NAME`; or a
-            table with `subject` and either `score` or your own features.
+        model: `norms`, `facts`, `speed`, `svm`, `forest`, `logistic`, `boosting`, `lstm`, `cnn` or
+            `additive`; a scikit-learn estimator or a `Method`, as an object or as
+            `PACKAGE.MODULE:NAME`; or a table
+            with `subject` and either `score` or your own features.
         name: The run's. By default, the dataset, the model and any unusual settings.
         measures: `paper`, `all`, `portable`, or their names. By default, the model's own.
         feature_table: Your own features for each subject or sentence, for an estimator to read.
@@ -75,6 +77,7 @@ def evaluate(
         features: For a linguistic feature, the dataset's column that holds it.
         without: Linguistic features to leave out.
         pretrain: A dataset of other subjects, on which a network first learns to read.
+        adjust: Facts such as grade or age. Gaze is judged against training controls who share them.
         jobs: How many processes. By default one a core, up to 8.
         device: `cpu` or `cuda`, for the networks.
         scheduler: The address of a Dask cluster.

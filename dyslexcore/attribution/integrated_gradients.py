@@ -25,15 +25,13 @@ def integrate(
     firsts = [probe.names.index(name) for name in dict.fromkeys(probe.names)]
     lengths = probe.sequences.lengths[chosen]
     words = [np.empty(0)] * len(chosen)
-    logits, starts, errors, used = np.zeros((4, len(chosen)))
+    logits, starts, errors, used, tried = np.zeros((5, len(chosen)))
     waiting = np.argsort(-lengths, kind="stable")
     for steps in probe.steps:
-        for group in _groups(waiting, lengths, 4 * WORDS_AT_ONCE // steps):
+        for group in _groups(waiting, lengths, 4 * WORDS_AT_ONCE // max(steps, 4)):
             inputs, mask = probe.batch(chosen[group])
             origin = probe.origin(chosen[group], inputs, baseline)
-            attributions = IntegratedGradients(probe.logit).attribute(
-                inputs.requires_grad_(), origin, additional_forward_args=mask, n_steps=steps
-            )
+            attributions = _along_path(probe, inputs, origin, mask, steps)
             with torch.no_grad():
                 logits[group], starts[group] = (
                     probe.logit(x, mask).numpy() for x in (inputs, origin)
@@ -41,8 +39,8 @@ def integrate(
             for at, sentence in zip(group, attributions.detach().numpy(), strict=True):
                 words[at] = np.add.reduceat(sentence[:, : lengths[at]], firsts).T.astype("float32")
                 errors[at] = words[at].sum(dtype=float) - (logits[at] - starts[at])
-            used[group] = steps
-            tick(0.8 * lengths[used > 0].sum() / lengths.sum())
+            used[group], tried[group] = steps, 1
+            tick(0.8 * lengths @ tried / lengths.sum())
         waiting = waiting[~converged(errors, logits - starts)[waiting]]
     return _without_gradients(probe, chosen) | {
         "attributions": np.concatenate(words),
@@ -51,6 +49,16 @@ def integrate(
         "completeness_error": errors,
         "steps": used.astype(int),
     }
+
+
+def _along_path(probe: Probe, inputs: Tensor, origin: Tensor, mask: Tensor, steps: int) -> Tensor:
+    """The integral of a part that depends on one input alone is the change in that part."""
+    here, there = (probe.parts(end, mask) for end in (inputs, origin))
+    if here is not None and there is not None:
+        return here - there
+    return IntegratedGradients(probe.logit).attribute(
+        inputs.requires_grad_(), origin, additional_forward_args=mask, n_steps=steps
+    )
 
 
 @torch.no_grad()
@@ -65,14 +73,7 @@ def _without_gradients(probe: Probe, chosen: np.ndarray) -> Arrays:
             inputs, mask = probe.batch(chosen[group])
             usual = inputs.clone()
             usual[:, :gaze] = probe.origin(chosen[group], inputs)[:, :gaze]
-            parts = []
-            for swaps in torch.eye(length, dtype=torch.bool).split(
-                max(4 * WORDS_AT_ONCE // length, 1)
-            ):
-                changed = torch.where(swaps[None, :, None], usual[:, None], inputs[:, None])
-                logits = probe.logit(changed.flatten(0, 1), mask.repeat_interleave(len(swaps), 0))
-                parts.append(logits.view(len(group), -1))
-            for at, swapped in zip(group, torch.cat(parts, dim=1), strict=True):
+            for at, swapped in zip(group, _one_at_a_time(probe, inputs, usual, mask), strict=True):
                 typical[at] = swapped
             if (terms := probe.terms(inputs, mask)) is not None:
                 own |= zip(group, terms, strict=True)
@@ -80,6 +81,19 @@ def _without_gradients(probe: Probe, chosen: np.ndarray) -> Arrays:
     if own:
         result["contribution"] = torch.cat([own[at] for at in sorted(own)]).numpy()
     return result
+
+
+def _one_at_a_time(probe: Probe, inputs: Tensor, usual: Tensor, mask: Tensor) -> Tensor:
+    """[sentence, word]: the logit when only that word is as in `usual`."""
+    here, there = (probe.parts(end, mask) for end in (inputs, usual))
+    if here is not None and there is not None:
+        return probe.logit(inputs, mask)[:, None] - (here - there).sum(1)
+    length, logits = inputs.shape[2], []
+    for swaps in torch.eye(length, dtype=torch.bool).split(max(4 * WORDS_AT_ONCE // length, 1)):
+        changed = torch.where(swaps[None, :, None], usual[:, None], inputs[:, None])
+        swapped = probe.logit(changed.flatten(0, 1), mask.repeat_interleave(len(swaps), 0))
+        logits.append(swapped.view(len(inputs), -1))
+    return torch.cat(logits, dim=1)
 
 
 def _groups(longest_first: np.ndarray, lengths: np.ndarray, words: int) -> Iterator[np.ndarray]:

@@ -92,7 +92,7 @@ def _add_evaluation(parser: ArgumentParser) -> None:
 
     parser.add_argument("dataset", metavar="NAME")
     parser.add_argument(
-        "--measures", metavar="paper|all|portable|A,B", help="default: paper, or all for additive"
+        "--measures", metavar="paper|all|portable|A,B", help="default: the model's own"
     )
     parser.add_argument("--search", choices=SEARCHES, default="none")
     parser.add_argument("--candidates", type=int, metavar="N", help="default: 50 LSTMs, 100 CNNs")
@@ -102,6 +102,9 @@ def _add_evaluation(parser: ArgumentParser) -> None:
     parser.add_argument("--repeats", type=int, default=1, metavar="N", help="with new folds each")
     parser.add_argument("--unit", choices=UNITS, default="sentence", help="what one score is for")
     parser.add_argument("--target", metavar="FACT", help="predict this number, not the label")
+    parser.add_argument(
+        "--adjust", metavar="FACT,...", help="judge gaze against controls with the same facts"
+    )
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     _add_jobs(parser)
     parser.add_argument("--device", choices=DEVICES, default="cpu", help="for the networks")

@@ -24,7 +24,9 @@ def _evaluate(options: Namespace) -> None:
         run = api.evaluate(**vars(options), progress=progress)
     settings = run.settings
     print(f"Run '{run.name}': {settings.model} on {settings.dataset}, {settings.folds} folds")
-    if not settings.table_digest:
+    if settings.adjust:
+        print(f"Adjusted for: {', '.join(settings.adjust)}")
+    if settings.measures and not settings.table_digest:
         print(f"Measures: {', '.join(settings.measures)}")
     if settings.sources:
         print(f"Stimulus: {describe_sources(settings.sources)}")

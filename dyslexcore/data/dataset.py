@@ -112,7 +112,8 @@ def word_labels(words: pd.DataFrame) -> pd.Series:
 
 def fingerprints(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
     """A number for each subject's recordings, which a new id does not change."""
-    rows = pd.util.hash_pandas_object(words[list(measures)].round(3), index=False)
+    recordings = words[list(measures) or list(words.select_dtypes("float"))]
+    rows = pd.util.hash_pandas_object(recordings.round(3), index=False)
     return rows.groupby(words["subject"]).sum()
 
 

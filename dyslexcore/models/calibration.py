@@ -1,7 +1,10 @@
 """Outputs as probabilities."""
 
 import numpy as np
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
+
+FLATTEST = 0.1
 
 
 def platt(
@@ -17,3 +20,13 @@ def platt(
         sample_weight=np.concatenate([targets * weights, (1 - targets) * weights]),
     )
     return curve.coef_[0, 0], curve.intercept_[0]
+
+
+def subject_line(outputs: np.ndarray, truth: np.ndarray, regression: bool) -> tuple[float, float]:
+    """From held-out subjects' outputs to logits or targets. It never reverses their order."""
+    if regression:
+        slope = np.cov(outputs, truth)[0, 1] / max(outputs.var(ddof=1), 1e-9)
+        offset, level = truth.mean() - slope * outputs.mean(), truth.mean()
+    else:
+        (slope, offset), level = platt(outputs, truth), logit(truth.mean())
+    return (slope, offset) if slope > FLATTEST else (FLATTEST, level - FLATTEST * outputs.mean())

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.facts import fact_table
 from dyslexcore.execution.work import Work
 from dyslexcore.models import fitting
 from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
@@ -37,7 +38,8 @@ class Info:
         tasks: `classification`, `regression`, or both.
         explains: What its attributions are for, `words` or `features`, if it has any.
         reads: What it takes besides the measures: the words' `traits` (length and frequency), a
-            `stimulus`, a dataset for `pretraining`, or the user's `table`.
+            `stimulus`, a dataset for `pretraining`, the user's `table`, or the subjects'
+            `facts`. A model that does not read the facts gets measures that are adjusted for them.
         learns: False for scores that were made elsewhere.
     """
 
@@ -91,7 +93,8 @@ class Method(ABC):
     def prepare(self, dataset: Dataset, run: RunSettings) -> Sequences:
         """The inputs of all subjects. Nothing may be fitted here."""
         keep_lost = run.unit == "trial" and run.splits_digest is not None
-        return Sequences.of(dataset, run.measures, keep_lost)
+        inputs = Sequences.of(dataset, run.measures, keep_lost)
+        return replace(inputs, facts=fact_table(dataset, run.adjust))
 
     def fit_folds(
         self, run: RunSettings, inputs: Sequences, folds: list[Fold], work: Work

@@ -39,6 +39,7 @@ class RunOptions:
     features: Mapping[str, str] | None = None
     without: str | Sequence[str] = ()
     pretrain: str | None = None
+    adjust: str | Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         require_choice("search", self.search, SEARCHES)
@@ -99,12 +100,14 @@ class RunSettings:
     folds_digest: str | None = field(default=None, metadata=PAIRS)
     own_model: dict[str, Any] | None = None
     table_digest: str | None = None
+    adjust: tuple[str, ...] = ()
     dataset_id: str = field(default="", compare=False)
     pretrain_id: str | None = field(default=None, compare=False)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "RunSettings":
-        return replace(cls(**stored), measures=tuple(stored["measures"]))
+        own = cls(**stored)
+        return replace(own, measures=tuple(own.measures), adjust=tuple(own.adjust))
 
     def shares_folds_with(self, other: "RunSettings") -> bool:
         """Whether their scores can be paired. Their recordings and measures may differ."""

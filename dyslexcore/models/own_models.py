@@ -15,6 +15,7 @@ from typing import Any
 
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Option
+from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.given_scores import GivenScores
 from dyslexcore.models.method import Info, Method
@@ -70,6 +71,10 @@ def info_of(run: RunSettings) -> Info:
 
 
 def method_of(run: RunSettings, fitted: FoldModel | None) -> Method:
+    return with_adjustment(_unadjusted(run, fitted), run)
+
+
+def _unadjusted(run: RunSettings, fitted: FoldModel | None) -> Method:
     """An estimator that was not handed over again is taken from a `fitted` fold model."""
     if run.own_model is None:
         return built_in(run.model)

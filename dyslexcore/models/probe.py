@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.sequences import Sequences
@@ -19,7 +20,8 @@ class Probe(ABC):
     """`names` has an entry for each leading channel; any others are fixed traits of the word.
 
     The first `reading_channels` describe the reading. `steps` are those of integrated gradients at
-    each try, and `learned` names the weights that training sets.
+    each try, or 0 for a model with `parts`, which needs none;
+    `learned` names the weights that training sets.
     """
 
     model: FoldModel
@@ -43,6 +45,10 @@ class Probe(ABC):
         """[sentence, word], if the logit is a sum over words."""
         return None
 
+    def parts(self, inputs: Tensor, mask: Tensor) -> Tensor | None:
+        """[sentence, channel, word], if each adds to the logit whatever the others are."""
+        return None
+
     def origin(self, chosen: np.ndarray, inputs: Tensor, baseline: str = "controls") -> Tensor:
         origin, moving = inputs.detach().clone(), len(self.names)
         stored = {"controls": "baseline", "everyone": "everyone"}.get(baseline, "")
@@ -57,3 +63,11 @@ class Probe(ABC):
     def _unread(self) -> "Probe":
         values, fixated = self.sequences.values * np.nan, np.zeros_like(self.sequences.fixated)
         return self.on(dataclasses.replace(self.sequences, values=values, fixated=fixated))
+
+
+def padded(words: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
+    """Inputs and mask, from the sentences' words end to end."""
+    sentences = torch.from_numpy(words).split(lengths.tolist())
+    ones = [torch.ones(len(sentence), 1) for sentence in sentences]
+    inputs, mask = (pad_sequence(list(parts), batch_first=True).mT for parts in (sentences, ones))
+    return inputs, mask

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from dyslexcore.models.method import Method
 
 MODELS = {
+    "norms": "norms.Norms",
+    "facts": "facts.Facts",
     "speed": "speed.ReadingSpeed",
     "svm": "svm.SVM",
     "forest": "forest.Forest",
@@ -20,10 +22,12 @@ MODELS = {
     "additive": "additive.Additive",
 }
 DEFAULT = "additive"
+RECOMMENDED = "norms"
 BASELINE = "speed"
+WITHOUT_GAZE = "facts"
 FOR_OWN_FEATURES = "logistic"
-# What the demo trains, quickest first, and what the Train page starts with.
-USUAL = ("speed", "svm", "cnn", "lstm", "additive")
+# What the demo trains, the recommended one first, and what the Train page starts with.
+USUAL = ("norms", "speed", "svm", "cnn", "lstm")
 
 
 @cache

@@ -39,6 +39,8 @@ class Sequences:
         traits: Each word's length and frequency, where a model uses them.
         table: The user's own features or scores, indexed by `starts`.
         pretraining: The sequences of the dataset to pre-train on.
+        facts: The facts that gaze is judged by, indexed by subject id.
+        texts: A number for each word that is the same for all its readers, where a model uses it.
     """
 
     keys: pd.DataFrame
@@ -55,6 +57,8 @@ class Sequences:
     traits: np.ndarray | None = None
     table: pd.DataFrame | None = None
     pretraining: "Sequences | None" = None
+    facts: pd.DataFrame | None = None
+    texts: np.ndarray | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, measures: Sequence[str], keep_lost: bool = False) -> "Sequences":

@@ -1,5 +1,4 @@
-"""The additive model's inputs: each word's reading against what training controls do on a word of
-that length and frequency."""
+"""Each word's reading against what training controls do on a word of that length and frequency."""
 
 import numpy as np
 import pandas as pd
@@ -33,53 +32,52 @@ def channel_names(sequences: Sequences) -> tuple[str, ...]:
     return (*sequences.measures, "skipped")
 
 
-def fit_norms(sequences: Sequences, train: np.ndarray) -> Arrays:
+def fit_scales(sequences: Sequences, rows: np.ndarray) -> Arrays:
     assert sequences.traits is not None
-    rows = sequences.word_rows(train)
     sizes = pd.DataFrame(np.abs(sequences.values[rows]))
     traits = pd.DataFrame(sequences.traits[rows])
-    fitted = {
+    return {
         "typical": sizes.where(sizes > 0).median().fillna(1).to_numpy("float32"),
         "trait_mean": traits.mean().fillna(0).to_numpy("float32"),
-        "trait_scale": _inverse(traits.std().to_numpy("float32")),
+        "trait_scale": inverse(traits.std().to_numpy("float32")),
     }
+
+
+def fit_norms(sequences: Sequences, train: np.ndarray) -> Arrays:
+    fitted = fit_scales(sequences, rows := sequences.word_rows(train))
     controls = train[sequences.labels[train] == 0]
     norm_rows = sequences.word_rows(controls) if len(controls) else rows
-    readings, design = (
-        _readings(sequences, fitted, norm_rows),
-        _design(sequences, fitted, norm_rows),
-    )
-    lines = []
-    for column in readings.T:
+    predictors, lines = design(sequences, fitted, norm_rows), []
+    for column in readings(sequences, fitted, norm_rows).T:
         known = ~np.isnan(column)
-        lines.append(np.linalg.lstsq(design[known].astype(float), column[known], rcond=1e-6)[0])
+        lines.append(np.linalg.lstsq(predictors[known].astype(float), column[known], rcond=1e-6)[0])
     fitted["norms"] = np.array(lines, "float32").T
     departures = (
-        _readings(sequences, fitted, rows) - _design(sequences, fitted, rows) @ fitted["norms"]
+        readings(sequences, fitted, rows) - design(sequences, fitted, rows) @ fitted["norms"]
     )
-    fitted["scale"] = _inverse(pd.DataFrame(departures).std().to_numpy("float32"))
+    fitted["scale"] = inverse(pd.DataFrame(departures).std().to_numpy("float32"))
     return fitted | {"everyone": word_inputs(sequences, fitted, rows).mean(axis=0)}
 
 
 def word_inputs(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:
     """[word, channel]. Zero is a typical control's reading, and stands for what is unknown."""
-    design = _design(sequences, fitted, rows)
-    departures = (_readings(sequences, fitted, rows) - design @ fitted["norms"]) * fitted["scale"]
-    return np.nan_to_num(np.c_[departures, design[:, 1:]]).clip(-MOST_SDS, MOST_SDS)
+    traits = design(sequences, fitted, rows)
+    departures = (readings(sequences, fitted, rows) - traits @ fitted["norms"]) * fitted["scale"]
+    return np.nan_to_num(np.c_[departures, traits[:, 1:]]).clip(-MOST_SDS, MOST_SDS)
 
 
-def _readings(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:
+def readings(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:
     """arcsinh acts as a logarithm that also takes zeros and leftward saccades, in any unit."""
     values = np.arcsinh(2 * sequences.values[rows] / fitted["typical"])
     return np.c_[values, ~sequences.fixated[rows]].astype("float32")
 
 
-def _design(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:
+def design(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:
     assert sequences.traits is not None
     traits = np.nan_to_num((sequences.traits[rows] - fitted["trait_mean"]) * fitted["trait_scale"])
     return np.c_[np.ones(len(rows), "float32"), traits]
 
 
-def _inverse(deviations: np.ndarray) -> np.ndarray:
+def inverse(deviations: np.ndarray) -> np.ndarray:
     """What was constant or absent in training must not count later."""
     return np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > 1e-5)

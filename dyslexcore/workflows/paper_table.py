@@ -64,7 +64,7 @@ def stored_rows(like: RunSettings) -> pd.DataFrame:
     """The table of the finished runs that compare fairly with `like`; the newest of each row."""
 
     def comparable(other: RunSettings) -> bool:
-        same = ["measure_choice", "search", "seed"]
+        same = ["measure_choice", "search", "seed", "adjust"]
         if other.own_model:
             return False
         if info_of(other).candidates and info_of(like).candidates:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset, fingerprints
+from dyslexcore.data.facts import choose_facts
 from dyslexcore.data.revisions import by_trial
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation import own_tables
@@ -15,6 +16,7 @@ from dyslexcore.evaluation.pairing import folds_digest
 from dyslexcore.evaluation.splits import build_folds, draw_assignment, read_assignment
 from dyslexcore.execution.workers import job_count
 from dyslexcore.messages import Option
+from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.options import RunOptions, RunSettings
@@ -92,9 +94,11 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
         pretrain=options.pretrain,
         pretrain_id=source.id if source else None,
         pretrain_digest=source.digest if source else None,
+        adjust=_facts_to_adjust(dataset, info, options),
         own_model=describe(method),
         table_digest=None if table is None else table_digest(table),
     )
+    method = with_adjustment(method, settings)
     sequences = build_sequences(method, as_seen(dataset, settings), settings)
     if options.splits is None:
         assignment = draw_assignment(sequences, options.folds, options.seed, options.repeats)
@@ -169,6 +173,24 @@ def _require_able(info: Info, options: RunOptions, has_table: bool) -> None:
             model=info.name,
             target=Option("target"),
         )
+
+
+def _facts_to_adjust(dataset: Dataset, info: Info, options: RunOptions) -> tuple[str, ...]:
+    facts = choose_facts(dataset, options.adjust)
+    if facts and not info.learns:
+        raise InputError(
+            "These scores were made elsewhere, so {adjust} cannot change them.",
+            kind="scores_made_elsewhere",
+            adjust=Option("adjust"),
+        )
+    if options.target in facts:
+        raise InputError(
+            "'{fact}' is what is predicted, so it cannot also be in {adjust}.",
+            kind="target_adjusted",
+            fact=options.target,
+            adjust=Option("adjust"),
+        )
+    return facts
 
 
 def _pretraining_source(dataset: Dataset, name: str, measures: Sequence[str]) -> Dataset:

@@ -23,6 +23,7 @@ DIFFERENCES = {
     "dataset_digest": "other dataset contents",
     "splits_digest": "other splits contents",
     "pretrain_digest": "other pretrain contents",
+    "adjust": "other facts to adjust for",
     "folds_digest": "",  # follows from the others
 }
 
@@ -43,12 +44,13 @@ def _described(settings: RunSettings) -> str:
         (settings.dataset[:30].rstrip(". "), True),
         (suggest_name(settings.model)[:30], True),
         ("features", settings.table_digest is not None and info.learns),
+        ("by-" + suggest_name("-".join(settings.adjust))[:30], bool(settings.adjust)),
         (settings.stimulus, settings.stimulus != "none"),
         ("pretrained", settings.pretrain is not None),
         (suggest_name(settings.target or "")[:30], settings.target is not None),
         (
             choice if choice in MEASURE_SETS else f"{len(settings.measures)}measures",
-            choice != info.measures and settings.table_digest is None,
+            choice != info.measures and settings.table_digest is None and bool(settings.measures),
         ),
         ("trials", settings.unit == "trial"),
         (f"x{settings.repeats}", settings.repeats > 1),

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.facts import fact_notes, fact_table
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.results import Outcome, Run
@@ -73,7 +74,11 @@ def evaluate(plan: Plan, name: str, machine: Machine, replace: bool, report: Rep
         inputs, tables = complete_inputs(plan, folder if resuming else None, report)
         with working(folder, inputs, machine, report, plan.seconds(machine.jobs)) as work:
             if not resuming:
-                tables |= coverage_tables(settings, info, dataset_of(settings))
+                tables |= coverage_tables(settings, info, dataset := dataset_of(settings))
+                facts = fact_table(dataset, settings.adjust).loc[
+                    plan.assignment["subject"].unique()
+                ]
+                notes += fact_notes(facts, dataset.subjects.set_index("subject")["label"])
                 folder.begin(settings, info.revision, {"folds": plan.assignment} | tables, notes)
             result = cross_validate(plan.method, settings, inputs, plan.folds(), work)
         metrics, by_fold = metric_tables(

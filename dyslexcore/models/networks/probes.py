@@ -1,9 +1,7 @@
 """The networks as attribution sees them."""
 
 import numpy as np
-import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from dyslexcore.models import word_norms
 from dyslexcore.models.fitted import FoldModel
@@ -11,7 +9,7 @@ from dyslexcore.models.networks import additive_network
 from dyslexcore.models.networks.inference import restore
 from dyslexcore.models.networks.inputs import input_names
 from dyslexcore.models.networks.network import Network
-from dyslexcore.models.probe import Probe
+from dyslexcore.models.probe import Probe, padded
 from dyslexcore.models.sequences import Sequences
 
 
@@ -54,12 +52,7 @@ class AdditiveProbe(Probe):
     def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
         rows = self.sequences.word_rows(chosen)
         words = word_norms.word_inputs(self.sequences, self.model.weights, rows)
-        sentences = torch.from_numpy(words).split(self.sequences.lengths[chosen].tolist())
-        ones = [torch.ones(len(sentence), 1) for sentence in sentences]
-        inputs, mask = (
-            pad_sequence(list(parts), batch_first=True).mT for parts in (sentences, ones)
-        )
-        return inputs, mask
+        return padded(words, self.sequences.lengths[chosen])
 
     def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
         return self.terms(inputs, mask).sum(1)

@@ -48,6 +48,7 @@ CONTROLS = {
     "unit": "One score for each",
     "repeats": "Repeats, each with new folds",
     "target": "Predict a number instead",
+    "adjust": "Compare with controls of the same",
     "stimulus": "Stimulus",
     "bert": "BERT",
     "language_model": "Causal model for surprisal",

@@ -1,0 +1,150 @@
+"""Any model on readings that are scaled to what a control of average facts would have done."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.facts import fact_table
+from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
+from dyslexcore.execution.work import Unit, Work
+from dyslexcore.execution.workers import Tick
+from dyslexcore.models import fitting
+from dyslexcore.models.fact_effects import effects_of, facts_of, fit_effects, training_subjects
+from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
+from dyslexcore.models.folds import Fold
+from dyslexcore.models.method import Method
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.sequences import Sequences
+
+if TYPE_CHECKING:
+    from dyslexcore.models.probe import Probe
+
+PREFIX = "adjustment"
+SMALLEST_RATIO = 0.1  # a control who never regresses must not have a logarithm of minus infinity
+
+
+def with_adjustment(method: Method, run: RunSettings) -> Method:
+    """A model that reads the facts itself needs no help."""
+    return Adjusted(method) if run.adjust and "facts" not in method.info.reads else method
+
+
+def fit_adjustment(inputs: Sequences, train: np.ndarray) -> Arrays:
+    """Measures get a factor, which keeps zeros, signs and units. Own features get a shift."""
+    firsts, owners, is_control = training_subjects(inputs, train)
+    sizes = pd.DataFrame(np.abs(inputs.values[inputs.word_rows(train)]))
+    sizes = sizes.groupby(np.repeat(owners, inputs.lengths[train])).mean()
+    outcomes = np.log((sizes / sizes[is_control].mean()).clip(SMALLEST_RATIO, 1 / SMALLEST_RATIO))
+    if inputs.table is not None:
+        outcomes = np.c_[outcomes, inputs.table.loc[inputs.starts[train]].groupby(owners).mean()]
+    return fit_effects(facts_of(inputs, firsts), np.asarray(outcomes, float), is_control)
+
+
+def adjusted(inputs: Sequences, adjustment: Arrays) -> Sequences:
+    distinct = np.unique(inputs.starts, return_index=True)[1]  # a resample repeats sequences
+    effects, count = effects_of(adjustment, facts_of(inputs, distinct)), len(inputs.measures)
+    factors = np.ones_like(inputs.values)
+    factors[inputs.word_rows(distinct)] = np.exp(-effects[:, :count]).repeat(
+        inputs.lengths[distinct], axis=0
+    )
+    table = inputs.table
+    if table is not None:
+        table = table.loc[inputs.starts[distinct]] - effects[:, count:]
+    return dataclasses.replace(inputs, values=inputs.values * factors, table=table)
+
+
+class Adjusted(Method):
+    """Each fold model carries the adjustment that was fitted on its training controls."""
+
+    def __init__(self, inner: Method) -> None:
+        self.inner, self.info = inner, inner.info
+
+    def prepare(self, dataset: Dataset, run: RunSettings) -> Sequences:
+        inputs = self.inner.prepare(dataset, run)
+        return dataclasses.replace(inputs, facts=fact_table(dataset, run.adjust))
+
+    def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
+        adjustment = fit_adjustment(inputs, fold.training)
+        model = self.inner.fit(adjusted(inputs, adjustment), fold, settings, seed)
+        return _carrying(model, adjustment)
+
+    def fit_folds(
+        self, run: RunSettings, inputs: Sequences, folds: list[Fold], work: Work
+    ) -> tuple[list[Tested], pd.DataFrame]:
+        """A model's own search shares work between folds, so here it gets one at a time."""
+        if run.search == "none" and work.device == "cpu":
+            settings, search = self.inner.choose_settings(run, folds, work)
+            return fitting.fit_each(self, run, folds, settings, work), search
+        tested, searches = [], []
+        for fold in folds:
+            adjustment = fit_adjustment(inputs, fold.training)
+            own = _FoldWork(work, fold.number, 1 / len(folds), adjustment)
+            (one,), search = self.inner.fit_folds(run, adjusted(inputs, adjustment), [fold], own)
+            tested.append(Tested(_carrying(one.model, adjustment), one.scores))
+            searches.append(search)
+        return tested, pd.concat(searches, ignore_index=True)
+
+    def score(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> Scores:
+        return self.inner.score(fitted, _as_seen_by(fitted, inputs), chosen)
+
+    def score_subjects(
+        self, members: Sequence[FoldModel], inputs: Sequences, sentences: np.ndarray
+    ) -> np.ndarray:
+        return np.concatenate(
+            [
+                self.inner.score_subjects([one], _as_seen_by(one, inputs), own[None])
+                for one, own in zip(members, sentences, strict=True)
+            ]
+        )
+
+    def seconds(self, run: RunSettings, inputs: Sequences) -> float:
+        return 2 * self.inner.seconds(run, inputs)
+
+    def explain_features(
+        self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray
+    ) -> tuple[pd.DataFrame, np.ndarray, float]:
+        return self.inner.explain_features(fitted, _as_seen_by(fitted, inputs), chosen)
+
+    def probe(self, fitted: FoldModel, inputs: Sequences) -> "Probe":
+        return self.inner.probe(fitted, _as_seen_by(fitted, inputs))
+
+    def input_names(self, inputs: Sequences) -> tuple[str, ...]:
+        return self.inner.input_names(inputs)
+
+
+class _FoldWork(Work):
+    """One fold's part of the work, whose units see that fold's adjusted inputs."""
+
+    def __init__(self, whole: Work, fold: int, share: float, adjustment: Arrays) -> None:
+        super().__init__(whole.workers, whole.checkpoints, whole.report, None, whole.device)
+        self._whole, self._fold, self._share, self._adjustment = whole, fold, share, adjustment
+
+    def run(self, stage: str, share: float, units: Sequence[Unit]) -> list[Arrays]:
+        own = [
+            Unit(
+                f"adjusted-{self._fold}-{unit.name}",
+                _on_adjusted,
+                (self._adjustment, unit.function, *unit.arguments),
+                unit.cost,
+            )
+            for unit in units
+        ]
+        self.done += share
+        return self._whole.run(stage, share * self._share, own)
+
+
+def _on_adjusted(
+    inputs: Sequences, tick: Tick, adjustment: Arrays, function: Callable, *arguments: object
+) -> Arrays:
+    return function(adjusted(inputs, adjustment), tick, *arguments)
+
+
+def _carrying(model: FoldModel, adjustment: Arrays) -> FoldModel:
+    return dataclasses.replace(model, weights=model.weights | with_prefix(PREFIX, adjustment))
+
+
+def _as_seen_by(fitted: FoldModel, inputs: Sequences) -> Sequences:
+    return adjusted(inputs, under_prefix(PREFIX, fitted.weights))

@@ -1,0 +1,105 @@
+"""How far each word's reading is from what is normal for that word and that reader, in SDs."""
+
+import numpy as np
+from scipy import sparse
+
+from dyslexcore.data.word_keys import places_in
+from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
+from dyslexcore.models import word_norms
+from dyslexcore.models.fact_effects import effects_of, facts_of, fit_effects, training_subjects
+from dyslexcore.models.sequences import Sequences
+
+IMAGINARY_READERS = 8
+FEWEST_READERS = 3  # or the stored offset would give away someone's recording
+
+
+def fit_departures(inputs: Sequences, train: np.ndarray) -> tuple[Arrays, np.ndarray]:
+    """The norms, and the training words' departures from them.
+
+    A training word is judged by its other readers' offset, as a new reader's word will be.
+    """
+    assert inputs.texts is not None
+    rows, (firsts, owners, is_control) = inputs.word_rows(train), training_subjects(inputs, train)
+    readers = np.repeat(owners, inputs.lengths[train])
+    fitted = word_norms.fit_scales(inputs, rows)
+    readings, design = word_norms.readings(inputs, fitted, rows), _design(inputs, fitted, train)
+    known = (~np.isnan(readings)).astype("float32")
+    readings = np.nan_to_num(readings)
+    shares = (is_control / np.bincount(readers))[readers].astype("float32")
+    fitted["norms"] = _regression(design, readings, known * shares[:, None])
+    residuals = (readings - design @ fitted["norms"]) * known
+
+    counts = _sums(known, readers)
+    levels = _sums(residuals, readers) / np.maximum(counts, 1)
+    effects = fit_effects(facts_of(inputs, firsts), np.where(counts, levels, np.nan), is_control)
+    stored, offsets = _offsets(
+        (residuals - levels[readers]) * known, known, inputs.texts[rows], readers
+    )
+    expected = effects_of(effects, facts_of(inputs, firsts)).astype("float32")
+    residuals = (residuals - offsets - expected[readers]) * known
+
+    spread = np.sqrt(np.square(residuals).sum(axis=0, dtype=float) / np.maximum(counts.sum(0), 1))
+    fitted["scale"] = word_norms.inverse(spread.astype("float32"))
+    scaled = (residuals * fitted["scale"]).clip(-word_norms.MOST_SDS, word_norms.MOST_SDS)
+    fitted |= stored | with_prefix("facts", effects)
+    return fitted | {"everyone": scaled.mean(axis=0, dtype=float).astype("float32")}, scaled
+
+
+def departures(inputs: Sequences, fitted: Arrays, chosen: np.ndarray) -> np.ndarray:
+    """[word, channel]. Zero is a normal reading, and also stands for what is unknown."""
+    assert inputs.texts is not None
+    rows = inputs.word_rows(chosen)
+    effects = effects_of(under_prefix("facts", fitted), facts_of(inputs, chosen))
+    normal = _design(inputs, fitted, chosen) @ fitted["norms"]
+    normal += effects.repeat(inputs.lengths[chosen], axis=0)
+    places = places_in(fitted["words"], inputs.texts[rows])
+    normal[places >= 0] += fitted["offsets"][places[places >= 0]]
+    scaled = (word_norms.readings(inputs, fitted, rows) - normal) * fitted["scale"]
+    return np.nan_to_num(scaled).clip(-word_norms.MOST_SDS, word_norms.MOST_SDS)
+
+
+def traits(inputs: Sequences, fitted: Arrays, chosen: np.ndarray) -> np.ndarray:
+    """[word, length and frequency], in SDs."""
+    scaled = word_norms.design(inputs, fitted, inputs.word_rows(chosen))[:, 1:]
+    return scaled.clip(-word_norms.MOST_SDS, word_norms.MOST_SDS)
+
+
+def _design(inputs: Sequences, fitted: Arrays, chosen: np.ndarray) -> np.ndarray:
+    ends = np.cumsum(lengths := inputs.lengths[chosen])
+    edges = np.zeros((lengths.sum(), 2), "float32")
+    edges[ends - lengths, 0] = edges[ends - 1, 1] = 1
+    return np.c_[word_norms.design(inputs, fitted, inputs.word_rows(chosen)), edges]
+
+
+def _regression(design: np.ndarray, readings: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """[predictor, channel], by weighted least squares for each channel."""
+    used, size = weights.any(axis=1), design.shape[1]
+    design, weights = design[used].astype(float), weights[used].astype(float)
+    products = weights.T @ (design[:, :, None] * design[:, None]).reshape(len(design), -1)
+    inverses = np.linalg.pinv(products.reshape(-1, size, size), 1e-9)
+    return np.einsum("cpq,cq->pc", inverses, (weights * readings[used]).T @ design).astype(
+        "float32"
+    )
+
+
+def _offsets(
+    residuals: np.ndarray, known: np.ndarray, keys: np.ndarray, readers: np.ndarray
+) -> tuple[Arrays, np.ndarray]:
+    """Each word's offset from all its readers, and each row's from the others."""
+    distinct, words = np.unique(keys, return_inverse=True)
+    pairs, pair_of = np.unique(words * (count := readers.max() + 1) + readers, return_inverse=True)
+    word_of = pairs // count
+    # A reader counts once, however often they read the word.
+    readings = _sums(known, pair_of)
+    own, has_read = _sums(residuals, pair_of) / np.maximum(readings, 1), np.minimum(readings, 1)
+    totals, counts = _sums(own, word_of), _sums(has_read, word_of) + IMAGINARY_READERS
+    others = (totals[word_of] - own) / (counts[word_of] - has_read)
+    kept = np.bincount(word_of) >= FEWEST_READERS
+    stored = {"words": distinct[kept], "offsets": (totals / counts)[kept].astype("float16")}
+    return stored, others[pair_of] * kept[words, None]
+
+
+def _sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    count = len(groups)
+    members = sparse.csc_array((np.ones(count, "float32"), groups, np.arange(count + 1)))
+    return members @ values

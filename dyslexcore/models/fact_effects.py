@@ -1,0 +1,91 @@
+"""Facts as numbers, and what they predict among the training controls."""
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.data.facts import as_numbers, is_numeric
+from dyslexcore.data.schema import value_key
+from dyslexcore.execution.arrays import Arrays
+from dyslexcore.models.sequences import Sequences
+
+# As if one more control had shown no effect, so that a rare school cannot get an extreme norm.
+SHRINKAGE = 1.0
+
+
+def facts_of(inputs: Sequences, chosen: np.ndarray) -> pd.DataFrame:
+    """A row for each chosen sequence."""
+    subjects = inputs.keys["subject"].iloc[chosen]
+    return pd.DataFrame(index=subjects) if inputs.facts is None else inputs.facts.loc[subjects]
+
+
+def fit_coding(facts: pd.DataFrame, reference: pd.DataFrame) -> Arrays:
+    """Zero is the mean of `reference`, and also stands for what is unknown.
+
+    A positive number counts by its logarithm, since a year matters more early on.
+    """
+    coding: Arrays = {}
+    for at, name in enumerate(facts):
+        if is_numeric(facts[name]):
+            floor = facts[name].min() / 2 if (facts[name].dropna() > 0).all() else np.nan
+            centre, spread = _bent(reference[name], floor).mean(), _bent(facts[name], floor).std()
+            coding[f"line-{at}"] = np.array([floor, centre, 1 / spread if spread > 0 else 0], float)
+        else:
+            shares = pd.Series(_keys(reference[name].dropna())).value_counts(normalize=True)
+            levels = np.unique(_keys(facts[name].dropna()))
+            coding[f"levels-{at}"] = levels
+            coding[f"shares-{at}"] = shares.reindex(levels, fill_value=0).to_numpy(float)
+    return coding
+
+
+def coded(coding: Arrays, facts: pd.DataFrame) -> np.ndarray:
+    columns = [np.empty((len(facts), 0))]
+    for at, name in enumerate(facts):
+        if f"line-{at}" in coding:
+            floor, centre, scale = coding[f"line-{at}"]
+            numbers = (_bent(facts[name], floor).to_numpy()[:, None] - centre) * scale
+            columns.append(np.nan_to_num(numbers, posinf=0, neginf=0))
+        else:
+            matches = _keys(facts[name])[:, None] == coding[f"levels-{at}"]
+            columns.append((matches - coding[f"shares-{at}"]) * matches.any(axis=1, keepdims=True))
+    return np.hstack(columns)
+
+
+def fit_effects(facts: pd.DataFrame, outcomes: np.ndarray, is_control: np.ndarray) -> Arrays:
+    """All three have a row for each training subject. An outcome may be NaN."""
+    coding = fit_coding(facts, facts[is_control])
+    design, effects = coded(coding, facts[is_control]), []
+    for outcome in outcomes[is_control].T:
+        known = ~np.isnan(outcome)
+        centred = design[known] - design[known].sum(axis=0) / max(known.sum(), 1)
+        ridge = centred.T @ centred + SHRINKAGE * np.eye(design.shape[1])
+        effects.append(np.linalg.solve(ridge, centred.T @ outcome[known]))
+    return coding | {"effects": np.reshape(effects, (outcomes.shape[1], design.shape[1])).T}
+
+
+def effects_of(fitted: Arrays, facts: pd.DataFrame) -> np.ndarray:
+    """[row, outcome]: how far controls with those facts are from the average control."""
+    return coded(fitted, facts) @ fitted["effects"]
+
+
+def training_subjects(
+    inputs: Sequences, train: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each subject's first sequence, each sequence's subject, and who sets the norms.
+
+    In a regression without labels, everyone does.
+    """
+    _, firsts, owners = np.unique(inputs.subjects[train], return_index=True, return_inverse=True)
+    is_control = inputs.labels[train[firsts]] == 0
+    return train[firsts], owners, is_control | ~is_control.any()
+
+
+def _bent(values: pd.Series, floor: float) -> pd.Series:
+    numbers = as_numbers(values)
+    return numbers if np.isnan(floor) else np.log(numbers.clip(lower=floor))
+
+
+def _keys(values: pd.Series) -> np.ndarray:
+    """Weights hold only numbers, so a category is known by its hash."""
+    codes, distinct = values.factorize()
+    spellings = np.array([*map(value_key, distinct), ""], object)
+    return pd.util.hash_array(spellings).view("int64")[codes]
