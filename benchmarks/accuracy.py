@@ -1,8 +1,9 @@
 """Every model on the public corpora, untuned, with 95% intervals from resampling subjects.
 
-    python -m benchmarks.accuracy DATA_FOLDER [--models A B] [--workspace FOLDER]
+    python -m benchmarks.accuracy DATA_FOLDER [--models A B] [--parts A B] [--workspace FOLDER]
 
-DATA_FOLDER holds `copco/`, with EyeBench's folds as `eyebench_splits.csv`, and `etdd70/`.
+DATA_FOLDER holds `copco/`, with EyeBench's folds as `eyebench_splits.csv`, `etdd70/` and
+`russian/`.
 """
 
 from argparse import ArgumentParser
@@ -13,10 +14,13 @@ import pandas as pd
 import dyslexcore
 from benchmarks.common import scratch_workspace
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.registry import MODELS, built_in
+from dyslexcore.models.registry import MODELS, WITHOUT_GAZE, built_in
 from dyslexcore.statistics.intervals import metric_intervals
+from dyslexcore.workflows.comparing import rival_runs
 
 CORPORA, REPEATS = ("copco", "etdd70"), 5
+PARTS = ["eyebench", *CORPORA, "children", "transfer", "regression"]
+DIFFERENCE = "{difference:+.3f} [{difference_low:+.2f}, {difference_high:+.2f}]"
 
 
 def estimate(scores: pd.DataFrame, metric: str = "auc") -> str:
@@ -26,7 +30,7 @@ def estimate(scores: pd.DataFrame, metric: str = "auc") -> str:
 
 def against_speed(run: Run) -> str:
     row = dyslexcore.compare(run).set_index("run").loc[[run.name]].iloc[0]
-    return "{difference:+.3f} [{difference_low:+.2f}, {difference_high:+.2f}]".format(**row)
+    return DIFFERENCE.format(**row)
 
 
 def eyebench(model: str, splits: Path) -> dict[str, str]:
@@ -63,25 +67,61 @@ def comprehension(model: str) -> dict[str, str]:
     return {f"copco comprehension {name}": estimate(run.subjects, name) for name in ("r", "r2")}
 
 
+def import_children(folder: Path) -> None:
+    """And a subset without those of whose first fixations over a tenth are under 80 ms."""
+    words = dyslexcore.import_dataset(
+        "children",
+        folder / "russian" / "children.csv",
+        columns={"position": "word.serial.no", "word": "word.id"},
+        positive="dyslexia",
+        language="ru",
+        replace=True,
+    ).words.dropna(subset="first_fixation_duration")
+    short = (words["first_fixation_duration"] < 80).groupby(words["subject"]).mean()
+    fragmented = list(short.index[short > 0.1])
+    dyslexcore.subset_dataset("children", "sound", without_subjects=fragmented, replace=True)
+
+
+def with_grade(model: str) -> dict[str, str]:
+    plain = dyslexcore.evaluate("children", model=model, repeats=REPEATS)
+    figures = {"children auc": estimate(plain.subjects)}
+    for name in ("children", "sound"):
+        run = dyslexcore.evaluate(name, model=model, repeats=REPEATS, adjust="grade")
+        figures[f"{name}, grade alone"] = estimate(rival_runs(run)[0].subjects)
+        figures[f"{name} with grade, auc"] = estimate(run.subjects)
+        figures[f"{name} with grade, auc - speed"] = against_speed(run)
+    return figures
+
+
+def figures_of(model: str, folder: Path, parts: list[str]) -> dict[str, str]:
+    info = built_in(model).info
+    figures: dict[str, str] = {}
+    if "eyebench" in parts:
+        figures |= eyebench(model, folder / "copco" / "eyebench_splits.csv")
+    for corpus in (corpus for corpus in CORPORA if corpus in parts):
+        figures |= cross_validated(model, corpus)
+    if "children" in parts:
+        figures |= with_grade(model)
+    if "transfer" in parts and "stimulus" not in info.reads:
+        figures |= transferred(model)
+    if "regression" in parts and "regression" in info.tasks:
+        figures |= comprehension(model)
+    return figures
+
+
 def main() -> None:
+    with_gaze = [model for model in MODELS if model != WITHOUT_GAZE]
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
+    parser.add_argument("--models", nargs="+", choices=with_gaze, default=with_gaze)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--workspace", help="keep the runs here, so that a second call resumes")
     options = parser.parse_args()
     with scratch_workspace(options.workspace):
-        for corpus in CORPORA:
+        for corpus in set(CORPORA) - set(dyslexcore.list_datasets()["name"]):
             dyslexcore.load_corpus(corpus, folder=options.folder / corpus)
-        columns = {}
-        for model in options.models:
-            figures = eyebench(model, options.folder / "copco" / "eyebench_splits.csv")
-            for corpus in CORPORA:
-                figures |= cross_validated(model, corpus)
-            if "stimulus" not in built_in(model).info.reads:
-                figures |= transferred(model)
-            columns[model] = figures | (
-                comprehension(model) if "regression" in built_in(model).info.tasks else {}
-            )
+        import_children(options.folder)
+        columns = {one: figures_of(one, options.folder, options.parts) for one in options.models}
         print(pd.DataFrame(columns).to_string(na_rep=""))
 
 

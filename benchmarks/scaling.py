@@ -30,7 +30,7 @@ from benchmarks.common import Usage, import_all, measured, scratch_workspace
 from dyslexcore import cli
 from dyslexcore.commands.arguments import GRAMMAR
 from dyslexcore.execution.workers import WORKER_ENVIRONMENT
-from dyslexcore.models.registry import MODELS
+from dyslexcore.models.registry import MODELS, WITHOUT_GAZE
 
 MOST_RATIO, MOST_GB = 12, 6
 SUBJECTS = 48  # training costs far more than the rest, so it gets a third of them
@@ -51,7 +51,12 @@ LINES = {
     "subset study part --where site=a": True,
     "clean study cleaned --min-duration 80": False,
     "relabel study p1 dyslexia": False,
-    **{f"{TRAIN} {model} --name {model}": model in ("additive", "svm") for model in MODELS},
+    **{
+        f"{TRAIN} {model} --name {model}": model in ("additive", "svm")
+        for model in MODELS
+        if model != WITHOUT_GAZE
+    },
+    f"{TRAIN} norms --adjust age --name adjusted": False,
     f"{TRAIN} cnn --search paper --candidates 2 --seed 14 --name searched": False,
     "list": False,
     "predictions additive out.csv": False,
@@ -101,6 +106,7 @@ def write_study(folder: Path, subjects: int, texts: int) -> int:
     pd.concat(words).to_csv(folder / "words.csv", index=False)
     labels = pd.DataFrame({"subject": list(ids.values()), "label": by_label["label"].to_numpy()})
     labels["site"] = list("abc") * (subjects // 3)
+    labels["age"] = [7 + number % 4 for number in range(subjects)]
     labels.to_csv(folder / "subjects.csv", index=False)
     return count
 

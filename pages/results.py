@@ -1,16 +1,17 @@
-from dyslexcore.ui.results import certainty_views, result_views, screening_views
+from dyslexcore.ui.results import certainty_views, ladder_view, result_views, screening_views
 from dyslexcore.ui.shared import shell, widgets
 
 run = shell.need_run(
-    shell.open_page("Results", "How good is it, how sure is that, and does it beat reading speed?")
+    shell.open_page("Results", "How good is it, how sure is that, and what does gaze add?")
 )
 result_views.headline(run)
 
-shared = {"Other models": certainty_views.comparison, "Luck and chance": certainty_views.luck}
+first = {"What gaze adds": ladder_view.what_gaze_adds}
+luck = {"Luck and chance": certainty_views.luck}
 if run.settings.target:
-    views = {"Predictions": result_views.regression} | shared
+    views = {"Predictions": result_views.regression} | first | luck
 else:
-    views = {"ROC and metrics": result_views.roc_curves} | shared
+    views = first | {"ROC and metrics": result_views.roc_curves} | luck
     views |= {
         "Threshold": screening_views.threshold,
         "Calibration": screening_views.calibration,

@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 import dyslexcore
-from dyslexcore.models.registry import MODELS
+from dyslexcore.models.registry import MODELS, WITHOUT_GAZE
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows.runner import stored_plan
 from tests.support import small_run
 
 OWN = ["tests.own_model:NearestGroup", "sklearn.naive_bayes:GaussianNB"]
-pytestmark = pytest.mark.parametrize("model", [*MODELS, *OWN])
+# This study has no facts, so test_adjust.py holds the model without gaze to the same terms.
+pytestmark = pytest.mark.parametrize("model", [m for m in (*MODELS, *OWN) if m != WITHOUT_GAZE])
 
 
 def test_scores_each_sentence_and_subject_once(small, sequences, model):

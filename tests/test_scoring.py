@@ -10,7 +10,7 @@ from dyslexcore import InputError
 from dyslexcore.cli import main
 from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.importing.files import File
-from dyslexcore.models.registry import MODELS
+from dyslexcore.models.registry import MODELS, WITHOUT_GAZE
 from dyslexcore.workflows.predicting import metrics_of
 
 
@@ -25,7 +25,7 @@ def loose(words, **options):
     return dyslexcore.import_dataset("new", words, dry_run=True, **{"language": "zh"} | options)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [model for model in MODELS if model != WITHOUT_GAZE])
 def test_a_saved_model_scores_the_same_in_another_workspace(
     small, newcomers, model, tmp_path, monkeypatch
 ):

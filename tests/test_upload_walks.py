@@ -104,9 +104,11 @@ def test_from_a_labs_file_to_a_misclassified_childs_words(page, recordings):
 
     start_training(page, without=["SVM-RFE", "LSTM", "CNN"])
     sees(page, "has finished")
+    visit(page, "Results")
+    sees(page, re.compile("‘Word norms with grade’ .* ‘Reading speed with grade’"))
     visit(page, "Subjects")
     sees(page, re.compile(r"\d+ of 91 subjects are misclassified"))
-    scores = dyslexcore.load_run("children-additive").subjects.set_index("subject")
+    scores = dyslexcore.load_run("children-norms-by-grade").subjects.set_index("subject")
     label, score = scores.loc[chosen(page)["subject"], ["label", "score"]]
     assert (score >= 0.5) != label
     click(page, "See their words")

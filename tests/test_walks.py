@@ -35,11 +35,11 @@ def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp
         click(page, "Load CopCo")
         sees(page, "The number of trials alone predicts the label")
         start_training(page, without=PAPERS_MODELS)
-        sees(page, "Explaining the Additive")
+        sees(page, "Explaining the Word norms")
 
         visit(page, "Subjects")
         sees(page, re.compile(r"\d+ of 57 subjects are misclassified"))
-        subject = dyslexcore.load_run("copco-additive").subjects.set_index("subject")
+        subject = dyslexcore.load_run("copco-norms").subjects.set_index("subject")
         label, score = subject.loc[chosen(page)["subject"], ["label", "score"]]
         assert (score >= 0.5) != label
         sees(page, "Reads most like")
@@ -82,7 +82,7 @@ def test_upload_etdd70_train_save_and_score_a_new_child(home_without_demo, recor
         upload(page, "model_file", model)
         click(page, "Score the subjects of child")
         sees(page, "never a diagnosis")
-        score = dyslexcore.predict("school-additive", "child")["score"][0]
+        score = dyslexcore.predict("school-norms", "child")["score"][0]
         expect(page.get_by_role("combobox", name="Subject")).to_have_value(
             re.compile(f"{score:.2f}")
         )

@@ -118,7 +118,8 @@ def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") ->
     """Pair runs with reading speed, and with the first of them.
 
     They need the same subjects, labels and folds; their measures and cleaning may differ. Reading
-    speed is trained on the first run's data if it has not been.
+    speed is trained on the first run's data if it has not been. If that run is adjusted, reading
+    speed gets the same facts, and the facts alone are a further reference.
 
     Args:
         runs: Runs, or their names.
@@ -138,8 +139,7 @@ def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") ->
 
     require_choice("level", level, ("subject", "sentence"))
     opened = _opened(runs)
-    speed = comparing.speed_run(opened[0])
-    references = {run.name: run for run in (speed, opened[0]) if run}
+    references = {run.name: run for run in (*comparing.rival_runs(opened[0])[::-1], opened[0])}
     everyone = list((references | {run.name: run for run in opened}).values())
     table = pd.concat(paired_differences(everyone, other, level) for other in references.values())
     return _marked(table.reset_index(drop=True), opened[0])
@@ -200,11 +200,11 @@ def report(
     """
     from dyslexcore.models.own_models import info_of
     from dyslexcore.reporting.page import build
-    from dyslexcore.workflows.comparing import speed_run
+    from dyslexcore.workflows.comparing import rival_runs
 
     opened = _opened(runs)
     for run in opened:
-        speed_run(run, progress)
+        rival_runs(run, progress)
         if info_of(run.settings).explains:
             explain(run, progress=progress)
     page = build(opened)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.schema import value_key
 from dyslexcore.errors import InputError, require_choice
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 
 # In the order of preference: a grade says more about reading than an age does.
 USUAL_NAMES = (
@@ -68,6 +70,33 @@ def is_numeric(values: pd.Series) -> bool:
 
 def as_numbers(values: pd.Series) -> pd.Series:
     return pd.to_numeric(values, errors="coerce").astype(float)
+
+
+def fact_ranges(facts: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    return {
+        name: {"low": float(values.min()), "high": float(values.max())}
+        if is_numeric(values)
+        else {"values": sorted(set(values.dropna().map(value_key)))}
+        for name, values in facts.items()
+    }
+
+
+def outside_range(name: str, value: object, known: dict[str, Any]) -> Note | None:
+    """For a new subject. `known` is that fact's entry of `fact_ranges`."""
+    number = as_numbers(pd.Series([value]))[0]
+    if pd.isna(value if "values" in known else number):
+        text = "Their {fact} is not known, so they count as an average control in it."
+        return Note(text, kind="fact_lacking", fact=name)
+    if "values" in known:
+        is_within, seen = value_key(value) in known["values"], listing(known["values"])
+    else:
+        is_within, seen = (
+            known["low"] <= number <= known["high"],
+            "{low:g} to {high:g}".format(**known),
+        )
+    text = "Their {fact} is {value}, outside the training data ({seen})."
+    fields = {"fact": name, "value": value_key(value), "seen": seen}
+    return None if is_within else Note(text, kind="fact_outside_range", warning=False, **fields)
 
 
 def fact_notes(facts: pd.DataFrame, labels: pd.Series) -> list[Note]:

@@ -1,6 +1,7 @@
 """How far each word's reading is from what is normal for that word and that reader, in SDs."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from dyslexcore.data.word_keys import places_in
@@ -9,6 +10,7 @@ from dyslexcore.models import word_norms
 from dyslexcore.models.fact_effects import effects_of, facts_of, fit_effects, training_subjects
 from dyslexcore.models.sequences import Sequences
 
+ENOUGH_WORDS = 40_000  # for a handful of slopes
 IMAGINARY_READERS = 8
 FEWEST_READERS = 3  # or the stored offset would give away someone's recording
 
@@ -21,28 +23,29 @@ def fit_departures(inputs: Sequences, train: np.ndarray) -> tuple[Arrays, np.nda
     assert inputs.texts is not None
     rows, (firsts, owners, is_control) = inputs.word_rows(train), training_subjects(inputs, train)
     readers = np.repeat(owners, inputs.lengths[train])
-    fitted = word_norms.fit_scales(inputs, rows)
-    readings, design = word_norms.readings(inputs, fitted, rows), _design(inputs, fitted, train)
-    known = (~np.isnan(readings)).astype("float32")
-    readings = np.nan_to_num(readings)
-    shares = (is_control / np.bincount(readers))[readers].astype("float32")
-    fitted["norms"] = _regression(design, readings, known * shares[:, None])
-    residuals = (readings - design @ fitted["norms"]) * known
+    sample = slice(None, None, -(-len(rows) // ENOUGH_WORDS))
+    fitted = word_norms.fit_scales(inputs, rows[sample])
+    residuals, design = word_norms.readings(inputs, fitted, rows), _design(inputs, fitted, train)
+    known = ~np.isnan(residuals)
+    residuals[~known] = 0
+    shares = (is_control / np.bincount(readers))[readers[sample], None]
+    fitted["norms"] = _regression(design[sample], residuals[sample], known[sample] * shares)
+    residuals -= design @ fitted["norms"]
+    residuals *= known
 
-    counts = _sums(known, readers)
-    levels = _sums(residuals, readers) / np.maximum(counts, 1)
+    counts = sums(known, readers)
+    levels = sums(residuals, readers) / np.maximum(counts, 1)
     effects = fit_effects(facts_of(inputs, firsts), np.where(counts, levels, np.nan), is_control)
-    stored, offsets = _offsets(
-        (residuals - levels[readers]) * known, known, inputs.texts[rows], readers
-    )
-    expected = effects_of(effects, facts_of(inputs, firsts)).astype("float32")
-    residuals = (residuals - offsets - expected[readers]) * known
+    stored, offsets = _offsets(residuals - levels[readers], known, inputs.texts[rows], readers)
+    residuals -= offsets
+    residuals -= effects_of(effects, facts_of(inputs, firsts)).astype("float32")[readers]
+    residuals *= known
 
-    spread = np.sqrt(np.square(residuals).sum(axis=0, dtype=float) / np.maximum(counts.sum(0), 1))
-    fitted["scale"] = word_norms.inverse(spread.astype("float32"))
+    spread = np.sqrt(sums(residuals**2, readers).sum(0) / np.maximum(counts.sum(0), 1))
+    fitted["scale"] = word_norms.inverse(spread)
     scaled = (residuals * fitted["scale"]).clip(-word_norms.MOST_SDS, word_norms.MOST_SDS)
     fitted |= stored | with_prefix("facts", effects)
-    return fitted | {"everyone": scaled.mean(axis=0, dtype=float).astype("float32")}, scaled
+    return fitted | {"everyone": sums(scaled, readers).sum(0) / len(rows)}, scaled
 
 
 def departures(inputs: Sequences, fitted: Arrays, chosen: np.ndarray) -> np.ndarray:
@@ -86,20 +89,22 @@ def _offsets(
     residuals: np.ndarray, known: np.ndarray, keys: np.ndarray, readers: np.ndarray
 ) -> tuple[Arrays, np.ndarray]:
     """Each word's offset from all its readers, and each row's from the others."""
-    distinct, words = np.unique(keys, return_inverse=True)
-    pairs, pair_of = np.unique(words * (count := readers.max() + 1) + readers, return_inverse=True)
-    word_of = pairs // count
+    words, distinct = pd.factorize(keys)
+    pairs = pd.factorize(words * (readers.max() + 1) + readers)[0]
     # A reader counts once, however often they read the word.
-    readings = _sums(known, pair_of)
-    own, has_read = _sums(residuals, pair_of) / np.maximum(readings, 1), np.minimum(readings, 1)
-    totals, counts = _sums(own, word_of), _sums(has_read, word_of) + IMAGINARY_READERS
-    others = (totals[word_of] - own) / (counts[word_of] - has_read)
-    kept = np.bincount(word_of) >= FEWEST_READERS
+    shares = known / np.bincount(pairs)[pairs, None].astype("float32")
+    residuals *= shares
+    totals, counts = sums(residuals, words), sums(shares, words) + IMAGINARY_READERS
+    kept = np.bincount(words, 1 / np.bincount(pairs)[pairs]).round() >= FEWEST_READERS
     stored = {"words": distinct[kept], "offsets": (totals / counts)[kept].astype("float16")}
-    return stored, others[pair_of] * kept[words, None]
+    others = totals[words] - sums(residuals, pairs)[pairs]
+    others /= counts[words] - sums(shares, pairs)[pairs]
+    others[~kept[words]] = 0
+    return stored, others
 
 
-def _sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Of each group's rows; several times as fast as grouping by pandas or `reduceat`."""
     count = len(groups)
     members = sparse.csc_array((np.ones(count, "float32"), groups, np.arange(count + 1)))
     return members @ values

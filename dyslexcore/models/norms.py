@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.word_keys import word_keys
 from dyslexcore.models.calibration import subject_line
-from dyslexcore.models.departures import departures, fit_departures, traits
+from dyslexcore.models.departures import departures, fit_departures, sums, traits
 from dyslexcore.models.fact_effects import training_subjects
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import Fold
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Numbers = TypeVar("Numbers", np.ndarray, "Tensor")
 HINGE = 0.7
-CALIBRATION_FOLDS = 5
+CALIBRATION_FOLDS = 3
 
 
 class Norms(MeanOfWords):
@@ -110,20 +110,21 @@ class _Passages:
         within = np.arange(counts.sum()) - (np.cumsum(counts) - counts)[self.subjects]
         before = (np.cumsum(words_read) - words_read)[self.subjects]
         starts = (before + within * words_read[self.subjects] // counts[self.subjects]).astype(int)
-        lengths = np.diff(starts, append=words_read.sum())
-        self.means = np.hstack([np.add.reduceat(part, starts) for part in parts]) / lengths[:, None]
+        lengths = np.diff(starts, append=int(words_read.sum()))
+        passages = np.repeat(np.arange(len(starts)), lengths)
+        self.means = np.hstack([sums(part, passages) for part in parts]) / lengths[:, None]
         self.shares = lengths / words_read[self.subjects]
 
     def fit(
         self, subjects: np.ndarray, truth: np.ndarray, cost: float, regression: bool
     ) -> tuple[np.ndarray, float]:
-        """Subjects count equally, and so do the groups. All weights sum to 1."""
+        """Subjects count equally, and so do the groups. The weights sum to their number."""
         groups = np.unique(truth * (not regression), return_inverse=True)[1]
         sizes = np.bincount(groups, subjects)
         if not sizes.all():  # a part took a group's only subject
             return np.zeros(self.means.shape[1]), 0.0
         used = subjects[self.subjects]
-        weights = (self.shares / sizes[groups][self.subjects] / len(sizes))[used]
+        weights = (self.shares / sizes[groups][self.subjects] * sizes.mean())[used]
         # A logit's loss curves a quarter as much as a squared error, so the penalties are alike.
         line = (
             Ridge(4 / cost) if regression else LogisticRegression(C=cost, solver="newton-cholesky")

@@ -68,8 +68,10 @@ def word_inputs(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.nd
 
 def readings(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:
     """arcsinh acts as a logarithm that also takes zeros and leftward saccades, in any unit."""
-    values = np.arcsinh(2 * sequences.values[rows] / fitted["typical"])
-    return np.c_[values, ~sequences.fixated[rows]].astype("float32")
+    channels = np.empty((len(rows), len(sequences.measures) + 1), "float32")
+    channels[:, :-1] = np.arcsinh(2 * sequences.values[rows] / fitted["typical"])
+    channels[:, -1] = ~sequences.fixated[rows]
+    return channels
 
 
 def design(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:

@@ -45,6 +45,10 @@ def methods_paragraph(run: Run) -> str:
         if own.sources
         else "",
         *run_notes(run),
+        f"Each subject's reading was judged against what their {' and '.join(own.adjust)} "
+        "predicted among the training controls."
+        if own.adjust and own.measures
+        else "",
         f"The network was pre-trained on the masked measures of the dataset {own.pretrain}."
         if own.pretrain
         else "",
@@ -68,6 +72,8 @@ def methods_paragraph(run: Run) -> str:
 def _what_was_read(run: Run, info: Info) -> str:
     if not info.learns:
         return "Its scores were imported."
+    if not run.settings.measures:
+        return f"The facts were {', '.join(run.settings.adjust)}."
     if run.settings.table_digest:
         return "The features were our own, computed outside dyslexcore."
     return f"The word-level measures were {', '.join(run.settings.measures).replace('_', ' ')}."

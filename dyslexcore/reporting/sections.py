@@ -17,6 +17,7 @@ from dyslexcore.plots import attributions as word_plots
 from dyslexcore.plots import result_plots, shap_plots, statistics, subjects
 from dyslexcore.reporting.methods import LIMITS, methods_paragraph
 from dyslexcore.statistics import intervals, screening, subject_errors
+from dyslexcore.statistics.ladder import ladder
 from dyslexcore.statistics.metrics import by_repeat, fold_curves
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows import comparing, runner
@@ -49,10 +50,11 @@ def blocks(runs: Sequence[Run]) -> Iterator[Block]:
 
 def settings_table(run: Run) -> pd.DataFrame:
     record = RunFolder(run.name).record()
-    shown = record["settings"] | record["versions"]
+    shown = record["settings"] | record["versions"] | {"dataset_id": None, "pretrain_id": None}
     shown["own_model"] = (run.settings.own_model and info_of(run.settings).summary) or None
     shown["model_revision"] = record.get("revision", 1)
-    shown["measures"] = ", ".join(run.settings.measures)
+    shown["measures"] = ", ".join(run.settings.measures) or None
+    shown["adjust"] = ", ".join(run.settings.adjust) or None
     shown["sources"] = "; ".join(map(": ".join, run.settings.sources.items())) or None
     rows = [
         (key.replace("_", " "), str(value)) for key, value in shown.items() if value is not None
@@ -109,10 +111,10 @@ def _run(run: Run) -> Iterator[Block]:
         "Pooled metrics with 95% intervals, and the folds' mean with its standard error.",
         rows=metrics,
     )
-    if speed := comparing.stored_speed_run(run.settings):
+    if below := [name for name in comparing.rungs_below(run.settings) if name]:
         yield Block(
-            "Against reading speed on the same folds.",
-            rows=intervals.paired_differences([run], RunFolder(speed).open()),
+            "Against reading speed on the same folds. Each difference is from the row before.",
+            rows=ladder([*(RunFolder(name).open() for name in below), run]),
         )
     if run.settings.repeats > 1:
         yield Block(

@@ -1,6 +1,7 @@
 """A run against other runs on its folds, and against chance."""
 
 from contextlib import suppress
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,11 @@ from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Run
 from dyslexcore.execution.work import Unit
 from dyslexcore.messages import Option
+from dyslexcore.models.adjustment import with_adjustment
+from dyslexcore.models.method import Method
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import require_trained_here
-from dyslexcore.models.registry import BASELINE, built_in
+from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE, built_in
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.statistics import permutation
 from dyslexcore.store import runs
@@ -20,7 +23,7 @@ from dyslexcore.workflows import runner
 from dyslexcore.workflows.run_names import default_name
 
 DATA_AND_FOLDS = (
-    *("dataset", "dataset_id", "dataset_digest", "simulated", "unit", "target"),
+    *("dataset", "dataset_id", "dataset_digest", "simulated", "unit", "target", "adjust"),
     *("folds", "folds_digest", "splits_digest", "seed", "repeats"),
 )
 
@@ -29,12 +32,23 @@ def on_same_folds(settings: RunSettings) -> list[str]:
     return [run.name for run in runs.finished() if run.settings().shares_folds_with(settings)]
 
 
-def stored_speed_run(settings: RunSettings) -> str | None:
-    """On the very same data, since cleaning changes reading times."""
-    usual = (BASELINE, None, built_in(BASELINE).info.measures)
+def rivals_of(settings: RunSettings, dataset: Dataset) -> list[str]:
+    """The simpler models that a run must beat, simplest first."""
+    return [WITHOUT_GAZE] * bool(settings.adjust) + [BASELINE] * bool(speed_measures(dataset))
+
+
+def rungs_below(settings: RunSettings, dataset: Dataset | None = None) -> list[str | None]:
+    """Its rivals' runs, with None for one not yet trained. A rival's own ladder is shorter."""
+    models = rivals_of(settings, dataset or runner.dataset_of(settings))
+    return [stored_rival(settings, model) for model in takewhile(settings.model.__ne__, models)]
+
+
+def stored_rival(settings: RunSettings, model: str = BASELINE) -> str | None:
+    """With the same facts, and on the very same data, since cleaning changes reading times."""
+    usual = (model, None, built_in(model).info.measures, settings.adjust)
     for name in on_same_folds(settings):
         other = runs.RunFolder(name).settings()
-        is_usual = (other.model, other.own_model, other.measure_choice) == usual
+        is_usual = (other.model, other.own_model, other.measure_choice, other.adjust) == usual
         if is_usual and other.shares_data_with(settings):
             return name
     return None
@@ -48,26 +62,33 @@ def speed_measures(dataset: Dataset) -> tuple[str, ...]:
     return ()
 
 
-def speed_run(run: Run, progress: Reporter = silently, jobs: int | None = None) -> Run | None:
-    """Reading speed on the run's own data and folds, trained now if need be."""
-    if name := stored_speed_run(run.settings):
-        return runs.RunFolder(name).open()
-    if not (measures := speed_measures(runner.dataset_of(run.settings))):
-        return None
-    method = built_in(BASELINE)
+def rival_runs(run: Run, progress: Reporter = silently, jobs: int | None = None) -> list[Run]:
+    """On the run's own data and folds, trained now if need be."""
+    dataset = runner.dataset_of(run.settings)
+    return [
+        runs.RunFolder(name).open()
+        if (name := stored_rival(run.settings, model))
+        else _train_rival(run, built_in(model), dataset, runner.Machine(jobs), progress)
+        for model in rivals_of(run.settings, dataset)
+    ]
+
+
+def _train_rival(
+    run: Run, method: Method, dataset: Dataset, machine: runner.Machine, progress: Reporter
+) -> Run:
     settings = RunSettings(
         **{key: getattr(run.settings, key) for key in DATA_AND_FOLDS},
-        model=BASELINE,
+        model=method.info.name,
         measure_choice=method.info.measures,
-        measures=measures,
+        measures=method.choose_measures(dataset, method.info.measures),
         search="none",
         candidates=None,
     )
     folder = runs.RunFolder(name := default_name(settings))
     if folder.exists() and (folder.fault() or folder.settings() != settings):
         name = f"{name[:80]}-{settings.dataset_digest[:6]}{(settings.splits_digest or '')[:6]}"
-    plan = runner.plan_of(settings, method, run.folds)
-    return runner.evaluate(plan, name, runner.Machine(jobs), False, progress)
+    plan = runner.plan_of(settings, with_adjustment(method, settings), run.folds)
+    return runner.evaluate(plan, name, machine, False, progress)
 
 
 def permutation_test(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from dyslexcore.attribution import held_out
 from dyslexcore.data.dataset import Dataset, fingerprints, id_digest
+from dyslexcore.data.facts import fact_ranges, fact_table
 from dyslexcore.data.schema import GROUP_NAMES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.own_tables import features_by_sequence, read_own_table
@@ -26,7 +27,7 @@ from dyslexcore.store.cache import TextCache
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows import planning, runner
 from dyslexcore.workflows.explaining import require_attributions
-from dyslexcore.workflows.score_warnings import dataset_warnings, subject_warnings
+from dyslexcore.workflows.score_warnings import FACT_COLUMN, dataset_warnings, subject_warnings
 
 RESAMPLES = 200
 
@@ -43,6 +44,7 @@ def model_of(name: str) -> Model:
     training = {
         "language": base_language(dataset),
         "strict_first_pass": dataset.strict_first_pass,
+        "facts": fact_ranges(fact_table(dataset, run.settings.adjust).loc[run.folds["subject"]]),
         "has_words": "word" in dataset.words,
         "units": {name: dataset.units[name] for name in measures},
         "sizes": words[measures].abs().mean().fillna(0).to_dict(),
@@ -81,6 +83,7 @@ def predict(model: Model, dataset: Dataset, own: Source | None, report: Reporter
             share = np.searchsorted(theirs, table["score"]) / len(theirs)
             table[f"{group}_percentile"] = (100 * pd.Series(share)).where(table["score"].notna())
     table["label"] = dataset.subjects["label"]
+    table = table.join(dataset.subjects[list(model.settings.adjust)].add_prefix(FACT_COLUMN))
     if (target := model.settings.target) in dataset.subjects.select_dtypes("number"):
         table["target"] = dataset.subjects[target]
     seen = (
@@ -142,6 +145,15 @@ def _prepared(
             lacking=lacking,
             dataset=dataset.name,
             measures=Option("measures"),
+        )
+    if lacking := [name for name in run.adjust if name not in dataset.facts]:
+        raise InputError(
+            "The model judges gaze by {lacking}, which '{dataset}' lacks. Import that for each "
+            "subject, with {subjects}.",
+            kind="dataset_lacks_facts",
+            lacking=lacking,
+            dataset=dataset.name,
+            subjects=Option("subjects"),
         )
     dataset = planning.as_seen(dataset, run)
     sequences = method.prepare(dataset, dataclasses.replace(run, splits_digest=None, target=None))

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset, id_digest
+from dyslexcore.data.facts import outside_range
 from dyslexcore.data.languages import base_code
 from dyslexcore.evaluation.results import Model
 from dyslexcore.messages import Note
 from dyslexcore.models.own_models import info_of
 from dyslexcore.stimulus.sources import base_language
 
+FACT_COLUMN = "fact_"
 FEWEST_SENTENCES = 5
 UNUSUAL_RATIO = 3  # between a measure's typical size here and in training
 DIFFERS = "{what} is {here}, but was {then} in training."
@@ -51,6 +53,9 @@ def subject_warnings(model: Model, subject: str, row: pd.Series) -> Iterator[Not
     elif id_digest(subject) in model.training["ids"]:
         text = "A training subject had this id. If it is the same person, the score is too good."
         yield Note(text, kind="id_seen")
+    for name, known in model.training.get("facts", {}).items():
+        if warning := outside_range(name, row[FACT_COLUMN + name], known):
+            yield warning
     fewest = model.training["fewest_sentences"]
     if row["sentences"] < max(min(FEWEST_SENTENCES, fewest), fewest / 2):
         yield Note(

@@ -17,7 +17,7 @@ def comparison(run: Run) -> None:
     if len(names) < 2:
         st.info("No other run has these folds. Train another model with the same folds and seed.")
         return
-    speed = comparing.stored_speed_run(run.settings) or run.name
+    speed = comparing.stored_rival(run.settings) or run.name
     with st.container(horizontal=True, gap="large"):
         reference = st.selectbox("Compare with", names, names.index(speed), width=320)
         level = st.radio("Level", ["subject", "sentence"], horizontal=True)

@@ -13,10 +13,11 @@ from dyslexcore.reporting.page import build
 from dyslexcore.reporting.sections import settings_table
 from dyslexcore.statistics import search_summary, table_one
 from dyslexcore.statistics.intervals import paired_differences, run_intervals
+from dyslexcore.statistics.ladder import rung_title
 from dyslexcore.statistics.metrics import METRICS, REGRESSION_METRICS, fold_curves, with_error
 from dyslexcore.statistics.subject_errors import subject_outcomes
 from dyslexcore.store.names import suggest_name
-from dyslexcore.ui.shared import job_views, loading, selection, widgets
+from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.workflows import comparing
 from dyslexcore.workflows.paper_table import stored_rows
 
@@ -55,7 +56,7 @@ def headline(run: Run) -> None:
         )
         tile.caption(f"95% interval {estimate['low']:.2f} to {estimate['high']:.2f}")
     with tiles[2]:
-        if speed := comparing.stored_speed_run(run.settings):
+        if speed := comparing.stored_rival(run.settings):
             paired = loading.from_runs([run.name, speed], _against_last).iloc[0]
             low, high = paired["difference_low"], paired["difference_high"]
             verdict = (
@@ -65,13 +66,14 @@ def headline(run: Run) -> None:
                 if high < 0
                 else "No clear difference"
             )
+            rival = loading.run(speed)
             st.metric(
-                f"Reading speed alone, subject {title}", f"{loading.run(speed).pooled(metric):.2f}"
+                f"{widgets.plain(rung_title(rival))}, subject {title}",
+                f"{rival.pooled(metric):.2f}",
             )
             st.caption(f"{verdict}: {paired['difference']:+.2f} ({low:+.2f} to {high:+.2f})")
         elif comparing.speed_measures(loading.dataset_of(run)):
-            st.caption("Reading speed is not yet trained on these folds.")
-            job_views.offer("Train it", f"Reading speed for {run.name}", "speed", run=run.name)
+            st.caption("Reading speed is not yet trained. See ‘What gaze adds’.")
         else:
             st.caption("This dataset has no reading times to compare with.")
 

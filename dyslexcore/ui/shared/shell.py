@@ -11,6 +11,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.jobs import job, recipes
 from dyslexcore.models.own_models import info_of
+from dyslexcore.models.registry import RECOMMENDED
 from dyslexcore.notices import SIMULATED
 from dyslexcore.resources import APP
 from dyslexcore.store import datasets
@@ -92,10 +93,12 @@ def dataset_tiles(dataset: Dataset) -> None:
 
 
 def need_run(dataset: Dataset | None) -> Run:
-    """The chosen run; at first the newest that has word attributions."""
+    """The chosen run; at first the newest of the recommended model, or with word attributions."""
     dataset = need_dataset(dataset)
     runs = need_finished_runs(dataset)
-    default = (word_runs(runs[runs["target"].isna()]) or list(runs["name"]))[-1]
+    classifiers = runs[runs["target"].isna()]
+    recommended = list(classifiers["name"][classifiers["model"] == RECOMMENDED])
+    default = (recommended or word_runs(classifiers) or list(runs["name"]))[-1]
     with st.session_state["run_slot"]:
         run = loading.run(selection.choose("run", "Run", list(runs["name"]), default=default))
     notes(run.notes)

@@ -8,7 +8,7 @@ import streamlit as st
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.jobs import recipes
 from dyslexcore.models.options import RunOptions
-from dyslexcore.models.registry import BASELINE, DEFAULT, MODELS, USUAL, built_in
+from dyslexcore.models.registry import BASELINE, MODELS, RECOMMENDED, USUAL, WITHOUT_GAZE, built_in
 from dyslexcore.progress import rough_duration
 from dyslexcore.stimulus.sources import STIMULI
 from dyslexcore.store.names import fitted_name
@@ -27,10 +27,12 @@ def training_form(dataset: Dataset) -> None:
         st.caption("Nine runs on the same folds: the SVM, and both networks with each stimulus.")
     else:
         models, stimulus = _choose_models()
+    adjust = training_options.adjust_choice(dataset)
     search = training_options.search_choice()
     with showing_mistakes():
         with st.expander("Measures, folds, target and names"):
             options = training_options.fold_options(dataset, search)
+            options["adjust"] = [fact for fact in adjust if fact != options["target"]]
             name = st.text_input("Run name", placeholder="from the settings").strip()
             replace = st.checkbox("Replace runs of the same name")
         with st.expander("Language models and pre-training"):
@@ -56,11 +58,12 @@ def training_form(dataset: Dataset) -> None:
 
 
 def _choose_models() -> tuple[list[str], str]:
-    infos = {model: built_in(model).info for model in MODELS}
+    # The facts alone are trained with every run that has facts.
+    infos = {model: built_in(model).info for model in MODELS if model != WITHOUT_GAZE}
     with st.container(horizontal=True, gap="large"):
         models = st.pills(
             "Models",
-            list(MODELS),
+            list(infos),
             selection_mode="multi",
             default=USUAL,
             format_func=lambda model: infos[model].title,
@@ -73,7 +76,7 @@ def _choose_models() -> tuple[list[str], str]:
             help="What the networks know about the words, besides how they were read.",
             width=260,
         )
-    return list(models), stimulus
+    return [model for model in infos if model in models], stimulus
 
 
 def _offer(
@@ -88,7 +91,7 @@ def _offer(
     plans, arguments = {}, {}
     if options["target"]:
         models = [model for model in models if "regression" in built_in(model).info.tasks] or [
-            DEFAULT
+            RECOMMENDED
         ]
         titles = ", ".join(built_in(model).info.title for model in models)
         st.caption(f"A number is predicted by: {titles}.")

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from dyslexcore.data import facts
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.importing.files import WORKBOOKS
@@ -13,12 +14,28 @@ from dyslexcore.models.sequences import MEASURE_SETS
 from dyslexcore.stimulus import sources
 from dyslexcore.store import datasets
 from dyslexcore.store.workspace import home, write_bytes
+from dyslexcore.ui.shared.wording import CONTROLS
 
 SEARCHES = {
     "none": ("Untuned", "Fixed settings. Start here."),
     "quick": ("Tuned", "The paper's space; weak candidates drop out early."),
     "paper": ("The paper's full search", "Every candidate on every inner fold."),
 }
+
+
+def adjust_choice(dataset: Dataset) -> list[str]:
+    if not (offered := facts.varying(dataset)):
+        return []
+    return st.multiselect(
+        CONTROLS["adjust"],
+        offered,
+        facts.suggested(dataset),
+        key=f"adjust_{dataset.id}",
+        placeholder="no fact: all controls alike",
+        help="An older child with dyslexia can read like a younger control. Choose grade, age or "
+        "school, and not a test score that the diagnosis rests on.",
+        width=520,
+    )
 
 
 def search_choice() -> str:
