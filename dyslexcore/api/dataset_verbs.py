@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from dyslexcore.api.accepted_forms import name_of, several
-from dyslexcore.corpora.public import CORPORA, READERS
+from dyslexcore.corpora.public import CORPORA, DEMOS, READERS, simulate
 from dyslexcore.data import cleaning, revisions
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import csv_bytes
@@ -29,7 +29,9 @@ def load_corpus(
     replace: bool = False,
     progress: Reporter = silently,
 ) -> Dataset:
-    """Store `demo`, `copco` or `etdd70`. The last two are downloaded unless `folder` has them.
+    """Store the simulated `demo` or `demo-en`, or the public `copco` or `etdd70`.
+
+    The last two are downloaded unless `folder` has them.
 
     Args:
         name: The corpus, which is stored under that name.
@@ -45,10 +47,8 @@ def load_corpus(
         62
     """
     require_choice("corpus", name, CORPORA)
-    if name == "demo":
-        from dyslexcore.corpora.demo import simulate_demo
-
-        dataset = simulate_demo()
+    if name in DEMOS:
+        dataset = simulate(name)
     elif folder is None:
         from dyslexcore.corpora.downloads import download
 

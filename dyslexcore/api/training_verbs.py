@@ -9,6 +9,7 @@ import pandas as pd
 
 from dyslexcore.api.accepted_forms import Input, name_of, source_of
 from dyslexcore.api.dataset_verbs import load_corpus
+from dyslexcore.corpora.public import DEMOS
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.options import RunOptions
@@ -173,7 +174,7 @@ def _with_files(options: RunOptions) -> RunOptions:
 
 
 def _stored_name(dataset: str | Dataset) -> str:
-    """The demo needs no files, so it is made when it is first asked for."""
-    if dataset == "demo" and not datasets.exists("demo"):
-        load_corpus("demo")
+    """A demo needs no files, so it is made when it is first asked for."""
+    if isinstance(dataset, str) and dataset in DEMOS and not datasets.exists(dataset):
+        load_corpus(dataset)
     return name_of(dataset)

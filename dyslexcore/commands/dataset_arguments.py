@@ -130,7 +130,7 @@ def _add_stored(parser: ArgumentParser, *kinds: str) -> None:
 
 GRAMMAR = {
     "app": ("open the dashboard", _app),
-    "corpus": ("store the demo or a public corpus", _corpus),
+    "corpus": ("store a simulated demo or a public corpus", _corpus),
     "import": ("store your own recordings", _import),
     "export": ("write a dataset's words, subjects or fixations", _export),
     "list": ("show the stored datasets and runs", lambda parser: None),

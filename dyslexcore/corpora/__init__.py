@@ -1,1 +1,1 @@
-"""The demo and the public corpora."""
+"""The demos and the public corpora."""

@@ -9,7 +9,8 @@ from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.importer import read_dataset
 from dyslexcore.messages import Note
 
-CORPORA = ("demo", "copco", "etdd70")
+DEMOS = ("demo", "demo-en")
+CORPORA = (*DEMOS, "copco", "etdd70")
 CITATIONS = {
     "copco": "CopCo, by Hollenstein, Barrett and Björnsdóttir (LREC 2022) and Björnsdóttir, "
     "Hollenstein and Barrett (NoDaLiDa 2023).",
@@ -19,6 +20,14 @@ PRACTICE_AND_TITLES = ("1327_*", "*_-1")
 NO_COORDINATES = Note(
     "There are no gaze coordinates: positions are characters' centres.", kind="no_gaze_coordinates"
 )
+
+
+def simulate(name: str) -> Dataset:
+    # Imported late: the command line's help needs only the names.
+    from dyslexcore.corpora.demo import simulate_demo
+    from dyslexcore.corpora.demo_english import simulate_english_demo
+
+    return simulate_demo() if name == "demo" else simulate_english_demo()
 
 
 def read_copco(folder: Path) -> Dataset:
