@@ -34,6 +34,32 @@ MEASURES = {
     "regression_in_flag": Measure("0 or 1", "whether it was ever entered from a later word"),
     "regression_out_flag": Measure("0 or 1", "whether the first pass ended by going back"),
 }
+# As a reading researcher says them.
+MEASURE_TITLES = {
+    "fixation_x": "Fixation position",
+    "gaze_duration": "Gaze duration",
+    "first_landing": "Landing position",
+    "last_landing": "Leaving position",
+    "first_fixation_duration": "First fixation",
+    "out_saccade_duration": "Outgoing saccade duration",
+    "out_saccade_dx": "Outgoing saccade, horizontal",
+    "out_saccade_dy": "Outgoing saccade, vertical",
+    "out_saccade_distance": "Outgoing saccade length",
+    "in_saccade_duration": "Incoming saccade duration",
+    "in_saccade_dx": "Incoming saccade, horizontal",
+    "in_saccade_dy": "Incoming saccade, vertical",
+    "total_duration": "Total time",
+    "fixation_count": "Fixations",
+    "first_pass_fixations": "First-pass fixations",
+    "visits": "Visits",
+    "go_past_duration": "Go-past time",
+    "regressions_in": "Regressions in",
+    "regressions_out": "Regressions out",
+    "in_saccade_distance": "Incoming saccade length",
+    "regression_in_flag": "Regressed to",
+    "regression_out_flag": "Regressed from",
+}
+UNIT_TITLES = {"count": "per word", "0 or 1": "share", "character": "characters"}
 # Reports bring the flags; from fixations, the counts say more.
 COMPUTED_MEASURES = tuple(name for name in MEASURES if not name.endswith("_flag"))
 ALL_PASSES = (
@@ -52,6 +78,13 @@ TEXT_KEY = ["sentence", "position"]
 WORD_KEY = [*SENTENCE_KEY, "position"]
 LEADING_COLUMNS = ["subject", "label", "trial", "sentence", "reading", "position", "word", "gloss"]
 GROUP_NAMES = {0: "control", 1: "dyslexia"}
+
+
+def measure_title(name: str, unit: str = "") -> str:
+    """Such as "First fixation (ms)". An own measure keeps its name, which is users' text."""
+    unit = unit or (MEASURES[name].unit if name in MEASURES else "")
+    title = MEASURE_TITLES.get(name, name)
+    return f"{title} ({UNIT_TITLES.get(unit, unit)})" if unit else title
 
 
 def value_key(cell: object) -> str:

@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from dyslexcore.corpora.public import CITATIONS
+from dyslexcore.corpora.public import CITATIONS, DEMOS
 from dyslexcore.data import description
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import csv_bytes, for_excel
 from dyslexcore.data.exported_tables import exported_table
-from dyslexcore.data.schema import MEASURES
+from dyslexcore.data.schema import MEASURES, measure_title
 from dyslexcore.jobs import recipes
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.plots.subjects import group_distributions
@@ -22,6 +22,10 @@ CORPORA = {
     "copco": ("CopCo", f"57 Danish adults, 19 with dyslexia. {CITATIONS['copco']}"),
     "etdd70": ("ETDD70", f"70 Czech children, 35 with dyslexia. {CITATIONS['etdd70']}"),
     "demo": ("Demo", "62 simulated children reading Mandarin. It needs no download."),
+    "demo-en": (
+        "English demo",
+        "76 simulated children of grades 2 to 5 reading English. It needs no download.",
+    ),
 }
 
 
@@ -35,10 +39,11 @@ def summary(chosen: Dataset | None) -> None:
     )
     if len(effects := loading.from_dataset(dataset, description.effect_sizes)):
         st.subheader("How the groups differ", anchor=False)
+        titles = {name: measure_title(name, unit) for name, unit in dataset.units.items()}
         left, right = st.columns(2, gap="large")
         with left:
             figure = estimates(
-                effects, effects["measure"], "g", "Hedges' g, dyslexia minus control", 0
+                effects, effects["measure"].map(titles), "g", "Hedges' g, dyslexia minus control", 0
             )
             widgets.chart(
                 figure,
@@ -47,7 +52,8 @@ def summary(chosen: Dataset | None) -> None:
                 "Differences in SDs of subjects' means, with 95% intervals.",
             )
         with right:
-            _distribution(dataset, st.selectbox("Measure", effects["measure"]))
+            measure = st.selectbox("Measure", effects["measure"], format_func=titles.__getitem__)
+            _distribution(dataset, measure)
     st.subheader("Subjects", anchor=False)
     subjects = loading.from_dataset(dataset, description.subject_overview)
     if clicked := widgets.table(subjects, "subjects", "Click a row to open it.", opens="subject"):
@@ -71,16 +77,15 @@ def _exported(dataset: Dataset, table: str) -> bytes:
 def corpora() -> None:
     job_views.job_list()
     replace = st.checkbox(REPLACE_DATASET)
-    for (name, (title, about)), column in zip(
-        CORPORA.items(), st.columns(3, border=True), strict=True
-    ):
+    columns = [*st.columns(2, border=True), *st.columns(2, border=True)]
+    for (name, (title, about)), column in zip(CORPORA.items(), columns, strict=True):
         column.markdown(f"**{title}**  \n{about}")
         folder = (
             None
-            if name == "demo"
+            if name in DEMOS
             else column.text_input("Folder, if you have its files", key=f"from_{name}").strip()
         )
-        if column.button(f"{'Load' if folder or name == 'demo' else 'Download'} {title}"):
+        if column.button(f"{'Load' if folder or name in DEMOS else 'Download'} {title}"):
             recipes.one_step(
                 f"Fetching {title}", "corpus", name=name, folder=folder or None, replace=replace
             )
