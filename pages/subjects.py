@@ -2,7 +2,7 @@ import streamlit as st
 
 from dyslexcore.notices import NO_DIAGNOSIS
 from dyslexcore.ui.shared import selection, shell, widgets
-from dyslexcore.ui.subjects import error_views, subject_views
+from dyslexcore.ui.subjects import error_views, profile_view, subject_views
 from dyslexcore.ui.words import word_views
 
 run = shell.need_run(
@@ -20,7 +20,7 @@ with overview:
     error_views.overview(run, subject)
 
 views = {
-    "Measures": subject_views.measures,
+    "Reading profile": profile_view.profile,
     "Sentences": subject_views.sentences,
     "Scanpath": subject_views.scanpath,
     "Note": subject_views.note,

@@ -42,7 +42,7 @@ def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp
         subject = dyslexcore.load_run("copco-norms").subjects.set_index("subject")
         label, score = subject.loc[chosen(page)["subject"], ["label", "score"]]
         assert (score >= 0.5) != label
-        sees(page, "Reads most like")
+        sees(page, "Percentile among controls")
         click(page, "By a fact", "tab")
         expect(page.get_by_role("combobox", name="Fact")).to_have_value("native_speaker")
         sees(page, "Flagged means taken for dyslexic")

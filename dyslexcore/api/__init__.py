@@ -20,6 +20,7 @@ from dyslexcore.api.model_verbs import (
     predict,
     save_model,
 )
+from dyslexcore.api.profile_verbs import reading_profile
 from dyslexcore.api.run_verbs import (
     check_attributions,
     compare,
@@ -68,6 +69,7 @@ __all__ = [
     "load_run",
     "permutation_test",
     "predict",
+    "reading_profile",
     "register_method",
     "relabel",
     "rename_dataset",

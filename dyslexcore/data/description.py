@@ -56,21 +56,3 @@ def effect_sizes(dataset: Dataset) -> pd.DataFrame:
         }
     )
     return table.dropna().sort_values("g", key=abs, ascending=False).reset_index(names="measure")
-
-
-def standard_scores(dataset: Dataset) -> pd.DataFrame:
-    """Each subject's means in SDs from the controls' mean; from everyone's, with few controls."""
-    means = subject_means(dataset).set_index("subject")
-    values = means[dataset.measures]
-    controls = values[(means["label"] == 0).fillna(False)]
-    norm = controls if len(controls) > 2 else values
-    scores = (values - norm.mean()) / norm.std().where(norm.std() > 0)
-    return means[["label"]].join(scores.dropna(axis="columns", how="all"))
-
-
-def most_similar(scores: pd.DataFrame, subject: str, count: int = 5) -> pd.DataFrame:
-    """By the root mean square difference of `standard_scores`."""
-    values = scores.drop(columns="label")
-    distance = ((values - values.loc[subject]) ** 2).mean(axis=1).drop(subject) ** 0.5
-    nearest = distance.nsmallest(count).rename("distance").to_frame()
-    return nearest.assign(group=scores["label"].map(GROUP_NAMES)).reset_index()

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.data.schema import GROUP_NAMES, measure_title
 from dyslexcore.plots.attributions import word_axis
 from dyslexcore.plots.style import (
     ACCENT,
@@ -57,7 +57,7 @@ def sorted_scores(scores: pd.DataFrame, by: str, selected: str | None = None) ->
 
 def group_distributions(means: pd.DataFrame, measure: str, unit: str) -> go.Figure:
     """`means` has one row a subject."""
-    figure = new_figure(literal(f"{measure} ({unit})" if unit else measure), height=280)
+    figure = new_figure(literal(measure_title(measure, unit)), height=280)
     for label, group in GROUP_NAMES.items():
         rows = means[(means["label"] == label).fillna(False)]
         figure.add_box(
@@ -98,36 +98,6 @@ def error_map(errors: pd.DataFrame) -> go.Figure:
         named_ticks(subjects), tickangle=-90, tickfont_size=10, range=[-1, len(subjects)]
     )
     return figure.update_yaxes(named_ticks(runs), range=[len(runs), -0.7])
-
-
-def profile(scores: pd.DataFrame, subject: str) -> go.Figure:
-    """`scores` has a row a subject, with a label and standard scores."""
-    measures = scores.columns.drop("label")
-    figure = new_figure("SDs from the controls' mean", height=130 + 24 * len(measures))
-    for label, group in GROUP_NAMES.items():
-        quartiles = (
-            scores.loc[scores["label"].isin([label]), measures].quantile([0.25, 0.5, 0.75]).T
-        )
-        quartiles.columns = ["low", "median", "high"]
-        figure.add_scatter(
-            x=quartiles["median"],
-            y=np.arange(len(measures)) + 0.36 * label - 0.18,
-            error_x=error_bars(quartiles, "median")
-            | {"color": GROUP_COLOURS[group], "thickness": 3},
-            mode="markers",
-            name=group,
-            marker=group_marker(group, size=7),
-            hovertemplate="%{x:.1f}",
-        )
-    own = {"color": ACCENT, "size": 11, "symbol": "x"}
-    figure.add_scatter(
-        x=scores.loc[subject, measures],
-        y=np.arange(len(measures)),
-        mode="markers",
-        name=literal(subject),
-        marker=own,
-    )
-    return figure.update_yaxes(named_ticks(measures), range=[len(measures), -0.7])
 
 
 def scanpath(fixations: pd.DataFrame, words: pd.DataFrame) -> go.Figure:

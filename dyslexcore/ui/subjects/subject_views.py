@@ -2,41 +2,13 @@
 
 import streamlit as st
 
-from dyslexcore.data import description
 from dyslexcore.data.dataset import word_labels
 from dyslexcore.data.languages import isolated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import subjects as plots
-from dyslexcore.statistics.subject_errors import subject_outcomes
 from dyslexcore.store import histories
 from dyslexcore.ui.shared import loading, selection, widgets
-from dyslexcore.ui.subjects.error_views import open_subject
 from dyslexcore.ui.words import word_views
-
-
-def measures(run: Run, subject: str) -> None:
-    dataset = loading.dataset_of(run)
-    scores = loading.from_dataset(dataset, description.standard_scores)
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        aid = "The cross is this subject; the bars are each group's middle half."
-        widgets.chart(plots.profile(scores, subject), scores.reset_index(), "profile", aid)
-    with right:
-        st.markdown("**Reads most like**")
-        outcomes = loading.from_run(run, subject_outcomes)[["subject", "score"]]
-        similar = description.most_similar(scores, subject).merge(outcomes, "left")
-        open_subject(
-            widgets.table(similar, "similar", "Distance in SDs over all measures.", opens="subject")
-        )
-        st.markdown("**Data quality and facts**")
-        own = (
-            loading.from_dataset(dataset, description.subject_overview)
-            .round(2)
-            .set_index("subject")
-            .loc[subject]
-        )
-        facts = own.dropna().astype("str").rename(lambda name: name.replace("_", " "))
-        widgets.table(facts.rename("value").rename_axis("fact").reset_index(), "quality")
 
 
 def sentences(run: Run, subject: str) -> None:
