@@ -12,7 +12,6 @@ SOURCE = "Simulated readers. The sentences are model-written."
 ENGLISH = Script("en", character_px=16, space=1, density=0.36)
 # Controls and children with dyslexia in each grade. The latter are older, which hides them.
 GRADES = {2: (14, 4), 3: (12, 7), 4: (10, 9), 5: (8, 12)}
-FEWEST_SENTENCES = 32
 
 
 def simulate_english_demo(*, seed: int = 0) -> Dataset:
@@ -27,7 +26,7 @@ def simulate_english_demo(*, seed: int = 0) -> Dataset:
             severity=rng.normal(label, 0.38),
             pace=rng.normal(0.16 * young, 0.06),
             looks_back=rng.normal(0, 0.25),
-            sentences=int(rng.integers(FEWEST_SENTENCES, words["sentence"].nunique() + 1)),
+            sentences=words["sentence"].nunique(),
             inexperience=0.8 * young,
         )
         for name, label, young in zip(subjects["subject"], subjects["label"], youth, strict=True)
