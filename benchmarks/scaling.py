@@ -52,7 +52,7 @@ LINES = {
     "clean study cleaned --min-duration 80": False,
     "relabel study p1 dyslexia": False,
     **{
-        f"{TRAIN} {model} --name {model}": model in ("additive", "svm")
+        f"{TRAIN} {model} --name {model}": model in ("additive", "norms", "svm")
         for model in MODELS
         if model != WITHOUT_GAZE
     },
@@ -62,6 +62,8 @@ LINES = {
     "predictions additive out.csv": False,
     "folds additive out.csv": False,
     "explain additive out.csv --jobs 1": False,
+    "explain additive out.csv --baseline peers --jobs 1": False,
+    "rank norms out.csv --jobs 1": False,
     "explain svm out.csv --jobs 1": False,
     "compare additive svm": False,
     "permute svm --permutations 3 --jobs 1": False,

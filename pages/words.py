@@ -10,11 +10,11 @@ dataset = shell.need_dataset(
 )
 run = shell.need_run(dataset)
 if (explains := info_of(run.settings).explains) != "words":
-    st.info("This model does not explain words. Word attributions need a network.")
+    st.info("This model does not explain words. That takes Word norms or a network.")
     with st.container(horizontal=True, vertical_alignment="center"):
         for name in shell.word_runs(shell.finished_runs(dataset))[-4:]:
             st.button(f"Show {widgets.plain(name)}", on_click=selection.select, args=("run", name))
-        st.page_link("pages/train.py", label="Train a network", icon=":material/arrow_forward:")
+        st.page_link("pages/train.py", label="Train one", icon=":material/arrow_forward:")
     if explains:
         explanation_views.shap_values(run)
     st.stop()
@@ -25,8 +25,7 @@ views = {
     "One sentence": word_views.one_sentence,
     "Side by side": explanation_views.side_by_side,
     "Whole reading": word_views.whole_reading,
-    "Ranked words and sentences": ranking_views.rankings,
-    "Kinds of words": ranking_views.kinds_of_words,
+    "What tells the groups apart": ranking_views.rankings,
     "Can I trust this?": explanation_views.trust,
 }
 widgets.tabs("words_tab", views, run)

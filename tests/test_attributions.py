@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from scipy import stats
 from scipy.special import logit
 
 import dyslexcore
 from dyslexcore.attribution.experiments import deletions
 from dyslexcore.attribution.trust import verdicts
-from dyslexcore.attribution.words import measure_parts, rank_words, sentence_totals, with_gaze
+from dyslexcore.attribution.words import measure_parts, sentence_totals, with_gaze
 from dyslexcore.models.networks.inference import restore
 from dyslexcore.models.registry import built_in
 from dyslexcore.plots.attributions import coloured_text
@@ -127,11 +126,3 @@ def test_the_checks_pass_true_attributions_and_fail_noise(small, model):
     assert not verdicts(small, mere_time, noise.assign(subject=sequences.subjects), agreements)[
         "passed"
     ].any()
-
-
-def test_rankings_have_t_intervals_over_subjects(run):
-    words = dyslexcore.explain(run)
-    top = rank_words(words).query("subjects > 5").iloc[0]
-    own = words[(words["sentence"] == top["sentence"]) & (words["position"] == top["position"])]
-    expected = stats.ttest_1samp(own["attribution"], 0).confidence_interval()
-    assert (top["low"], top["high"], top["subjects"]) == pytest.approx((*expected, len(own)))

@@ -69,10 +69,10 @@ def test_upload_train_and_see_a_misclassified_subjects_words(home_without_demo, 
         colours = page.locator(".word").evaluate_all("all => all.map(w => w.style.background)")
         assert len(set(colours)) > 2
         assert chosen(page)["subject"] == target["subject"]
-        expect(page.get_by_text("the training controls' mean measures")).to_be_visible()
+        expect(page.get_by_text("the same word as training controls read it")).to_be_visible()
         expect(page.get_by_text("no evidence of accuracy")).to_be_visible()
-        click(page, "Ranked words and sentences", "tab")
-        sees(page, "Mean over the held-out readers")
+        click(page, "What tells the groups apart", "tab")
+        sees(page, "interval over the held-out readers")
 
         visit(page, "Results")
         click(page, "Report", "tab")

@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 from wordfreq import get_frequency_dict, zipf_frequency
 
 import dyslexcore
-from dyslexcore.attribution.words import rank_words, sentence_totals
+from dyslexcore.attribution.words import group_average, sentence_totals
 from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.statistics.subject_errors import subject_outcomes
 
@@ -62,7 +62,7 @@ def test_attributions_find_the_planted_words(demo, model):
     truth = demo.words.drop_duplicates(["sentence", "position"])[
         ["sentence", "position", "planted"]
     ]
-    ranked = rank_words(attributions[attributions["label"] == 1]).merge(truth)
+    ranked = group_average(attributions[attributions["label"] == 1]).merge(truth)
     auc = roc_auc_score(ranked["planted"] == "yes", ranked["attribution"])
     print(f"{model}: planted words rank above the others with AUC {auc:.3f}")
     assert auc >= 0.8

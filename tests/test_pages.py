@@ -64,7 +64,7 @@ def test_every_view_of_a_run(small, options):
     ages = pd.DataFrame({"subject": small.subjects["subject"], "age": np.linspace(9, 12, 16)})
     dyslexcore.import_dataset("aged", small.words, subjects=ages, language="zh", replace=True)
     run = dyslexcore.evaluate("aged", folds=3, **options)
-    dyslexcore.explain(run)
+    dyslexcore.explain(run, baseline="controls" if options["model"] == "svm" else "peers")
     dyslexcore.permutation_test(run, permutations=1)
     said = tour(dataset="aged", run=run.name, scored_by=run)
     assert "error:" not in " ".join(said.values())
@@ -89,7 +89,7 @@ def test_one_class_or_no_labels_can_be_scored_but_not_trained_on(small, label, c
 def test_a_deleted_dataset_without_words_keeps_its_run(small):
     dyslexcore.import_dataset("gone", small.words.drop(columns=["word", "gloss"]))
     run = dyslexcore.evaluate("gone", model="cnn", folds=3)
-    dyslexcore.explain(run)
+    dyslexcore.explain(run, baseline="peers")
     dyslexcore.delete_dataset("gone")
     said = tour(dataset="gone", scored_by=run)
     assert all("was deleted" in text and "error:" not in text for text in said.values())

@@ -132,9 +132,14 @@ def test_attributions_split_into_gaze_and_text(linguistic_run):
     assert table.index.tolist() == ["length", "word_frequency", "surprisal"]
     expected = stats.spearmanr(means["surprisal"], means["text_attribution"]).statistic
     assert table.at["surprisal", "text_attribution"] == pytest.approx(expected)
-    by_tag = relations.by_property(means, "part_of_speech").set_index(["kind", "value"])["mean"]
+    contrasts = means.rename(columns={"attribution": "contrast"})
+    by_tag = relations.by_property(contrasts, "part_of_speech").set_index("value")["mean"]
     nouns = means.query("part_of_speech == 'NOUN'")["attribution"].mean()
-    assert by_tag["attribution", "NOUN"] == pytest.approx(nouns)
+    assert by_tag["NOUN"] == pytest.approx(nouns)
+
+    # Peers read the same word, so its text explains nothing.
+    own = dyslexcore.explain(linguistic_run, subject=words["subject"][0], baseline="peers")
+    assert not own["text_attribution"].any() and sentence_totals(own)["converged"].all()
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ from dyslexcore.api.run_verbs import (
     list_runs,
     load_run,
     permutation_test,
+    rank,
     rename_run,
     report,
 )
@@ -69,6 +70,7 @@ __all__ = [
     "load_run",
     "permutation_test",
     "predict",
+    "rank",
     "reading_profile",
     "register_method",
     "relabel",

@@ -120,6 +120,7 @@ def explain_prediction(
     dataset: str | Dataset,
     *,
     subject: str | None = None,
+    baseline: str = "controls",
     feature_table: Input | None = None,
     progress: Reporter = silently,
 ) -> pd.DataFrame:
@@ -129,6 +130,7 @@ def explain_prediction(
         model: A model, a model file or a run.
         dataset: The new subjects' dataset, or its name.
         subject: Only this one.
+        baseline: As in `explain`. For `peers`, these are all the model's training controls.
         feature_table: Their features, if the model was trained on your own.
         progress: As in `evaluate`.
 
@@ -144,7 +146,7 @@ def explain_prediction(
 
     loaded, data = load_model(model), _dataset(dataset)
     own = source_of(feature_table, "the feature table")
-    table = predicting.explain(loaded, data, own, subject, progress)
+    table = predicting.explain(loaded, data, own, subject, baseline, progress)
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
 
 

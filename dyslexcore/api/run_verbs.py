@@ -69,15 +69,17 @@ def explain(
     Args:
         run: A run, or its name.
         subject: Only this one.
-        baseline: What a word's reading is compared with: `controls`, `everyone` or `skipped`.
+        baseline: What a word's reading is compared with: `controls`, `everyone`, `skipped`, or
+            `peers`, the same word as training controls read it, which the dashboard shows.
         jobs: How many processes.
         progress: As in `evaluate`.
 
     Returns:
         For a network, a row a word: `subject, sentence, position, word, attribution`, one
         `attribution_MEASURE` for each measure, and the sentence's `logit, baseline_logit,
-        completeness_error, steps`. For a model on features, a row for each subject and feature:
-        `subject, feature, value, attribution, label, baseline_logit`.
+        completeness_error, steps`; with `peers`, also their `peer_time` on the word. For a model on
+        features, a row for each subject and feature: `subject, feature, value, attribution, label,
+        baseline_logit`.
 
     Example:
         >>> run = dyslexcore.evaluate("study", model="svm", folds=3)
@@ -91,13 +93,49 @@ def explain(
     )
 
 
+def rank(
+    run: str | Run, *, level: str = "word", jobs: int | None = None, progress: Reporter = silently
+) -> pd.DataFrame:
+    """The words that tell the groups apart, the strongest first.
+
+    A word's `contrast` is its mean attribution against `peers` in the dyslexia group minus that in
+    the controls, times its sentence's length. A regression contrasts the upper with the lower half
+    of the subjects. Below a `reliability` of 0.7, do not quote single words.
+
+    Args:
+        run: A run that explains words, or its name.
+        level: `word`, `sentence`, or `kind` for long, rare, first and last words.
+        jobs: How many processes.
+        progress: As in `evaluate`.
+
+    Returns:
+        A row for each word with three readers in each group: `sentence, position, word, contrast`,
+        its 95% interval over subjects as `low` and `high`, `upper_readers` (with dyslexia),
+        `lower_readers`, and the whole ranking's split-half `reliability`. A sentence has its
+        `text`; a `kind` has its `excess` over the other words, with `excess_low` and `excess_high`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="norms", folds=3)
+        >>> list(dyslexcore.rank(run))[:6]
+        ['sentence', 'position', 'word', 'contrast', 'low', 'high']
+    """
+    from dyslexcore.workflows import ranking, runner
+
+    return _marked(ranking.rank(name_of(run), level, runner.Machine(jobs), progress), run)
+
+
 def check_attributions(
-    run: str | Run, *, jobs: int | None = None, progress: Reporter = silently
+    run: str | Run,
+    *,
+    baseline: str = "controls",
+    jobs: int | None = None,
+    progress: Reporter = silently,
 ) -> pd.DataFrame:
     """Five checks of a run's word attributions.
 
     Args:
         run: A run of a network, or its name.
+        baseline: As in `explain`.
         jobs: How many processes.
         progress: As in `evaluate`.
 
@@ -111,7 +149,7 @@ def check_attributions(
     """
     from dyslexcore.workflows import explaining, runner
 
-    return _marked(explaining.check(name_of(run), runner.Machine(jobs), progress), run)
+    return _marked(explaining.check(name_of(run), baseline, runner.Machine(jobs), progress), run)
 
 
 def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") -> pd.DataFrame:
@@ -198,6 +236,7 @@ def report(
         >>> run.name in dyslexcore.report(run, "study.html")
         True
     """
+    from dyslexcore.attribution.baselines import shown_baseline
     from dyslexcore.models.own_models import info_of
     from dyslexcore.reporting.page import build
     from dyslexcore.workflows.comparing import rival_runs
@@ -205,8 +244,8 @@ def report(
     opened = _opened(runs)
     for run in opened:
         rival_runs(run, progress)
-        if info_of(run.settings).explains:
-            explain(run, progress=progress)
+        if explains := info_of(run.settings).explains:
+            explain(run, baseline=shown_baseline(explains), progress=progress)
     page = build(opened)
     if path is not None:
         write_file(path, page.encode())

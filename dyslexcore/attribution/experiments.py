@@ -24,12 +24,14 @@ def experiments(
     sequences: Sequences,
     chosen: np.ndarray,
     seed: int,
+    baseline: str,
 ) -> Arrays:
     """`twin` is the same model trained from another seed."""
     rng = np.random.default_rng(seed)
 
     def attributions(of: FoldModel) -> pd.Series:
-        return pd.Series(integrate(method.probe(of, sequences), chosen)["attributions"].sum(axis=1))
+        result = integrate(method.probe(of, sequences), chosen, baseline=baseline)
+        return pd.Series(result["attributions"].sum(axis=1))
 
     own, probe = attributions(model), method.probe(model, sequences)
 
@@ -37,7 +39,7 @@ def experiments(
         both = pd.DataFrame({"own": own, "other": np.nan if other is None else attributions(other)})
         return both.corr("spearman").to_numpy()[0, 1:]
 
-    return deletions(probe, chosen, own.to_numpy(), rng) | {
+    return deletions(probe, chosen, own.to_numpy(), rng, baseline) | {
         "seed_agreement": agreement(twin),
         "random_agreement": agreement(scrambled(probe, rng)),
     }
@@ -45,7 +47,11 @@ def experiments(
 
 @torch.no_grad()
 def deletions(
-    probe: Probe, chosen: np.ndarray, attributions: np.ndarray, rng: np.random.Generator
+    probe: Probe,
+    chosen: np.ndarray,
+    attributions: np.ndarray,
+    rng: np.random.Generator,
+    baseline: str = "controls",
 ) -> Arrays:
     """How far each logit moves towards the baseline's when top or random words become it."""
     shifts = []
@@ -58,7 +64,7 @@ def deletions(
             *(rng.permutation(len(words)) for _ in range(RANDOM_DELETIONS)),
         ]
         deleted = torch.from_numpy(np.argsort(orders, axis=1) < count)[:, None]
-        changed = torch.where(deleted, probe.origin(at, inputs), inputs)
+        changed = torch.where(deleted, probe.origin(at, inputs, baseline), inputs)
         after = probe.logit(changed, mask.expand(len(orders), -1, -1))
         shifts.append(direction * (probe.logit(inputs, mask) - after).numpy())
     return {"top": np.array(shifts)[:, 0], "random": np.array(shifts)[:, 1:].mean(axis=1)}

@@ -1,11 +1,13 @@
 """Explain each scored sentence with the fold model that never saw its subject."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from dyslexcore.attribution.words import word_table
+from dyslexcore.attribution.baselines import DEFAULT, PEERS
+from dyslexcore.attribution.words import time_measure, word_table
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import SENTENCE_KEY
 from dyslexcore.evaluation.results import FoldModels, Run
@@ -13,6 +15,7 @@ from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Unit, Work
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.method import Method
+from dyslexcore.models.peers import for_peers, peer_readings, with_peers
 from dyslexcore.models.sequences import Sequences
 
 
@@ -34,17 +37,22 @@ def explain(
     sequences: Sequences,
     held_out: dict[int, np.ndarray],
     work: Work | None = None,
-    baseline: str = "controls",
+    baseline: str = DEFAULT,
+    peers: Mapping[int, Arrays] | None = None,
 ) -> pd.DataFrame:
-    """Without `work`, in this process: the quicker way for one subject."""
+    """Without `work`, in this process: the quicker way for one subject. `peers` are by fold."""
     if method.info.explains == "features":
         tables = [
             _feature_table(method, models[at], sequences, own) for at, own in held_out.items()
         ]
         return pd.concat(tables).sort_values("subject", kind="stable", ignore_index=True)
+    peers = peers or {fold: {} for fold in held_out}
     units = [
         Unit(
-            f"{baseline}-{fold}", _integrate, (method, models[fold], chosen, baseline), len(chosen)
+            f"{baseline}-{fold}",
+            _integrate,
+            (method, models[fold], chosen, baseline, peers[fold]),
+            len(chosen),
         )
         for fold, chosen in held_out.items()
     ]
@@ -56,6 +64,13 @@ def explain(
         word_table(dataset, sequences, chosen, method.input_names(sequences), result)
         for chosen, result in zip(held_out.values(), results, strict=True)
     ]
+    if baseline == PEERS and (time := time_measure(dataset)):
+        timed = for_peers(replace(sequences, measures=(time,)), dataset)
+        for table, (fold, chosen) in zip(tables, held_out.items(), strict=True):
+            known, values, fixated = peer_readings(peers[fold], timed, chosen)
+            table["peer_time"] = np.where(known & ~fixated, 0, values[:, 0])[
+                timed.word_rows(chosen)
+            ]
     return pd.concat(tables).sort_index(ignore_index=True)
 
 
@@ -85,7 +100,10 @@ def _integrate(
     model: FoldModel,
     chosen: np.ndarray,
     baseline: str,
+    peers: Arrays,
 ) -> Arrays:
     from dyslexcore.attribution.integrated_gradients import integrate
 
-    return integrate(method.probe(model, sequences), chosen, tick, baseline)
+    return integrate(
+        method.probe(model, with_peers(sequences, peers, chosen)), chosen, tick, baseline
+    )

@@ -42,7 +42,7 @@ def integrate(
             used[group], tried[group] = steps, 1
             tick(0.8 * lengths @ tried / lengths.sum())
         waiting = waiting[~converged(errors, logits - starts)[waiting]]
-    return _without_gradients(probe, chosen) | {
+    return _without_gradients(probe, chosen, baseline) | {
         "attributions": np.concatenate(words),
         "logit": logits,
         "baseline_logit": starts,
@@ -62,8 +62,8 @@ def _along_path(probe: Probe, inputs: Tensor, origin: Tensor, mask: Tensor, step
 
 
 @torch.no_grad()
-def _without_gradients(probe: Probe, chosen: np.ndarray) -> Arrays:
-    """The logit with each word in turn read as controls do, and an additive model's own terms."""
+def _without_gradients(probe: Probe, chosen: np.ndarray, baseline: str) -> Arrays:
+    """The logit with each word in turn read as the baseline, and an additive model's own terms."""
     lengths, gaze = probe.sequences.lengths[chosen], probe.reading_channels
     typical: list[Tensor] = [torch.empty(0)] * len(chosen)
     own: dict[int, Tensor] = {}
@@ -72,7 +72,7 @@ def _without_gradients(probe: Probe, chosen: np.ndarray) -> Arrays:
         for group in _groups(alike, lengths, 4 * WORDS_AT_ONCE // length):
             inputs, mask = probe.batch(chosen[group])
             usual = inputs.clone()
-            usual[:, :gaze] = probe.origin(chosen[group], inputs)[:, :gaze]
+            usual[:, :gaze] = probe.origin(chosen[group], inputs, baseline)[:, :gaze]
             for at, swapped in zip(group, _one_at_a_time(probe, inputs, usual, mask), strict=True):
                 typical[at] = swapped
             if (terms := probe.terms(inputs, mask)) is not None:

@@ -24,18 +24,14 @@ def correlations(means: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_property(means: pd.DataFrame, name: str) -> pd.DataFrame:
-    """Mean and standard error over words, for each category or each of a few equal bins."""
+    """The contrast's mean and standard error over words, for each category or each of some bins."""
     means = means.dropna(subset=name)
     groups = means[name]
     if name in NUMERIC_PROPERTIES and groups.nunique() > BINS:
         groups = groups.groupby(pd.qcut(groups, BINS, duplicates="drop")).transform("mean")
-    grouped = means.groupby(groups.rename("value"))
-    tables = {
-        kind: grouped[kind].agg(mean="mean", standard_error="sem", words="size")
-        for kind in _kinds(means)
-    }
-    return pd.concat(tables, names=["kind"]).reset_index()
+    grouped = means.groupby(groups.rename("value"))["contrast"]
+    return grouped.agg(mean="mean", standard_error="sem", words="size").reset_index()
 
 
 def _kinds(table: pd.DataFrame) -> list[str]:
-    return [name for name in ("attribution", *SHARES) if name in table]
+    return [name for name in ("attribution", "contrast", *SHARES) if name in table]

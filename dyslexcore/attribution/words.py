@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from dyslexcore.data.dataset import Dataset, is_fixated, word_labels
-from dyslexcore.data.schema import FIXATION_TIMES, SENTENCE_KEY, TEXT_KEY, WORD_KEY
+from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
 from dyslexcore.execution.arrays import Arrays
+from dyslexcore.models.peers import WORD_TIMES
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus.text import Passage
 
@@ -14,6 +14,7 @@ SHARES = ("gaze_attribution", "text_attribution")
 TOLERANCE = 0.01
 PART = "attribution_"  # before a measure's name: that measure's part of the word's attribution
 SENTENCE_COLUMNS = ["logit", "baseline_logit", "completeness_error", "steps"]
+FIXATIONS_IN = dict(zip(WORD_TIMES, ("fixation_count", "first_pass_fixations"), strict=True))
 
 
 def converged(error: np.ndarray, difference: np.ndarray) -> np.ndarray:
@@ -63,41 +64,25 @@ def sentence_totals(words: pd.DataFrame) -> pd.DataFrame:
     ).reset_index()
 
 
-def rank_words(words: pd.DataFrame) -> pd.DataFrame:
-    """Each word of the text by its mean signed attribution over the subjects in `words`."""
-    text = words.drop_duplicates(TEXT_KEY).filter([*TEXT_KEY, "word", "gloss"])
-    ranked = text.merge(_over_subjects(words, TEXT_KEY), on=TEXT_KEY)
-    return ranked.sort_values("attribution", ascending=False, ignore_index=True)
-
-
-def rank_sentences(words: pd.DataFrame) -> pd.DataFrame:
-    ranked = _over_subjects(sentence_totals(words), ["sentence"])
-    return ranked.sort_values("attribution", ascending=False, ignore_index=True)
-
-
-def _over_subjects(rows: pd.DataFrame, key: list[str]) -> pd.DataFrame:
-    """The mean with its 95% t interval. A subject counts once, however often they read it."""
-    means = rows.groupby([*key, "subject"], sort=False)["attribution"].mean()
-    table = means.groupby(key, sort=False).agg(attribution="mean", error="sem", subjects="size")
-    quantiles = stats.t.ppf(0.975, np.arange(table["subjects"].to_numpy().max(initial=1)))
-    margin = table.pop("error") * quantiles[table["subjects"] - 1]
-    return table.assign(
-        low=table["attribution"] - margin, high=table["attribution"] + margin
-    ).reset_index()
+def time_measure(dataset: Dataset) -> str | None:
+    return next((name for name in WORD_TIMES if name in dataset.measures), None)
 
 
 def with_gaze(words: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
-    """Add whether each word was `skipped`, and the `time` on it where that is known."""
+    """Add whether each word was `skipped`, and the `time` and `fixations` on it where known."""
     read = dataset.words[dataset.words["subject"].isin(words["subject"].unique())]
     read = words[WORD_KEY].merge(read, on=WORD_KEY).set_axis(words.index)
-    times = read.filter(FIXATION_TIMES[:2])
     words = words.assign(skipped=~is_fixated(read, dataset.measures))
-    return words.assign(time=times.iloc[:, 0]) if len(times.columns) else words
+    if not (time := time_measure(dataset)):
+        return words
+    return words.assign(time=read[time], fixations=read.get(FIXATIONS_IN[time], np.nan))
 
 
 def group_average(words: pd.DataFrame) -> pd.DataFrame:
-    """One sentence's words, with their mean over its readers."""
-    return rank_words(words).sort_values("position")
+    """Each word of the text with its mean over the readers, who count once each."""
+    means = words.groupby([*TEXT_KEY, "subject"])["attribution"].mean().groupby(TEXT_KEY).mean()
+    text = words.drop_duplicates(TEXT_KEY).filter([*TEXT_KEY, "word", "gloss"])
+    return means.reset_index().merge(text, on=TEXT_KEY)
 
 
 def sentence_texts(dataset: Dataset) -> pd.Series:

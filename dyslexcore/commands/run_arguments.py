@@ -40,15 +40,24 @@ def _predictions(parser: ArgumentParser) -> None:
 
 
 def _explain(parser: ArgumentParser) -> None:
-    from dyslexcore.attribution.baselines import BASELINES
-
     _add_work_on_run(parser)
     add_out(parser)
     parser.add_argument("--subject", metavar="ID", help="only this subject")
     parser.add_argument(
         "--relations", metavar="FILE", type=Path, help="also write each word's mean and properties"
     )
-    parser.add_argument("--baseline", choices=BASELINES, default="controls")
+    _add_baseline(parser)
+
+
+def _rank(parser: ArgumentParser) -> None:
+    _add_work_on_run(parser)
+    add_out(parser)
+    parser.add_argument("--level", choices=["word", "sentence", "kind"], default="word")
+
+
+def _check(parser: ArgumentParser) -> None:
+    _add_work_on_run(parser)
+    _add_baseline(parser)
 
 
 def _compare(parser: ArgumentParser) -> None:
@@ -71,6 +80,7 @@ def _predict(parser: ArgumentParser) -> None:
     parser.add_argument("dataset", metavar="NAME")
     add_out(parser)
     parser.add_argument("--attributions", metavar="FILE", type=Path, help="also write these")
+    _add_baseline(parser)
     _add_feature_table(parser)
     _add_method(parser)
 
@@ -129,6 +139,17 @@ def _add_evaluation(parser: ArgumentParser) -> None:
     )
 
 
+def _add_baseline(parser: ArgumentParser) -> None:
+    from dyslexcore.attribution.baselines import BASELINES, DEFAULT
+
+    parser.add_argument(
+        "--baseline",
+        choices=BASELINES,
+        default=DEFAULT,
+        help=f"of the attributions. Default: {DEFAULT}; the dashboard shows peers",
+    )
+
+
 def _add_feature_table(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--feature-table", metavar="FILE", help="your own features, a row a subject or sentence"
@@ -155,9 +176,10 @@ GRAMMAR = {
     "predictions": ("write a run's out-of-fold scores", _predictions),
     "folds": ("write a run's folds, for training elsewhere", _folds),
     "explain": ("write a run's attributions", _explain),
+    "rank": ("write the words that tell the groups apart", _rank),
     "compare": ("pair runs with each other and with reading speed", _compare),
     "permute": ("test a run against labels shuffled between subjects", _permute),
-    "check": ("test whether a run's attributions can be trusted", _add_work_on_run),
+    "check": ("test whether a run's attributions can be trusted", _check),
     "save": ("write a run's model as one portable file", _save),
     "predict": ("score a dataset's subjects with a trained model", _predict),
     "report": ("write one HTML file about some runs", _report),

@@ -80,6 +80,20 @@ def _explain(options: Namespace) -> None:
         print(f"Spearman correlations:\n{as_text(relations.correlations(means))}")
 
 
+def _rank(options: Namespace) -> None:
+    from dyslexcore.attribution import ranking
+
+    out = vars(options).pop("out")
+    with progress_bar() as progress:
+        table = api.rank(**vars(options), progress=progress)
+    write(table, out)
+    if options.level != "kind":
+        print(ranking.verdict(table, options.level)[1])
+        table = api.rank(options.run, level="kind")
+    print(ranking.kinds_verdict(table))
+    show(table)
+
+
 def _table(options: Namespace) -> None:
     from dyslexcore.statistics import table_one
 
@@ -146,7 +160,9 @@ def _predict(options: Namespace) -> None:
         print(f"Subjects that were not in training, with 95% intervals:\n{as_text(metrics)}")
     if options.attributions:
         with progress_bar() as progress:
-            words = api.explain_prediction(model, dataset, feature_table=own, progress=progress)
+            words = api.explain_prediction(
+                model, dataset, baseline=options.baseline, feature_table=own, progress=progress
+            )
         write(words, options.attributions)
     print(NO_DIAGNOSIS)
 
@@ -163,6 +179,7 @@ COMMANDS = {
     "predictions": _predictions,
     "folds": _folds,
     "explain": _explain,
+    "rank": _rank,
     "compare": _compare,
     "permute": _permute,
     "check": _check,

@@ -1,11 +1,12 @@
 """The results of a cross-validation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
 import pandas as pd
 
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import Note
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.options import RunSettings
@@ -100,6 +101,7 @@ class Model:
         settings: The run's.
         training: The training subjects' scores and groups, and what their data was like.
         members: The fold models.
+        peers: Each word as the training controls read it, for the baseline `peers`.
 
     Example:
         >>> dyslexcore.load_model(dyslexcore.evaluate("study", model="speed", folds=3))
@@ -110,6 +112,7 @@ class Model:
     settings: RunSettings
     training: dict[str, Any]
     members: list[FoldModel]
+    peers: Arrays = field(default_factory=dict)
 
     def __repr__(self) -> str:
         own = self.settings

@@ -53,7 +53,8 @@ def adjusted(inputs: Sequences, adjustment: Arrays) -> Sequences:
     table = inputs.table
     if table is not None:
         table = table.loc[inputs.starts[distinct]] - effects[:, count:]
-    return dataclasses.replace(inputs, values=inputs.values * factors, table=table)
+    peers = inputs.peers and inputs.peers._replace(values=inputs.peers.values * factors)
+    return dataclasses.replace(inputs, values=inputs.values * factors, table=table, peers=peers)
 
 
 class Adjusted(Method):

@@ -50,18 +50,31 @@ class Probe(ABC):
         return None
 
     def origin(self, chosen: np.ndarray, inputs: Tensor, baseline: str = "controls") -> Tensor:
-        origin, moving = inputs.detach().clone(), len(self.names)
-        stored = {"controls": "baseline", "everyone": "everyone"}.get(baseline, "")
+        origin, gaze = inputs.detach().clone(), self.reading_channels
+        # Peers read the same word, so the features of its text stay.
+        moving = gaze if baseline == "peers" else len(self.names)
+        stored = {"everyone": "everyone", "skipped": ""}.get(baseline, "baseline")
         vector = self.model.weights.get(stored, np.zeros(moving, "float32"))
         origin[:, :moving] = torch.tensor(vector[:moving])[:, None]
         if baseline == "skipped":
-            gaze = self.reading_channels
             origin[:, :gaze] = self._unread.batch(chosen)[0][:, :gaze]
+        if baseline == "peers" and (peers := self.sequences.peers):
+            known = np.arange(inputs.shape[2]) < self.sequences.lengths[chosen, None]
+            known[known.copy()] = peers.known[self.sequences.word_rows(chosen)]
+            theirs = self._as_peers.batch(chosen)[0][:, :gaze]
+            origin[:, :gaze] = theirs.where(torch.from_numpy(known)[:, None], origin[:, :gaze])
         return origin
 
     @cached_property
     def _unread(self) -> "Probe":
-        values, fixated = self.sequences.values * np.nan, np.zeros_like(self.sequences.fixated)
+        return self._read_as(self.sequences.values * np.nan, np.zeros_like(self.sequences.fixated))
+
+    @cached_property
+    def _as_peers(self) -> "Probe":
+        assert self.sequences.peers is not None
+        return self._read_as(self.sequences.peers.values, self.sequences.peers.fixated)
+
+    def _read_as(self, values: np.ndarray, fixated: np.ndarray) -> "Probe":
         return self.on(dataclasses.replace(self.sequences, values=values, fixated=fixated))
 
 

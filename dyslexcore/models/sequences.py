@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,14 @@ if TYPE_CHECKING:
     from dyslexcore.stimulus.features import Stimulus
 
 MEASURE_SETS = {"paper": PAPER_MEASURES, "all": (), "portable": PORTABLE_MEASURES}
+
+
+class PeerReadings(NamedTuple):
+    """For each row of the word table: whether enough controls read that word, and how."""
+
+    known: np.ndarray
+    values: np.ndarray
+    fixated: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +49,7 @@ class Sequences:
         pretraining: The sequences of the dataset to pre-train on.
         facts: The facts that gaze is judged by, indexed by subject id.
         texts: A number for each word that is the same for all its readers, where a model uses it.
+        peers: The same words as training controls read them, while a model is being explained.
     """
 
     keys: pd.DataFrame
@@ -59,6 +68,7 @@ class Sequences:
     pretraining: "Sequences | None" = None
     facts: pd.DataFrame | None = None
     texts: np.ndarray | None = None
+    peers: PeerReadings | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, measures: Sequence[str], keep_lost: bool = False) -> "Sequences":

@@ -7,18 +7,19 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dyslexcore.attribution.words import SHARES, measure_parts
+from dyslexcore.attribution.words import SHARES, measure_parts, time_measure
+from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import direction, isolated, sentence_direction
 from dyslexcore.plots.style import (
     ATTRIBUTION_TITLE,
     SHARE_STYLES,
     error_bars,
+    literal,
     named_ticks,
     new_figure,
     tint,
 )
 
-FULL_BAR_MS = 1000
 WORD_STYLE = "padding:.3em .55em;border-radius:.4em;text-align:center;line-height:1.35"
 ROW_STYLE = "display:flex;flex-wrap:wrap;gap:.6em .35em"
 
@@ -28,14 +29,21 @@ def colour_limit(words: pd.DataFrame) -> float:
     return max(float(f"{words['attribution'].abs().quantile(0.99):.2g}"), 0.001)
 
 
-def coloured_text(words: pd.DataFrame, limit: float, column: str = "attribution") -> str:
-    """HTML for one reading of a sentence. `skipped` marks the words never fixated, and `time`
-    has the milliseconds spent on the others."""
+def time_limit(dataset: Dataset) -> float:
+    """The milliseconds that fill a word's bar: all but one in twenty words take less."""
+    usual = dataset.words[time].quantile(0.95) if (time := time_measure(dataset)) else np.nan
+    return float(f"{usual:.2g}") if usual > 0 else 1
 
+
+def coloured_text(
+    words: pd.DataFrame, limit: float, column: str = "attribution", longest: float | None = None
+) -> str:
+    """HTML for one reading of a sentence. `skipped` marks the words never fixated, and `why` shows
+    on hovering. A bar for the `time`, with a mark at `peer_time`, is full at `longest`."""
     flow = sentence_direction(words["word"])
 
     def chip(word: dict) -> str:
-        value, gloss, time = word[column], word.get("gloss"), word.get("time", np.nan)
+        value, gloss = word[column], word.get("gloss")
         border = "1px dashed #888" if word.get("skipped") else "1px solid transparent"
         number = f"{value:+.{2 if limit >= 0.1 else 3}f}".replace("-", "−")
         lines = [(word["word"], 1.45, flow), (gloss, 0.85, "auto"), (number, 0.8, "ltr")]
@@ -45,16 +53,9 @@ def coloured_text(words: pd.DataFrame, limit: float, column: str = "attribution"
             if pd.notna(text)
         )
         style = f"{WORD_STYLE};border:{border};background:{tint(value, abs(value) / limit)}"
-        gaze = ""
-        if "time" in word:
-            width = 0 if pd.isna(time) else min(100 * time / FULL_BAR_MS, 100)
-            spent = "" if pd.isna(time) else f"{time:.0f} ms"
-            gaze = (
-                f'<div style="height:4px;margin-top:3px;width:{width:.0f}%;background:#888"></div>'
-                '<div dir="ltr" style="font-size:.72em;text-align:center;opacity:.75">'
-                f"{'skipped' if word.get('skipped') else spent}</div>"
-            )
-        return f'<div><div class="word" style="{style}">{content}</div>{gaze}</div>'
+        gaze = _time_bar(word, longest) if longest and "time" in word else ""
+        why = f' title="{escape(word["why"])}"' if "why" in word else ""
+        return f'<div{why}><div class="word" style="{style}">{content}</div>{gaze}</div>'
 
     # Browsers do not reorder boxes as they do text, so "New York" in Hebrew gets a row of its own.
     chips = ""
@@ -64,13 +65,31 @@ def coloured_text(words: pd.DataFrame, limit: float, column: str = "attribution"
     return f'<div dir="{flow}" style="{ROW_STYLE}">{chips}</div>'
 
 
+def _time_bar(word: dict, longest: float) -> str:
+    time, usual = word["time"], word.get("peer_time", np.nan)
+    # All bars have one width, or a longer word would seem to have taken longer.
+    own, theirs = (min(100 * ms / longest, 100) for ms in np.nan_to_num([time, usual]))
+    mark = (
+        f'<div style="position:absolute;inset-inline-start:{theirs:.0f}%;top:-3px;height:11px;'
+        'width:2px;background:currentColor"></div>'
+    )
+    spent = "skipped" if word.get("skipped") else "" if pd.isna(time) else f"{time:,.0f} ms"
+    return (
+        '<div style="position:relative;width:3.6em;margin:6px auto 3px;background:#8883">'
+        f'<div style="height:5px;width:{own:.0f}%;background:#888"></div>'
+        f"{mark if pd.notna(usual) else ''}</div>"
+        f'<div dir="ltr" style="font-size:.72em;text-align:center;opacity:.75">{spent}</div>'
+    )
+
+
 def running_text(words: pd.DataFrame, limit: float) -> str:
     """HTML for many sentences in little space. An underline marks a positive word."""
 
-    def span(word: str, value: float, gloss: str | None) -> str:
+    def span(word: str, value: float, gloss: str | None, why: str) -> str:
         line = "underline" if value > limit / 4 else "none"
         style = f"background:{tint(value, abs(value) / limit)};text-decoration:{line};padding:.1em"
-        text = f'<span title="{value:+.3f}" style="{style}">{escape(word)}</span>'
+        title = escape(f"{why} ({value:+.3f})" if why else f"{value:+.3f}")
+        text = f'<span title="{title}" style="{style}">{escape(word)}</span>'
         if pd.isna(gloss):
             return text
         return (
@@ -81,7 +100,8 @@ def running_text(words: pd.DataFrame, limit: float) -> str:
     def paragraph(rows: pd.DataFrame) -> str:
         title = escape(f"{rows['attribution'].sum():+.2f} · {rows['sentence'].iloc[0]}")
         glosses = rows.get("gloss", [None] * len(rows))
-        text = " ".join(map(span, rows["word"], rows["attribution"], glosses))
+        reasons = rows.get("why", [""] * len(rows))
+        text = " ".join(map(span, rows["word"], rows["attribution"], glosses, reasons))
         return (
             f'<p dir="{sentence_direction(rows["word"])}" style="line-height:1.8;margin:.3em 0">'
             f'<small dir="ltr">{title}</small> {text}</p>'
@@ -134,15 +154,17 @@ def word_axis(words: pd.DataFrame, margin: float = 0.5) -> dict:
     }
 
 
-def ranked_bars(rows: pd.DataFrame, names: pd.Series, opens: str | None = None) -> go.Figure:
-    """One bar for each row's `attribution`. A click gives the row's value of `opens`."""
-    figure = new_figure(ATTRIBUTION_TITLE, height=120 + 24 * len(rows))
+def contrast_bars(
+    rows: pd.DataFrame, names: pd.Series, title: str, opens: str | None = None
+) -> go.Figure:
+    """One bar for each row's `contrast`. A click gives the row's value of `opens`."""
+    figure = new_figure(literal(title), height=110 + 19 * len(rows))
     figure.add_bar(
-        x=rows["attribution"],
+        x=rows["contrast"],
         y=np.arange(len(rows)),
         orientation="h",
-        error_x=error_bars(rows, "attribution") if "low" in rows else None,
-        marker_color=[tint(value, 1) for value in rows["attribution"]],
+        error_x=error_bars(rows, "contrast"),
+        marker_color=[tint(value, 1) for value in rows["contrast"]],
         customdata=rows[[opens]].to_numpy().tolist() if opens else None,
         hovertemplate="%{y}: %{x:+.3f}<extra></extra>",
     )

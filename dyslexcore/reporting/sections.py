@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import plotly.graph_objects as go
 
+from dyslexcore.attribution import ranking
 from dyslexcore.attribution import words as attributions
-from dyslexcore.attribution.baselines import baseline_name
+from dyslexcore.attribution.baselines import BASELINES, DEFAULT, PEERS, shown_baseline, stored_as
+from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
@@ -21,6 +23,7 @@ from dyslexcore.statistics.ladder import ladder
 from dyslexcore.statistics.metrics import by_repeat, fold_curves
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows import comparing, runner
+from dyslexcore.workflows.ranking import contrast_name, ranked
 
 SHOWN_RANKS, PREVALENCE = 15, 0.05
 
@@ -179,10 +182,11 @@ def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:
 def _attributions(run: Run, worst: str) -> Iterator[Block]:
     folder = RunFolder(run.name)
     yield Block("Attributions", "h3")
-    if not folder.has_table("attributions"):
+    stored = stored_as("attributions", shown_baseline(info_of(run.settings).explains))
+    if not folder.has_table(stored):
         yield Block("This run has none stored.")
         return
-    table = folder.table("attributions")
+    table = folder.table(stored)
     if "feature" in table:
         yield Block(
             "SHAP values, one point a subject; + is towards dyslexia.",
@@ -190,19 +194,8 @@ def _attributions(run: Run, worst: str) -> Iterator[Block]:
             figure=shap_plots.summary(table),
         )
         return
-    readers = table if run.settings.target else table[table["label"] == 1]
-    ranked = attributions.rank_words(readers if len(readers) else table)
-    top = ranked[ranked["subjects"] >= min(3, ranked["subjects"].max())].head(SHOWN_RANKS)
-    who = (
-        "raise the prediction most"
-        if run.settings.target
-        else "point most to dyslexia in its readers"
-    )
-    yield Block(
-        f"The words that {who}, with 95% intervals. Baseline: {baseline_name(table)}.",
-        rows=top,
-        figure=word_plots.ranked_bars(top, word_plots.with_glosses(top)),
-    )
+    yield Block(f"Each word is compared with {BASELINES[PEERS]}.")
+    yield from _ranking(run, table)
     own = table[table["subject"] == worst]
     strongest = attributions.sentence_totals(own).sort_values("attribution", key=abs).iloc[-1]
     own = own[(own["sentence"] == strongest["sentence"]) & (own["reading"] == strongest["reading"])]
@@ -210,13 +203,38 @@ def _attributions(run: Run, worst: str) -> Iterator[Block]:
         f"The strongest sentence of {worst}, the subject with the largest error. Orange and + "
         f"raise the score."
     )
-    own = attributions.with_gaze(own, runner.dataset_of(run.settings))
-    yield Block(word_plots.coloured_text(own, word_plots.colour_limit(table)), "html")
-    if folder.has_table("checks"):
-        yield Block(
-            "Can these attributions be trusted?", rows=folder.table("checks").drop(columns="value")
-        )
-    else:
-        yield Block(
-            "These attributions have not been checked. 'dyslexcore check' does that.", "warning"
-        )
+    dataset = runner.dataset_of(run.settings)
+    own, longest = with_reasons(own, dataset, run.settings.adjust), word_plots.time_limit(dataset)
+    limit = word_plots.colour_limit(table)
+    yield Block(word_plots.coloured_text(own, limit, longest=longest), "html")
+    for baseline in (PEERS, DEFAULT):
+        if folder.has_table(checks := stored_as("checks", baseline)):
+            yield Block(
+                f"Can attributions against {BASELINES[baseline]} be trusted?",
+                rows=folder.table(checks).drop(columns="value"),
+            )
+            return
+    yield Block(
+        "These attributions have not been checked. 'dyslexcore check --baseline peers' does that.",
+        "warning",
+    )
+
+
+def _ranking(run: Run, table: pd.DataFrame) -> Iterator[Block]:
+    if (words := ranked(run, table, "word")).empty:
+        yield Block("Too few subjects of each group read the same words to rank them.")
+        return
+    top, title = words.head(SHOWN_RANKS), f"Contrast: {contrast_name(run)}"
+    is_steady, said = ranking.verdict(words, "word")
+    yield Block(said, "p" if is_steady else "warning")
+    yield Block(
+        "The words that tell the groups apart most, with 95% intervals.",
+        rows=top,
+        figure=word_plots.contrast_bars(top, word_plots.with_glosses(top), title),
+    )
+    kinds = ranked(run, table, "kind")
+    yield Block(
+        ranking.kinds_verdict(kinds),
+        rows=kinds,
+        figure=word_plots.contrast_bars(kinds, kinds["kind"], title),
+    )

@@ -22,6 +22,7 @@ from dyslexcore.store.workspace import FORMAT_VERSION, fault_of, home, write_byt
 
 SUFFIX = ".dyslexcore"
 ABOUT = "dyslexcore_model"
+PEERS = "peers"
 
 
 def to_bytes(model: Model) -> bytes:
@@ -33,8 +34,9 @@ def to_bytes(model: Model) -> bytes:
         "members": [member.settings for member in model.members],
     }
     arrays: Arrays = {ABOUT: np.frombuffer(json.dumps(about).encode(), "uint8")}
-    for at, member in enumerate(model.members):
-        arrays |= with_prefix(at, {n: np.ascontiguousarray(a) for n, a in member.weights.items()})
+    parts = [*enumerate(member.weights for member in model.members), (PEERS, model.peers)]
+    for prefix, own in parts:
+        arrays |= with_prefix(prefix, {n: np.ascontiguousarray(a) for n, a in own.items()})
     return save(arrays | {"checksum": _checksum(arrays)})
 
 
@@ -72,7 +74,13 @@ def read(source: Source) -> Model:
         FoldModel(own, under_prefix(at, arrays), settings.target is not None)
         for at, own in enumerate(about["members"])
     ]
-    return Model(name=about["name"], settings=settings, training=about["training"], members=members)
+    return Model(
+        name=about["name"],
+        settings=settings,
+        training=about["training"],
+        members=members,
+        peers=under_prefix(PEERS, arrays),
+    )
 
 
 def keep(file: File) -> str:

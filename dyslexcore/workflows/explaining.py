@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.attribution import held_out, trust
-from dyslexcore.attribution.baselines import BASELINES
+from dyslexcore.attribution.baselines import BASELINES, DEFAULT, PEERS, stored_as
+from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError, require_choice
+from dyslexcore.evaluation.results import Run
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
@@ -16,6 +18,7 @@ from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.own_models import info_of
+from dyslexcore.models.peers import fit_peers, for_peers, with_peers, with_texts
 from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Reporter
@@ -31,29 +34,26 @@ def explain(
 ) -> pd.DataFrame:
     folder = RunFolder(name)
     run = folder.open()
-    require_choice("baseline", baseline, BASELINES)
-    require_attributions(info := info_of(run.settings))
-    if info.explains == "features" and baseline != "controls":
-        raise InputError(
-            "SHAP values always start from the mean training subject. Drop {baseline}.",
-            kind="baseline_not_for_model",
-            baseline=Option("baseline"),
-        )
+    require_attributions(info_of(run.settings), baseline)
     if subject is not None:
         require_choice("subject", subject, list(run.subjects["subject"].unique()))
-    stored = "attributions" if baseline == "controls" else f"attributions-{baseline}"
+    stored = stored_as("attributions", baseline)
     if folder.has_table(stored):
         table = folder.table(stored)
         return (
             table if subject is None else table[table["subject"] == subject].reset_index(drop=True)
         )
     plan = runner.stored_plan(folder)
-    sequences, _ = runner.complete_inputs(plan, folder, report)
+    dataset = runner.dataset_of(run.settings)
+    sequences = with_texts(runner.complete_inputs(plan, folder, report)[0], dataset)
     chosen = held_out.held_out_sequences(run, sequences, subject)
 
     def compute(work: Work | None) -> pd.DataFrame:
-        dataset, models = runner.dataset_of(run.settings), folder.models()
-        return held_out.explain(plan.method, models, dataset, sequences, chosen, work, baseline)
+        folds = [fold for fold in plan.folds() if fold.number in chosen]
+        peers = _peers_by_fold(dataset, sequences, folds, baseline)
+        return held_out.explain(
+            plan.method, folder.models(), dataset, sequences, chosen, work, baseline, peers
+        )
 
     if subject is not None:
         return compute(None)
@@ -62,26 +62,33 @@ def explain(
     return table
 
 
-def check(name: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
+def check(name: str, baseline: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
     folder = RunFolder(name)
-    settings = folder.open().settings
-    if info_of(settings).explains != "words":
-        raise InputError(
-            "Run '{run}' has no word attributions to check.", kind="no_attributions", run=name
-        )
-    if folder.has_table("checks"):
-        return folder.table("checks")
-    words = explain(name, None, "controls", machine, report)
-    plan, models = runner.stored_plan(folder), folder.models()
-    sequences, _ = runner.complete_inputs(plan, folder, report)
+    require_words(run := folder.open())
+    require_choice("baseline", baseline, BASELINES)
+    if folder.has_table(stored := stored_as("checks", baseline)):
+        return folder.table(stored)
+    words, settings = explain(name, None, baseline, machine, report), run.settings
+    plan, models, dataset = runner.stored_plan(folder), folder.models(), runner.dataset_of(settings)
+    sequences = with_texts(runner.complete_inputs(plan, folder, report)[0], dataset)
     folds = [fold for fold in plan.folds() if fold.repeat == 0]
+    peers = _peers_by_fold(dataset, sequences, folds, baseline)
     rng = np.random.default_rng(settings.seed)
     samples = [np.sort(rng.permutation(fold.test)[:SENTENCES_CHECKED]) for fold in folds]
     units = [
         Unit(
-            f"check-{fold.number}",
+            f"{stored}-{fold.number}",
             _check_fold,
-            (plan.method, models[fold.number], fold, chosen, again, settings.seed),
+            (
+                plan.method,
+                models[fold.number],
+                fold,
+                chosen,
+                again,
+                settings.seed,
+                baseline,
+                peers[fold.number],
+            ),
             1 + 9 * again,
         )
         for at, (fold, chosen) in enumerate(zip(folds, samples, strict=True))
@@ -93,22 +100,52 @@ def check(name: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
         deletions = pd.DataFrame({key: joined[key] for key in ("top", "random")})
         deletions["subject"] = sequences.subjects[np.concatenate(samples)]
         agreements = pd.DataFrame({key: joined[f"{key}_agreement"] for key in ("seed", "random")})
-        table = trust.verdicts(runner.dataset_of(settings), words, deletions, agreements)
-        folder.add_table("checks", table)
+        table = trust.verdicts(dataset, words, deletions, agreements)
+        folder.add_table(stored, table)
     return table
 
 
-def require_attributions(info: Info) -> None:
+def require_words(run: Run) -> None:
+    if info_of(run.settings).explains != "words":
+        raise InputError(
+            "Run '{run}' has no word attributions. Train {for_words}.",
+            kind="no_attributions",
+            run=run.name,
+            for_words=_models_that_explain("words"),
+        )
+
+
+def require_attributions(info: Info, baseline: str) -> None:
+    require_choice("baseline", baseline, BASELINES)
     if info.explains is None:
-        offered = {name: built_in(name).info.explains for name in MODELS}
         raise InputError(
             "The model {model} has no attributions. Train {for_words} for words, or {for_features} "
             "for features.",
             kind="no_attributions",
             model=info.name,
-            for_words=" or ".join(name for name in offered if offered[name] == "words"),
-            for_features=" or ".join(name for name in offered if offered[name] == "features"),
+            for_words=_models_that_explain("words"),
+            for_features=_models_that_explain("features"),
         )
+    if info.explains == "features" and baseline != DEFAULT:
+        raise InputError(
+            "SHAP values always start from the mean training subject. Drop {baseline}.",
+            kind="baseline_not_for_model",
+            baseline=Option("baseline"),
+        )
+
+
+def _models_that_explain(what: str) -> str:
+    return " or ".join(name for name in MODELS if built_in(name).info.explains == what)
+
+
+def _peers_by_fold(
+    dataset: Dataset, sequences: Sequences, folds: list[Fold], baseline: str
+) -> dict[int, Arrays]:
+    """Fitted when they are needed, so that runs of any age have them."""
+    if baseline != PEERS:
+        return {fold.number: {} for fold in folds}
+    readings = for_peers(sequences, dataset)
+    return {fold.number: fit_peers(readings, fold.training) for fold in folds}
 
 
 def _check_fold(
@@ -120,6 +157,8 @@ def _check_fold(
     chosen: np.ndarray,
     train_again: bool,
     seed: int,
+    baseline: str,
+    peers: Arrays,
 ) -> Arrays:
     from dyslexcore.attribution.experiments import experiments
 
@@ -127,4 +166,5 @@ def _check_fold(
     if train_again:
         with suppress(InputError):  # another seed may diverge
             twin = method.fit(sequences.knowing(fold.training), fold, model.settings, seed + 1)
-    return experiments(method, model, twin, sequences, chosen, seed + fold.number)
+    sequences = with_peers(sequences, peers, chosen)
+    return experiments(method, model, twin, sequences, chosen, seed + fold.number, baseline)

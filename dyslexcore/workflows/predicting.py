@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.attribution import held_out
+from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.data.dataset import Dataset, fingerprints, id_digest
 from dyslexcore.data.facts import fact_ranges, fact_table
 from dyslexcore.data.schema import GROUP_NAMES, SENTENCE_KEY
@@ -16,6 +17,7 @@ from dyslexcore.importing.files import Source
 from dyslexcore.messages import Option
 from dyslexcore.models.method import Method
 from dyslexcore.models.own_models import info_of, method_of, require_trained_here
+from dyslexcore.models.peers import fit_peers, for_peers, with_texts
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.statistics.intervals import metric_intervals
@@ -60,8 +62,18 @@ def model_of(name: str) -> Model:
     if run.settings.table_digest:
         columns = folder.table("own_table").columns
         training["features"] = list(columns.drop([*SENTENCE_KEY, "fold"], errors="ignore"))
+    peers = {}
+    if info_of(run.settings).explains == "words":
+        readings = for_peers(Sequences.of(dataset, measures), dataset)
+        readings = dataclasses.replace(readings, facts=fact_table(dataset, run.settings.adjust))
+        trained = run.folds.loc[run.folds["role"] != "test", "subject"]
+        peers = fit_peers(readings, np.flatnonzero(readings.keys["subject"].isin(trained)))
     return Model(
-        name=name, settings=run.settings, training=training, members=list(folder.models().values())
+        name=name,
+        settings=run.settings,
+        training=training,
+        members=list(folder.models().values()),
+        peers=peers,
     )
 
 
@@ -110,18 +122,28 @@ def metrics_of(model: Model, predicted: pd.DataFrame) -> pd.DataFrame | None:
 
 
 def explain(
-    model: Model, dataset: Dataset, table: Source | None, subject: str | None, report: Reporter
+    model: Model,
+    dataset: Dataset,
+    table: Source | None,
+    subject: str | None,
+    baseline: str,
+    report: Reporter,
 ) -> pd.DataFrame:
     """The mean of the fold models' attributions, which explains their mean logit."""
-    require_attributions(info_of(model.settings))
+    require_attributions(info_of(model.settings), baseline)
     method, dataset, sequences = _prepared(model, dataset, table, report)
+    sequences, peers = with_texts(sequences, dataset), {0: model.peers if baseline == PEERS else {}}
     subjects = sequences.keys["subject"]
     if subject is not None:
         require_choice("subject", subject, list(subjects.unique()))
     chosen, tables = np.flatnonzero((subjects == subject) | (subject is None)), []
     for at, member in enumerate(model.members):
         report(Progress("Computing attributions", at / len(model.members)))
-        tables.append(held_out.explain(method, {0: member}, dataset, sequences, {0: chosen}))
+        tables.append(
+            held_out.explain(
+                method, {0: member}, dataset, sequences, {0: chosen}, None, baseline, peers
+            )
+        )
     first = tables[0].drop(columns=["label"] * (method.info.explains == "features"))
     numbers = first.select_dtypes("floating").columns
     return first.assign(**pd.concat(table[numbers] for table in tables).groupby(level=0).mean())

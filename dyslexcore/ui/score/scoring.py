@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.attribution.baselines import baseline_name
+from dyslexcore.attribution.baselines import PEERS, baseline_name, shown_baseline
+from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Model
@@ -21,7 +22,7 @@ from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.shared import job_views, loading, selection, shell, widgets
 from dyslexcore.ui.subjects.error_views import open_subject
 from dyslexcore.ui.words import word_views
-from dyslexcore.workflows import predicting
+from dyslexcore.workflows import planning, predicting
 from dyslexcore.workflows.score_warnings import dataset_warnings, subject_warnings
 
 MOST_DRAWN = 80
@@ -144,12 +145,14 @@ def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFram
     )
     if own := " ".join(subject_warnings(model, subject, scored.loc[subject])):
         st.warning(widgets.plain(own))
-    if not info_of(model.settings).explains:
+    if not (explains := info_of(model.settings).explains):
         return
     with st.spinner("Computing attributions"):
         words = loading.cached(
             ("new words", *key, subject),
-            lambda: api.explain_prediction(model, dataset, subject=subject),
+            lambda: api.explain_prediction(
+                model, dataset, subject=subject, baseline=shown_baseline(explains)
+            ),
         )
     if "feature" in words:
         widgets.chart(
@@ -159,13 +162,19 @@ def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFram
             "The fold models' mean SHAP values; + is towards dyslexia.",
         )
         return
-    limit = attributions.colour_limit(words)
+    limit, seen = attributions.colour_limit(words), planning.as_seen(dataset, model.settings)
     with st.container(height=420 if len(words) > 200 else "content"):
-        st.html(attributions.running_text(words, limit))
+        st.html(attributions.running_text(with_reasons(words, seen, model.settings.adjust), limit))
     st.caption(
-        f"{word_views.colour_key(model.settings.target, limit)} The fold models' mean integrated "
-        f"gradients, against {baseline_name(words)}."
+        f"{word_views.colour_key(model.settings.target, limit)} Compared with "
+        f"{baseline_name(words, PEERS)}. {word_views.HOVER}",
+        help="The fold models' mean integrated gradients.",
     )
+    if "peer_time" in words and (unknown := words["peer_time"].isna().mean()):
+        st.caption(
+            f"The model has no record of how controls read {unknown:.0%} of these words, so it "
+            "compares those with controls' reading in general."
+        )
     if not sentence_totals(words)["converged"].all():
         st.warning("Some sentences' attributions did not converge, so read them with care.")
     widgets.download(words, "new_attributions")

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dyslexcore import api
+from dyslexcore.attribution.baselines import PEERS, stored_as
 from dyslexcore.attribution.words import group_average
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.results import Run
@@ -20,11 +21,11 @@ def side_by_side(run: Run) -> None:
     left, right = st.columns([2, 3])
     with left:
         subject = word_views.choose_subject(run)
-    read, dataset = loading.subject_attributions(run, subject), loading.dataset_of(run)
+    read = loading.subject_attributions(run, subject)
     with right:
         words = word_views.choose_sentence(run, subject, read)
     sentence, limit = words["sentence"].iloc[0], word_views.colour_limit(run, read)
-    word_views.coloured(words, dataset, limit)
+    word_views.coloured(run, words, limit)
 
     outcomes = loading.from_run(run, subject_outcomes).sort_values("score").set_index("subject")
     readers = set(run.predictions.loc[run.predictions["sentence"] == sentence, "subject"])
@@ -43,10 +44,9 @@ def side_by_side(run: Run) -> None:
         name, other = options[
             st.selectbox("Beside another subject or model", list(options), first_subject, width=520)
         ]
-        theirs = loading.subject_attributions(loading.run(name), other)
-        word_views.coloured(
-            word_views.choose_reading(theirs[theirs["sentence"] == sentence], False), dataset, limit
-        )
+        theirs = loading.subject_attributions(beside := loading.run(name), other)
+        theirs = word_views.choose_reading(theirs[theirs["sentence"] == sentence], False)
+        word_views.coloured(beside, theirs, limit)
     if (whole := loading.attributions(run)) is not None:
         for label, rows in whole[whole["sentence"] == sentence].groupby("label"):
             st.markdown(
@@ -58,14 +58,16 @@ def side_by_side(run: Run) -> None:
 
 
 def trust(run: Run) -> None:
-    if not RunFolder(run.name).has_table("checks"):
+    if not RunFolder(run.name).has_table(stored_as("checks", PEERS)):
         st.markdown(
             "Five checks: completeness, deleting words, another seed, random weights, and length "
             "and time alone."
         )
-        job_views.offer("Check the attributions", f"Checking {run.name}", "check", run=run.name)
+        job_views.offer(
+            "Check the attributions", f"Checking {run.name}", "check", run=run.name, baseline=PEERS
+        )
         return
-    checks = api.check_attributions(run)
+    checks = api.check_attributions(run, baseline=PEERS)
     for row in checks.itertuples():
         show, icon = (st.success, "check") if row.passed else (st.warning, "warning")
         show(f"**{row.verdict}** {row.evidence}", icon=f":material/{icon}:")
@@ -80,9 +82,7 @@ def shap_values(run: Run) -> None:
         widgets.chart(shap_plots.waterfall(own), own, "waterfall", aid)
     with right:
         if (whole := loading.attributions(run)) is None:
-            job_views.offer(
-                "Compute them for every subject", f"Explaining {run.name}", "explain", run=run.name
-            )
+            word_views.offer_attributions(run, "Compute them for every subject")
         else:
             widgets.chart(
                 shap_plots.summary(whole),

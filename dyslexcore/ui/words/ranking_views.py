@@ -1,56 +1,66 @@
-"""The Words page's views of a whole dataset: rankings, and kinds of words."""
+"""The Words page's view of a whole dataset: what tells the groups apart."""
 
 import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.attribution import relations
-from dyslexcore.attribution import words as tables
+from dyslexcore.attribution import ranking, relations
 from dyslexcore.data.languages import isolated
-from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.data.schema import TEXT_KEY
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
-from dyslexcore.plots.relation_plots import PROPERTY_TITLES, attribution_by
-from dyslexcore.ui.shared import job_views, loading, selection, widgets
+from dyslexcore.plots.relation_plots import PROPERTY_TITLES, contrast_by
+from dyslexcore.ui.shared import loading, selection, widgets
+from dyslexcore.ui.words import word_views
+from dyslexcore.workflows.ranking import contrast_name
 from dyslexcore.workflows.word_properties import word_properties
 
 SHOWN_RANKS = 15
 
 
 def rankings(run: Run) -> None:
-    if _lacks_attributions(run):
+    if loading.attributions(run) is None:
+        word_views.offer_attributions(run, "Compute attributions for every subject")
         return
-    ends = ["higher", "lower"] if run.settings.target else ["dyslexia", "control"]
-    with st.container(horizontal=True, gap="large"):
-        kind = st.radio("Rank", ["words", "sentences"], horizontal=True)
-        group = _choose_readers(run)
-        towards = st.radio("Pushing towards", ends, horizontal=True)
-        fewest = st.number_input("Read by at least", 1, 1000, 3, width=160)
-    words, sentences = (
-        ranked[ranked["subjects"] >= fewest].iloc[:: 1 if towards == ends[0] else -1]
-        for ranked in loading.from_run(run, _ranked, group)
-    )
-    if words.empty:
-        st.info("No word was read by that many subjects of this group. Lower the number.")
+    headline, (left, right) = st.container(), st.columns([3, 2], gap="large")
+    title = f"Contrast: {contrast_name(run)}"
+    with right:
+        kinds = loading.from_run(run, _ranked, "kind")
+        figure = plots.contrast_bars(kinds, kinds["kind"], title)
+        widgets.chart(figure, kinds, "contrast_by_kind_of_word", ranking.kinds_verdict(kinds))
+        with st.container(horizontal=True, gap="large"):
+            level = st.radio("Rank", ["word", "sentence"], format_func="{}s".format)
+            weakest = st.radio("Show the", ["strongest", "weakest"]) == "weakest"
+            least = ranking.FEWEST_READERS
+            fewest = st.number_input("Readers in each group, at least", least, 1000, width=200)
+    ranked = loading.from_run(run, _ranked, level)
+    is_steady, said = ranking.verdict(ranked, level)
+    (headline.success if is_steady else headline.warning)(said)
+    with left:
+        _strongest(run, ranked.iloc[:: -1 if weakest else 1], level, fewest, title)
+    more = st.expander("More on kinds of words", key="more_kinds", on_change="rerun")
+    if more.open:
+        with more:
+            _by_properties(loading.from_run(run, _with_properties))
+
+
+def _strongest(run: Run, ranked: pd.DataFrame, level: str, fewest: int, title: str) -> None:
+    top = ranked[ranked[["upper_readers", "lower_readers"]].min(axis=1) >= fewest].head(SHOWN_RANKS)
+    if top.empty:
+        st.info(f"No {level} was read by that many subjects of each group. Lower the number.")
         return
-    ranked = words if kind == "words" else sentences
-    top = ranked.head(SHOWN_RANKS)
-    names = plots.with_glosses(top) if kind == "words" else top["text"].map(isolated)
-    figure = plots.ranked_bars(
-        top, "n=" + top["subjects"].astype("str") + " · " + names, "sentence"
+    names = plots.with_glosses(top) if level == "word" else top["text"].map(isolated)
+    aid = (
+        f"How much more a {level} raises the score in one group than in the other, whatever the "
+        "sentence's length, with a 95% interval over the held-out readers. Click a bar to open it."
     )
-    aid = "Mean over the held-out readers (n), with a 95% interval. Click a bar to open it."
-    if kind == "words":
-        aid += " A sentence's words share its output, so those of short sentences stand out."
-    if clicked := widgets.chart(figure, ranked, kind, aid, clickable=True):
+    figure = plots.contrast_bars(top, names, title, "sentence")
+    if clicked := widgets.chart(figure, ranked, f"contrast_by_{level}", aid, clickable=True):
         _open_sentence(run, clicked)
 
 
-def kinds_of_words(run: Run) -> None:
-    if _lacks_attributions(run):
-        return
-    means = loading.from_run(run, _word_means, _choose_readers(run))
-    known = [name for name in relations.PROPERTIES if name in means]
+def _by_properties(words: pd.DataFrame) -> None:
+    known = [name for name in relations.PROPERTIES if name in words]
     if lacking := [
         PROPERTY_TITLES[name].split(" (")[0] for name in PROPERTY_TITLES if name not in known
     ]:
@@ -61,52 +71,27 @@ def kinds_of_words(run: Run) -> None:
     if not known:
         return
     widgets.table(
-        relations.correlations(means),
+        relations.correlations(words),
         "correlations",
-        "Spearman's correlation, over the text's words, with their mean attribution. These "
-        "properties go together, so none is shown to be the cause. The CSV has every word.",
-        data=means,
+        "Spearman's correlation, over the text's words, with their contrast. These properties go "
+        "together, so none is shown to be the cause. The CSV has every word.",
+        data=words,
     )
     columns = st.columns(2, gap="large")
     for at, name in enumerate(known):
         with columns[at % 2]:
-            groups = relations.by_property(means, name)
-            aid = "Mean ± 1 SE over words; + raises the score."
-            widgets.chart(attribution_by(groups, name), groups, f"by_{name}", aid)
+            groups = relations.by_property(words, name)
+            widgets.chart(
+                contrast_by(groups, name), groups, f"by_{name}", "Mean ± 1 SE over words."
+            )
 
 
-def _lacks_attributions(run: Run) -> bool:
-    if lacking := loading.attributions(run) is None:
-        job_views.offer(
-            "Compute attributions for every subject",
-            f"Explaining {run.name}",
-            "explain",
-            run=run.name,
-        )
-    return lacking
+def _ranked(run: Run, level: str) -> pd.DataFrame:
+    return api.rank(run, level=level)
 
 
-def _choose_readers(run: Run) -> str:
-    groups = [GROUP_NAMES[label] for label in (1, 0) if run.subjects["label"].eq(label).any()]
-    return st.radio(
-        "Readers", [*groups, "all"], len(groups) if run.settings.target else 0, horizontal=True
-    )
-
-
-def _of_readers(run: Run, group: str) -> pd.DataFrame:
-    words = loading.from_run(run, api.explain)
-    return words if group == "all" else words[words["label"].map(GROUP_NAMES) == group]
-
-
-def _word_means(run: Run, group: str) -> pd.DataFrame:
-    return relations.word_means(_of_readers(run, group), word_properties(run))
-
-
-def _ranked(run: Run, group: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    words = _of_readers(run, group)
-    sentences = tables.rank_sentences(words)
-    texts = loading.from_dataset(loading.dataset_of(run), tables.sentence_texts)
-    return tables.rank_words(words), sentences.assign(text=sentences["sentence"].map(texts))
+def _with_properties(run: Run) -> pd.DataFrame:
+    return loading.from_run(run, _ranked, "word").merge(word_properties(run), on=TEXT_KEY)
 
 
 def _open_sentence(run: Run, clicked: str) -> None:

@@ -5,13 +5,21 @@ import streamlit as st
 from scipy.special import expit
 
 from dyslexcore.attribution import words as tables
-from dyslexcore.attribution.baselines import BASELINES, baseline_name
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.attribution.baselines import PEERS, baseline_name
+from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.data.languages import isolated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
 from dyslexcore.statistics.subject_errors import subject_outcomes
-from dyslexcore.ui.shared import loading, selection, widgets
+from dyslexcore.ui.shared import job_views, loading, selection, widgets
+
+COMPARISONS = {
+    PEERS: "Controls on the same word",
+    "controls": "Controls on an average word",
+    "everyone": "All readers on an average word",
+    "skipped": "Skipping the word",
+}
+HOVER = "Hover over a word to see why."
 
 
 def choose_subject(run: Run) -> str:
@@ -72,49 +80,48 @@ def colour_key(target: str | None, limit: float) -> str:
             f"colour is ±{limit}, in its own unit."
         )
     return (
-        f"Orange and + push towards dyslexia, blue and − towards control; full colour is "
-        f"±{limit} logits."
+        f"Orange and + push towards dyslexia, blue and − towards control; full colour is ±{limit}."
     )
 
 
-def coloured(
-    words: pd.DataFrame, dataset: Dataset, limit: float, column: str = "attribution"
-) -> None:
-    st.html(plots.coloured_text(tables.with_gaze(words, dataset), limit, column))
+def offer_attributions(run: Run, label: str) -> None:
+    baseline = loading.baseline_of(run)
+    job_views.offer(label, f"Explaining {run.name}", "explain", run=run.name, baseline=baseline)
+
+
+def explained(run: Run, words: pd.DataFrame) -> pd.DataFrame:
+    return with_reasons(words, loading.dataset_of(run), run.settings.adjust)
+
+
+def coloured(run: Run, words: pd.DataFrame, limit: float) -> None:
+    longest = loading.from_dataset(loading.dataset_of(run), plots.time_limit)
+    st.html(plots.coloured_text(explained(run, words), limit, longest=longest))
 
 
 def one_sentence(run: Run) -> None:
-    columns = st.columns([3, 4, 2])
+    columns = st.columns([3, 4, 1.3], vertical_alignment="bottom")
     with columns[0]:
         subject = choose_subject(run)
-    baseline = columns[2].selectbox(
-        "Baseline", list(BASELINES), help="What the reading is compared with."
-    )
-    read = loading.subject_attributions(run, subject, baseline)
+    with columns[2].popover("Colours", width="stretch"):
+        baseline = st.radio("Compare with", list(COMPARISONS), format_func=COMPARISONS.__getitem__)
+        read = loading.subject_attributions(run, subject, baseline)
+        own_terms = "contribution" in read and st.toggle("The model's own terms instead")
     with columns[1]:
         words = choose_sentence(run, subject, read)
-    limit, total = colour_limit(run, read), tables.sentence_totals(words).iloc[0]
-    coloured(words, loading.dataset_of(run), limit)
-    st.caption(
-        f"{colour_key(run.settings.target, limit)} The grey bar is reading time, full at one "
-        f"second. Integrated "
-        f"gradients of the fold model that never saw this subject. **Baseline:** "
-        f"{baseline_name(words, baseline)}. The words "
-        f"sum to {total['attribution']:+.2f}, from the baseline's {total['baseline_logit']:+.2f} "
-        f"to this sentence's {total['logit']:+.2f} (completeness error "
-        f"{total['completeness_error']:+.4f})."
-    )
-    if not total["converged"]:
-        st.warning("This sentence's attributions did not converge, so read them with care.")
-    if "contribution" in words:
-        st.markdown("**The model's own terms**")
+    limit = colour_limit(run, read) if baseline == PEERS else plots.colour_limit(read)
+    total = tables.sentence_totals(words).iloc[0]
+    if own_terms:
         st.html(plots.coloured_text(words, limit, "contribution"))
         st.caption(
-            f"These sum to {total['logit']:+.2f} exactly, with no baseline. A word's term also "
-            "depends on its neighbours; the attributions above give that part back to them."
+            f"{colour_key(run.settings.target, limit)} These sum to {total['logit']:+.2f} exactly, "
+            "compared with nothing. A word's term also depends on its neighbours."
         )
-    _what_if(run, words)
-    if tables.SHARES[0] in words:
+    else:
+        _compared(run, explained(run, words), total, baseline, limit)
+    if not total["converged"]:
+        st.warning("This sentence's attributions did not converge, so read them with care.")
+    _what_if(run, words, baseline)
+    if tables.SHARES[0] in words and baseline != PEERS:
         st.markdown("**From the gaze, or from the text?**")
         aid = "Each word's two shares sum to its attribution above."
         widgets.chart(plots.shares(words), words, "gaze_and_text", aid)
@@ -137,19 +144,42 @@ def whole_reading(run: Run) -> None:
         words = words.loc[totals.sort_values(ascending=False, kind="stable").index]
     st.caption(
         f"{colour_key(run.settings.target, limit)} Clearly positive words are underlined. Each "
-        f"line starts with its sum."
+        f"line starts with its sum. {HOVER}"
     )
     with st.container(height=560):
-        st.html(plots.running_text(words, limit))
+        st.html(plots.running_text(explained(run, words), limit))
     widgets.download(words, "whole_reading")
 
 
-def _what_if(run: Run, words: pd.DataFrame) -> None:
+def _compared(run: Run, words: pd.DataFrame, total: pd.Series, baseline: str, limit: float) -> None:
+    strongest = words.iloc[words["attribution"].abs().argmax()]
+    st.markdown(
+        f"**{widgets.plain(isolated(strongest['word']))}** "
+        f"{'raises' if strongest['attribution'] > 0 else 'lowers'} the score most: "
+        f"{widgets.plain(strongest['why'])}."
+    )
+    longest = loading.from_dataset(loading.dataset_of(run), plots.time_limit)
+    st.html(plots.coloured_text(words, limit, longest=longest))
+    bar = f" The bar is reading time, full at {longest:,.0f} ms" + (
+        "; its mark is the controls' time." if "peer_time" in words else "."
+    )
+    st.caption(
+        f"{colour_key(run.settings.target, limit)} Compared with {baseline_name(words, baseline)}."
+        f"{bar if 'time' in words else ''} {HOVER}",
+        help="Integrated gradients of the fold model that never saw this subject, in logits unless "
+        f"it predicts a number. The words sum to {total['attribution']:+.2f}, from the baseline's "
+        f"{total['baseline_logit']:+.2f} to this sentence's {total['logit']:+.2f} (completeness "
+        f"error {total['completeness_error']:+.4f}).",
+    )
+
+
+def _what_if(run: Run, words: pd.DataFrame, baseline: str) -> None:
+    done = {"everyone": "read as all readers do", "skipped": "skipped"}
     names, after = list(plots.with_glosses(words)), words["logit_if_typical"].to_numpy()
     before = words["logit"].iloc[0]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         at = st.selectbox(
-            "What if this word had been read as controls do?",
+            f"What if this word had been {done.get(baseline, 'read as controls do')}?",
             range(len(words)),
             int(abs(after - before).argmax()),
             format_func=lambda at: f"{at + 1}. {names[at]}",
