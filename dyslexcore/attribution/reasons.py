@@ -9,6 +9,8 @@ from dyslexcore.attribution.words import measure_parts, with_gaze
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import MEASURES
 
+PARTS = {"skipped": "that it was not skipped"} | {name: m.meaning for name, m in MEASURES.items()}
+
 
 def with_reasons(words: pd.DataFrame, dataset: Dataset, adjust: Sequence[str]) -> pd.DataFrame:
     """Add the gaze on each word, and `why`. `adjust` names the facts that its peers share."""
@@ -45,6 +47,5 @@ def _why(word: dict, peers: str, part: str | None) -> str:
         else:
             said.append(f"{peers} take {usual:,.0f} ms" if usual else "most controls skip it")
     if part and not word["skipped"]:
-        names = {"skipped": "that it was not skipped"} | {n: m.meaning for n, m in MEASURES.items()}
-        said.append(f"what counted most: {names.get(part, part.replace('_', ' '))}")
+        said.append(f"what counted most: {PARTS.get(part) or f'‘{part}’'}")
     return "; ".join(said)
