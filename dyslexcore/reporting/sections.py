@@ -215,7 +215,7 @@ def _attributions(run: Run, worst: str) -> Iterator[Block]:
             )
             return
     yield Block(
-        "These attributions have not been checked. 'dyslexcore check --baseline peers' does that.",
+        "These attributions have not been checked. 'dyslexcore check' does that.",
         "warning",
     )
 
