@@ -65,9 +65,9 @@ def main() -> None:
     options = parser.parse_args()
     with scratch_workspace(options.workspace):
         dyslexcore.load_corpus("copco", folder=options.folder)
-        for model in ("speed", "svm", "cnn", "additive"):
+        for model in ("speed", "svm", "cnn", "norms"):
             run = dyslexcore.evaluate("copco", model=model)
-        dyslexcore.explain(run)
+        dyslexcore.explain(run, baseline="peers")
         (home() / "launched").touch()  # or the demo would train meanwhile
         with dashboard(home()) as (address, _), browser_page() as page:
             page.goto(f"{address}/?dataset=copco&run={run.name}")

@@ -4,7 +4,8 @@
 and under `expected/` what that release gave for them. `format-2.tar.xz` has the same for a dataset
 with its account and the strict first pass, and a saved mapping; `format-3.tar.xz` for notes as
 records, and for runs on an estimator, own features and scores from elsewhere; `format-4.tar.xz`
-for ids, histories, a long name, a withdrawal and the run of a deleted dataset.
+for ids, histories, a long name, a withdrawal and the run of a deleted dataset; `format-5.tar.xz` for
+adjusted runs, and model files with facts and peers.
 """
 
 import hashlib
@@ -144,3 +145,13 @@ def test_format_4_opens_whole(empty_home):
     assert orphan.dataset_id != study.id and len(runner.dataset_of(orphan).subjects) == 6
     for model in ("speed", stored / "speed.dyslexcore"):
         assert_as_expected(dyslexcore.predict(model, "study"), stored, "scores")
+
+
+@pytest.mark.parametrize("name", ["norms", "facts", "speed"])
+def test_format_5_opens_whole(empty_home, name):
+    stored = unpacked("format-5", empty_home)
+    assert dyslexcore.load_run(name).settings.adjust == ("grade",)
+    for model in (name, stored / f"{name}.dyslexcore"):
+        assert_as_expected(dyslexcore.predict(model, "new"), stored, name)
+    words = dyslexcore.explain_prediction(stored / "norms.dyslexcore", "new", baseline="peers")
+    assert_as_expected(words, stored, "words")

@@ -1,6 +1,6 @@
 """A run in prose, to paste into a paper."""
 
-from dyslexcore.attribution.baselines import BASELINES
+from dyslexcore.attribution.baselines import BASELINES, PEERS
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.method import Info
 from dyslexcore.models.own_models import info_of
@@ -62,7 +62,7 @@ def methods_paragraph(run: Run) -> str:
         + ("" if own.target else ", cut at 0.5 where a threshold is needed")
         + f", with 95% intervals from {RESAMPLES:,} bootstrap resamples of subjects.",
         f"Words were attributed by integrated gradients of the model that held the subject out, "
-        f"against {BASELINES['controls']}."
+        f"against {BASELINES[PEERS]}."
         if info.explains == "words"
         else "",
     ]

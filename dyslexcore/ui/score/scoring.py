@@ -13,7 +13,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Model
 from dyslexcore.jobs import scores as job_scores
 from dyslexcore.models.own_models import info_of
-from dyslexcore.models.registry import DEFAULT
+from dyslexcore.models.registry import RECOMMENDED
 from dyslexcore.plots import attributions, shap_plots
 from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
@@ -52,7 +52,7 @@ def choose_model(dataset: Dataset) -> tuple[Model, tuple] | None:
     """The model, with a key for caching. Runs on other data, real for real, come first."""
     runs = api.list_runs().query("status == 'complete'")[::-1]
     runs = runs.loc[[info_of(RunFolder(name).settings()).learns for name in runs["name"]]]
-    runs = runs.sort_values("model", key=lambda model: model != DEFAULT, kind="stable")
+    runs = runs.sort_values("model", key=lambda model: model != RECOMMENDED, kind="stable")
     runs = runs.sort_values("dataset", key=lambda name: name == dataset.name, kind="stable")
     runs = runs.sort_values("simulated", key=lambda own: own != dataset.simulated, kind="stable")
     options = [
