@@ -4,8 +4,8 @@
 and under `expected/` what that release gave for them. `format-2.tar.xz` has the same for a dataset
 with its account and the strict first pass, and a saved mapping; `format-3.tar.xz` for notes as
 records, and for runs on an estimator, own features and scores from elsewhere; `format-4.tar.xz`
-for ids, histories, a long name, a withdrawal and the run of a deleted dataset; `format-5.tar.xz` for
-adjusted runs, and model files with facts and peers.
+for ids, histories, a long name, a withdrawal and the run of a deleted dataset; `format-5.tar.xz`
+for adjusted runs, and model files with facts and peers.
 """
 
 import hashlib
