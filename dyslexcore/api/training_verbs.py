@@ -42,6 +42,9 @@ def evaluate(
     without: str | Sequence[str] = (),
     pretrain: str | None = None,
     adjust: str | Sequence[str] | None = None,
+    hold_out: str | None = None,
+    sensitivity: float | None = None,
+    specificity: float | None = None,
     jobs: int | None = None,
     device: str = "cpu",
     scheduler: str | None = None,
@@ -79,6 +82,9 @@ def evaluate(
         without: Linguistic features to leave out.
         pretrain: A dataset of other subjects, on which a network first learns to read.
         adjust: Facts such as grade or age. Gaze is judged against training controls who share them.
+        hold_out: A fact such as school. Each of its values is tested in turn, in place of `folds`.
+        sensitivity: The share of dyslexia to find. It sets the threshold within each training set.
+        specificity: Or the share of controls to clear. Without either, the threshold is 0.5.
         jobs: How many processes. By default one a core, up to 8.
         device: `cpu` or `cuda`, for the networks.
         scheduler: The address of a Dask cluster.

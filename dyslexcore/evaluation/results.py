@@ -114,6 +114,11 @@ class Model:
     members: list[FoldModel]
     peers: Arrays = field(default_factory=dict)
 
+    @property
+    def threshold(self) -> float:
+        """The score from which a subject is flagged: the mean of the fold models'."""
+        return sum(member.threshold for member in self.members) / len(self.members)
+
     def __repr__(self) -> str:
         own = self.settings
         return (

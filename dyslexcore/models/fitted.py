@@ -8,6 +8,8 @@ import numpy as np
 from dyslexcore.execution.arrays import Arrays
 
 Settings = dict[str, Any]
+THRESHOLD = 0.5
+THRESHOLDS = "thresholds"  # among the weights, if they were chosen: for sentences and for subjects
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,11 @@ class FoldModel:
     settings: Settings
     weights: Arrays = field(repr=False)
     regression: bool = False
+
+    @property
+    def threshold(self) -> float:
+        """The score from which a subject is flagged."""
+        return float(self.weights[THRESHOLDS][1]) if THRESHOLDS in self.weights else THRESHOLD
 
     def score_of(self, output: np.ndarray) -> np.ndarray:
         """A classifier puts out a logit, and a regression the number itself."""

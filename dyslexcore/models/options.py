@@ -40,6 +40,9 @@ class RunOptions:
     without: str | Sequence[str] = ()
     pretrain: str | None = None
     adjust: str | Sequence[str] | None = None
+    hold_out: str | None = None
+    sensitivity: float | None = None
+    specificity: float | None = None
 
     def __post_init__(self) -> None:
         require_choice("search", self.search, SEARCHES)
@@ -101,6 +104,9 @@ class RunSettings:
     own_model: dict[str, Any] | None = None
     table_digest: str | None = None
     adjust: tuple[str, ...] = ()
+    hold_out: str | None = None
+    sensitivity: float | None = None
+    specificity: float | None = None
     dataset_id: str = field(default="", compare=False)
     pretrain_id: str | None = field(default=None, compare=False)
 

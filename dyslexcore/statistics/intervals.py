@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Option
-from dyslexcore.statistics.metrics import THRESHOLD
+from dyslexcore.statistics.metrics import is_flagged
 
 RESAMPLES = 2000
 SHARES = ("auc", "accuracy", "recall", "precision", "f1")
@@ -105,7 +105,7 @@ def _totals(rows: pd.DataFrame, weights: pd.DataFrame, **columns: object) -> pd.
 
 
 def _classification(rows: pd.DataFrame, weights: pd.DataFrame) -> dict[str, pd.Series]:
-    true, flagged = rows["label"] == 1, rows["score"] >= THRESHOLD
+    true, flagged = rows["label"] == 1, is_flagged(rows)
     n = _totals(
         rows,
         weights,

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score, roc_curve
 
-THRESHOLD = 0.5
+from dyslexcore.models.fitted import THRESHOLD
+
 METRICS = {
     "auc": "AUC",
     "accuracy": "Accuracy",
@@ -21,11 +22,16 @@ REGRESSION_METRICS = {
 ROC_GRID = np.linspace(0, 1, 201)
 
 
+def is_flagged(scores: pd.DataFrame) -> pd.Series:
+    """By the table's own column, which follows its model's threshold."""
+    return scores["flagged"].astype(bool) if "flagged" in scores else scores["score"] >= THRESHOLD
+
+
 def measure(scores: pd.DataFrame) -> dict[str, float]:
     """Precision is 0 if nobody is flagged. What a missing group leaves undefined is NaN."""
     if "target" in scores:
         return _measure_regression(scores["target"], scores["score"])
-    labels, flagged = scores["label"].to_numpy(int), scores["score"].to_numpy() >= THRESHOLD
+    labels, flagged = scores["label"].to_numpy(int), is_flagged(scores).to_numpy()
     precision, recall, f1, _ = precision_recall_fscore_support(
         labels, flagged, average="binary", zero_division=0
     )

@@ -95,6 +95,8 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
         pretrain_id=source.id if source else None,
         pretrain_digest=source.digest if source else None,
         adjust=_facts_to_adjust(dataset, info, options),
+        sensitivity=options.sensitivity,
+        specificity=options.specificity,
         own_model=describe(method),
         table_digest=None if table is None else table_digest(table),
     )

@@ -109,6 +109,9 @@ def predict(model: Model, dataset: Dataset, own: Source | None, report: Reporter
         " ".join([*subject_warnings(model, row["subject"], row), *general])
         for _, row in table.iterrows()
     ]
+    if not model.settings.target:
+        flagged = table["score"] >= model.threshold
+        table["flagged"] = flagged.astype("boolean").mask(table["score"].isna())
     return table
 
 

@@ -58,6 +58,8 @@ def _described(settings: RunSettings) -> str:
         (f"{settings.candidates}", settings.candidates not in (None, info.candidates)),
         ("splits", settings.splits_digest is not None),
         (f"{settings.folds}folds", settings.splits_digest is None and settings.folds != 10),
+        (f"sens{100 * (settings.sensitivity or 0):g}", bool(settings.sensitivity)),
+        (f"spec{100 * (settings.specificity or 0):g}", bool(settings.specificity)),
         (f"seed{settings.seed}", settings.seed != 0),
     ]
     return "-".join(part for part, shown in parts if shown)
