@@ -12,10 +12,8 @@ from dyslexcore.api.accepted_forms import source_of
 from dyslexcore.cli import main
 from dyslexcore.data.facts import suggested
 from dyslexcore.evaluation.cross_validation import cross_validate
-from dyslexcore.execution.work import Work
-from dyslexcore.progress import silently
+from dyslexcore.execution.in_process import work_here
 from dyslexcore.statistics.ladder import gains, ladder
-from dyslexcore.statistics.permutation import _Here
 from dyslexcore.workflows.comparing import rival_runs
 from tests.graded_study import graded_words, masked_by_grade, store_graded
 from tests.support import plan_of
@@ -31,7 +29,7 @@ def graded(shared_home):
 def auc_of(dataset, **options):
     plan = plan_of(dataset, folds=4, **options)
     inputs = dataclasses.replace(plan.sequences, table=plan.own_table())
-    work = Work(_Here(inputs), _Here(inputs), silently, None)
+    work = work_here(inputs)
     scores = cross_validate(plan.method, plan.settings, inputs, plan.folds(), work).subjects
     return roc_auc_score(scores["label"], scores["score"])
 

@@ -1,5 +1,7 @@
 """Statistics against scikit-learn and SciPy, and against simulations with a known truth."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,10 +10,17 @@ from scipy.special import expit
 from sklearn import metrics
 
 import dyslexcore
+from benchmarks.coverage import coverage as refitted_coverage
 from dyslexcore.evaluation.splits import build_folds, draw_assignment
+from dyslexcore.models.calibration import platt, subject_line
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.svm import fit_svm, new_svm
 from dyslexcore.statistics import intervals, permutation, screening
+from dyslexcore.statistics.metrics import by_repeat
 from dyslexcore.statistics.subject_errors import by_fact, error_map, subject_outcomes
+from dyslexcore.statistics.table_one import paired_interval
+from tests.graded_study import graded_words, store_graded
+from tests.support import small_run
 
 
 def simulated_scores(rng, sentences=1, dyslexic=20, controls=40, gap=1.5):
@@ -48,6 +57,7 @@ def test_resampled_metrics_are_scikit_learns_weighted_ones():
             metrics.roc_auc_score(true, score, **given),
             *(function(true, score >= 0.5, **given) for function in cut),
             metrics.brier_score_loss(true, score, **given),
+            metrics.recall_score(true, score >= 0.5, pos_label=0, **given),
         ]
         assert ours.tolist() == pytest.approx(expected)
 
@@ -185,3 +195,50 @@ def test_errors_across_models_and_by_a_fact(demo):
     table = by_fact(subject_outcomes(runs[0]), demo.subjects, "age")
     assert (len(table), table["subjects"].sum()) == (6, 62)
     assert table["flagged"].sum() == (runs[0].subjects["score"] >= 0.5).sum()
+
+
+@pytest.mark.slow
+def test_intervals_allow_for_refitting():
+    found = refitted_coverage(30, 0.0, 200)
+    assert found["covered"] >= 0.93 > found["covered with fixed scores"]
+    assert found["width ratio"] <= 1.5
+
+
+def test_a_paired_difference_is_widened_too(small):
+    runs = [small_run(model) for model in ("svm", "speed")]
+    fixed = [dataclasses.replace(run, subjects=run.subjects.drop(columns="fold")) for run in runs]
+    ours, narrow = (
+        intervals.paired_differences(pair[:1], pair[1]).eval("difference_high - difference_low")[0]
+        for pair in (runs, fixed)
+    )
+    assert narrow > 0 and ours / narrow == pytest.approx((1 + 4 / 3) ** 0.5)
+
+
+def test_a_precision_from_one_flagged_subject_says_almost_nothing():
+    scores = pd.DataFrame({"subject": range(40), "label": [1, 0] * 20, "score": [0.9] + [0.1] * 39})
+    precision = intervals.metric_intervals(scores).set_index("metric").loc["precision"]
+    assert precision.tolist() == pytest.approx([1, 0.025, 1])
+
+
+def test_folds_that_all_agree_still_give_an_interval():
+    mean, low, high = paired_interval(pd.Series([0.0] * 10), step=1 / 9)
+    assert low < -0.02 < mean == 0 < 0.02 < high
+
+
+def test_the_permutation_test_is_of_the_figure_that_pages_show():
+    store_graded("weak", graded_words([0, 1] * 8, [2] * 16, slower=1.08, sentences=3))
+    run = dyslexcore.evaluate("weak", model="speed", folds=4, repeats=3)
+    assert by_repeat(run.subjects)["auc"][0] != pytest.approx(run.pooled_auc())
+    shuffles = dyslexcore.permutation_test(run, permutations=3)
+    assert shuffles["observed"][0] == pytest.approx(run.pooled_auc())
+    assert shuffles["value"].nunique() == 3
+
+
+def test_calibration_never_reverses_the_order():
+    outputs, truth = np.array([3.0, 2.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0, 1.0])
+    assert platt(outputs, truth)[0] < 0
+    assert all(subject_line(outputs, truth, regression)[0] > 0 for regression in (False, True))
+    for seed in range(12):
+        features, labels = np.random.default_rng(seed).normal(size=(8, 3)), np.arange(8) % 2
+        ours = fit_svm(features, labels, np.arange(8), 1.0, 3)["coefficients"]
+        assert ours @ new_svm(1.0).fit(features, labels).coef_[0] > 0

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from dyslexcore.evaluation.results import FoldModels
+from dyslexcore.evaluation.results import FoldModels, with_flags
+from dyslexcore.evaluation.thresholds import with_thresholds
 from dyslexcore.execution.work import Work
+from dyslexcore.models.fitted import THRESHOLD, THRESHOLDS
 from dyslexcore.models.fitting import of_subjects
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Method
@@ -26,8 +28,10 @@ def cross_validate(
     method: Method, run: RunSettings, inputs: Sequences, folds: list[Fold], work: Work
 ) -> CrossValidation:
     tested, search = method.fit_folds(run, inputs, folds, work)
+    if run.sensitivity or run.specificity:
+        tested = with_thresholds(method, run, folds, tested, work)
     sentence_rows, subject_rows = [], []
-    for fold, (_, scores) in zip(folds, tested, strict=True):
+    for fold, (model, scores) in zip(folds, tested, strict=True):
         truth = {} if inputs.targets is None else {"target": inputs.targets[fold.test]}
         rows = inputs.keys.iloc[fold.test].assign(
             repeat=fold.repeat,
@@ -36,11 +40,13 @@ def cross_validate(
             score=scores.sentences,
             **truth,
         )
-        sentence_rows.append(rows[[*PREDICTION_COLUMNS, *truth]])
+        cuts = model.weights.get(THRESHOLDS, [THRESHOLD] * 2)
+        sentence_rows.append(with_flags(rows[[*PREDICTION_COLUMNS, *truth]], cuts[0]))
         firsts = rows.drop_duplicates("subject").assign(
             score=of_subjects(scores, inputs, fold.test)
         )
-        subject_rows.append(firsts[["subject", "repeat", "fold", "label", "score", *truth]])
+        columns = ["subject", "repeat", "fold", "label", "score", *truth]
+        subject_rows.append(with_flags(firsts[columns], cuts[1]))
     predictions, subjects = (
         pd.concat(rows).sort_index(kind="stable", ignore_index=True)
         for rows in (sentence_rows, subject_rows)

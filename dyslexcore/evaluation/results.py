@@ -8,11 +8,18 @@ import pandas as pd
 
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import Note
-from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.fitted import THRESHOLD, FoldModel
 from dyslexcore.models.options import RunSettings
 from dyslexcore.notices import SIMULATED
 
 FoldModels = dict[int, FoldModel]
+
+
+def with_flags(scores: pd.DataFrame, threshold: float = THRESHOLD) -> pd.DataFrame:
+    """A regression flags nobody, and a table that has its flags keeps them."""
+    if "target" in scores or "flagged" in scores:
+        return scores
+    return scores.assign(flagged=scores["score"] >= threshold, threshold=threshold)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -34,8 +41,8 @@ class Run(Outcome):
         name: Under which it is stored.
         settings: Everything that decided its result.
         predictions: A row for each scored sentence: `subject, trial, sentence, repeat, fold, label,
-            score, reading`; in a regression, also `target`.
-        subjects: A row for each scored subject: `subject, repeat, fold, label, score`.
+            score, reading`; then `flagged` and its `threshold`, or in a regression `target`.
+        subjects: A row for each scored subject: `subject, repeat, fold, label, score`, then likewise.
         metrics: `level, metric`, the folds' `mean` and `standard_error`, and the `pooled` value.
         fold_metrics: `level, fold, metric, value`.
         search: Each candidate's `f1` on each `inner` split of each `fold`, and if it was `chosen`.
@@ -45,7 +52,7 @@ class Run(Outcome):
     Example:
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
         >>> list(run.subjects)
-        ['subject', 'repeat', 'fold', 'label', 'score']
+        ['subject', 'repeat', 'fold', 'label', 'score', 'flagged', 'threshold']
         >>> 0 <= run.pooled_auc() <= 1
         True
     """

@@ -23,7 +23,7 @@ class Additive(MeanOfWords):
         "Additive",
         "A small network that scores each word in its context.",
         "an additive network, whose output is the mean of a score for each word",
-        revision=2,
+        revision=3,
         measures="all",
         untuned={"members": 5, "hidden_size": 24, "window": 3, "passage": 32, "steps": 500}
         | {"learning_rate": 0.01, "weight_decay": 0.1},

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-FLATTEST = 0.1
+FALLBACK_SLOPE = 0.1  # the order stays, and the scores claim little
 
 
 def platt(
@@ -22,11 +22,21 @@ def platt(
     return curve.coef_[0, 0], curve.intercept_[0]
 
 
+def rising_platt(
+    values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[float, float]:
+    """For a model's held-out outputs. A handful of subjects must not reverse its order."""
+    level = logit(np.average(labels, weights=weights))
+    return _rising(*platt(values, labels, weights), level, np.average(values, weights=weights))
+
+
 def subject_line(outputs: np.ndarray, truth: np.ndarray, regression: bool) -> tuple[float, float]:
-    """From held-out subjects' outputs to logits or targets. It never reverses their order."""
-    if regression:
-        slope = np.cov(outputs, truth)[0, 1] / max(outputs.var(ddof=1), 1e-9)
-        offset, level = truth.mean() - slope * outputs.mean(), truth.mean()
-    else:
-        (slope, offset), level = platt(outputs, truth), logit(truth.mean())
-    return (slope, offset) if slope > FLATTEST else (FLATTEST, level - FLATTEST * outputs.mean())
+    """From held-out subjects' outputs to logits or targets, in the same order."""
+    if not regression:
+        return rising_platt(outputs, truth)
+    slope = np.cov(outputs, truth)[0, 1] / max(outputs.var(ddof=1), 1e-9)
+    return _rising(slope, truth.mean() - slope * outputs.mean(), truth.mean(), outputs.mean())
+
+
+def _rising(slope: float, offset: float, level: float, centre: float) -> tuple[float, float]:
+    return (slope, offset) if slope > 0 else (FALLBACK_SLOPE, level - FALLBACK_SLOPE * centre)

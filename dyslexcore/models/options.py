@@ -45,6 +45,7 @@ class RunOptions:
     specificity: float | None = None
 
     def __post_init__(self) -> None:
+        self._check_aim()
         require_choice("search", self.search, SEARCHES)
         require_choice("unit", self.unit, UNITS)
         _require_range("seed", self.seed, 0, 2**32 - 1)
@@ -62,6 +63,23 @@ class RunOptions:
                 kind="repeats_with_splits",
                 repeats=Option("repeats"),
                 splits=Option("splits"),
+            )
+
+    def _check_aim(self) -> None:
+        aims = {name: getattr(self, name) for name in ("sensitivity", "specificity")}
+        aims = {name: share for name, share in aims.items() if share is not None}
+        for name, share in aims.items():
+            if not 0 < share < 1:
+                raise InputError(
+                    "{option} is a share between 0 and 1, such as 0.9.",
+                    kind="out_of_range",
+                    option=Option(name),
+                )
+        if len(aims) + bool(self.target) > 1:
+            raise InputError(
+                "Use only one of {sensitivity}, {specificity} and {target}.",
+                kind="two_aims",
+                **{name: Option(name) for name in ("sensitivity", "specificity", "target")},
             )
 
     @classmethod

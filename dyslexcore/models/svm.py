@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 from dyslexcore.execution.arrays import Arrays, under_prefix
 from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
-from dyslexcore.models.calibration import platt
+from dyslexcore.models.calibration import rising_platt
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.fitting import SEARCH_SHARE
 from dyslexcore.models.folds import Fold
@@ -32,6 +32,7 @@ class SVM(SummaryMethod):
         "SVM-RFE",
         "A linear SVM on the mean and SD of each measure: the paper's reference.",
         "a linear support vector machine on each measure's mean and SD (Haller et al., 2022)",
+        revision=2,
         untuned={"C": 1.0},
         space={"C": COSTS},
         explains="features",
@@ -91,7 +92,7 @@ def fit_svm(
 ) -> Arrays:
     *_, (kept, svm) = elimination_path(features, labels, cost, count)
     margins = _held_out_margins(features[:, kept], labels, subjects, cost)
-    slope, offset = platt(margins, labels)
+    slope, offset = rising_platt(margins, labels)
     coefficients = np.zeros(features.shape[1])
     coefficients[kept] = svm.coef_[0]
     return {"coefficients": slope * coefficients, "intercept": slope * svm.intercept_ + offset}

@@ -18,15 +18,14 @@ from dyslexcore.plots.style import (
     named_ticks,
     new_figure,
 )
-from dyslexcore.statistics.metrics import THRESHOLD
 
 MOST_NAMED_TICKS = 80
 
 
 def sorted_scores(scores: pd.DataFrame, by: str, selected: str | None = None) -> go.Figure:
-    """`scores` has `label`, `score` and the id column `by`. Errors are filled and larger."""
+    """`scores` has `label`, `score`, `threshold` and the id column `by`. Errors are filled."""
     scores = scores.sort_values("score", ignore_index=True)
-    wrong = (scores["score"] >= THRESHOLD) != (scores["label"] == 1)
+    wrong = (scores["score"] >= scores["threshold"]) != (scores["label"] == 1)
     figure = new_figure(f"{by.capitalize()}s, by score", SCORE_TITLE)
     for (label, is_wrong), rows in scores.groupby(["label", wrong]):
         group = GROUP_NAMES[label]
@@ -45,7 +44,7 @@ def sorted_scores(scores: pd.DataFrame, by: str, selected: str | None = None) ->
             },
             hovertemplate="%{text}: %{y:.2f}<extra></extra>",
         )
-    figure.add_hline(THRESHOLD, line={"color": GREY, "dash": "dot"})
+    figure.add_hline(scores["threshold"].mean(), line={"color": GREY, "dash": "dot"})
     for place in scores.index[scores[by] == selected]:
         figure.add_vrect(place - 0.5, place + 0.5, fillcolor=GREY, opacity=0.25, line_width=0)
     if len(scores) <= MOST_NAMED_TICKS:

@@ -3,6 +3,7 @@
 from dyslexcore.attribution.baselines import BASELINES, PEERS
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.method import Info
+from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.statistics.intervals import RESAMPLES
@@ -12,7 +13,7 @@ from dyslexcore.workflows.word_coverage import run_notes
 
 LIMITS = [
     NO_DIAGNOSIS,
-    "The intervals allow for who was tested, not for another training set, school or language.",
+    "The intervals allow for who was tested and trained on, not for another school or language.",
     "Precision depends on the share of dyslexia in the sample, which is far above a school's.",
     "Attributions describe the model, not the reader, and depend on their baseline.",
     "Choosing the best of several runs by these figures makes that run look better than it is.",
@@ -59,14 +60,22 @@ def methods_paragraph(run: Run) -> str:
         if info.learns
         else "",
         "Metrics were computed on the pooled out-of-fold scores"
-        + ("" if own.target else ", cut at 0.5 where a threshold is needed")
-        + f", with 95% intervals from {RESAMPLES:,} bootstrap resamples of subjects.",
+        + ("" if own.target else f", {threshold_phrase(own)} where a threshold is needed")
+        + f", with 95% intervals from {RESAMPLES:,} bootstrap resamples of subjects"
+        + (", widened for refitting after Nadeau and Bengio (2003)." if own.folds > 1 else "."),
         f"Words were attributed by integrated gradients of the model that held the subject out, "
         f"against {BASELINES[PEERS]}."
         if info.explains == "words"
         else "",
     ]
     return " ".join(filter(None, sentences))
+
+
+def threshold_phrase(run: RunSettings) -> str:
+    if not (share := run.sensitivity or run.specificity):
+        return "cut at 0.5"
+    aim = "sensitivity" if run.sensitivity else "specificity"
+    return f"cut for {100 * share:g}% {aim} within each training set"
 
 
 def _what_was_read(run: Run, info: Info) -> str:

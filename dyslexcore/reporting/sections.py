@@ -167,7 +167,7 @@ def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:
             rows=lengths,
             figure=statistics.auc_by_length(lengths, run.settings.unit),
         )
-    confusion = screening.Confusion.at(run.subjects, 0.5)
+    confusion = screening.Confusion.at(run.subjects)
     yield Block("Errors", "h3")
     yield Block(screening.meaning_of_a_flag(confusion, PREVALENCE), rows=confusion.table())
     yield Block(

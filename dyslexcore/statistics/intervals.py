@@ -1,7 +1,7 @@
 """95% intervals from resampling subjects within their groups.
 
-They allow for who happened to be tested. The scores stay fixed, so they leave out how the models
-would change with other training subjects; repeated cross-validation shows part of that.
+Resampling holds the scores fixed, and so leaves out how the models would change with other training
+subjects. Where scores come from several folds, the errors are widened for that.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from dyslexcore.messages import Option
 from dyslexcore.statistics.metrics import is_flagged
 
 RESAMPLES = 2000
-SHARES = ("auc", "accuracy", "recall", "precision", "f1")
+RANGES = {"brier": (0, 1), "r": (-1, 1), "r2": (None, 1), "mae": (0, None), "rmse": (0, None)}
 
 
 def resample(scores: pd.DataFrame, count: int = RESAMPLES) -> pd.DataFrame:
@@ -39,12 +39,24 @@ def resampled_metrics(scores: pd.DataFrame, weights: pd.DataFrame) -> pd.DataFra
         return sum(pd.DataFrame(compute(rows, weights)) for rows in repeats) / len(repeats)
 
 
+def widening(scores: pd.DataFrame) -> float:
+    """Nadeau and Bengio's (2003) factor on a standard error: the root of 1 + tested / trained."""
+    if "fold" not in scores:
+        return 1.0
+    folds = scores["fold"].nunique() / scores.get("repeat", pd.Series([0])).nunique()
+    return (1 + folds / (folds - 1)) ** 0.5 if folds >= 2 else 1.0
+
+
 def metric_intervals(scores: pd.DataFrame) -> pd.DataFrame:
-    values = resampled_metrics(scores, resample(scores))
-    labels = scores.groupby("subject")["label"].first()
-    smaller_group = max(min((labels == 0).sum(), (labels == 1).sum()), 2)
+    values, factor = resampled_metrics(scores, resample(scores)), widening(scores)
+    sizes = {} if "target" in scores else _subjects_behind(scores)
     rows = [
-        (name, values[name][0], *_interval(name, values[name], smaller_group)) for name in values
+        (
+            name,
+            own[0],
+            *(_share(own, sizes, factor) if name in sizes else _percentiles(own, factor)),
+        )
+        for name, own in values.items()
     ]
     return pd.DataFrame(rows, columns=["metric", "value", "low", "high"])
 
@@ -70,7 +82,11 @@ def paired_differences(runs: Sequence[Run], reference: Run, level: str = "subjec
             )
         own = metric_intervals(run.scores(level)).set_index("metric").loc[metric]
         differences = resampled_metrics(run.scores(level), weights)[metric] - theirs
-        margin = stats.t.ppf(0.975, weights.shape[1] - 2) * differences[1:].std()
+        # Two models that happen to order this sample alike may not order the next one so.
+        error = max(
+            differences[1:].std(), one_pair(reference.subjects) * (run.name != reference.name)
+        )
+        margin = stats.t.ppf(0.975, weights.shape[1] - 2) * error * widening(run.subjects)
         difference = (differences[0], differences[0] - margin, differences[0] + margin)
         rows.append((run.name, *own, reference.name, *difference))
     columns = [
@@ -86,17 +102,42 @@ def paired_differences(runs: Sequence[Run], reference: Run, level: str = "subjec
     return pd.DataFrame(rows, columns=columns)
 
 
-def _interval(name: str, values: pd.Series, smaller_group: int) -> tuple[float, float]:
-    value, resamples = values[0], values[1:]
-    if name not in SHARES or np.isnan(value):
-        return resamples.quantile(0.025), resamples.quantile(0.975)
+def one_pair(subjects: pd.DataFrame) -> float:
+    """By how much the AUC changes when two subjects swap places; 0 if there is none."""
+    labels = subjects.drop_duplicates("subject")["label"]
+    pairs = (labels == 0).sum() * (labels == 1).sum()
+    return 1 / pairs if pairs and "target" not in subjects else 0.0
+
+
+def _subjects_behind(scores: pd.DataFrame) -> dict[str, int]:
+    """For each metric that is a share, how many subjects it rests on."""
+    controls, dyslexia = (scores["subject"][scores["label"] == k].nunique() for k in (0, 1))
+    smaller = min(controls, dyslexia) or controls + dyslexia
+    return dict.fromkeys(["auc", "accuracy", "f1"], smaller) | {
+        "recall": dyslexia,
+        "specificity": controls,
+        "precision": scores["subject"][is_flagged(scores)].nunique(),
+    }
+
+
+def _share(values: pd.Series, sizes: dict[str, int], factor: float) -> tuple[float, float]:
+    value, size = values[0], sizes[values.name]
+    if np.isnan(value):
+        return np.nan, np.nan
     if not 1e-9 < value < 1 - 1e-9:
         # Every resample is as perfect as the sample, so take the exact bound for no error in n.
-        bound = 0.025 ** (1 / smaller_group)
+        bound = 0.025 ** (factor / size) if size else 0.0
         return (bound, 1.0) if value > 0.5 else (0.0, 1 - bound)
     # Percentiles are too narrow near 1. On the logit scale the errors are close to normal.
-    margin = stats.t.ppf(0.975, 2 * smaller_group - 2) * resamples.std() / (value * (1 - value))
+    error = factor * values[1:].std() / (value * (1 - value))
+    margin = stats.t.ppf(0.975, 2 * max(sizes["auc"], 2) - 2) * error
     return expit(logit(value) - margin), expit(logit(value) + margin)
+
+
+def _percentiles(values: pd.Series, factor: float) -> tuple[float, float]:
+    ends = values[0] + factor * (values[1:].quantile([0.025, 0.975]) - values[0])
+    low, high = ends.clip(*RANGES[values.name])
+    return low, high
 
 
 def _totals(rows: pd.DataFrame, weights: pd.DataFrame, **columns: object) -> pd.DataFrame:
@@ -133,6 +174,7 @@ def _classification(rows: pd.DataFrame, weights: pd.DataFrame) -> dict[str, pd.S
         "precision": (n["hits"] / n["flagged"]).fillna(0),
         "f1": 2 * n["hits"] / (n["true"] + n["flagged"]),
         "brier": n["squares"] / n["all"],
+        "specificity": (n["right"] - n["hits"]) / (n["all"] - n["true"]),
     }
 
 

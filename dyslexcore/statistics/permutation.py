@@ -1,28 +1,25 @@
 """A permutation test: the whole cross-validation again, with labels shuffled between subjects."""
 
 import dataclasses
-from collections.abc import Callable
-from concurrent.futures import Future
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from dyslexcore.evaluation.cross_validation import cross_validate
+from dyslexcore.evaluation.splits import build_folds, draw_assignment
 from dyslexcore.execution.arrays import Arrays
-from dyslexcore.execution.work import Work
+from dyslexcore.execution.in_process import work_here
 from dyslexcore.execution.workers import Tick
-from dyslexcore.models.folds import Fold
+from dyslexcore.models.folds import Fold, Split
 from dyslexcore.models.method import Method
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.progress import silently
-from dyslexcore.statistics.metrics import measure
+from dyslexcore.statistics.metrics import by_repeat
 
 
 def statistic(subjects: pd.DataFrame) -> float:
-    """Pooled subject AUC, or r, in the first repeat."""
-    return measure(subjects[subjects["repeat"] == 0])["r" if "target" in subjects else "auc"]
+    """Pooled subject AUC, or r, as the mean of the repeats: the figure that pages show."""
+    return by_repeat(subjects)["r" if "target" in subjects else "auc"].mean()
 
 
 def p_value(observed: float, shuffled: np.ndarray) -> float:
@@ -53,25 +50,15 @@ def run_shuffled(
     folds: list[Fold],
     number: int,
 ) -> Arrays:
-    sequences = shuffled(sequences, folds, np.random.default_rng([run.seed, number]))
-    here = _Here(sequences)
-    outcome = cross_validate(method, run, sequences, folds, Work(here, here, silently, None))
+    rng = np.random.default_rng([run.seed, number])
+    if run.repeats == 1:
+        sequences = shuffled(sequences, folds, rng)
+    else:  # no swap keeps every repeat's folds stratified, so they are drawn anew
+        everyone = np.union1d(folds[0].training, folds[0].test)
+        one_role = Fold(0, everyone, Split(everyone[:0], everyone[:0], 0), ())
+        sequences = shuffled(sequences, [one_role], rng)
+        assignment = draw_assignment(sequences, run.folds, run.seed, run.repeats)
+        folds = build_folds(sequences, assignment, drawn=True, repeats=run.repeats)
+    run = dataclasses.replace(run, sensitivity=None, specificity=None)  # no threshold bears on it
+    outcome = cross_validate(method, run, sequences, folds, work_here(sequences))
     return {"value": np.array([statistic(outcome.subjects)])}
-
-
-@dataclass
-class _Here:
-    """Workers and checkpoints for work that is itself one unit: it runs at once, unstored."""
-
-    shared: Sequences
-
-    def submit(self, function: Callable, tick: Tick, arguments: tuple) -> Future:
-        future: Future = Future()
-        future.set_result(function(self.shared, tick, *arguments))
-        return future
-
-    def load(self, name: str) -> Arrays | None:
-        return None
-
-    def save(self, name: str, arrays: Arrays) -> None:
-        """The enclosing unit is stored instead."""

@@ -21,8 +21,10 @@ class Confusion(NamedTuple):
     cleared: float
 
     @classmethod
-    def at(cls, scores: pd.DataFrame, threshold: float) -> "Confusion":
-        true, flagged = scores["label"] == 1, scores["score"] >= threshold
+    def at(cls, scores: pd.DataFrame, threshold: float | None = None) -> "Confusion":
+        """By default, at the model's own threshold."""
+        true = scores["label"] == 1
+        flagged = scores["flagged"] if threshold is None else scores["score"] >= threshold
         cells = (true & flagged, true & ~flagged, ~true & flagged, ~true & ~flagged)
         return cls(*(cell.sum() / scores["repeat"].nunique() for cell in cells))
 

@@ -8,7 +8,6 @@ from scipy import stats
 
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.results import Run
-from dyslexcore.statistics.metrics import THRESHOLD
 
 MOST_VALUES = 6
 
@@ -18,13 +17,14 @@ def subject_outcomes(run: Run) -> pd.DataFrame:
     if run.settings.target:
         return _regression_outcomes(run)
     subjects = run.subjects.groupby("subject", sort=False).agg(
-        label=("label", "first"), score=("score", "mean")
+        label=("label", "first"), score=("score", "mean"), threshold=("threshold", "mean")
     )
     sentences = run.predictions
-    wrong = (sentences["score"] >= THRESHOLD) != (sentences["label"] == 1)
+    wrong = sentences["flagged"] != (sentences["label"] == 1)
     by_subject = wrong.astype(float).groupby(sentences["subject"])
-    flagged, dyslexic = subjects["score"] >= THRESHOLD, subjects["label"] == 1
+    flagged, dyslexic = subjects["score"] >= subjects["threshold"], subjects["label"] == 1
     outcomes = subjects.assign(
+        flagged=flagged,
         group=subjects["label"].map(GROUP_NAMES),
         outcome=np.select(
             [flagged & ~dyslexic, ~flagged & dyslexic], ["false alarm", "missed"], "correct"
@@ -32,7 +32,9 @@ def subject_outcomes(run: Run) -> pd.DataFrame:
         sentences=by_subject.size(),
         share_of_sentences_wrong=by_subject.mean(),
     )
-    distance = (outcomes["score"] - outcomes["label"]).abs().sort_values(ascending=False)
+    distance = ((outcomes["score"] - outcomes["threshold"]) * (1 - 2 * dyslexic)).sort_values(
+        ascending=False
+    )
     return outcomes.loc[distance.index].reset_index()
 
 
@@ -61,7 +63,7 @@ def by_fact(outcomes: pd.DataFrame, facts: pd.DataFrame, name: str) -> pd.DataFr
         thirds = values.groupby(pd.qcut(values, 3, duplicates="drop"))
         values = thirds.transform(lambda part: f"{part.min():g} to {part.max():g}")
     values = values.astype("str").fillna("unknown").rename("value")
-    rows = outcomes.assign(flagged=outcomes["score"] >= THRESHOLD).groupby(["group", values])
+    rows = outcomes.groupby(["group", values])
     table = rows.agg(
         subjects=("score", "size"), flagged=("flagged", "sum"), mean_score=("score", "mean")
     )

@@ -34,13 +34,21 @@ CAPTION = (
 )
 
 
-def paired_interval(differences: pd.Series, repeats: int = 1) -> tuple[float, float, float]:
+def paired_interval(
+    differences: pd.Series, repeats: int = 1, step: float = 0
+) -> tuple[float, float, float]:
     """The mean over folds, and Nadeau and Bengio's t interval, which allows for folds sharing
-    their training subjects."""
+    their training subjects.
+
+    A small fold's AUC moves in steps, so folds may all agree by chance. The spread is taken to be
+    at least that of one `step` in one fold.
+    """
     count, mean = differences.count(), differences.mean()
     if count <= repeats:
         return mean, np.nan, np.nan
-    error = differences.std() * np.sqrt(1 / count + 1 / (count / repeats - 1))
+    error = max(differences.std(), step / count**0.5) * np.sqrt(
+        1 / count + 1 / (count / repeats - 1)
+    )
     margin = stats.t.ppf(0.975, count - 1) * error
     return mean, mean - margin, mean + margin
 
@@ -59,7 +67,9 @@ def assemble(runs: Sequence[Run]) -> pd.DataFrame:
             difference = (np.nan, np.nan, np.nan)
             if stimulus != "none" and (gaze_only := by_row.get((model, "none"))):
                 difference = paired_interval(
-                    run.fold_aucs(level) - gaze_only.fold_aucs(level), run.settings.repeats
+                    run.fold_aucs(level) - gaze_only.fold_aucs(level),
+                    run.settings.repeats,
+                    _step(run, level),
                 )
             paper = zip(METRICS, PAPER[model, stimulus][level], strict=True)
             rows.append(
@@ -70,6 +80,12 @@ def assemble(runs: Sequence[Run]) -> pd.DataFrame:
                 | {"run": run.name, "sources": describe_sources(run.settings.sources)}
             )
     return pd.DataFrame(rows)
+
+
+def _step(run: Run, level: str) -> float:
+    counts = run.scores(level).groupby("fold")["label"].agg(["sum", "size"])
+    pairs = counts["sum"] * (counts["size"] - counts["sum"])
+    return float((1 / pairs[pairs > 0]).mean())
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from safetensors.numpy import load
 
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.pairing import folds_digest
-from dyslexcore.evaluation.results import FoldModels, Outcome, Run
+from dyslexcore.evaluation.results import FoldModels, Outcome, Run, with_flags
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.messages import Note, listing
 from dyslexcore.models.fitted import FoldModel
@@ -181,6 +181,8 @@ class RunFolder:
                 status=status,
             )
         tables = {name: self.table(name) for name in (*OUTCOME_TABLES, "folds")}
+        for level in ("predictions", "subjects"):  # formats 1 to 5 stored no flags
+            tables[level] = with_flags(tables[level])
         notes = tuple(map(Note.from_json, self.record().get("notes", ())))
         return Run(name=self.name, settings=self.settings(), notes=notes, **tables)
 

@@ -105,23 +105,24 @@ def permutation_test(
     folder = runs.RunFolder(name)
     run = folder.open()
     require_trained_here(run.settings)
-    stored = folder.table("permutations") if folder.has_table("permutations") else pd.DataFrame()
+    kept_as = _shuffles_table(folder)
+    stored = folder.table(kept_as) if folder.has_table(kept_as) else pd.DataFrame()
     values = list(stored.get("value", ()))
     if len(values) < count:
         plan = runner.stored_plan(folder)
         revision = plan.method.info.revision
         values = values if set(stored.get("revision", [1])) == {revision} else []
         sequences, _ = runner.complete_inputs(plan, folder, report)
-        arguments = (plan.method, run.settings, [f for f in plan.folds() if f.repeat == 0])
+        arguments = (plan.method, run.settings, plan.folds())
         units = [
-            Unit(f"shuffle-{revision}-{number}", permutation.run_shuffled, (*arguments, number))
+            Unit(f"{kept_as}-{revision}-{number}", permutation.run_shuffled, (*arguments, number))
             for number in range(len(values), count)
         ]
         with folder.claimed(), runner.working(folder, sequences, machine, report) as work:
             values += [
                 result["value"][0] for result in work.run("Training on shuffled labels", 1, units)
             ]
-            folder.add_table("permutations", pd.DataFrame({"value": values, "revision": revision}))
+            folder.add_table(kept_as, pd.DataFrame({"value": values, "revision": revision}))
     observed, values = permutation.statistic(run.subjects), values[:count]
     table = pd.DataFrame({"shuffle": range(count), "value": values})
     return table.assign(observed=observed, p=permutation.p_value(observed, np.array(values)))
@@ -129,6 +130,11 @@ def permutation_test(
 
 def stored_permutations(name: str) -> pd.DataFrame | None:
     folder = runs.RunFolder(name)
-    if not folder.has_table("permutations"):
+    if not folder.has_table(kept_as := _shuffles_table(folder)):
         return None
-    return permutation_test(name, len(folder.table("permutations")), runner.Machine(), silently)
+    return permutation_test(name, len(folder.table(kept_as)), runner.Machine(), silently)
+
+
+def _shuffles_table(folder: runs.RunFolder) -> str:
+    """Earlier versions shuffled only the first of several repeats, which does not serve."""
+    return "permutations" if folder.settings().repeats == 1 else "permutations-of-repeats"

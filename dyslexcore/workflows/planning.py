@@ -11,7 +11,7 @@ from dyslexcore.data.dataset import Dataset, fingerprints
 from dyslexcore.data.facts import choose_facts
 from dyslexcore.data.revisions import by_trial
 from dyslexcore.errors import InputError, require_choice
-from dyslexcore.evaluation import own_tables
+from dyslexcore.evaluation import own_tables, thresholds
 from dyslexcore.evaluation.pairing import folds_digest
 from dyslexcore.evaluation.splits import build_folds, draw_assignment, read_assignment
 from dyslexcore.execution.workers import job_count
@@ -20,7 +20,7 @@ from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.options import RunOptions, RunSettings
-from dyslexcore.models.own_models import describe
+from dyslexcore.models.own_models import describe, require_trained_here
 from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus.sources import choose_sources
@@ -48,6 +48,9 @@ class Plan:
     def seconds(self, jobs: int | None = None) -> float:
         """From costs measured on one computer; expect it to be within a factor of two or three."""
         work = self.method.seconds(self.settings, self.sequences) * self.settings.repeats
+        refits = thresholds.PARTS * bool(self.settings.sensitivity or self.settings.specificity)
+        once = dataclasses.replace(self.settings, search="none")
+        work += refits * self.method.seconds(once, self.sequences) * self.settings.repeats
         return START_SECONDS + work / job_count(jobs)
 
     def own_table(self) -> pd.DataFrame | None:
@@ -112,7 +115,11 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
         splits_digest=None if options.splits is None else table_digest(assignment),
         folds_digest=folds_digest(assignment, dataset.subjects, settings.target),
     )
-    return Plan(settings, method, sequences, assignment, table)
+    planned = Plan(settings, method, sequences, assignment, table)
+    if settings.sensitivity or settings.specificity:
+        require_trained_here(settings)
+        thresholds.require_enough(sequences, planned.folds())
+    return planned
 
 
 def as_seen(dataset: Dataset, run: RunSettings) -> Dataset:

@@ -8,7 +8,7 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import result_plots
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.plots.style import literal
-from dyslexcore.reporting.methods import methods_paragraph
+from dyslexcore.reporting.methods import methods_paragraph, threshold_phrase
 from dyslexcore.reporting.page import build
 from dyslexcore.reporting.sections import settings_table
 from dyslexcore.statistics import search_summary, table_one
@@ -89,13 +89,15 @@ def metrics_table(run: Run) -> None:
         shown[f"{name}, mean of folds"] = list(
             map(with_error, rows["mean"], rows["standard_error"])
         )
-    shown = shown.rename(METRICS | REGRESSION_METRICS | {"brier": "Brier score"})
+    shown = shown.rename(
+        METRICS | REGRESSION_METRICS | {"brier": "Brier score", "specificity": "Specificity"}
+    )
     widgets.table(
         shown.reset_index(names="metric"),
         "metrics",
         "Pooled over all held-out scores, with a 95% interval from resampling subjects; and, as in "
         "the paper, the folds' mean ± standard error."
-        + ("" if run.settings.target else " Scores are cut at 0.5."),
+        + ("" if run.settings.target else f" Scores are {threshold_phrase(run.settings)}."),
         data=metrics,
     )
 

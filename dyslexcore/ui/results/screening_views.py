@@ -5,6 +5,7 @@ import streamlit as st
 
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import statistics
+from dyslexcore.reporting.methods import threshold_phrase
 from dyslexcore.statistics import screening
 from dyslexcore.ui.shared import loading, widgets
 
@@ -13,8 +14,9 @@ from dyslexcore.ui.shared import loading, widgets
 def threshold(run: Run) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        cut = st.slider("Threshold: flag a subject from this score up", 0.0, 1.0, 0.5, 0.01)
-        confusion = screening.Confusion.at(run.subjects, cut)
+        own = round(float(run.subjects["threshold"].mean()), 2)
+        cut = st.slider("Threshold: flag a subject from this score up", 0.0, 1.0, own, 0.01)
+        confusion = screening.Confusion.at(run.subjects, None if cut == own else cut)
         st.markdown(
             f"**{confusion.found:.3g} of {confusion.found + confusion.missed:.3g} with dyslexia "
             f"are found, and "
@@ -24,7 +26,8 @@ def threshold(run: Run) -> None:
         widgets.table(
             confusion.table(),
             "confusion",
-            "A threshold chosen here is chosen on test subjects, so it flatters.",
+            f"The model's scores are {threshold_phrase(run.settings)}. A threshold chosen here is "
+            "chosen on test subjects, so it flatters; the Train page can choose one honestly.",
         )
     with right:
         prevalence = st.slider("Prevalence: 3 to 7% in a school", 1, 50, 5, format="%d%%") / 100

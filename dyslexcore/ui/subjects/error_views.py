@@ -40,7 +40,9 @@ def _scores(run: Run, subject: str) -> None:
     else:
         figure, aid = (
             plots.sorted_scores(outcomes, "subject", subject),
-            "Above the dotted line the model says dyslexia.",
+            "Above the dotted line the model says dyslexia."
+            + " Each fold has its own threshold; the line is their mean."
+            * (outcomes["threshold"].nunique() > 1),
         )
     open_subject(
         widgets.chart(

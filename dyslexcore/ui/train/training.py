@@ -32,6 +32,7 @@ def training_form(dataset: Dataset) -> None:
     with showing_mistakes():
         with st.expander("Measures, folds, target and names"):
             options = training_options.fold_options(dataset, search)
+            options |= training_options.threshold_choice()
             options["adjust"] = [fact for fact in adjust if fact != options["target"]]
             name = st.text_input("Run name", placeholder="from the settings").strip()
             replace = st.checkbox("Replace runs of the same name")

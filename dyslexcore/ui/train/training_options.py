@@ -38,6 +38,14 @@ def adjust_choice(dataset: Dataset) -> list[str]:
     )
 
 
+def threshold_choice() -> dict[str, float]:
+    aims = {None: "Cut at 0.5"} | {aim: CONTROLS[aim] for aim in ("sensitivity", "specificity")}
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        aim = st.radio("Threshold", list(aims), format_func=aims.__getitem__, horizontal=True)
+        share = st.number_input("Share (%)", 1, 99, 90, disabled=aim is None, width=160)
+    return {aim: share / 100} if aim else {}
+
+
 def search_choice() -> str:
     return st.radio(
         "Settings",

@@ -37,7 +37,7 @@ def subject_sentences(run: Run, subject: str) -> pd.DataFrame:
     scores = run.predictions[run.predictions["subject"] == subject]
     scores = (
         scores.groupby(["sentence", "reading"], sort=False)
-        .agg({"label": "first", "score": "mean"})
+        .agg({"label": "first"} | dict.fromkeys(scores.filter(["score", "threshold"]), "mean"))
         .reset_index()
     )
     return scores.assign(text=scores["sentence"].map(texts))

@@ -1,0 +1,91 @@
+"""A threshold for a wanted sensitivity or specificity, chosen within each training set.
+
+A model scores its own training subjects too well, so each is scored by a refit without them.
+"""
+
+import dataclasses
+
+import numpy as np
+
+from dyslexcore.errors import InputError
+from dyslexcore.execution.arrays import Arrays
+from dyslexcore.execution.work import Unit, Work
+from dyslexcore.execution.workers import Tick
+from dyslexcore.messages import Option
+from dyslexcore.models.fitted import THRESHOLDS, Settings, Tested
+from dyslexcore.models.fitting import of_subjects
+from dyslexcore.models.folds import Fold, Split
+from dyslexcore.models.method import Method
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.sequences import Sequences
+
+PARTS = 4
+
+
+def require_enough(inputs: Sequences, folds: list[Fold]) -> None:
+    for fold in folds:
+        subjects, labels = inputs.subjects[fold.training], inputs.labels[fold.training]
+        if min(len(np.unique(subjects[labels == label])) for label in (0, 1)) < PARTS:
+            raise InputError(
+                "Choosing a threshold needs {count} training subjects of each group in every "
+                "fold. Drop {sensitivity} and {specificity}.",
+                kind="too_few_subjects",
+                count=PARTS,
+                sensitivity=Option("sensitivity"),
+                specificity=Option("specificity"),
+            )
+
+
+def with_thresholds(
+    method: Method, run: RunSettings, folds: list[Fold], tested: list[Tested], work: Work
+) -> list[Tested]:
+    units = [
+        Unit(f"threshold-{fold.number}", _choose, (method, run, own.model.settings, fold))
+        for fold, own in zip(folds, tested, strict=True)
+    ]
+    afresh = Work(work.workers, work.checkpoints, work.report, None, work.device)
+    return [
+        own._replace(model=dataclasses.replace(own.model, weights=own.model.weights | chosen))
+        for own, chosen in zip(tested, afresh.run("Choosing the threshold", 1, units), strict=True)
+    ]
+
+
+def threshold_for(run: RunSettings, scores: np.ndarray, labels: np.ndarray) -> float:
+    """The k-th of n scores is above a new one with chance k / (n + 1), as Weibull's rule has it."""
+    if run.sensitivity:
+        return float(np.quantile(scores[labels == 1], 1 - run.sensitivity, method="weibull"))
+    assert run.specificity
+    cut = np.quantile(scores[labels == 0], run.specificity, method="weibull")
+    return float(np.nextafter(cut, np.inf))  # a score on the threshold is flagged
+
+
+def _choose(
+    inputs: Sequences, tick: Tick, method: Method, run: RunSettings, settings: Settings, fold: Fold
+) -> Arrays:
+    sentences, subjects = [], []
+    for number, inner in enumerate(_inner_folds(inputs, fold), 1):
+        known, labels = inputs.knowing(inner.training), inputs.labels[inner.test]
+        scores = method.score(method.fit(known, inner, settings, run.seed), known, inner.test)
+        firsts = np.unique(inputs.subjects[inner.test], return_index=True)[1]
+        sentences.append((scores.sentences, labels))
+        subjects.append((of_subjects(scores, inputs, inner.test), labels[firsts]))
+        tick(number / PARTS)
+    cuts = [threshold_for(run, *np.hstack(level)) for level in (sentences, subjects)]
+    return {THRESHOLDS: np.array(cuts)}
+
+
+def _inner_folds(inputs: Sequences, fold: Fold) -> list[Fold]:
+    """Each part is an even sample of the groups, and of those who stop the training."""
+    training = fold.training
+    _, firsts, owners = np.unique(inputs.subjects[training], return_index=True, return_inverse=True)
+    first = training[firsts]
+    order = np.lexsort((np.isin(first, fold.final.validation), inputs.labels[first]))
+    parts, folds = (np.argsort(order) % PARTS)[owners], []
+    for part in range(PARTS):
+        held = training[parts == part]
+        train, stops = (
+            np.setdiff1d(own, held) for own in (fold.final.train, fold.final.validation)
+        )
+        split = Split(train, stops if len(stops) else train, fold.final.key + part + 1)
+        folds.append(Fold(fold.number, held, split, (split,), fold.repeat))
+    return folds
