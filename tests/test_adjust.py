@@ -169,7 +169,11 @@ def test_requests_that_make_no_sense_are_refused(graded, options, kind):
 
 @pytest.mark.parametrize(
     ("facts", "expected"),
-    [(["Age_months", "Grade"], ["Grade"]), (["language", "Alter"], ["Alter"]), (["average"], [])],
+    [
+        (["Age_months", "Grade"], ["Grade"]),
+        (["language", "Alter"], ["Alter"]),
+        (["average", "class_id"], []),
+    ],
 )
 def test_grade_or_age_is_suggested(graded, facts, expected):
     subjects = graded.subjects.assign(**dict.fromkeys(facts, graded.subjects["grade"]))

@@ -12,8 +12,9 @@ from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Note, Option, listing
 
 # In the order of preference: a grade says more about reading than an age does.
+# "Class" is not among them, since it often holds the diagnosis.
 USUAL_NAMES = (
-    r"grade|school ?year|class|klasse|klassenstufe|classe|ročník|класс|年级",
+    r"grade|school ?year|klassenstufe|schuljahr|ročník|年级",
     r"age|alter|âge|edad|alder|věk|возраст|年龄",
 )
 
