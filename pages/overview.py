@@ -21,6 +21,7 @@ if dataset is None and not job.running() and st.button("Set up the demo", type="
 dataset = shell.need_dataset(dataset)
 shell.dataset_tiles(dataset)
 st.subheader("What the models found", anchor=False)
+result_views.headline(shell.need_run(dataset))
 result_views.all_runs(shell.need_finished_runs(dataset))
 for (page, label, icon), column in zip(NEXT_STEPS, st.columns(3, border=True), strict=True):
     link = {"upload": "1"} if page == "data" else None

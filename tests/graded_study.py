@@ -29,7 +29,7 @@ def store_graded(name, words, **options):
     )
 
 
-def masked_by_grade():
+def masked_by_grade(times=1):
     """The children with dyslexia are older, so they read about as fast as the controls."""
     grades = [*[1, 2, 2, 3, 4] * 4, *[2, 3, 4, 4] * 3]
-    return graded_words([0] * 20 + [1] * 12, grades)
+    return graded_words(([0] * 20 + [1] * 12) * times, grades * times)

@@ -105,8 +105,9 @@ def test_gaze_that_says_nothing_has_no_lead_over_the_facts(labels_follow_grade):
     assert np.mean(leads) < 0.08
 
 
-def test_the_ladder_pairs_facts_speed_and_the_model(graded):
-    run = dyslexcore.evaluate("graded", model="norms", adjust="grade", folds=4)
+def test_the_ladder_pairs_facts_speed_and_the_model():
+    store_graded("larger", masked_by_grade(3))
+    run = dyslexcore.evaluate("larger", model="norms", adjust="grade", folds=4)
     rungs = ladder([*rival_runs(run), run])
     assert list(rungs["rung"]) == [
         "Grade alone",
@@ -117,7 +118,7 @@ def test_the_ladder_pairs_facts_speed_and_the_model(graded):
     np.testing.assert_allclose(rungs["difference"][1:], np.diff(rungs["auc"]))
     assert "‘Reading speed with grade’ beats ‘Grade alone’" in gains(rungs)[0]
     assert list(dyslexcore.compare(run)["reference"].unique()) == [
-        f"graded-{model}-by-grade-4folds" for model in ("speed", "facts", "norms")
+        f"larger-{model}-by-grade-4folds" for model in ("speed", "facts", "norms")
     ]
     assert "judged against what their grade" in dyslexcore.report(run)
 

@@ -32,6 +32,7 @@ from dyslexcore.api.run_verbs import (
     rank,
     rename_run,
     report,
+    verdict,
 )
 from dyslexcore.api.training_verbs import evaluate, register_method, table
 from dyslexcore.data.dataset import Dataset
@@ -80,5 +81,6 @@ __all__ = [
     "save_model",
     "subset_dataset",
     "table",
+    "verdict",
     "withdraw",
 ]

@@ -183,6 +183,25 @@ def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") ->
     return _marked(table.reset_index(drop=True), opened[0])
 
 
+def verdict(run: str | Run) -> str:
+    """How good a run is, whether it beats the facts and reading speed, and what threatens it.
+
+    Args:
+        run: A run, or its name.
+
+    Returns:
+        Two or three plain sentences.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="svm", folds=3)
+        >>> "the data is simulated" in dyslexcore.verdict(run)
+        True
+    """
+    from dyslexcore.workflows import verdict as judging
+
+    return " ".join(judging.verdict(load_run(name_of(run))))
+
+
 def permutation_test(
     run: str | Run,
     *,

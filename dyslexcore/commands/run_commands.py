@@ -37,10 +37,13 @@ def _evaluate(options: Namespace) -> None:
         len(run.predictions) // settings.repeats,
     )
     print(f"Scored {subjects:,} subjects and {sequences:,} {settings.unit}s")
-    metrics = run.metrics.merge(run_intervals(run).drop(columns="value"), on=["level", "metric"])
+    metrics = run.metrics.drop(columns="pooled").merge(
+        run_intervals(run).rename(columns={"value": "pooled"}), "right"
+    )
     metrics["level"] = metrics["level"].replace("sentence", settings.unit)
     names = {"mean": "mean_of_folds", "low": "pooled_95_low", "high": "pooled_95_high"}
     print(as_text(metrics.rename(columns=names)))
+    print(api.verdict(run))
     if settings.simulated:
         print(SIMULATED)
 

@@ -42,7 +42,7 @@ class Run(Outcome):
         settings: Everything that decided its result.
         predictions: A row for each scored sentence: `subject, trial, sentence, repeat, fold, label,
             score, reading`; then `flagged` and its `threshold`, or in a regression `target`.
-        subjects: A row for each scored subject: `subject, repeat, fold, label, score`, then likewise.
+        subjects: A row for each scored subject: `subject, repeat, fold, label, score`, etc.
         metrics: `level, metric`, the folds' `mean` and `standard_error`, and the `pooled` value.
         fold_metrics: `level, fold, metric, value`.
         search: Each candidate's `f1` on each `inner` split of each `fold`, and if it was `chosen`.

@@ -24,6 +24,7 @@ from dyslexcore.statistics.metrics import by_repeat, fold_curves
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows import comparing, runner
 from dyslexcore.workflows.ranking import contrast_name, ranked
+from dyslexcore.workflows.verdict import verdict
 
 SHOWN_RANKS, PREVALENCE = 15, 0.05
 
@@ -102,6 +103,7 @@ def _comparison(runs: Sequence[Run]) -> Iterator[Block]:
 
 def _run(run: Run) -> Iterator[Block]:
     yield Block(f"Run: {run.name}", "h2")
+    yield Block(" ".join(verdict(run)), "quote")
     yield from (Block(note, "warning" if note.warning else "p") for note in run.notes)
     yield Block("Method", "h3")
     yield Block(methods_paragraph(run), "quote")
@@ -114,10 +116,10 @@ def _run(run: Run) -> Iterator[Block]:
         "Pooled metrics with 95% intervals, and the folds' mean with its standard error.",
         rows=metrics,
     )
-    if below := [name for name in comparing.rungs_below(run.settings) if name]:
+    if below := comparing.rivals_below(run, runner.dataset_of(run.settings)):
         yield Block(
             "Against reading speed on the same folds. Each difference is from the row before.",
-            rows=ladder([*(RunFolder(name).open() for name in below), run]),
+            rows=ladder([*below, run]),
         )
     if run.settings.repeats > 1:
         yield Block(

@@ -84,7 +84,8 @@ def paired_differences(runs: Sequence[Run], reference: Run, level: str = "subjec
         differences = resampled_metrics(run.scores(level), weights)[metric] - theirs
         # Two models that happen to order this sample alike may not order the next one so.
         error = max(
-            differences[1:].std(), one_pair(reference.subjects) * (run.name != reference.name)
+            differences[1:].std(),
+            one_pair(reference.subjects) * (run.settings != reference.settings),
         )
         margin = stats.t.ppf(0.975, weights.shape[1] - 2) * error * widening(run.subjects)
         difference = (differences[0], differences[0] - margin, differences[0] + margin)

@@ -17,9 +17,9 @@ def ladder(runs: Sequence[Run]) -> pd.DataFrame:
         [paired_differences([run], runs[max(at - 1, 0)]) for at, run in enumerate(runs)],
         ignore_index=True,
     )
-    rungs.loc[0, ["reference", *DIFFERENCE]] = None
+    rungs.loc[0, DIFFERENCE] = None
     rungs.insert(0, "rung", list(map(rung_title, runs)))
-    return rungs
+    return rungs.drop(columns=["run", "reference"])
 
 
 def rung_title(run: Run) -> str:
@@ -31,13 +31,13 @@ def rung_title(run: Run) -> str:
 
 def gains(rungs: pd.DataFrame) -> list[str]:
     """A sentence for each step up."""
-    sentences = []
-    for below, row in zip(rungs["rung"], rungs[1:].itertuples(), strict=False):
-        verdict = "is not clearly different from"
-        if row.difference_low > 0 or row.difference_high < 0:
-            verdict = "beats" if row.difference > 0 else "falls short of"
-        sentences.append(
-            f"‘{row.rung}’ {verdict} ‘{below}’: {row.difference:+.2f} "
-            f"({row.difference_low:+.2f} to {row.difference_high:+.2f})."
-        )
-    return sentences
+    return [
+        f"‘{row.rung}’ {relation(row.difference_low, row.difference_high)} ‘{below}’: "
+        f"{row.difference:+.2f} ({row.difference_low:+.2f} to {row.difference_high:+.2f})."
+        for below, row in zip(rungs["rung"], rungs[1:].itertuples(), strict=False)
+    ]
+
+
+def relation(low: float, high: float) -> str:
+    """By the interval of a difference."""
+    return "beats" if low > 0 else "falls short of" if high < 0 else "does not clearly differ from"

@@ -1,5 +1,6 @@
 """A run against other runs on its folds, and against chance."""
 
+import dataclasses
 from contextlib import suppress
 from itertools import takewhile
 
@@ -8,7 +9,9 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError
+from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.results import Run
+from dyslexcore.execution.in_process import work_here
 from dyslexcore.execution.work import Unit
 from dyslexcore.messages import Option
 from dyslexcore.models.adjustment import with_adjustment
@@ -20,6 +23,7 @@ from dyslexcore.progress import Reporter, silently
 from dyslexcore.statistics import permutation
 from dyslexcore.store import runs
 from dyslexcore.workflows import runner
+from dyslexcore.workflows.planning import Plan, build_sequences
 from dyslexcore.workflows.run_names import default_name
 
 DATA_AND_FOLDS = (
@@ -37,10 +41,19 @@ def rivals_of(settings: RunSettings, dataset: Dataset) -> list[str]:
     return [WITHOUT_GAZE] * bool(settings.adjust) + [BASELINE] * bool(speed_measures(dataset))
 
 
-def rungs_below(settings: RunSettings, dataset: Dataset | None = None) -> list[str | None]:
-    """Its rivals' runs, with None for one not yet trained. A rival's own ladder is shorter."""
-    models = rivals_of(settings, dataset or runner.dataset_of(settings))
-    return [stored_rival(settings, model) for model in takewhile(settings.model.__ne__, models)]
+def models_below(settings: RunSettings, dataset: Dataset) -> list[str]:
+    """A rival's own ladder ends with itself."""
+    return list(takewhile(settings.model.__ne__, rivals_of(settings, dataset)))
+
+
+def rivals_below(run: Run, dataset: Dataset) -> list[Run]:
+    """Stores nothing: they are quick enough to fit here if they are not stored."""
+    return [
+        runs.RunFolder(name).open()
+        if (name := stored_rival(run.settings, model))
+        else _fitted_here(run, _rival_plan(run, built_in(model), dataset))
+        for model in models_below(run.settings, dataset)
+    ]
 
 
 def stored_rival(settings: RunSettings, model: str = BASELINE) -> str | None:
@@ -68,14 +81,12 @@ def rival_runs(run: Run, progress: Reporter = silently, jobs: int | None = None)
     return [
         runs.RunFolder(name).open()
         if (name := stored_rival(run.settings, model))
-        else _train_rival(run, built_in(model), dataset, runner.Machine(jobs), progress)
+        else _trained(_rival_plan(run, built_in(model), dataset), runner.Machine(jobs), progress)
         for model in rivals_of(run.settings, dataset)
     ]
 
 
-def _train_rival(
-    run: Run, method: Method, dataset: Dataset, machine: runner.Machine, progress: Reporter
-) -> Run:
+def _rival_plan(run: Run, method: Method, dataset: Dataset) -> Plan:
     settings = RunSettings(
         **{key: getattr(run.settings, key) for key in DATA_AND_FOLDS},
         model=method.info.name,
@@ -84,10 +95,21 @@ def _train_rival(
         search="none",
         candidates=None,
     )
-    folder = runs.RunFolder(name := default_name(settings))
+    method = with_adjustment(method, settings)
+    return Plan(settings, method, build_sequences(method, dataset, settings), run.folds)
+
+
+def _fitted_here(run: Run, plan: Plan) -> Run:
+    inputs = plan.sequences
+    result = cross_validate(plan.method, plan.settings, inputs, plan.folds(), work_here(inputs))
+    own = dataclasses.replace(run, name="", settings=plan.settings, notes=())
+    return dataclasses.replace(own, subjects=result.subjects, predictions=result.predictions)
+
+
+def _trained(plan: Plan, machine: runner.Machine, progress: Reporter) -> Run:
+    folder = runs.RunFolder(name := default_name(settings := plan.settings))
     if folder.exists() and (folder.fault() or folder.settings() != settings):
         name = f"{name[:80]}-{settings.dataset_digest[:6]}{(settings.splits_digest or '')[:6]}"
-    plan = runner.plan_of(settings, with_adjustment(method, settings), run.folds)
     return runner.evaluate(plan, name, machine, False, progress)
 
 

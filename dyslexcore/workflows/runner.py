@@ -16,7 +16,6 @@ from dyslexcore.execution.cluster import open_cluster
 from dyslexcore.execution.work import Work
 from dyslexcore.execution.workers import open_workers
 from dyslexcore.messages import Note
-from dyslexcore.models.method import Method
 from dyslexcore.models.options import DEVICES, RunSettings
 from dyslexcore.models.own_models import method_of
 from dyslexcore.models.sequences import Sequences
@@ -111,13 +110,9 @@ def stored_plan(folder: RunFolder) -> Plan:
     settings = folder.settings()
     fitted = next(iter(folder.models().values())) if folder.record()["finished"] else None
     table = folder.table("own_table") if settings.table_digest else None
-    return plan_of(settings, method_of(settings, fitted), folder.table("folds"), table)
-
-
-def plan_of(
-    run: RunSettings, method: Method, assignment: pd.DataFrame, table: pd.DataFrame | None = None
-) -> Plan:
-    return Plan(run, method, build_sequences(method, dataset_of(run), run), assignment, table)
+    method = method_of(settings, fitted)
+    sequences = build_sequences(method, dataset_of(settings), settings)
+    return Plan(settings, method, sequences, folder.table("folds"), table)
 
 
 def complete_inputs(

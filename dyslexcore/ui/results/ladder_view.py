@@ -1,5 +1,6 @@
 """The Results page's answer to: what does gaze add?"""
 
+import pandas as pd
 import streamlit as st
 
 from dyslexcore.data.facts import suggested
@@ -7,18 +8,16 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.statistics.ladder import gains, ladder
 from dyslexcore.ui.results import certainty_views
-from dyslexcore.ui.shared import job_views, loading, widgets
+from dyslexcore.ui.shared import loading, widgets
 from dyslexcore.workflows import comparing
 
 
 def what_gaze_adds(run: Run) -> None:
     dataset = loading.dataset_of(run)
-    names = comparing.rungs_below(run.settings, dataset)
-    if None in names:
-        st.caption("The simpler models are not yet trained on these folds.")
-        job_views.offer("Train them", f"Simpler models for {run.name}", "speed", run=run.name)
-    elif names:
-        _ladder(run, [*filter(None, names), run.name])
+    if len(rungs := loading.from_run(run, _rungs)) > 1:
+        _ladder(run, rungs)
+    else:
+        st.caption("There is no simpler model to compare this one with.")
     if not run.settings.adjust and (facts := suggested(dataset)):
         st.info(
             f"These subjects differ in {widgets.plain(facts[0])}, which this run ignores. Train "
@@ -28,8 +27,11 @@ def what_gaze_adds(run: Run) -> None:
         certainty_views.comparison(run)
 
 
-def _ladder(run: Run, names: list[str]) -> None:
-    rungs = loading.from_runs(names, ladder)
+def _rungs(run: Run) -> pd.DataFrame:
+    return ladder([*comparing.rivals_below(run, loading.dataset_of(run)), run])
+
+
+def _ladder(run: Run, rungs: pd.DataFrame) -> None:
     metric, title, chance = (
         ("r", "Correlation", 0) if run.settings.target else ("auc", "Subject AUC", 0.5)
     )

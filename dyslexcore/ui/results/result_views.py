@@ -12,14 +12,15 @@ from dyslexcore.reporting.methods import methods_paragraph, threshold_phrase
 from dyslexcore.reporting.page import build
 from dyslexcore.reporting.sections import settings_table
 from dyslexcore.statistics import search_summary, table_one
-from dyslexcore.statistics.intervals import paired_differences, run_intervals
-from dyslexcore.statistics.ladder import rung_title
+from dyslexcore.statistics.intervals import run_intervals
 from dyslexcore.statistics.metrics import METRICS, REGRESSION_METRICS, fold_curves, with_error
 from dyslexcore.statistics.subject_errors import subject_outcomes
 from dyslexcore.store.names import suggest_name
 from dyslexcore.ui.shared import loading, selection, widgets
+from dyslexcore.ui.shared.wording import worded
 from dyslexcore.workflows import comparing
 from dyslexcore.workflows.paper_table import stored_rows
+from dyslexcore.workflows.verdict import runs_tried, verdict
 
 LEVELS = ("subject", "sentence")
 
@@ -47,35 +48,9 @@ def all_runs(runs: pd.DataFrame) -> None:
 
 
 def headline(run: Run) -> None:
-    metric, title = ("r", "correlation") if run.settings.target else ("auc", "AUC")
-    tiles = st.columns(3, border=True)
-    for tile, level in zip(tiles, LEVELS, strict=False):
-        estimate = _estimate(run, metric, level)
-        tile.metric(
-            f"{_level_name(run, level).capitalize()} {title}, pooled", f"{estimate['value']:.2f}"
-        )
-        tile.caption(f"95% interval {estimate['low']:.2f} to {estimate['high']:.2f}")
-    with tiles[2]:
-        if speed := comparing.stored_rival(run.settings):
-            paired = loading.from_runs([run.name, speed], _against_last).iloc[0]
-            low, high = paired["difference_low"], paired["difference_high"]
-            verdict = (
-                "Beats it"
-                if low > 0
-                else "Falls short of it"
-                if high < 0
-                else "No clear difference"
-            )
-            rival = loading.run(speed)
-            st.metric(
-                f"{widgets.plain(rung_title(rival))}, subject {title}",
-                f"{rival.pooled(metric):.2f}",
-            )
-            st.caption(f"{verdict}: {paired['difference']:+.2f} ({low:+.2f} to {high:+.2f})")
-        elif comparing.speed_measures(loading.dataset_of(run)):
-            st.caption("Reading speed is not yet trained. See ‘What gaze adds’.")
-        else:
-            st.caption("This dataset has no reading times to compare with.")
+    first, *rest = map(widgets.plain, loading.from_run(run, _verdict, runs_tried(run)))
+    with st.container(border=True):
+        st.markdown(" ".join([f"**{first}**", *rest]))
 
 
 def metrics_table(run: Run) -> None:
@@ -190,12 +165,15 @@ def report(run: Run) -> None:
     widgets.table(settings_table(run), "settings")
 
 
-def _estimate(run: Run, metric: str, level: str = "subject") -> pd.Series:
-    return loading.from_run(run, run_intervals).set_index(["level", "metric"]).loc[(level, metric)]
+def _estimate(run: Run, metric: str) -> pd.Series:
+    return (
+        loading.from_run(run, run_intervals).set_index(["level", "metric"]).loc[("subject", metric)]
+    )
 
 
-def _against_last(runs: list[Run]) -> pd.DataFrame:
-    return paired_differences(runs[:-1], runs[-1])
+def _verdict(run: Run, tried: int) -> list[str]:
+    """The number of runs tried is here for the cache's key."""
+    return list(map(worded, verdict(run)))
 
 
 def _level_name(run: Run, level: str) -> str:

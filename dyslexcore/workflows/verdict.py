@@ -1,0 +1,108 @@
+"""What a run shows, in two or three sentences. Every page, command and report says the same."""
+
+from collections.abc import Iterator
+
+from dyslexcore.data.confounds import confound_warnings
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.evaluation.results import Run
+from dyslexcore.messages import Note, in_sequence
+from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE
+from dyslexcore.statistics.intervals import metric_intervals, paired_differences
+from dyslexcore.statistics.ladder import relation, rung_title
+from dyslexcore.store import histories, runs
+from dyslexcore.workflows import comparing, runner
+
+SMALL_GROUP, MANY_RUNS = 20, 5
+GRADES = {0.9: "very well", 0.8: "well", 0.7: "moderately", 0: "weakly"}
+# What a warning of the run means for its result.
+NOTED = {
+    "scores_made_elsewhere": "the scores were made elsewhere, and cannot be checked",
+    "duplicate_recordings": "some subjects have the same recordings",
+    "different_texts": "the groups read different texts",
+}
+
+
+def verdict(run: Run) -> list[Note]:
+    dataset = runner.dataset_of(run.settings)
+    return [_how_good(run), *_against_rivals(run, dataset), _cautions(run, dataset)]
+
+
+def runs_tried(run: Run) -> int:
+    """On this study or its copies. The simpler models that we train unasked do not count."""
+    study = histories.study_of(run.settings.dataset_id)
+    others = (folder.settings() for folder in runs.finished())
+    return sum(
+        histories.study_of(own.dataset_id) == study or own.folds_digest == run.settings.folds_digest
+        for own in others
+        if own.model not in (BASELINE, WITHOUT_GAZE) and own.target == run.settings.target
+    )
+
+
+def _how_good(run: Run) -> Note:
+    own, metrics = run.settings, metric_intervals(run.subjects).set_index("metric")
+    value, low, high = metrics.loc["r" if own.target else "auc"]
+    fields = {"model": rung_title(run), "value": value, "low": low, "high": high}
+    fields["count"] = run.subjects["subject"].nunique()
+    figure = " {value:.2f} (95% interval {low:.2f} to {high:.2f}) in {count} held-out subjects"
+    if own.target:
+        start = "predicts {target}" if low > 0 else "does not clearly predict {target}"
+        text = f"‘{{model}}’ {start}: correlation{figure}."
+        return Note(text, kind="how_good", target=own.target, **fields)
+    start = "does not clearly tell the groups apart"
+    if low > 0.5:
+        start = "tells the groups apart " + next(
+            GRADES[least] for least in GRADES if value >= least
+        )
+    if own.sensitivity or own.specificity:
+        figure += ", finding {found:.0%} with dyslexia and clearing {cleared:.0%} of controls"
+        fields["found"], fields["cleared"] = metrics.loc[["recall", "specificity"], "value"]
+    return Note(f"‘{{model}}’ {start}: AUC{figure}.", kind="how_good", **fields)
+
+
+def _against_rivals(run: Run, dataset: Dataset) -> list[Note]:
+    parts = []
+    for rival in comparing.rivals_below(run, dataset):
+        row = paired_differences([run], rival).iloc[0]
+        parts.append(
+            Note(
+                "{relation} ‘{rival}’ ({difference:+.2f})",
+                kind="against_rival",
+                relation=relation(row["difference_low"], row["difference_high"]),
+                rival=rung_title(rival),
+                difference=row["difference"],
+            )
+        )
+    both = in_sequence(parts, ", and ", kind="against_rivals")
+    return [Note("It {both}.", kind="against_rivals", both=both)] if parts else []
+
+
+def _cautions(run: Run, dataset: Dataset) -> Note:
+    if not (found := list(_threats(run, dataset))):
+        return Note("None of our checks found a threat to this result.", kind="no_threats")
+    threats = in_sequence(found, "; ", kind="threats")
+    return Note("Take care: {threats}.", kind="threats", threats=threats)
+
+
+def _threats(run: Run, dataset: Dataset) -> Iterator[Note]:
+    own = run.settings
+    if own.simulated:
+        yield Note("the data is simulated", kind="simulated")
+    yield from (Note(NOTED[n.kind], kind=n.kind) for n in run.notes if n.kind in NOTED)
+    if not own.target:
+        yield from _confounds(run, dataset)
+    labels = run.subjects.drop_duplicates("subject")["label"]
+    if own.target and len(labels) < 2 * SMALL_GROUP:
+        yield Note("there are only {count} subjects", kind="small_sample", count=len(labels))
+    if not own.target and (count := min(labels.sum(), (1 - labels).sum())) < SMALL_GROUP:
+        yield Note("the smaller group has only {count} subjects", kind="small_sample", count=count)
+    if (tried := runs_tried(run)) >= MANY_RUNS:
+        text = "{count} runs were tried on these subjects, so the best of them flatters"
+        yield Note(text, kind="many_runs", count=tried)
+
+
+def _confounds(run: Run, dataset: Dataset) -> Iterator[Note]:
+    suspects = [note.fields["suspect"] for note in confound_warnings(dataset)]
+    left = [one for one in suspects if one.fields.get("fact") not in run.settings.adjust]
+    if left:
+        named = [one.fields.get("fact", one.lower()) for one in left]
+        yield Note("the groups also differ in {what}", kind="confound", what=named)
