@@ -1,18 +1,21 @@
 import streamlit as st
 
-from dyslexcore.ui.data import changes, data_views
+from dyslexcore.ui.data import changes, data_views, quality_tab
 from dyslexcore.ui.data.upload.form import upload_form
 from dyslexcore.ui.shared import shell, widgets
 
-dataset = shell.open_page("Data", "Did my files come in right, and how do the groups differ?")
+dataset = shell.open_page(
+    "Data", "Did my files come in right, are the recordings sound, and how do the groups differ?"
+)
 if message := st.session_state.pop("stored_message", None):
     st.session_state["data_tab"] = "This dataset"
     st.success(widgets.plain(message))
 
 views = {
     "This dataset": lambda: data_views.summary(dataset),
+    "Quality": lambda: quality_tab.recordings(dataset),
     "Upload": upload_form,
     "Public corpora": data_views.corpora,
     "Change": lambda: changes.dataset_forms(dataset),
 }
-widgets.tabs("data_tab", views if dataset else {name: views[name] for name in list(views)[1:3]})
+widgets.tabs("data_tab", views if dataset else {name: views[name] for name in list(views)[2:4]})

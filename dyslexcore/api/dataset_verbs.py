@@ -9,8 +9,9 @@ from dyslexcore.api.accepted_forms import name_of, several
 from dyslexcore.corpora.public import CORPORA, DEMOS, READERS, simulate
 from dyslexcore.data import cleaning, revisions
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.export import csv_bytes
+from dyslexcore.data.export import csv_bytes, mark_simulated
 from dyslexcore.data.exported_tables import exported_table
+from dyslexcore.data.quality import quality_table
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
 from dyslexcore.progress import Reporter, silently
@@ -128,6 +129,25 @@ def list_datasets() -> pd.DataFrame:
         for name in datasets.names()
     ]
     return pd.DataFrame(rows, columns=["name", *DATASET_COLUMNS, "status"])
+
+
+def quality(dataset: str | Dataset) -> pd.DataFrame:
+    """Whose recordings are doubtful, and why. The limits never see a label.
+
+    Args:
+        dataset: A dataset, or a stored one's name.
+
+    Returns:
+        A row a subject: subject, flagged, reasons, the shares short_fixations, long_fixations,
+        off_words and lost_sentences, then words_per_minute and distance. A figure is empty where
+        the data cannot give it. Simulated data also has the column simulated.
+
+    Example:
+        >>> list(dyslexcore.quality("study").columns[:4])
+        ['subject', 'flagged', 'reasons', 'short_fixations']
+    """
+    dataset = datasets.load(dataset) if isinstance(dataset, str) else dataset
+    return mark_simulated(quality_table(dataset), dataset.simulated)
 
 
 def relabel(dataset: str | Dataset, subject: str, label: str) -> Dataset:

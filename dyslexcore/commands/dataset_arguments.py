@@ -73,6 +73,11 @@ def _describe(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME")
 
 
+def _quality(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME")
+    add_out(parser)
+
+
 def _relabel(parser: ArgumentParser) -> None:
     from dyslexcore.data.revisions import LABELS
 
@@ -135,6 +140,7 @@ GRAMMAR = {
     "export": ("write a dataset's words, subjects or fixations", _export),
     "list": ("show the stored datasets and runs", lambda parser: None),
     "describe": ("show data quality and group differences", _describe),
+    "quality": ("flag doubtful recordings, with the reasons", _quality),
     "relabel": ("correct a subject's label", _relabel),
     "subset": ("store part of a dataset under a new name", _subset),
     "clean": ("store a cleaned copy of a dataset", _clean),

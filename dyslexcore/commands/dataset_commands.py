@@ -9,6 +9,7 @@ from dyslexcore.commands.output import as_text, progress_bar, show, write
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
 from dyslexcore.data.examples import examples
+from dyslexcore.data.quality_notes import quality_summary, quality_warnings, warnings_from
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import parse_columns, parse_kinds
 from dyslexcore.notices import OUTSIDE_WORKSPACE, SIMULATED
@@ -58,6 +59,14 @@ def _describe(options: Namespace) -> None:
     if len(effects := effect_sizes(dataset)):
         print("Group means, and Hedges' g with its 95% interval:")
         show(effects)
+
+
+def _quality(options: Namespace) -> None:
+    dataset = api.load_dataset(options.name)
+    write(table := api.quality(dataset), options.out)
+    print(quality_summary(table), *warnings_from(table, dataset), sep="\n")
+    if dataset.simulated:
+        print(SIMULATED)
 
 
 def _relabel(options: Namespace) -> None:
@@ -125,7 +134,7 @@ def _summarise(dataset: Dataset) -> None:
 
     where = f"Stored as '{dataset.name}'" if dataset.name else "Not stored"
     print(f"{where}: {dataset.summary()}", dataset.source, *dataset.notes, sep="\n")
-    for warning in confound_warnings(dataset):
+    for warning in (*quality_warnings(dataset), *confound_warnings(dataset)):
         print(warning)
     if dataset.simulated:
         print(SIMULATED)
@@ -138,6 +147,7 @@ COMMANDS = {
     "export": _export,
     "list": _list,
     "describe": _describe,
+    "quality": _quality,
     "relabel": _relabel,
     "subset": _subset,
     "clean": _clean,

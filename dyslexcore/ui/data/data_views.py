@@ -10,6 +10,7 @@ from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import csv_bytes, for_excel
 from dyslexcore.data.exported_tables import exported_table
+from dyslexcore.data.quality_notes import quality_warnings
 from dyslexcore.data.schema import MEASURES, measure_title
 from dyslexcore.jobs import recipes
 from dyslexcore.plots.statistics import estimates
@@ -32,6 +33,7 @@ CORPORA = {
 def summary(chosen: Dataset | None) -> None:
     dataset = shell.need_dataset(chosen)
     shell.dataset_tiles(dataset)
+    widgets.notes(loading.from_dataset(dataset, quality_warnings))
     widgets.notes([*loading.from_dataset(dataset, confound_warnings), *dataset.notes])
     groups = loading.from_dataset(dataset, description.group_overview)
     widgets.table(

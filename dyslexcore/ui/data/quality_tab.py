@@ -1,0 +1,67 @@
+"""The Data page's view of whose recordings are doubtful."""
+
+import pandas as pd
+import streamlit as st
+
+from dyslexcore import api
+from dyslexcore.data import quality
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.quality_notes import quality_summary, quality_warnings
+from dyslexcore.plots.quality_plot import against_limit
+from dyslexcore.store import datasets
+from dyslexcore.store.names import fitted_name
+from dyslexcore.ui.shared import loading, selection, shell, widgets
+
+AIDS = {
+    "short_fixations": f"The share under {quality.SHORT_MS} ms. Many suggest that the tracker broke "
+    "fixations into pieces.",
+    "long_fixations": "The share that is far too long even for that reader, as when gaze freezes.",
+    "off_words": "Many suggest a poor calibration.",
+    "lost_sentences": "The share of sentences that were shown and have no fixation.",
+    "words_per_minute": "By the time spent on words. Slow reading alone is never flagged.",
+    "distance": "How unlike readers of the same speed they are, in SDs over all measures.",
+}
+
+
+def recordings(chosen: Dataset | None) -> None:
+    dataset = shell.need_dataset(chosen)
+    table = loading.from_dataset(dataset, quality.quality_table)
+    known = [name for name in quality.CHECKS if table[name].notna().any()]
+    titles = {name: check.title for name, check in quality.CHECKS.items()}
+    st.markdown(f"**{widgets.plain(quality_summary(table))}**")
+    picture, controls = st.columns([2, 1], gap="medium")
+    with controls:
+        first = quality.commonest_failure(table)
+        name = st.selectbox(
+            "Check", known, known.index(first) if first in known else 0, titles.__getitem__
+        )
+        _subset_button(dataset, table)
+    with picture:
+        figure = against_limit(table, dataset.subjects.set_index("subject")["label"], name)
+        aid = f"{AIDS[name]} A dotted line is a limit. Click a point to open that subject."
+        clicked = widgets.chart(figure, table, "recording_quality", aid, clickable=True)
+    widgets.notes(loading.from_dataset(dataset, quality_warnings))
+    shown = table.sort_values("flagged", ascending=False, kind="stable")
+    shown = shown[["subject", "flagged", "reasons", *known]]
+    for share in set(quality.SHARES) & set(known):
+        shown[share] *= 100
+        titles[share] += " (%)"
+    aid = "The limits never see a label. Click a row to open it."
+    row = widgets.table(
+        shown.rename(columns=titles), "quality_of_subjects", aid, opens="subject", data=table
+    )
+    if subject := clicked or row:
+        selection.go_to("subjects", subject=subject)
+
+
+def _subset_button(dataset: Dataset, table: pd.DataFrame) -> None:
+    flagged = list(table.loc[table["flagged"], "subject"])
+    if not 0 < len(flagged) < len(table) or not datasets.is_present(dataset):
+        return
+    name, number = fitted_name(f"{dataset.name}-unflagged"), 1
+    while datasets.exists(name):
+        name = fitted_name(f"{dataset.name}-unflagged-{(number := number + 1)}")
+    aid = f"As ‘{widgets.plain(name)}’. This dataset stays as it is."
+    if st.button("Store a subset without the flagged", help=aid):
+        api.subset_dataset(dataset, name, without_subjects=flagged)
+        selection.show_dataset(name, f"The subset is stored, without {len(flagged)} flagged.")

@@ -1,0 +1,33 @@
+"""How much of a run's result rests on doubtful recordings."""
+
+import pandas as pd
+
+from dyslexcore.data.quality import quality_table
+from dyslexcore.evaluation.results import Run
+from dyslexcore.statistics.intervals import metric_intervals
+from dyslexcore.store import datasets
+
+FEWEST_IN_GROUP = 2
+
+
+def without_flagged(run: Run) -> pd.DataFrame | None:
+    """The pooled AUC of `all` subjects and of the `unflagged`, from the same models.
+
+    The columns are subjects, dyslexia, control, auc, low and high. None for a regression, and where
+    no scored subject is flagged or too few of a group are not.
+    """
+    own = run.settings
+    if own.target:
+        return None
+    table = quality_table(datasets.load_version(own.dataset, own.dataset_id, own.dataset_digest))
+    is_flagged = run.subjects["subject"].isin(table.loc[table["flagged"], "subject"])
+    if not is_flagged.any():
+        return None
+    rows = []
+    for name, scores in {"all": run.subjects, "unflagged": run.subjects[~is_flagged]}.items():
+        counts = [scores.loc[scores["label"] == label, "subject"].nunique() for label in (1, 0)]
+        if min(counts) < FEWEST_IN_GROUP:
+            return None
+        auc = metric_intervals(scores).set_index("metric").loc["auc"]
+        rows.append((name, *counts, auc["value"], auc["low"], auc["high"]))
+    return pd.DataFrame(rows, columns=["subjects", "dyslexia", "control", "auc", "low", "high"])
