@@ -125,9 +125,11 @@ def _words_per_minute(words: pd.DataFrame) -> pd.Series:
 def _distance(words: pd.DataFrame, measures: list[str], speed: pd.Series) -> pd.Series:
     """From readers of the same speed: the root mean square over measures, in robust SDs."""
     values = words[[name for name in measures if name in MEASURES] or measures].astype(float)
-    # One pause of a minute must not decide a subject's mean.
-    values = values.clip(values.quantile(0.01), values.quantile(0.99), axis=1)
+    # Geometric means of times, so that one pause of a minute does not decide them.
+    times = [name for name in values if name in MEASURES and MEASURES[name].unit == "ms"]
+    values[times] = np.log(values[times].clip(lower=1))
     means = values.groupby(words["subject"]).mean()
+    means[times] = np.exp(means[times])
     pace = np.log(speed.reindex(means.index)).fillna(0)
     scores = {}
     for name in means:
