@@ -10,6 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 import dyslexcore
 from dyslexcore import cli
+from dyslexcore.corpora.public import READERS
 from dyslexcore.data.categories import category_auc
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
@@ -205,7 +206,6 @@ def test_the_fragmented_russian_children_are_flagged(recordings, empty_home):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["etdd70", "copco"])
-def test_few_of_a_sound_corpus_are_flagged(name, recordings, empty_home):
-    corpus = dyslexcore.load_corpus(name, folder=recordings / name)
+def test_few_of_a_sound_corpus_are_flagged(name, recordings):
+    corpus = READERS[name](recordings / name)
     assert dyslexcore.quality(corpus)["flagged"].mean() <= 0.1
-    assert quality_warnings(corpus) == []

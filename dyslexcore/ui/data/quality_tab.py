@@ -13,8 +13,8 @@ from dyslexcore.store.names import fitted_name
 from dyslexcore.ui.shared import loading, selection, shell, widgets
 
 AIDS = {
-    "short_fixations": f"The share under {quality.SHORT_MS} ms. Many suggest that the tracker broke "
-    "fixations into pieces.",
+    "short_fixations": f"The share under {quality.SHORT_MS} ms. Many suggest that the tracker "
+    "broke fixations into pieces.",
     "long_fixations": "The share that is far too long even for that reader, as when gaze freezes.",
     "off_words": "Many suggest a poor calibration.",
     "lost_sentences": "The share of sentences that were shown and have no fixation.",
@@ -43,13 +43,11 @@ def recordings(chosen: Dataset | None) -> None:
     widgets.notes(loading.from_dataset(dataset, quality_warnings))
     shown = table.sort_values("flagged", ascending=False, kind="stable")
     shown = shown[["subject", "flagged", "reasons", *known]]
-    for share in set(quality.SHARES) & set(known):
-        shown[share] *= 100
-        titles[share] += " (%)"
+    shares = [share for share in quality.SHARES if share in known]
+    shown[shares] *= 100
+    shown = shown.rename(columns=titles | {share: f"{titles[share]} (%)" for share in shares})
     aid = "The limits never see a label. Click a row to open it."
-    row = widgets.table(
-        shown.rename(columns=titles), "quality_of_subjects", aid, opens="subject", data=table
-    )
+    row = widgets.table(shown, "quality_of_subjects", aid, opens="subject", data=table)
     if subject := clicked or row:
         selection.go_to("subjects", subject=subject)
 
