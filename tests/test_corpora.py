@@ -93,3 +93,9 @@ def test_etdd70_is_classified_and_shuffled_labels_are_not(etdd70, model):
 def test_a_wrong_folder_is_named(tmp_path):
     with pytest.raises(dyslexcore.InputError, match="no file named word2char"):
         dyslexcore.load_corpus("copco", folder=tmp_path)
+
+
+@pytest.mark.slow
+def test_few_of_a_sound_corpus_are_flagged(copco, etdd70):
+    for corpus in (copco, etdd70):
+        assert dyslexcore.quality(corpus)["flagged"].mean() <= 0.1

@@ -10,7 +10,6 @@ from streamlit.testing.v1 import AppTest
 
 import dyslexcore
 from dyslexcore import cli
-from dyslexcore.corpora.public import READERS
 from dyslexcore.data.categories import category_auc
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
@@ -202,10 +201,5 @@ def test_the_fragmented_russian_children_are_flagged(recordings, empty_home):
     assert (label.kind, label.fields["reason"]) == ("flags_follow_label", "very short fixations")
     assert (batch.fields["fact"], batch.fields["value"]) == ("batch", "B")
     assert "batch" in [note.fields.get("fact") for note in confound_warnings(children)]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", ["etdd70", "copco"])
-def test_few_of_a_sound_corpus_are_flagged(name, recordings):
-    corpus = READERS[name](recordings / name)
-    assert dyslexcore.quality(corpus)["flagged"].mean() <= 0.1
+    said = dyslexcore.verdict(dyslexcore.evaluate(children, model="speed", jobs=1))
+    assert "most often for very short fixations, are commoner in one group (AUC" in said

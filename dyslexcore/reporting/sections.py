@@ -13,6 +13,7 @@ from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
+from dyslexcore.data.quality_notes import quality_warnings
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import attributions as word_plots
@@ -73,7 +74,8 @@ def _marked(stream: Iterator[Block], simulated: bool) -> Iterator[Block]:
 def _data(dataset: Dataset) -> Iterator[Block]:
     yield Block(f"Data: {dataset.name}", "h2")
     yield from map(Block, (f"{dataset.source} {dataset.summary()}", *dataset.notes))
-    yield from (Block(warning, "warning") for warning in confound_warnings(dataset))
+    for warning in (*quality_warnings(dataset), *confound_warnings(dataset)):
+        yield Block(warning, "warning")
     yield Block("What each group contributed.", rows=group_overview(dataset))
     if len(effects := effect_sizes(dataset)):
         figure = statistics.estimates(

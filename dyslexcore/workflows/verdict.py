@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.quality_notes import quality_warnings
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note, in_sequence
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE
@@ -11,6 +12,7 @@ from dyslexcore.statistics.intervals import metric_intervals, paired_differences
 from dyslexcore.statistics.ladder import relation, rung_title
 from dyslexcore.store import histories, runs
 from dyslexcore.workflows import comparing, runner
+from dyslexcore.workflows.flag_effect import without_flagged
 
 SMALL_GROUP, MANY_RUNS = 20, 5
 GRADES = {0.9: "very well", 0.8: "well", 0.7: "moderately", 0: "weakly"}
@@ -19,6 +21,11 @@ NOTED = {
     "scores_made_elsewhere": "the scores were made elsewhere, and cannot be checked",
     "duplicate_recordings": "some subjects have the same recordings",
     "different_texts": "the groups read different texts",
+}
+DOUBTS = {
+    "flags_follow_label": "are commoner in one group",
+    "flags_follow_fact": "gather where {fact} is {value}",
+    "many_flagged": "are common",
 }
 
 
@@ -88,6 +95,7 @@ def _threats(run: Run, dataset: Dataset) -> Iterator[Note]:
     if own.simulated:
         yield Note("the data is simulated", kind="simulated")
     yield from (Note(NOTED[n.kind], kind=n.kind) for n in run.notes if n.kind in NOTED)
+    yield from _doubtful_recordings(run, dataset)
     if not own.target:
         yield from _confounds(run, dataset)
     labels = run.subjects.drop_duplicates("subject")["label"]
@@ -98,6 +106,15 @@ def _threats(run: Run, dataset: Dataset) -> Iterator[Note]:
     if (tried := runs_tried(run)) >= MANY_RUNS:
         text = "{count} runs were tried on these subjects, so the best of them flatters"
         yield Note(text, kind="many_runs", count=tried)
+
+
+def _doubtful_recordings(run: Run, dataset: Dataset) -> Iterator[Note]:
+    for gravest in quality_warnings(dataset)[:1]:
+        text = "doubtful recordings, most often for {reason}, " + DOUBTS[gravest.kind]
+        fields = dict(gravest.fields)
+        if (aucs := without_flagged(run)) is not None:
+            text, fields["auc"] = text + " (AUC {auc:.2f} without them)", aucs["auc"].iloc[-1]
+        yield Note(text, kind=gravest.kind, **fields)
 
 
 def _confounds(run: Run, dataset: Dataset) -> Iterator[Note]:

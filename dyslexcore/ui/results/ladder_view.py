@@ -7,7 +7,7 @@ from dyslexcore.data.facts import suggested
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.statistics.ladder import gains, ladder
-from dyslexcore.ui.results import certainty_views
+from dyslexcore.ui.results import certainty_views, quality_view
 from dyslexcore.ui.shared import loading, widgets
 from dyslexcore.workflows import comparing
 
@@ -23,6 +23,7 @@ def what_gaze_adds(run: Run) -> None:
             f"These subjects differ in {widgets.plain(facts[0])}, which this run ignores. Train "
             "with it to see what gaze adds."
         )
+    quality_view.with_and_without_flagged(run)
     if st.toggle("Compare with any run on these folds"):
         certainty_views.comparison(run)
 

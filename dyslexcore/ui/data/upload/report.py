@@ -11,6 +11,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import group_overview
 from dyslexcore.data.examples import Example, examples
 from dyslexcore.data.languages import sentence_direction
+from dyslexcore.data.quality_notes import quality_warnings
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
 
@@ -21,7 +22,7 @@ def preview(draft: Draft, dataset: Dataset, added: Collection[str]) -> None:
     if "shown" not in draft.memo:
         draft.memo["shown"] = (
             examples(dataset, added),
-            confound_warnings(dataset),
+            quality_warnings(dataset) + confound_warnings(dataset),
             group_overview(dataset),
         )
     sentences, confounds, groups = draft.memo["shown"]
