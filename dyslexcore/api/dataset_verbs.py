@@ -178,6 +178,7 @@ def subset_dataset(
     where: Mapping[str, object] | None = None,
     without_subjects: str | Sequence[str] = (),
     without_trials: str | Sequence[str] = (),
+    shared_texts: bool = False,
     replace: bool = False,
 ) -> Dataset:
     """Store part of a dataset under `name`.
@@ -188,6 +189,7 @@ def subset_dataset(
         where: For some facts, the value or values whose subjects are kept.
         without_subjects: The ids of subjects to leave out.
         without_trials: The ids of trials to leave out.
+        shared_texts: Keep only the sentences that both groups read.
         replace: Discard a dataset of that name.
 
     Returns:
@@ -201,7 +203,9 @@ def subset_dataset(
     datasets.require_free(name, replace)
     values = {fact: several(value) for fact, value in (where or {}).items()}
     whole = datasets.load(name_of(dataset))
-    part = revisions.subset(whole, values, several(without_subjects), several(without_trials))
+    part = revisions.subset(
+        whole, values, several(without_subjects), several(without_trials), shared_texts
+    )
     return datasets.save(name, part, source=whole, replace=replace)
 
 

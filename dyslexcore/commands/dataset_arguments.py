@@ -91,6 +91,9 @@ def _subset(parser: ArgumentParser) -> None:
     add_repeated(parser, "--where", "FACT=VALUE", "keep subjects with this value")
     for kind in ("subjects", "trials"):
         parser.add_argument(f"--without-{kind}", metavar="A,B", type=comma_list, default=[])
+    parser.add_argument(
+        "--shared-texts", action="store_true", help="keep the sentences that both groups read"
+    )
 
 
 def _clean(parser: ArgumentParser) -> None:

@@ -16,7 +16,9 @@ from dyslexcore.writing import write_file
 
 
 def _evaluate(options: Namespace) -> None:
+    from dyslexcore.statistics import parts
     from dyslexcore.statistics.intervals import run_intervals
+    from dyslexcore.workflows.planning import whole_dataset
     from dyslexcore.workflows.word_coverage import run_notes
 
     options.features = parse_columns(options.features)
@@ -43,6 +45,10 @@ def _evaluate(options: Namespace) -> None:
     metrics["level"] = metrics["level"].replace("sentence", settings.unit)
     names = {"mean": "mean_of_folds", "low": "pooled_95_low", "high": "pooled_95_high"}
     print(as_text(metrics.rename(columns=names)))
+    if settings.hold_out:
+        results = parts.readable(parts.part_results(run, whole_dataset(settings)))
+        print(f"Each held-out {settings.hold_out}, by subject, with 95% intervals:")
+        print(as_text(results), parts.pooling_note(run), sep="\n")
     print(api.verdict(run))
     if settings.simulated:
         print(SIMULATED)

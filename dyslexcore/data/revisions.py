@@ -9,6 +9,7 @@ import pandas as pd
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import language_code
 from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY, value_key
+from dyslexcore.data.shared_texts import shared_sentences
 from dyslexcore.data.word_table import assemble
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Note, Option, listing
@@ -129,6 +130,7 @@ def subset(
     where: Mapping[str, Sequence[str]],
     without_subjects: Sequence[str],
     without_trials: Sequence[str],
+    shared_texts: bool = False,
 ) -> Dataset:
     """`where` has the values to keep of some facts."""
     subjects, words, rules = dataset.subjects, dataset.words, []
@@ -145,14 +147,18 @@ def subset(
             require_choice(column, value, list(dataset.words[column].unique()))
         words = words[~words[column].isin(unwanted)]
         rules += [f"without the {column}s {listing(unwanted, 20)}"] if unwanted else []
+    if shared_texts and len(words):
+        words, rule = _shared_texts_only(dataset, words)
+        rules.append(rule)
     if not rules:
         raise InputError(
-            "Say what to keep: {where_option}, {without_subjects_option} or "
-            "{without_trials_option}.",
+            "Say what to keep: {where_option}, {without_subjects_option}, "
+            "{without_trials_option} or {shared_texts_option}.",
             kind="no_subset_rule",
             where_option=Option("where"),
             without_subjects_option=Option("without_subjects"),
             without_trials_option=Option("without_trials"),
+            shared_texts_option=Option("shared_texts"),
         )
     note = Note(
         "A subset of '{dataset}': {rules}.",
@@ -160,7 +166,28 @@ def subset(
         dataset=dataset.name,
         rules="; ".join(rules),
     )
-    return revised(dataset, [note], words=words)
+    # A trial may lose only some of its sentences, and then their fixations and boxes go too.
+    others = {
+        name: rows[rows["sentence"].isna() | rows["sentence"].isin(words["sentence"].unique())]
+        for name, rows in (("fixations", dataset.fixations), ("boxes", dataset.boxes))
+        if shared_texts and rows is not None and "sentence" in rows
+    }
+    return revised(dataset, [note], words=words, **others)
+
+
+def _shared_texts_only(dataset: Dataset, words: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    if not len(shared := shared_sentences(dataset, words)):
+        raise InputError(
+            "The two groups of '{dataset}' have no text in common, so nothing can tell the effect "
+            "of the texts from that of dyslexia. Record both groups on the same texts.",
+            kind="no_shared_texts",
+            dataset=dataset.name,
+        )
+    kept = words[words["sentence"].isin(shared)]
+    rule = f"the {len(shared):,} of {words['sentence'].nunique():,} sentences that both groups read"
+    if gone := words["subject"].nunique() - kept["subject"].nunique():
+        rule += f", which leaves out {gone} of the subjects"
+    return kept, rule
 
 
 def by_trial(dataset: Dataset) -> Dataset:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
+from dyslexcore.data.duplicates import Twins, among, spelled_out
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.errors import InputError
 from dyslexcore.importing import cells
@@ -23,7 +24,8 @@ FEWEST_FOLDS = 3
 def draw_assignment(sequences: Sequences, count: int, seed: int, repeats: int = 1) -> pd.DataFrame:
     """Stratified folds. Each is tested once, and stops the training for the fold before it.
 
-    Repeat r has the folds of the seed `seed + r`, numbered on from the repeat before.
+    Repeat r has the folds of the seed `seed + r`, numbered on from the repeat before. Ids with
+    the same recordings are dealt as one subject.
     """
     if count < FEWEST_FOLDS:
         raise InputError(
@@ -48,6 +50,8 @@ def draw_assignment(sequences: Sequences, count: int, seed: int, repeats: int = 
 def _deal_for_regression(sequences: Sequences, count: int, seed: int) -> pd.Series:
     """The classifiers' folds where labels allow them; other subjects are dealt at random."""
     known = pd.Series(sequences.targets).groupby(sequences.keys["subject"]).first().dropna().index
+    leaders = _leaders(sequences, known)
+    known = pd.Index(leaders.unique())
     if len(known) < 2 * count:
         raise InputError(
             "Too few subjects for {count} folds: {known} have the number to predict, and "
@@ -66,11 +70,13 @@ def _deal_for_regression(sequences: Sequences, count: int, seed: int) -> pd.Seri
             kind="too_few_subjects",
             folds=Option("folds"),
         )
-    return homes
+    return leaders.map(homes)
 
 
 def _deal_by_label(sequences: Sequences, count: int, seed: int) -> pd.Series:
     labels = _subject_labels(sequences)
+    leaders = _leaders(sequences, labels.index)
+    labels = labels[leaders.unique()]
     sizes = [int((labels == label).sum()) for label in (1, 0)]
     if min(sizes) < count:
         remedy = (
@@ -79,6 +85,8 @@ def _deal_by_label(sequences: Sequences, count: int, seed: int) -> pd.Series:
             else f"Training needs at least {FEWEST_FOLDS} labelled subjects in each group. Add "
             f"labels or subjects, or score these with a trained model."
         )
+        if len(labels) < len(leaders):
+            remedy += " Ids with the same recordings count once: {subjects}."
         raise InputError(
             "Too few subjects for {count} folds: {dyslexia} with dyslexia and {controls} "
             "controls, and each fold needs one of each. " + remedy,
@@ -87,12 +95,29 @@ def _deal_by_label(sequences: Sequences, count: int, seed: int) -> pd.Series:
             dyslexia=sizes[0],
             controls=sizes[1],
             folds=Option("folds", min(sizes)),
+            subjects=spelled_out(among(sequences.twins, leaders.index)),
         )
     home = np.empty(len(labels), int)
     splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
     for number, (_, test) in enumerate(splitter.split(labels, labels)):
         home[test] = number
-    return pd.Series(home, labels.index)
+    return leaders.map(pd.Series(home, labels.index))
+
+
+def _leaders(sequences: Sequences, subjects: pd.Index) -> pd.Series:
+    """For each of these subjects, the first of them who has the same recordings."""
+    first = {twin: group[0] for group in among(sequences.twins, subjects) for twin in group}
+    return pd.Series([first.get(subject, subject) for subject in subjects], subjects)
+
+
+def parted_twins(assignment: pd.DataFrame, twins: Twins) -> Twins:
+    """The sets of ids that have two roles in some fold."""
+
+    def is_parted(group: tuple[str, ...]) -> bool:
+        rows = assignment[assignment["subject"].isin(group)]
+        return bool((rows.groupby("fold")["role"].nunique() > 1).any())
+
+    return tuple(filter(is_parted, twins))
 
 
 def read_assignment(source: Source, sequences: Sequences, words: pd.DataFrame) -> pd.DataFrame:
@@ -136,6 +161,14 @@ def read_assignment(source: Source, sequences: Sequences, words: pd.DataFrame) -
         "has two roles in one fold. A subject must never be on both sides of a split.",
         kind="subject_on_both_sides",
     )
+    if parted := parted_twins(given, sequences.twins):
+        raise InputError(
+            "{table} puts ids with the same recordings on both sides of a split: {subjects}. Give "
+            "them the same role in each fold, or keep one id of each.",
+            kind="duplicates_parted",
+            table=table.name,
+            subjects=spelled_out(parted),
+        )
     given = given.drop_duplicates().sort_values(list(given), ignore_index=True)
     for number, rows in given.groupby("fold"):
         _require_usable(f"{table.name}, fold {number}", rows, sequences)
@@ -200,30 +233,45 @@ def _split(sequences: Sequences, rest: np.ndarray, validation: np.ndarray) -> Sp
 def _spare(sequences: Sequences, train: np.ndarray) -> np.ndarray:
     """Every ninth training subject of each group, where no validation set was given."""
     subjects, labels = sequences.subjects[train], sequences.labels[train]
+    ids = sequences.keys["subject"].iloc[train]
+    leaders = ids.map(_leaders(sequences, pd.Index(ids.unique()))).to_numpy()
+    subjects, labels = (
+        pd.Series(own).groupby(leaders).transform("first").to_numpy() for own in (subjects, labels)
+    )
     spared = np.concatenate([np.unique(subjects[labels == label])[::9] for label in (0, 1)])
     return train[np.isin(subjects, spared)]
 
 
+def training_subjects_lacking(rows: pd.DataFrame, sequences: Sequences) -> str | None:
+    """The group that is too small to train on in this fold; in a regression, `all`."""
+    train = _by_role(sequences, rows)["train"]
+    ids = sequences.keys["subject"].iloc[train]
+    leaders = _leaders(sequences, pd.Index(ids.unique()))
+    is_leader = ids.isin(leaders).to_numpy()
+    if sequences.targets is not None:
+        return "all" if leaders.nunique() < 4 else None
+    for label, group in GROUP_NAMES.items():
+        if ids[is_leader & (sequences.labels[train] == label)].nunique() < 2:
+            return group
+    return None
+
+
 def _require_usable(where: str, rows: pd.DataFrame, sequences: Sequences) -> None:
-    chosen = _by_role(sequences, rows)
-    if not len(chosen["test"]):
+    if not len(_by_role(sequences, rows)["test"]):
         raise InputError(
             "{where} has no test subject with data. Give it one.", kind="unusable_fold", where=where
         )
-    if sequences.targets is not None:
-        if len(np.unique(sequences.subjects[chosen["train"]])) < 4:
-            raise InputError(
-                "{where} needs four training subjects with the number to predict.",
-                kind="unusable_fold",
-                where=where,
-            )
+    if not (group := training_subjects_lacking(rows, sequences)):
         return
-    for label, group in GROUP_NAMES.items():
-        train = chosen["train"][sequences.labels[chosen["train"]] == label]
-        if len(np.unique(sequences.subjects[train])) < 2:
-            raise InputError(
-                "{where} needs at least two training subjects in the group {group}.",
-                kind="unusable_fold",
-                where=where,
-                group=group,
-            )
+    if sequences.targets is not None:
+        raise InputError(
+            "{where} needs four training subjects with the number to predict.",
+            kind="unusable_fold",
+            where=where,
+        )
+    raise InputError(
+        "{where} needs at least two training subjects in the group {group}.",
+        kind="unusable_fold",
+        where=where,
+        group=group,
+    )

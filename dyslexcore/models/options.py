@@ -64,6 +64,14 @@ class RunOptions:
                 repeats=Option("repeats"),
                 splits=Option("splits"),
             )
+        if self.hold_out and (self.repeats > 1 or self.splits is not None):
+            other = "repeats" if self.repeats > 1 else "splits"
+            raise InputError(
+                "With {hold_out}, the fact's values are the folds: drop {other}.",
+                kind=f"hold_out_with_{other}",
+                hold_out=Option("hold_out"),
+                other=Option(other),
+            )
 
     def _check_aim(self) -> None:
         aims = {name: getattr(self, name) for name in ("sensitivity", "specificity")}

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset, is_fixated
+from dyslexcore.data.duplicates import Twins
 from dyslexcore.data.schema import PAPER_MEASURES, PORTABLE_MEASURES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
@@ -50,6 +51,7 @@ class Sequences:
         facts: The facts that gaze is judged by, indexed by subject id.
         texts: A number for each word that is the same for all its readers, where a model uses it.
         peers: The same words as training controls read them, while a model is being explained.
+        twins: Each set of ids with the same recordings, which no split may part.
     """
 
     keys: pd.DataFrame
@@ -69,6 +71,7 @@ class Sequences:
     facts: pd.DataFrame | None = None
     texts: np.ndarray | None = None
     peers: PeerReadings | None = None
+    twins: Twins = ()
 
     @classmethod
     def of(cls, dataset: Dataset, measures: Sequence[str], keep_lost: bool = False) -> "Sequences":

@@ -27,6 +27,9 @@ def methods_paragraph(run: Run) -> str:
     folds = (
         f"{own.folds} predefined subject-wise splits"
         if own.splits_digest
+        else f"leave-one-{own.hold_out}-out cross-validation, testing the subjects of each "
+        f"{own.hold_out} ({own.folds} in all) with a model trained on the others"
+        if own.hold_out
         else f"{own.folds}-fold cross-validation by subject (seed {own.seed})"
     )
     searches = {

@@ -28,7 +28,7 @@ from dyslexcore.workflows.run_names import default_name
 
 DATA_AND_FOLDS = (
     *("dataset", "dataset_id", "dataset_digest", "simulated", "unit", "target", "adjust"),
-    *("folds", "folds_digest", "splits_digest", "seed", "repeats"),
+    *("folds", "folds_digest", "splits_digest", "seed", "repeats", "hold_out"),
 )
 
 

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset, fingerprints
+from dyslexcore.data.duplicates import find_twins
 from dyslexcore.data.facts import choose_facts
 from dyslexcore.data.revisions import by_trial
 from dyslexcore.errors import InputError, require_choice
-from dyslexcore.evaluation import own_tables, thresholds
+from dyslexcore.evaluation import hold_out, own_tables, thresholds
 from dyslexcore.evaluation.pairing import folds_digest
 from dyslexcore.evaluation.splits import build_folds, draw_assignment, read_assignment
 from dyslexcore.execution.workers import job_count
@@ -42,8 +43,9 @@ class Plan:
     table: pd.DataFrame | None = None
 
     def folds(self) -> list[Fold]:
-        drawn, repeats = self.settings.splits_digest is None, self.settings.repeats
-        return build_folds(self.sequences, self.assignment, drawn=drawn, repeats=repeats)
+        run = self.settings
+        drawn = run.splits_digest is None and run.hold_out is None
+        return build_folds(self.sequences, self.assignment, drawn=drawn, repeats=run.repeats)
 
     def seconds(self, jobs: int | None = None) -> float:
         """From costs measured on one computer; expect it to be within a factor of two or three."""
@@ -98,6 +100,7 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
         pretrain_id=source.id if source else None,
         pretrain_digest=source.digest if source else None,
         adjust=_facts_to_adjust(dataset, info, options),
+        hold_out=_fact_to_hold_out(dataset, options),
         sensitivity=options.sensitivity,
         specificity=options.specificity,
         own_model=describe(method),
@@ -105,7 +108,9 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
     )
     method = with_adjustment(method, settings)
     sequences = build_sequences(method, as_seen(dataset, settings), settings)
-    if options.splits is None:
+    if settings.hold_out:
+        assignment = hold_out.hold_out_assignment(sequences, dataset, settings.hold_out)
+    elif options.splits is None:
         assignment = draw_assignment(sequences, options.folds, options.seed, options.repeats)
     else:
         assignment = read_assignment(options.splits, sequences, dataset.words)
@@ -122,12 +127,19 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
     return planned
 
 
+def whole_dataset(run: RunSettings) -> Dataset:
+    """The run's data with its sentences, whatever its unit."""
+    return datasets.load_version(run.dataset, run.dataset_id, run.dataset_digest)
+
+
 def as_seen(dataset: Dataset, run: RunSettings) -> Dataset:
     return by_trial(dataset) if run.unit == "trial" else dataset
 
 
 def build_sequences(method: Method, dataset: Dataset, run: RunSettings) -> Sequences:
-    sequences = method.prepare(dataset, run)
+    # From all measures and from sentences, so that every model and unit gets the same folds.
+    twins = find_twins(dataset if run.unit == "sentence" else whole_dataset(run))
+    sequences = dataclasses.replace(method.prepare(dataset, run), twins=twins)
     if not run.target:
         return sequences
     numeric = [name for name in dataset.facts if dataset.subjects[name].dtype.kind in "fi"]
@@ -200,6 +212,19 @@ def _facts_to_adjust(dataset: Dataset, info: Info, options: RunOptions) -> tuple
             adjust=Option("adjust"),
         )
     return facts
+
+
+def _fact_to_hold_out(dataset: Dataset, options: RunOptions) -> str | None:
+    if not options.hold_out:
+        return None
+    if (fact := hold_out.choose_fact(dataset, options.hold_out)) == options.target:
+        raise InputError(
+            "'{fact}' is what is predicted, so it cannot also be in {hold_out}.",
+            kind="target_held_out",
+            fact=fact,
+            hold_out=Option("hold_out"),
+        )
+    return fact
 
 
 def _pretraining_source(dataset: Dataset, name: str, measures: Sequence[str]) -> Dataset:

@@ -24,6 +24,7 @@ DIFFERENCES = {
     "splits_digest": "other splits contents",
     "pretrain_digest": "other pretrain contents",
     "adjust": "other facts to adjust for",
+    "hold_out": "another choice of what is held out",
     "folds_digest": "",  # follows from the others
 }
 
@@ -40,6 +41,7 @@ def default_name(settings: RunSettings) -> str:
 def _described(settings: RunSettings) -> str:
     """The dataset, the model, and whatever else differs from the defaults."""
     choice, info = settings.measure_choice, info_of(settings)
+    is_drawn = settings.splits_digest is None and settings.hold_out is None
     parts = [
         (settings.dataset[:30].rstrip(". "), True),
         (suggest_name(settings.model)[:30], True),
@@ -57,7 +59,8 @@ def _described(settings: RunSettings) -> str:
         (settings.search, settings.search != "none"),
         (f"{settings.candidates}", settings.candidates not in (None, info.candidates)),
         ("splits", settings.splits_digest is not None),
-        (f"{settings.folds}folds", settings.splits_digest is None and settings.folds != 10),
+        ("holdout-" + suggest_name(settings.hold_out or "")[:30], bool(settings.hold_out)),
+        (f"{settings.folds}folds", is_drawn and settings.folds != 10),
         (f"sens{100 * (settings.sensitivity or 0):g}", bool(settings.sensitivity)),
         (f"spec{100 * (settings.specificity or 0):g}", bool(settings.specificity)),
         (f"seed{settings.seed}", settings.seed != 0),

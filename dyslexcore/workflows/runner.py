@@ -26,6 +26,7 @@ from dyslexcore.store import datasets, runs, snapshots, upkeep
 from dyslexcore.store.cache import TextCache
 from dyslexcore.store.names import require_distinct
 from dyslexcore.store.runs import RunFolder
+from dyslexcore.workflows.design_notes import design_notes
 from dyslexcore.workflows.planning import Plan, as_seen, build_sequences
 from dyslexcore.workflows.run_names import require_free
 from dyslexcore.workflows.word_coverage import coverage_tables
@@ -78,6 +79,7 @@ def evaluate(plan: Plan, name: str, machine: Machine, replace: bool, report: Rep
                     plan.assignment["subject"].unique()
                 ]
                 notes += fact_notes(facts, dataset.subjects.set_index("subject")["label"])
+                notes += design_notes(plan)
                 folder.begin(settings, info.revision, {"folds": plan.assignment} | tables, notes)
             result = cross_validate(plan.method, settings, inputs, plan.folds(), work)
         metrics, by_fold = metric_tables(

@@ -8,7 +8,7 @@ from dyslexcore.data.revisions import LABELS
 from dyslexcore.store.names import fitted_name
 from dyslexcore.ui.shared import removal, selection, shell
 from dyslexcore.ui.shared.widgets import showing_mistakes
-from dyslexcore.ui.shared.wording import REPLACE_DATASET
+from dyslexcore.ui.shared.wording import CONTROLS, REPLACE_DATASET
 
 MOST_FACT_VALUES = 40
 
@@ -48,6 +48,7 @@ def _subset(dataset: Dataset) -> None:
     )
     subjects = left.multiselect("Without these subjects", dataset.subjects["subject"])
     trials = right.multiselect("Without these trials", dataset.words["trial"].unique())
+    shared_texts = st.checkbox(CONTROLS["shared_texts"])
     name = left.text_input("Name of the subset", fitted_name(f"{dataset.name}-subset")).strip()
     replace = st.checkbox(REPLACE_DATASET, key=f"replace_subset_{name}")
     if st.button("Store the subset"):
@@ -58,6 +59,7 @@ def _subset(dataset: Dataset) -> None:
             where=where,
             without_subjects=subjects,
             without_trials=trials,
+            shared_texts=shared_texts,
             replace=replace,
         )
         selection.show_dataset(name, "The subset is stored.")

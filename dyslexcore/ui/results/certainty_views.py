@@ -8,6 +8,7 @@ from dyslexcore.plots import result_plots, statistics
 from dyslexcore.statistics.intervals import paired_differences
 from dyslexcore.statistics.metrics import by_repeat
 from dyslexcore.store.runs import RunFolder
+from dyslexcore.ui.results.parts_view import held_out_parts
 from dyslexcore.ui.shared import job_views, loading, widgets
 from dyslexcore.workflows import comparing
 
@@ -39,6 +40,10 @@ def comparison(run: Run) -> None:
 
 def luck(run: Run) -> None:
     metric, title = ("r", "correlation") if run.settings.target else ("auc", "AUC")
+    if run.settings.hold_out:
+        held_out_parts(run)
+        if pd.isna(run.pooled(metric)):  # with one group tested, there is nothing to shuffle
+            return
     st.markdown("**Could it be chance?**")
     if (shuffles := comparing.stored_permutations(run.name)) is not None:
         aid = (
@@ -60,6 +65,8 @@ def luck(run: Run) -> None:
                 run=run.name,
                 permutations=count,
             )
+    if run.settings.hold_out:  # its folds are not drawn
+        return
     st.markdown("**How much is the luck of the split?**")
     if run.settings.repeats > 1:
         repeats = by_repeat(run.subjects)

@@ -31,6 +31,7 @@ CONTROLS = {
     "folder": "Folder, if you have its files",
     "where": "Keep subjects by a fact",
     "without_subjects": "Without these subjects",
+    "shared_texts": "Only texts that both groups read",
     "min_duration": "Shortest fixation (ms)",
     "max_duration": "Longest fixation (ms)",
     "stray_starts": "Drop stray fixations before reading begins",

@@ -7,6 +7,7 @@ import streamlit as st
 
 from dyslexcore.data import facts
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.evaluation.hold_out import suitable_facts
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.importing.files import WORKBOOKS
 from dyslexcore.models.options import DEVICES, UNITS
@@ -64,14 +65,24 @@ def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
         choice = (
             ",".join(st.multiselect("Which", dataset.measures, dataset.measures[:1])) or "paper"
         )
+    hold_out = st.selectbox(
+        CONTROLS["hold_out"],
+        suitable_facts(dataset),
+        None,
+        placeholder="no fact: random folds",
+        help="Each school, batch or grade is scored by a model that was trained on the others.",
+        width=320,
+    )
     left, middle, right = st.columns(3)
     smaller_group = min(int((dataset.subjects["label"] == label).sum()) for label in (0, 1))
-    folds = left.number_input("Folds", 3, 100, max(min(10, smaller_group), 3))
+    folds = left.number_input(
+        "Folds", 3, 100, max(min(10, smaller_group), 3), disabled=bool(hold_out)
+    )
     seed = middle.number_input("Seed", 0, 2**32 - 1, 0)
     candidates = right.number_input(
         "Candidates", 1, 1000, None, placeholder="50 LSTMs, 100 CNNs", disabled=search == "none"
     )
-    repeats = left.number_input("Repeats, each with new folds", 1, 100, 1)
+    repeats = left.number_input("Repeats, each with new folds", 1, 100, 1, disabled=bool(hold_out))
     unit = middle.selectbox("One score for each", UNITS)
     numeric = [name for name in dataset.facts if dataset.subjects[name].dtype.kind in "fi"]
     target = right.selectbox("Predict a number instead", numeric, None, placeholder="no: the label")
@@ -86,7 +97,8 @@ def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
         write_bytes(splits, upload.getvalue())
     return {
         "measures": None if choice == "each model's default" else choice,
-        "repeats": repeats,
+        "repeats": 1 if hold_out else repeats,
+        "hold_out": hold_out,
         "unit": unit,
         "target": target,
         "search": search,

@@ -1,0 +1,134 @@
+"""Folds that test one school, batch or grade at a time, and train on all the others."""
+
+import pandas as pd
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.duplicates import among, spelled_out
+from dyslexcore.data.facts import is_numeric
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.evaluation.splits import training_subjects_lacking
+from dyslexcore.messages import Note, Option
+from dyslexcore.models.sequences import Sequences
+
+MOST_PARTS = 40
+
+
+def choose_fact(dataset: Dataset, request: str) -> str:
+    """As the dataset spells it."""
+    if not dataset.facts:
+        raise InputError(
+            "'{dataset}' has no facts about its subjects. Import them with {subjects}.",
+            kind="no_facts",
+            dataset=dataset.name,
+            subjects=Option("subjects"),
+        )
+    spellings = {fact.casefold(): fact for fact in dataset.facts}
+    fact = request if request in dataset.facts else spellings.get(request.casefold(), request)
+    require_choice("fact", fact, dataset.facts)
+    return fact
+
+
+def suitable_facts(dataset: Dataset) -> list[str]:
+    return [fact for fact in dataset.facts if 2 <= parts_of(dataset, fact).nunique() <= MOST_PARTS]
+
+
+def parts_of(dataset: Dataset, fact: str) -> pd.Series:
+    """The name of each subject's part, in the order of the parts. Without the fact, no row."""
+    values = dataset.subjects.set_index("subject")[fact].dropna()
+    if is_numeric(values):
+        return values.sort_values(kind="stable").map("{:.15g}".format)
+    names = values.astype("str").str.strip()
+    return names.groupby(names.str.casefold()).transform("first").sort_values(kind="stable")
+
+
+def hold_out_assignment(sequences: Sequences, dataset: Dataset, fact: str) -> pd.DataFrame:
+    """A fold for each part that leaves enough to train on.
+
+    A subject without the fact might belong to the tested part, so they are in no fold at all.
+    """
+    parts = _parts_with_truth(sequences, dataset, fact)
+    if not 2 <= parts.nunique() <= MOST_PARTS:
+        raise InputError(
+            "{hold_out} needs a fact with 2 to {most} values, such as a school or a grade, but "
+            "'{fact}' has {count} among the subjects who can be tested.",
+            kind="too_few_parts" if parts.nunique() < 2 else "too_many_parts",
+            hold_out=Option("hold_out"),
+            most=MOST_PARTS,
+            fact=fact,
+            count=parts.nunique(),
+        )
+    twins = among(sequences.twins, parts.index)
+    if parted := tuple(group for group in twins if parts[list(group)].nunique() > 1):
+        raise InputError(
+            "These ids have the same recordings but differ in {fact}, so a model would be tested "
+            "on what it was trained on: {subjects}. Make a subset with one id of each "
+            "({without_subjects_option}).",
+            kind="duplicates_parted",
+            fact=fact,
+            subjects=spelled_out(parted),
+            without_subjects_option=Option("without_subjects"),
+        )
+    folds = [
+        parts.eq(part).map({True: "test", False: "train"}).reset_index(name="role")
+        for part in parts.unique()
+    ]
+    if not (folds := [rows for rows in folds if not training_subjects_lacking(rows, sequences)]):
+        raise InputError(
+            "Whichever {fact} is held out, too few subjects are left to train on: {needed}. "
+            "Choose another fact for {hold_out}.",
+            kind="no_usable_part",
+            fact=fact,
+            needed=_needed(sequences),
+            hold_out=Option("hold_out"),
+        )
+    numbered = pd.concat(rows.assign(fold=number) for number, rows in enumerate(folds))
+    return numbered.reset_index(drop=True)[["fold", "subject", "role"]]
+
+
+def hold_out_notes(
+    sequences: Sequences, dataset: Dataset, fact: str, assignment: pd.DataFrame
+) -> list[Note]:
+    parts, everyone = _parts_with_truth(sequences, dataset, fact), _with_truth(sequences)
+    tested = parts[assignment.loc[assignment["role"] == "test", "subject"]]
+    notes = []
+    if len(lacking := everyone.difference(parts.index)):
+        notes.append(
+            Note(
+                "{count} of {total} subjects have no {fact}, and were neither trained on nor "
+                "tested: {subjects}.",
+                kind="hold_out_fact_lacking",
+                warning=True,
+                count=len(lacking),
+                total=len(everyone),
+                fact=fact,
+                subjects=list(lacking),
+            )
+        )
+    if len(skipped := parts[~parts.isin(tested)]):
+        notes.append(
+            Note(
+                "the {count} subjects of {fact} {parts} were not tested, since too few are left "
+                "to train on without them: {needed}.",
+                kind="part_skipped",
+                warning=True,
+                count=len(skipped),
+                fact=fact,
+                parts=list(skipped.unique()),
+                needed=_needed(sequences),
+            )
+        )
+    return notes
+
+
+def _with_truth(sequences: Sequences) -> pd.Index:
+    truth = sequences.labels if sequences.targets is None else sequences.targets
+    return pd.Index(sequences.keys["subject"][pd.notna(truth)].unique())
+
+
+def _parts_with_truth(sequences: Sequences, dataset: Dataset, fact: str) -> pd.Series:
+    parts = parts_of(dataset, fact)
+    return parts[parts.index.isin(_with_truth(sequences))]
+
+
+def _needed(sequences: Sequences) -> str:
+    return "a model needs " + ("two of each group" if sequences.targets is None else "four")
