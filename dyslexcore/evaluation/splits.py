@@ -112,12 +112,10 @@ def _leaders(sequences: Sequences, subjects: pd.Index) -> pd.Series:
 
 def parted_twins(assignment: pd.DataFrame, twins: Twins) -> Twins:
     """The sets of ids that have two roles in some fold."""
-
-    def is_parted(group: tuple[str, ...]) -> bool:
-        rows = assignment[assignment["subject"].isin(group)]
-        return bool((rows.groupby("fold")["role"].nunique() > 1).any())
-
-    return tuple(filter(is_parted, twins))
+    numbers = {subject: number for number, group in enumerate(twins) for subject in group}
+    rows = assignment.assign(twins=assignment["subject"].map(numbers))
+    most_roles = rows.groupby(["twins", "fold"])["role"].nunique().groupby("twins").max()
+    return tuple(twins[int(number)] for number in most_roles.index[most_roles > 1])
 
 
 def read_assignment(source: Source, sequences: Sequences, words: pd.DataFrame) -> pd.DataFrame:
