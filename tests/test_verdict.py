@@ -2,6 +2,7 @@
 
 import html
 
+import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -44,3 +45,14 @@ def test_a_confound_is_named_until_it_is_adjusted_for_and_many_runs_are(empty_ho
         assert "runs were tried" not in dyslexcore.verdict(plain)
         run = dyslexcore.evaluate("study", model="norms", folds=4, adjust="grade", seed=seed)
     assert "Take care: 5 runs were tried on these subjects" in dyslexcore.verdict(run)
+
+
+def test_a_run_that_tested_one_group_claims_no_auc(empty_home):
+    words = graded_words([0, 1] * 8 + [0] * 4, [2] * 20, sentences=3)
+    store_graded("study", words.assign(school=np.where(words["subject"] < "kid16", "a", "b")))
+    run = dyslexcore.evaluate("study", model="logistic", hold_out="school")
+    said = dyslexcore.verdict(run)
+    assert said.startswith("Only the group control was tested") and "nan" not in said
+    assert "Specificity" in dyslexcore.report(run)
+    with pytest.raises(dyslexcore.InputError, match="only one group"):
+        dyslexcore.permutation_test(run)

@@ -132,3 +132,8 @@ class Model:
             f"Model '{self.name}': {len(self.members)} fold models of {own.model}, trained on "
             f"{own.dataset}{' (simulated)' * own.simulated}"
         )
+
+
+def has_one_group(run: Run) -> bool:
+    """Then it has no AUC, as when the only batch that can be held out is all controls."""
+    return not run.settings.target and run.subjects["label"].nunique() < 2

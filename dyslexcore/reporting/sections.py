@@ -19,11 +19,12 @@ from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import attributions as word_plots
 from dyslexcore.plots import result_plots, shap_plots, statistics, subjects
 from dyslexcore.reporting.methods import LIMITS, methods_paragraph
-from dyslexcore.statistics import intervals, screening, subject_errors
+from dyslexcore.statistics import intervals, parts, screening, subject_errors
 from dyslexcore.statistics.ladder import ladder
 from dyslexcore.statistics.metrics import by_repeat, fold_curves
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows import comparing, runner
+from dyslexcore.workflows.planning import whole_dataset
 from dyslexcore.workflows.ranking import contrast_name, ranked
 from dyslexcore.workflows.verdict import verdict
 
@@ -118,6 +119,9 @@ def _run(run: Run) -> Iterator[Block]:
         "Pooled metrics with 95% intervals, and the folds' mean with its standard error.",
         rows=metrics,
     )
+    if run.settings.hold_out:
+        results = parts.part_results(run, whole_dataset(run.settings))
+        yield Block(parts.pooling_note(run), rows=parts.readable(results))
     if below := comparing.rivals_below(run, runner.dataset_of(run.settings)):
         yield Block(
             "Against reading speed on the same folds. Each difference is from the row before.",

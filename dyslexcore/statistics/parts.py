@@ -7,7 +7,7 @@ from scipy import stats
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.hold_out import parts_of
-from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note
 from dyslexcore.statistics.intervals import metric_intervals
 from dyslexcore.statistics.metrics import REGRESSION_METRICS, is_flagged
@@ -49,7 +49,7 @@ def readable(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def pooling_note(run: Run) -> Note:
-    if not run.settings.target and run.subjects["label"].nunique() < 2:
+    if has_one_group(run):
         return Note(
             "Everyone tested is in the group {group}, so this run has no AUC.",
             kind="one_group_tested",

@@ -10,7 +10,7 @@ import pandas as pd
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.cross_validation import cross_validate
-from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.execution.in_process import work_here
 from dyslexcore.execution.work import Unit
 from dyslexcore.messages import Option
@@ -53,6 +53,7 @@ def rivals_below(run: Run, dataset: Dataset) -> list[Run]:
         if (name := stored_rival(run.settings, model))
         else _fitted_here(run, _rival_plan(run, built_in(model), dataset))
         for model in models_below(run.settings, dataset)
+        if not has_one_group(run)
     ]
 
 
@@ -127,6 +128,12 @@ def permutation_test(
     folder = runs.RunFolder(name)
     run = folder.open()
     require_trained_here(run.settings)
+    if has_one_group(run):
+        raise InputError(
+            "Run '{run}' tested only one group, so it has no AUC to compare with chance.",
+            kind="one_group_tested",
+            run=name,
+        )
     kept_as = _shuffles_table(folder)
     stored = folder.table(kept_as) if folder.has_table(kept_as) else pd.DataFrame()
     values = list(stored.get("value", ()))

@@ -5,7 +5,7 @@ import pandas as pd
 from dyslexcore.data.quality import quality_table
 from dyslexcore.evaluation.results import Run
 from dyslexcore.statistics.intervals import metric_intervals
-from dyslexcore.store import datasets
+from dyslexcore.workflows.planning import whole_dataset
 
 FEWEST_IN_GROUP = 2
 
@@ -19,7 +19,7 @@ def without_flagged(run: Run) -> pd.DataFrame | None:
     own = run.settings
     if own.target:
         return None
-    table = quality_table(datasets.load_version(own.dataset, own.dataset_id, own.dataset_digest))
+    table = quality_table(whole_dataset(own))
     is_flagged = run.subjects["subject"].isin(table.loc[table["flagged"], "subject"])
     if not is_flagged.any():
         return None

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.quality_notes import quality_warnings
-from dyslexcore.evaluation.results import Run
+from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note, in_sequence
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE
 from dyslexcore.statistics.intervals import metric_intervals, paired_differences
@@ -31,7 +32,8 @@ DOUBTS = {
 
 def verdict(run: Run) -> list[Note]:
     dataset = runner.dataset_of(run.settings)
-    return [_how_good(run), *_against_rivals(run, dataset), _cautions(run, dataset)]
+    first = _of_one_group(run) if has_one_group(run) else _how_good(run)
+    return [first, *_against_rivals(run, dataset), _cautions(run, dataset)]
 
 
 def runs_tried(run: Run) -> int:
@@ -64,6 +66,19 @@ def _how_good(run: Run) -> Note:
         figure += ", finding {found:.0%} with dyslexia and clearing {cleared:.0%} of controls"
         fields["found"], fields["cleared"] = metrics.loc[["recall", "specificity"], "value"]
     return Note(f"‘{{model}}’ {start}: AUC{figure}.", kind="how_good", **fields)
+
+
+def _of_one_group(run: Run) -> Note:
+    label = int(run.subjects["label"].iloc[0])
+    return Note(
+        "Only the group {group} was tested, so there is no AUC; ‘{model}’ is right about "
+        "{share:.0%} of those {count} subjects.",
+        kind="one_group_tested",
+        group=GROUP_NAMES[label],
+        model=rung_title(run),
+        share=run.pooled("accuracy"),
+        count=run.subjects["subject"].nunique(),
+    )
 
 
 def _against_rivals(run: Run, dataset: Dataset) -> list[Note]:
@@ -101,7 +116,7 @@ def _threats(run: Run, dataset: Dataset) -> Iterator[Note]:
     labels = run.subjects.drop_duplicates("subject")["label"]
     if own.target and len(labels) < 2 * SMALL_GROUP:
         yield Note("there are only {count} subjects", kind="small_sample", count=len(labels))
-    if not own.target and (count := min(labels.sum(), (1 - labels).sum())) < SMALL_GROUP:
+    if not own.target and (count := labels.value_counts().min()) < SMALL_GROUP:
         yield Note("the smaller group has only {count} subjects", kind="small_sample", count=count)
     if (tried := runs_tried(run)) >= MANY_RUNS:
         text = "{count} runs were tried on these subjects, so the best of them flatters"
