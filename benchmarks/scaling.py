@@ -71,6 +71,7 @@ LINES = {
     "check additive --jobs 1": False,
     "save additive model.file": False,
     "predict additive study out.csv --attributions words-out.csv": False,
+    "validate norms study out.csv": False,
     "report additive svm out.html": False,
     "rename dataset study renamed": True,
     "withdraw renamed p0 --yes": False,

@@ -20,6 +20,7 @@ from dyslexcore.api.model_verbs import (
     load_model,
     predict,
     save_model,
+    validate,
 )
 from dyslexcore.api.profile_verbs import reading_profile
 from dyslexcore.api.run_verbs import (
@@ -83,6 +84,7 @@ __all__ = [
     "save_model",
     "subset_dataset",
     "table",
+    "validate",
     "verdict",
     "withdraw",
 ]

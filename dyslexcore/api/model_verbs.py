@@ -1,5 +1,6 @@
 """The verbs for trained models and new subjects."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +10,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Model, Run
-from dyslexcore.importing.files import Source
+from dyslexcore.importing.files import File, Source
 from dyslexcore.messages import listing
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import datasets, model_files, runs
@@ -85,6 +86,7 @@ def predict(
     model: Source | Run | Model,
     dataset: str | Dataset,
     *,
+    local_controls: Input | Iterable[str] | None = None,
     feature_table: Input | None = None,
     progress: Reporter = silently,
 ) -> pd.DataFrame:
@@ -93,13 +95,17 @@ def predict(
     Args:
         model: A model, a model file or a run.
         dataset: The new subjects' dataset, or its name.
+        local_controls: Known typical readers among them: a list of ids, or a file or table with a
+            column `subject`. They set the threshold, and the norms of a model that can renew
+            them. At least 5 are needed, and 15 or more are advised.
         feature_table: Their features, if the model was trained on your own.
         progress: As in `evaluate`.
 
     Returns:
         A row a `subject`: the `score`, its 95% range over their `sentences` as `low` and `high`,
         `control_percentile` and `dyslexia_percentile` among the training groups, `label`,
-        `in_training` and `warnings`.
+        `in_training`, `warnings` and `flagged`; with local controls, `local_control` and
+        `threshold`.
 
     Example:
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
@@ -109,9 +115,48 @@ def predict(
     from dyslexcore.workflows import predicting
 
     loaded, data = load_model(model), _dataset(dataset)
-    table = predicting.predict(
-        loaded, data, source_of(feature_table, "the feature table"), progress
-    )
+    own = source_of(feature_table, "the feature table")
+    table = predicting.predict(loaded, data, own, progress, _ids(local_controls))
+    return mark_simulated(table, loaded.settings.simulated or data.simulated)
+
+
+def validate(
+    model: Source | Run | Model,
+    dataset: str | Dataset,
+    *,
+    local_controls: Input | Iterable[str] | None = None,
+    feature_table: Input | None = None,
+    progress: Reporter = silently,
+) -> pd.DataFrame:
+    """Test a trained model on another cohort. Training subjects and local controls are left out.
+
+    Args:
+        model: A model, a model file or a run.
+        dataset: The other cohort's dataset, or its name.
+        local_controls: Known typical readers among them: a list of ids, or a file or table with a
+            column `subject`. They set the threshold, and the norms of a model that can renew
+            them. At least 5 are needed, and 15 or more are advised.
+        feature_table: Their features, if the model was trained on your own.
+        progress: As in `evaluate`.
+
+    Returns:
+        `metric, value`, and the 95% interval as `low` and `high`. The metrics are `auc`,
+        `sensitivity`, `specificity` and `brier` (for a number: `r`, `r2`, `mae` and `rmse`),
+        `calibration_intercept`, `calibration_slope`, `threshold`, counts of subjects, and
+        `shift_MEASURE` in SDs of the training subjects. What cannot be computed is empty.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> figures = dyslexcore.validate(run, "study").set_index("metric")["value"]
+        >>> int(figures["subjects"]), int(figures["in_training"])  # nobody here is new
+        (0, 12)
+    """
+    from dyslexcore.workflows import predicting, validating
+
+    loaded, data = load_model(model), _dataset(dataset)
+    own = source_of(feature_table, "the feature table")
+    scores = predicting.predict(loaded, data, own, progress, _ids(local_controls), ranges=False)
+    table = validating.figures(loaded, data, scores)
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
 
 
@@ -148,6 +193,14 @@ def explain_prediction(
     own = source_of(feature_table, "the feature table")
     table = predicting.explain(loaded, data, own, subject, baseline, progress)
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
+
+
+def _ids(given: Input | Iterable[str] | None) -> list[str] | None:
+    from dyslexcore.workflows.local_controls import read_ids
+
+    if isinstance(given, str | Path | File | pd.DataFrame):
+        return read_ids(source_of(given, "the local controls"))
+    return None if given is None else [str(subject) for subject in given]
 
 
 def _dataset(given: str | Dataset) -> Dataset:

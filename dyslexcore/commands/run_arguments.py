@@ -75,14 +75,24 @@ def _save(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path)
 
 
-def _predict(parser: ArgumentParser) -> None:
+def _validate(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="RUN|FILE")
     parser.add_argument("dataset", metavar="NAME")
     add_out(parser)
-    parser.add_argument("--attributions", metavar="FILE", type=Path, help="also write these")
-    _add_baseline(parser)
+    parser.add_argument(
+        "--local-controls",
+        metavar="FILE",
+        help="a column subject of typical readers here, who set the norms and the threshold: at "
+        "least 5, better 15",
+    )
     _add_feature_table(parser)
     _add_method(parser)
+
+
+def _predict(parser: ArgumentParser) -> None:
+    _validate(parser)
+    parser.add_argument("--attributions", metavar="FILE", type=Path, help="also write these")
+    _add_baseline(parser)
 
 
 def _report(parser: ArgumentParser) -> None:
@@ -186,5 +196,6 @@ GRAMMAR = {
     "check": ("test whether a run's attributions can be trusted", _check),
     "save": ("write a run's model as one portable file", _save),
     "predict": ("score a dataset's subjects with a trained model", _predict),
+    "validate": ("test a trained model on another cohort", _validate),
     "report": ("write one HTML file about some runs", _report),
 }

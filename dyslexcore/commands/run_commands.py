@@ -8,6 +8,7 @@ from dyslexcore.attribution.baselines import baseline_name
 from dyslexcore.commands.output import as_text, progress_bar, show, write
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError
+from dyslexcore.evaluation.results import Model
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.messages import Note, listing
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
@@ -145,16 +146,43 @@ def _check(options: Namespace) -> None:
 def _save(options: Namespace) -> None:
     api.save_model(options.run, options.file)
     print(f"Wrote the model of '{options.run}' to {options.file}")
+    _print_card(api.load_model(options.file))
+
+
+def _print_card(model: Model) -> None:
+    for heading, text in model.card().items():
+        print(f"{heading}: {text}")
+
+
+def _validate(options: Namespace) -> None:
+    from dyslexcore.workflows import validating
+    from dyslexcore.workflows.score_warnings import dataset_warnings
+
+    model, dataset = api.load_model(options.model), api.load_dataset(options.dataset)
+    given = {"local_controls": options.local_controls, "feature_table": options.feature_table}
+    with progress_bar() as progress:
+        table = api.validate(model, dataset, **given, progress=progress)
+    write(table, options.out)
+    _print_card(model)
+    print("", validating.verdict(table), as_text(validating.readable(table)), sep="\n")
+    for warning in dataset_warnings(model, dataset):
+        print(f"Warning: {warning}", file=sys.stderr)
+    for note in validating.notes(model, table):
+        print(note, file=sys.stderr if note.warning else sys.stdout)
+    print(*[SIMULATED] * ("simulated" in table), NO_DIAGNOSIS, sep="\n")
 
 
 def _predict(options: Namespace) -> None:
+    from dyslexcore.workflows.local_controls import EXPLAINED_AS_TRAINED, advice
     from dyslexcore.workflows.predicting import metrics_of
     from dyslexcore.workflows.score_warnings import dataset_warnings, subject_warnings
 
     model, dataset = api.load_model(options.model), api.load_dataset(options.dataset)
-    own = options.feature_table
+    own, controls = options.feature_table, options.local_controls
     with progress_bar() as progress:
-        table = api.predict(model, dataset, feature_table=own, progress=progress)
+        table = api.predict(
+            model, dataset, local_controls=controls, feature_table=own, progress=progress
+        )
     write(table, options.out)
     concerned: dict[Note, list[str]] = {}
     for subject, row in table.set_index("subject").iterrows():
@@ -165,6 +193,8 @@ def _predict(options: Namespace) -> None:
         print(f"Warning: {warning}{who}", file=sys.stderr)
     for warning in dataset_warnings(model, dataset):
         print(f"Warning: {warning}", file=sys.stderr)
+    if controls:
+        print(advice(model, table["local_control"].sum()))
     if (metrics := metrics_of(model, table)) is not None:
         print(f"Subjects that were not in training, with 95% intervals:\n{as_text(metrics)}")
     if options.attributions:
@@ -173,6 +203,8 @@ def _predict(options: Namespace) -> None:
                 model, dataset, baseline=options.baseline, feature_table=own, progress=progress
             )
         write(words, options.attributions)
+        if controls:
+            print(EXPLAINED_AS_TRAINED)
     print(NO_DIAGNOSIS)
 
 
@@ -194,5 +226,6 @@ COMMANDS = {
     "check": _check,
     "save": _save,
     "predict": _predict,
+    "validate": _validate,
     "report": _report,
 }

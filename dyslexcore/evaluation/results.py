@@ -6,6 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from dyslexcore.data.dataset import fingerprints
+from dyslexcore.data.recognition import recognised
+from dyslexcore.evaluation.model_card import card_of
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import Note
 from dyslexcore.models.fitted import THRESHOLD, FoldModel
@@ -109,6 +112,7 @@ class Model:
         training: The training subjects' scores and groups, and what their data was like.
         members: The fold models.
         peers: Each word as the training controls read it, for the baseline `peers`.
+        marks: Short hashes of the training recordings, by which parts of them are recognised.
 
     Example:
         >>> dyslexcore.load_model(dyslexcore.evaluate("study", model="speed", folds=3))
@@ -120,11 +124,25 @@ class Model:
     training: dict[str, Any]
     members: list[FoldModel]
     peers: Arrays = field(default_factory=dict)
+    marks: Arrays = field(default_factory=dict)
 
     @property
     def threshold(self) -> float:
         """The score from which a subject is flagged: the mean of the fold models'."""
         return sum(member.threshold for member in self.members) / len(self.members)
+
+    def card(self) -> dict[str, str]:
+        """Who it was trained on, with what, its results, threshold and limits, by heading."""
+        return card_of(self.settings, self.training, self.threshold)
+
+    def trained_on(self, words: pd.DataFrame) -> set[str]:
+        """The subjects of a word table whose recordings were in training, whatever their ids."""
+        found = recognised(words, self.marks)
+        if set(self.settings.measures) <= set(words):
+            # Older files have only these, and so have subjects who read very little.
+            whole = fingerprints(words, self.settings.measures).map(int)
+            found |= set(whole.index[whole.isin(self.training["fingerprints"])])
+        return found
 
     def __repr__(self) -> str:
         own = self.settings

@@ -4,6 +4,7 @@ A model is named as `run NAME` or `file NAME`.
 """
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -47,26 +48,38 @@ def load_model(model: str) -> Model:
     return api.load_model(api.load_run(name) if kind == "run" else model_files.path_of(name))
 
 
-def compute(model: str, dataset: str, dataset_id: str, digest: str, progress: Reporter) -> None:
+def rows_of(dataset: Dataset, controls: Sequence[str] | None) -> list[int]:
+    """Local controls by their places among the subjects, so that a job's record holds no ids."""
+    return [at for at, one in enumerate(dataset.subjects["subject"]) if one in (controls or ())]
+
+
+def compute(
+    model: str,
+    dataset: str,
+    dataset_id: str,
+    digest: str,
+    progress: Reporter,
+    controls: Sequence[int] = (),
+) -> None:
     data = datasets.load_version(dataset, dataset_id, digest)
-    path = _path(model, data)
-    table = api.predict(load_model(model), data, progress=progress)
+    path, ids = _path(model, data, controls), list(data.subjects["subject"].iloc[list(controls)])
+    table = api.predict(load_model(model), data, local_controls=ids or None, progress=progress)
     with changing() as change:
         if fault_of(snapshots.describe, digest):  # a withdrawn subject's score must not be kept
             raise datasets.changed_meanwhile(dataset)
         write_table(change.new(path), table)
 
 
-def stored(model: str, dataset: Dataset) -> pd.DataFrame | None:
-    path = _path(model, dataset)
+def stored(model: str, dataset: Dataset, controls: Sequence[int] = ()) -> pd.DataFrame | None:
+    path = _path(model, dataset, controls)
     try:
         return read_table(path)
     except InputError:  # absent or damaged: either way it can be computed again
         return None
 
 
-def _path(model: str, dataset: Dataset) -> Path:
+def _path(model: str, dataset: Dataset, controls: Sequence[int]) -> Path:
     """Under the digest, which is the folder that goes when the data does."""
-    about = repr((model, stamp(model), dataset.name, __version__))
+    about = repr((model, stamp(model), dataset.name, __version__, *controls))
     name = hashlib.sha256(about.encode()).hexdigest()[:20]
     return scores_folder(dataset.digest) / f"{name}.parquet"

@@ -122,6 +122,16 @@ class Method(ABC):
         scored = (self.score(member, inputs, everything) for member in members)
         return np.stack([fitting.of_subjects(scores, inputs, everything) for scores in scored])
 
+    def with_local_norms(
+        self, members: Sequence[FoldModel], inputs: Sequences, controls: np.ndarray
+    ) -> list[FoldModel]:
+        """The fold models for a new site, where the sequences `controls` are typical readers'.
+
+        No other sequence may be read. By default they stay as they are, so that local controls
+        set only the threshold.
+        """
+        return list(members)
+
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
         """About how long one repeat takes on one core."""
         return run.folds * (0.03 + 3e-5 * len(inputs.lengths))

@@ -1,7 +1,7 @@
 """A ridge regression on how far each word's reading is from the norm for that word and reader."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 Numbers = TypeVar("Numbers", np.ndarray, "Tensor")
 HINGE = 0.7
 CALIBRATION_FOLDS = 3
+LEARNED = ("coefficients", "intercept", "subject_line")  # the weights that are not norms
 
 
 class Norms(MeanOfWords):
@@ -82,6 +83,16 @@ class Norms(MeanOfWords):
         parts = basis(departures(inputs, weights, chosen), traits(inputs, weights, chosen))
         words = sum(part @ own for part, own in zip(parts, weights["coefficients"], strict=True))
         return np.add.reduceat(words, np.cumsum(lengths) - lengths) / lengths + weights["intercept"]
+
+    def with_local_norms(
+        self, members: Sequence[FoldModel], inputs: Sequences, controls: np.ndarray
+    ) -> list[FoldModel]:
+        """What a departure means is kept; what it departs from is learned anew."""
+        norms, _ = fit_departures(inputs, controls)
+        return [
+            dataclasses.replace(one, weights=norms | {name: one.weights[name] for name in LEARNED})
+            for one in members
+        ]
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
         return run.folds * (0.05 + 3e-6 * inputs.lengths.sum())

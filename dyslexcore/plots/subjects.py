@@ -119,7 +119,9 @@ def scanpath(fixations: pd.DataFrame, words: pd.DataFrame) -> go.Figure:
     return figure.update_yaxes(autorange="reversed")
 
 
-def among_training(predicted: pd.DataFrame, training: pd.DataFrame, title: str) -> go.Figure:
+def among_training(
+    predicted: pd.DataFrame, training: pd.DataFrame, title: str, threshold: float | None
+) -> go.Figure:
     """New subjects with their intervals, under the training subjects' held-out scores."""
     groups = list(training["group"].unique())
     figure = new_figure(literal(title), height=150 + 22 * (len(predicted) + len(groups)))
@@ -138,6 +140,13 @@ def among_training(predicted: pd.DataFrame, training: pd.DataFrame, title: str) 
         marker={"color": ACCENT, "size": 10, "symbol": "square"},
         hovertemplate="%{y}: %{x:.2f}<extra></extra>",
     )
+    if threshold is not None:
+        figure.add_vline(
+            threshold,
+            line={"color": GREY, "dash": "dot"},
+            annotation_text=f"threshold {threshold:.2f}",
+            annotation_position="top",
+        )
     names = [*(f"training: {group}" for group in groups), *predicted["subject"]]
     return figure.update_yaxes(named_ticks(names), range=[len(names), -0.8]).update_layout(
         showlegend=False

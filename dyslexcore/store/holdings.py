@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from dyslexcore.data import withdrawal
-from dyslexcore.data.dataset import Dataset, fingerprints, id_digest
+from dyslexcore.data.dataset import Dataset, id_digest
 from dyslexcore.data.withdrawal import rows_of
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.store import datasets, histories, model_files, runs, snapshots
@@ -164,15 +164,11 @@ def _models(search: Search) -> Iterator[Holding]:
             continue
         model = model_files.read(path := model_files.path_of(name))
         settings, training = model.settings, model.training
-        prints = {
-            int(number)
-            for one in search.theirs.values()
-            if set(settings.measures) <= set(one.measures)
-            for number in fingerprints(one.words, settings.measures)
-        }
         has_id = id_digest(search.subject) in training["ids"]
         is_ours = settings.dataset_digest in search.theirs or settings.dataset_id in search.ids()
-        was_seen = (has_id and is_ours) or prints & set(training["fingerprints"])
+        was_seen = (has_id and is_ours) or any(
+            model.trained_on(one.words) for one in search.theirs.values()
+        )
         if was_seen or settings.pretrain_digest in search.theirs:
             yield Holding("model file", name, DELETED, "it was trained on them", path)
         elif has_id:

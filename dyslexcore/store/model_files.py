@@ -23,6 +23,7 @@ from dyslexcore.store.workspace import FORMAT_VERSION, fault_of, home, write_byt
 SUFFIX = ".dyslexcore"
 ABOUT = "dyslexcore_model"
 PEERS = "peers"
+MARKS = "marks"
 
 
 def to_bytes(model: Model) -> bytes:
@@ -35,7 +36,7 @@ def to_bytes(model: Model) -> bytes:
     }
     arrays: Arrays = {ABOUT: np.frombuffer(json.dumps(about).encode(), "uint8")}
     parts = [*enumerate(member.weights for member in model.members), (PEERS, model.peers)]
-    for prefix, own in parts:
+    for prefix, own in [*parts, (MARKS, model.marks)]:
         arrays |= with_prefix(prefix, {n: np.ascontiguousarray(a) for n, a in own.items()})
     return save(arrays | {"checksum": _checksum(arrays)})
 
@@ -80,6 +81,7 @@ def read(source: Source) -> Model:
         training=about["training"],
         members=members,
         peers=under_prefix(PEERS, arrays),
+        marks=under_prefix(MARKS, arrays),
     )
 
 

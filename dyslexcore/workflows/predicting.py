@@ -1,6 +1,7 @@
 """Score new subjects with all of a run's fold models together."""
 
 import dataclasses
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,26 +10,32 @@ from dyslexcore.attribution import held_out
 from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.data.dataset import Dataset, fingerprints, id_digest
 from dyslexcore.data.facts import fact_ranges, fact_table
+from dyslexcore.data.recognition import marks_of
 from dyslexcore.data.schema import GROUP_NAMES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
+from dyslexcore.evaluation.model_card import origin_of
 from dyslexcore.evaluation.own_tables import features_by_sequence, read_own_table
 from dyslexcore.evaluation.results import Model
 from dyslexcore.importing.files import Source
 from dyslexcore.messages import Option
+from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.method import Method
 from dyslexcore.models.own_models import info_of, method_of, require_trained_here
 from dyslexcore.models.peers import fit_peers, for_peers, with_texts
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Progress, Reporter
-from dyslexcore.statistics.intervals import metric_intervals
+from dyslexcore.statistics.intervals import metric_intervals, run_intervals
 from dyslexcore.statistics.subject_errors import subject_outcomes
+from dyslexcore.statistics.validity import levels
 from dyslexcore.stimulus import features
 from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import require_words
+from dyslexcore.store import datasets
 from dyslexcore.store.cache import TextCache
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.workflows import planning, runner
+from dyslexcore.workflows import planning
 from dyslexcore.workflows.explaining import require_attributions
+from dyslexcore.workflows.local_controls import Local, localise, require_usable, subject_scores
 from dyslexcore.workflows.score_warnings import FACT_COLUMN, dataset_warnings, subject_warnings
 
 RESAMPLES = 200
@@ -39,8 +46,11 @@ def model_of(name: str) -> Model:
     folder = RunFolder(name)
     run = folder.open()
     require_trained_here(run.settings)
-    dataset, measures = runner.dataset_of(run.settings), list(run.settings.measures)
-    words = dataset.words[dataset.words["subject"].isin(run.folds["subject"])]
+    own, measures = run.settings, list(run.settings.measures)
+    whole = datasets.load_version(own.dataset, own.dataset_id, own.dataset_digest)
+    dataset = planning.as_seen(whole, own)
+    words = whole.words[whole.words["subject"].isin(run.folds["subject"])]
+    results = run_intervals(run).query("level == 'subject'").set_index("metric")
     outcomes = subject_outcomes(run).sort_values("score")
     has_features = folder.has_table("text_features")
     training = {
@@ -58,6 +68,9 @@ def model_of(name: str) -> Model:
         "ids": sorted(map(id_digest, words["subject"].unique())),
         "fingerprints": sorted(map(int, fingerprints(words, measures))),
         "categories": features.categories_of(folder.table("text_features")) if has_features else {},
+        "levels": levels(whole, run.folds["subject"], measures),
+        "origin": origin_of(whole, run.folds["subject"]),
+        "results": results[["value", "low", "high"]].T.to_dict("list"),
     }
     if run.settings.table_digest:
         columns = folder.table("own_table").columns
@@ -74,19 +87,28 @@ def model_of(name: str) -> Model:
         training=training,
         members=list(folder.models().values()),
         peers=peers,
+        marks=marks_of(whole, words, measures),
     )
 
 
-def predict(model: Model, dataset: Dataset, own: Source | None, report: Reporter) -> pd.DataFrame:
+def predict(
+    model: Model,
+    dataset: Dataset,
+    own: Source | None,
+    report: Reporter,
+    controls: Sequence[str] | None = None,
+    ranges: bool = True,
+) -> pd.DataFrame:
+    """`controls` are local ones. The subjects' `ranges` take most of the time."""
+    if controls is not None:
+        require_usable(model, dataset, controls)
+    given = dataset
     method, dataset, sequences = _prepared(model, dataset, own, report)
-    everything = np.arange(len(sequences.starts))
-    scores = np.stack([method.score(one, sequences, everything).sentences for one in model.members])
-    read = sequences.keys.groupby("subject", sort=False).indices
-    rows = {}
-    for at, (subject, chosen) in enumerate(read.items()):
-        report(Progress(f"Scoring subject {at + 1} of {len(read)}", at / len(read)))
-        rows[subject] = _with_interval(method, model, sequences, chosen, scores[:, chosen])
-    table = pd.DataFrame.from_dict(rows, "index", columns=["score", "low", "high", "sentences"])
+    seen, local = model.trained_on(given.words), Local(model.members, model.threshold, {})
+    if controls is not None:
+        report(Progress("Learning from the local controls", 0))
+        local = localise(method, model, sequences, controls, seen)
+    table = _ranged(method, local, sequences, report) if ranges else _bare(method, local, sequences)
     table = dataset.subjects[["subject"]].join(table, on="subject")
     table["sentences"] = table["sentences"].fillna(0).astype(int)
     trained, groups = (np.array(model.training[key]) for key in ("scores", "groups"))
@@ -98,21 +120,31 @@ def predict(model: Model, dataset: Dataset, own: Source | None, report: Reporter
     table = table.join(dataset.subjects[list(model.settings.adjust)].add_prefix(FACT_COLUMN))
     if (target := model.settings.target) in dataset.subjects.select_dtypes("number"):
         table["target"] = dataset.subjects[target]
-    seen = (
-        fingerprints(dataset.words, model.settings.measures)
-        .map(int)
-        .isin(model.training["fingerprints"])
-    )
-    table["in_training"] = table["subject"].map(seen) & (table["sentences"] > 0)
+    table["in_training"] = table["subject"].isin(seen) & (table["sentences"] > 0)
     general = dataset_warnings(model, dataset)
     table["warnings"] = [
         " ".join([*subject_warnings(model, row["subject"], row), *general])
         for _, row in table.iterrows()
     ]
     if not model.settings.target:
-        flagged = table["score"] >= model.threshold
+        flagged = table["score"] >= local.threshold
         table["flagged"] = flagged.astype("boolean").mask(table["score"].isna())
+    if controls is not None:
+        table["local_control"], table["threshold"] = (
+            table["subject"].isin(controls),
+            local.threshold,
+        )
     return table
+
+
+def threshold_of(model: Model, predicted: pd.DataFrame) -> float:
+    return predicted["threshold"].iloc[0] if "threshold" in predicted else model.threshold
+
+
+def unseen(predicted: pd.DataFrame) -> pd.DataFrame:
+    """The scored subjects who had no part in the model, its norms or its threshold."""
+    used = predicted["in_training"] | predicted.get("local_control", False)
+    return predicted[~used].dropna(subset="score")
 
 
 def metrics_of(model: Model, predicted: pd.DataFrame) -> pd.DataFrame | None:
@@ -120,7 +152,7 @@ def metrics_of(model: Model, predicted: pd.DataFrame) -> pd.DataFrame | None:
     truth = "target" if model.settings.target else "label"
     if truth not in predicted:
         return None
-    known = predicted[~predicted["in_training"]].dropna(subset=[truth, "score"])
+    known = unseen(predicted).dropna(subset=truth)
     return metric_intervals(known) if known[truth].nunique() > 1 else None
 
 
@@ -209,8 +241,35 @@ def _own_features(model: Model, source: Source | None, inputs: Sequences) -> pd.
     return features_by_sequence(table, inputs, np.arange(len(inputs.starts)))[names]
 
 
+def _bare(method: Method, local: Local, sequences: Sequences) -> pd.DataFrame:
+    """Without ranges, and without the local controls' scores."""
+    subjects = sequences.keys["subject"]
+    table = subjects.value_counts().to_frame("sentences")
+    chosen = np.flatnonzero(~subjects.isin(list(local.without)))
+    scores = subject_scores(method, local.members, sequences, chosen) if len(chosen) else np.nan
+    return table.assign(score=scores)
+
+
+def _ranged(method: Method, local: Local, sequences: Sequences, report: Reporter) -> pd.DataFrame:
+    def scored(members: list[FoldModel], chosen: np.ndarray) -> np.ndarray:
+        return np.stack([method.score(one, sequences, chosen).sentences for one in members])
+
+    scores = scored(local.members, np.arange(len(sequences.starts)))
+    read, rows = sequences.keys.groupby("subject", sort=False).indices, {}
+    for at, (subject, chosen) in enumerate(read.items()):
+        report(Progress(f"Scoring subject {at + 1} of {len(read)}", at / len(read)))
+        members = local.without.get(subject, local.members)
+        theirs = scored(members, chosen) if subject in local.without else scores[:, chosen]
+        rows[subject] = _with_interval(method, members, sequences, chosen, theirs)
+    return pd.DataFrame.from_dict(rows, "index", columns=["score", "low", "high", "sentences"])
+
+
 def _with_interval(
-    method: Method, model: Model, sequences: Sequences, chosen: np.ndarray, scores: np.ndarray
+    method: Method,
+    members: list[FoldModel],
+    sequences: Sequences,
+    chosen: np.ndarray,
+    scores: np.ndarray,
 ) -> tuple[float, float, float, int]:
     """The score, and its 95% range when the subject's sentences are resampled."""
     count = len(chosen)
@@ -227,6 +286,6 @@ def _with_interval(
         labels=np.zeros(len(draws)),
         subjects=np.arange(len(draws)) // count,
     )
-    values = method.score_subjects(model.members, resampled, scores[:, draws]).mean(0)
+    values = method.score_subjects(members, resampled, scores[:, draws]).mean(0)
     low, high = np.quantile(values[1:], [0.025, 0.975]) if count > 1 else (np.nan, np.nan)
     return values[0], low, high, count

@@ -19,10 +19,11 @@ from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
 from dyslexcore.store import model_files
 from dyslexcore.store.runs import RunFolder
+from dyslexcore.ui.score import validation_views
 from dyslexcore.ui.shared import job_views, loading, selection, shell, widgets
 from dyslexcore.ui.subjects.error_views import open_subject
 from dyslexcore.ui.words import word_views
-from dyslexcore.workflows import planning, predicting
+from dyslexcore.workflows import local_controls, planning, predicting
 from dyslexcore.workflows.score_warnings import dataset_warnings, subject_warnings
 
 MOST_DRAWN = 80
@@ -70,8 +71,12 @@ def choose_model(dataset: Dataset) -> tuple[Model, tuple] | None:
 
 
 def scores(model: Model, key: tuple, dataset: Dataset) -> None:
-    key = (*key, dataset.name, dataset.digest)
-    if (table := _score_table(model, key, dataset)) is None:
+    controls = validation_views.choose_controls(model, dataset)
+    key, table = (*key, dataset.name, dataset.digest), None
+    with widgets.showing_mistakes():
+        table = _score_table(model, key, dataset, controls)
+    if table is None:
+        validation_views.card(model)
         return
     if model.settings.simulated and not dataset.simulated:
         shell.mark_simulated()
@@ -86,7 +91,9 @@ def scores(model: Model, key: tuple, dataset: Dataset) -> None:
         st.warning(listed, icon=":material/warning:")
     scored = table.dropna(subset="score").sort_values("score", ascending=False)
     training = pd.DataFrame({"score": model.training["scores"], "group": model.training["groups"]})
-    figure = among_training(scored.head(MOST_DRAWN), training, model.settings.target or SCORE_TITLE)
+    target = model.settings.target
+    threshold = None if target else predicting.threshold_of(model, table)
+    figure = among_training(scored.head(MOST_DRAWN), training, target or SCORE_TITLE, threshold)
     views: dict[str, Callable] = {
         "Scores": lambda: open_subject(
             widgets.chart(
@@ -106,23 +113,26 @@ def scores(model: Model, key: tuple, dataset: Dataset) -> None:
                 opens="subject",
             )
         ),
+        "Validation": lambda: validation_views.validation(
+            model, (*key, *(controls or ())), dataset, table
+        ),
+        "Model card": lambda: validation_views.card(model),
     }
-    if (metrics := predicting.metrics_of(model, table)) is not None:
-        views["Metrics"] = lambda: widgets.table(
-            metrics,
-            "new_metrics",
-            "For subjects with a known label that were not in training, with 95% intervals.",
-        )
     widgets.tabs("score_tab", views)
     _one_subject(model, key, dataset, scored.set_index("subject"))
 
 
-def _score_table(model: Model, key: tuple, dataset: Dataset) -> pd.DataFrame | None:
+def _score_table(
+    model: Model, key: tuple, dataset: Dataset, controls: list[str] | None
+) -> pd.DataFrame | None:
     """The scores, once they have been asked for and computed."""
     label, chosen = f"Score the subjects of {widgets.plain(dataset.name)}", key[0]
+    if controls:
+        local_controls.require_usable(model, dataset, controls)
     if job_scores.takes_long(model, dataset):
-        if (table := job_scores.stored(chosen, dataset)) is None:
-            arguments = {"model": chosen, "dataset": dataset.name}
+        rows = job_scores.rows_of(dataset, controls)
+        if (table := job_scores.stored(chosen, dataset, rows)) is None:
+            arguments = {"model": chosen, "dataset": dataset.name, "controls": rows}
             arguments |= {"dataset_id": dataset.id, "digest": dataset.digest}
             job_views.offer(label, f"Scoring {dataset.name}", "score", **arguments)
         return table
@@ -132,7 +142,10 @@ def _score_table(model: Model, key: tuple, dataset: Dataset) -> pd.DataFrame | N
             st.rerun()
         return None
     with st.spinner("Scoring"):
-        return loading.cached(("scores", *key), lambda: api.predict(model, dataset))
+        return loading.cached(
+            ("scores", *key, *(controls or ())),
+            lambda: api.predict(model, dataset, local_controls=controls),
+        )
 
 
 def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFrame) -> None:
@@ -147,6 +160,8 @@ def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFram
         st.warning(widgets.plain(own))
     if not (explains := info_of(model.settings).explains):
         return
+    if "local_control" in scored:
+        st.caption(local_controls.EXPLAINED_AS_TRAINED)
     with st.spinner("Computing attributions"):
         words = loading.cached(
             ("new words", *key, subject),

@@ -63,6 +63,7 @@ CONTROLS = {
     "pretrain": "First learn to read on",
     "jobs": "Number of processes",
     "device": "Device",
+    "local_controls": "Local controls",
 }
 # One keyword can have several controls. The kind of message tells which is meant.
 CONTROLS_BY_KIND = {
