@@ -100,6 +100,7 @@ def test_only_the_local_controls_set_norms_and_threshold(model, cohort, controls
     assert (before["flagged"] == (before["score"] >= expected)).all()
 
 
+@pytest.mark.slow
 def test_other_models_keep_their_scores_and_use_their_own_specificity(small, cohort, controls):
     model = dyslexcore.load_model(small_run("speed"))
     scores = dyslexcore.predict(model, cohort).set_index("subject")["score"][controls]
@@ -109,6 +110,7 @@ def test_other_models_keep_their_scores_and_use_their_own_specificity(small, coh
     assert found["threshold"] == pytest.approx(threshold_above(scores.to_numpy(), 0.7))
 
 
+@pytest.mark.slow
 def test_a_threshold_from_five_controls_clears_its_share():
     draws = expit(np.random.default_rng(0).normal(size=(1500, 6)))
     cleared = np.mean([row[0] < threshold_above(row[1:], 0.9) for row in draws])
@@ -142,6 +144,7 @@ def test_unfit_local_controls_are_refused(small, model, cohort, controls):
         assert caught.value.kind == kind
 
 
+@pytest.mark.slow
 def test_one_group_or_none_gives_what_can_be_computed(model, cohort):
     found = figures(model, loose(cohort.words.query("label == 0")))
     assert list(found[["auc", "sensitivity", "specificity"]].notna()) == [False, False, True]
@@ -149,6 +152,7 @@ def test_one_group_or_none_gives_what_can_be_computed(model, cohort):
     assert found["unknown"] == 17 and np.isfinite(found["shift_total_duration"])
 
 
+@pytest.mark.slow
 def test_a_regression_is_validated(small, cohort, controls):
     def timed(dataset):
         pace = dataset.words.groupby("subject")["total_duration"].mean()
@@ -163,6 +167,7 @@ def test_a_regression_is_validated(small, cohort, controls):
         dyslexcore.validate(run, new, local_controls=controls)
 
 
+@pytest.mark.slow
 def test_the_commands_print_a_card_without_ids(cohort, controls, tmp_path, capsys):
     words = cohort.words.assign(subject="kid" + cohort.words["subject"])
     words.to_csv(source := tmp_path / "kidnew01.csv", index=False)
@@ -184,6 +189,7 @@ def test_the_commands_print_a_card_without_ids(cohort, controls, tmp_path, capsy
     assert list(pd.read_csv(out))[:4] == ["metric", "value", "low", "high"]
 
 
+@pytest.mark.slow
 def test_a_job_keeps_scores_with_local_controls_apart(small, cohort, controls):
     data = dyslexcore.import_dataset("for-job", cohort.words, language="zh")
     name, rows = f"run {small_run('speed').name}", job_scores.rows_of(data, controls)
@@ -192,6 +198,7 @@ def test_a_job_keeps_scores_with_local_controls_apart(small, cohort, controls):
     assert list(job_scores.stored(name, data, rows).query("local_control")["subject"]) == controls
 
 
+@pytest.mark.slow
 def test_an_older_model_file_is_validated(empty_home):
     model = dyslexcore.load_model(unpacked("format-1", empty_home) / "svm.dyslexcore")
     table = dyslexcore.validate(model, "study")
@@ -210,9 +217,10 @@ def test_part_of_the_training_data_is_recognised_under_other_ids(small, model, c
     assert not saved.trained_on(cohort.words)
 
 
+@pytest.mark.slow
 def test_cleaned_recordings_are_recognised(demo):
-    cleaned = dyslexcore.clean_dataset(demo, "tidy", min_duration=120, max_duration=600)
-    assert len(cleaned.fixations) < 0.97 * len(demo.fixations)
+    cleaned = dyslexcore.clean_dataset(demo, "tidy", min_duration=160, max_duration=500)
+    assert len(cleaned.fixations) < 0.95 * len(demo.fixations)
     marks = marks_of(demo, demo.words, demo.measures)
     assert recognised(cleaned.words, marks) == set(demo.subjects["subject"])
     assert sum(own.nbytes for own in marks.values()) <= 2048 * len(demo.subjects)
@@ -233,6 +241,7 @@ def test_readers_of_one_text_on_a_coarse_tracker_are_told_apart(length):
     assert recognised(words, marks) == set(trained["subject"])
 
 
+@pytest.mark.slow
 def test_withdrawal_finds_a_model_by_part_of_the_recordings(small, model, empty_home):
     model_files.keep(File("lent", model_files.to_bytes(model)))
     words = small.words[small.words["trial"] != small.words["trial"].iloc[0]]
