@@ -142,6 +142,14 @@ def test_unfit_local_controls_are_refused(small, model, cohort, controls):
         with pytest.raises(InputError) as caught:
             dyslexcore.validate(model, dataset, local_controls=given)
         assert caught.value.kind == kind
+    by_grade = dataclasses.replace(model.settings, adjust=("grade",))
+    graded = cohort.subjects.assign(grade=1 + cohort.subjects["subject"].isin(controls))
+    with pytest.raises(InputError, match="some of each grade"):
+        dyslexcore.validate(
+            dataclasses.replace(model, settings=by_grade),
+            dataclasses.replace(cohort, subjects=graded),
+            local_controls=controls,
+        )
 
 
 @pytest.mark.slow

@@ -149,7 +149,7 @@ def validate(
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
         >>> figures = dyslexcore.validate(run, "study").set_index("metric")["value"]
         >>> int(figures["subjects"]), int(figures["in_training"])  # nobody here is new
-        (0, 12)
+        (0, 16)
     """
     from dyslexcore.workflows import predicting, validating
 

@@ -61,6 +61,16 @@ def require_usable(model: Model, dataset: Dataset, controls: Sequence[str]) -> N
             count=len(set(controls)),
             how_many=HOW_MANY,
         )
+    theirs = subjects[subjects["subject"].isin(controls)]
+    for fact in model.settings.adjust:
+        if fact in subjects and theirs[fact].nunique() < 2 <= subjects[fact].nunique():
+            raise InputError(
+                "The model judges gaze by {fact}, in which the subjects differ but the local "
+                "controls do not. Give {option} some of each {fact}.",
+                kind="local_controls_alike",
+                fact=fact,
+                option=Option("local_controls"),
+            )
 
 
 def localise(
@@ -72,7 +82,8 @@ def localise(
     _refuse(set(controls) & set(seen), "were in the training data", "in_training")
     is_control = subjects.isin(controls).to_numpy()
     inputs = dataclasses.replace(inputs, labels=np.where(is_control, 0.0, np.nan))
-    ids, without, scores = sorted(set(controls)), {}, []
+    ids, scores = sorted(set(controls)), []
+    without: dict[str, list[FoldModel]] = {}
     for part in range(min(len(ids), MOST_REFITS)):
         # A control looks too typical by norms that they helped to set.
         is_out = subjects.isin(out := ids[part::MOST_REFITS]).to_numpy()
