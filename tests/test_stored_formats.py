@@ -5,7 +5,8 @@ and under `expected/` what that release gave for them. `format-2.tar.xz` has the
 with its account and the strict first pass, and a saved mapping; `format-3.tar.xz` for notes as
 records, and for runs on an estimator, own features and scores from elsewhere; `format-4.tar.xz`
 for ids, histories, a long name, a withdrawal and the run of a deleted dataset; `format-5.tar.xz`
-for adjusted runs, and model files with facts and peers.
+for adjusted runs, and model files with facts and peers; `format-6.tar.xz` for a held-out run with a
+chosen threshold, and its model file with a card and marks of its subjects.
 """
 
 import hashlib
@@ -155,3 +156,12 @@ def test_format_5_opens_whole(empty_home, name):
         assert_as_expected(dyslexcore.predict(model, "new"), stored, name)
     words = dyslexcore.explain_prediction(stored / "norms.dyslexcore", "new", baseline="peers")
     assert_as_expected(words, stored, "words")
+
+
+def test_format_6_opens_whole(empty_home):
+    stored = unpacked("format-6", empty_home)
+    assert_as_expected(dyslexcore.load_run("held").subjects, stored, "held-out")
+    model = dyslexcore.load_model(stored / "held.dyslexcore")
+    assert (model.settings.hold_out, model.settings.specificity) == ("school", 0.8)
+    assert model.threshold == pytest.approx(dyslexcore.load_model("held").threshold) != 0.5
+    assert_as_expected(dyslexcore.predict(model, "part"), stored, "scores")

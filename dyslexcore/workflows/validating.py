@@ -114,12 +114,11 @@ def _measure(metric: str) -> str:
 def _classification(known: pd.DataFrame) -> dict[str, Estimate]:
     known = known[["subject", "label", "score", "flagged"]].astype({"label": int, "flagged": bool})
     own = _intervals(known)
-    flipped = _intervals(known.assign(label=1 - known["label"], flagged=~known["flagged"]))
     intercept, slope = validity.calibration(known["score"].to_numpy(), known["label"].to_numpy())
     return {
         "auc": own.get("auc", UNKNOWN),
         "sensitivity": own.get("recall", UNKNOWN),
-        "specificity": flipped.get("recall", UNKNOWN),
+        "specificity": own.get("specificity", UNKNOWN),
         "brier": own.get("brier", UNKNOWN),
         "calibration_intercept": intercept,
         "calibration_slope": slope,
