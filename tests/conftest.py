@@ -18,6 +18,14 @@ def shared_home(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="module")
+def module_home(tmp_path_factory):
+    """For a module whose datasets' names must not meet those of others."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DYSLEXCORE_HOME", str(tmp_path_factory.mktemp("module")))
+        yield
+
+
 @pytest.fixture
 def empty_home(tmp_path, monkeypatch):
     monkeypatch.setenv("DYSLEXCORE_HOME", str(tmp_path / "home"))

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from dyslexcore.statistics.permutation import _Here
+from dyslexcore.execution.in_process import work_here
 from dyslexcore.workflows import runner
 
 
@@ -12,5 +12,7 @@ from dyslexcore.workflows import runner
 def in_process():
     """Applies to each test module that imports it."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(runner, "open_workers", lambda inputs, jobs: nullcontext(_Here(inputs)))
+        patch.setattr(
+            runner, "open_workers", lambda inputs, jobs: nullcontext(work_here(inputs).workers)
+        )
         yield

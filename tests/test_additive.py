@@ -77,6 +77,7 @@ def test_a_number_is_predicted_on_the_same_folds(with_facts, model):
     assert run.pooled("r") > 0.8 and run.pooled("r2") > 0.5
 
 
+@pytest.mark.slow
 def test_a_regression_needs_no_labels_and_ignores_its_test_subjects_numbers(with_facts):
     facts = with_facts.subjects.drop(columns="label")
     dyslexcore.import_dataset("numbers", with_facts.words.drop(columns="label"), subjects=facts)

@@ -18,11 +18,12 @@ from dyslexcore.workflows.comparing import rival_runs
 from tests.graded_study import graded_words, masked_by_grade, store_graded
 from tests.support import plan_of
 
+pytestmark = pytest.mark.usefixtures("module_home")
 slow = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def graded(shared_home):
+def graded(module_home):
     return store_graded("graded", masked_by_grade())
 
 

@@ -204,6 +204,7 @@ DURATIONS = st.one_of(st.none(), st.floats(50, 5000).map(lambda ms: round(ms, 3)
 
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(WORDS, DURATIONS, DURATIONS), min_size=1, max_size=6))
+@pytest.mark.slow
 def test_any_export_imports_unchanged(entries):
     rows = [
         (subject, label, "s1", position, word, durations[label])

@@ -110,6 +110,7 @@ def test_the_share_found_counts_running_words_but_no_signs():
     assert share_found(pd.Series(["–", None]), "da") is None
 
 
+@pytest.mark.slow
 def test_a_run_notes_the_share_found(small):
     words = small.words.assign(word=np.where(small.words["position"] == 1, "qzxqzx", "Haus"))
     dyslexcore.import_dataset("german", words, language="deu")

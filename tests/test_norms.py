@@ -13,9 +13,11 @@ from dyslexcore.models.departures import departures, fit_departures
 from tests.graded_study import graded_words, masked_by_grade, store_graded
 from tests.support import plan_of
 
+pytestmark = pytest.mark.usefixtures("module_home")
+
 
 @pytest.fixture(scope="module")
-def fitted(shared_home):
+def fitted(module_home):
     store_graded("normed", masked_by_grade())
     plan = plan_of("normed", model="norms", adjust="grade", folds=4)
     method, inputs, fold = plan.method, plan.sequences, plan.folds()[0]

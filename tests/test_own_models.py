@@ -38,6 +38,7 @@ def refusal(function, *arguments, **options):
     return caught.value.kind
 
 
+@pytest.mark.slow
 def test_a_new_model_is_short_is_compared_and_shows_on_the_pages(small, forget):
     assert len((ROOT / "tests" / "own_model.py").read_text().splitlines()) < 60
     run = small_run(NearestGroup())
@@ -97,6 +98,7 @@ def test_what_is_no_usable_model_is_refused(small, model, kind):
     assert refusal(small_run, model, name="unusable", replace=True) == kind
 
 
+@pytest.mark.slow
 def test_a_pipeline_gives_what_scikit_learn_gives_and_shap_values_that_add_up(small, forget):
     pipeline = make_pipeline(StandardScaler(), LogisticRegression(C=0.3))
     run = small_run(pipeline, measures="gaze_duration,visits", name="pipeline")

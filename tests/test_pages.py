@@ -55,8 +55,8 @@ def messages(app):
     "options",
     [
         {"model": "svm", "search": "paper", "measures": "gaze_duration,visits"},
-        {"model": "cnn", "unit": "trial", "repeats": 2},
-        {"model": "additive", "target": "age"},
+        pytest.param({"model": "cnn", "unit": "trial", "repeats": 2}, marks=pytest.mark.slow),
+        pytest.param({"model": "additive", "target": "age"}, marks=pytest.mark.slow),
     ],
     ids=lambda options: options["model"],
 )
@@ -78,6 +78,7 @@ def test_an_empty_workspace_says_what_to_do(empty_home):
 
 
 @pytest.mark.parametrize(("label", "counts"), [(1, "16 with dyslexia and 0"), (None, "0 with")])
+@pytest.mark.slow
 def test_one_class_or_no_labels_can_be_scored_but_not_trained_on(small, label, counts):
     run = dyslexcore.evaluate("small", model="svm", folds=4)
     dyslexcore.import_dataset("odd", small.words.assign(label=label), replace=True)
@@ -86,6 +87,7 @@ def test_one_class_or_no_labels_can_be_scored_but_not_trained_on(small, label, c
     assert "No model has finished" in said["results"] and "One subject" in said["score"]
 
 
+@pytest.mark.slow
 def test_a_deleted_dataset_without_words_keeps_its_run(small):
     dyslexcore.import_dataset("gone", small.words.drop(columns=["word", "gloss"]))
     run = dyslexcore.evaluate("gone", model="cnn", folds=3)

@@ -51,6 +51,7 @@ def evaluating(name, *extra):
             process.kill()
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_without_repeating_work(unbroken):
     with evaluating("killed", "--jobs=1") as process:
         wait_until(lambda: searched_units("killed"))

@@ -18,13 +18,13 @@ def overlapping(count, **options):
 
 @pytest.fixture(scope="module")
 def study(shared_home):
-    return store_graded("overlapping", overlapping(60))
+    return store_graded("close-groups", overlapping(60))
 
 
 @pytest.mark.parametrize(("aim", "label"), [("sensitivity", 1), ("specificity", 0)])
 def test_the_aim_is_met_by_held_out_and_by_new_subjects(study, aim, label, tmp_path):
     run = dyslexcore.evaluate(study, model="speed", folds=4, **{aim: 0.9})
-    assert run.name == f"overlapping-speed-4folds-{aim[:4]}90"
+    assert run.name == f"close-groups-speed-4folds-{aim[:4]}90"
     for scores in (run.subjects, run.predictions):
         group = scores[scores["label"] == label]
         assert (group["flagged"] == label).mean() == pytest.approx(0.9, abs=0.05)

@@ -13,7 +13,7 @@ from dyslexcore.models.folds import Fold
 from dyslexcore.models.sequences import Sequences
 
 # Our own exports have these. As features they would give the answer away, or mean nothing.
-NO_FEATURES = ("label", "target", "simulated", "repeat", "role")
+NO_FEATURES = ("label", "target", "simulated", "repeat", "role", "flagged", "threshold")
 
 
 def read_own_table(source: Source, target: str | None) -> pd.DataFrame:

@@ -50,22 +50,20 @@ def runs_tried(run: Run) -> int:
 def _how_good(run: Run) -> Note:
     own, metrics = run.settings, metric_intervals(run.subjects).set_index("metric")
     value, low, high = metrics.loc["r" if own.target else "auc"]
-    fields = {"model": rung_title(run), "value": value, "low": low, "high": high}
-    fields["count"] = run.subjects["subject"].nunique()
-    figure = " {value:.2f} (95% interval {low:.2f} to {high:.2f}) in {count} held-out subjects"
+    count, fields = run.subjects["subject"].nunique(), {"target": own.target or ""}
     if own.target:
         start = "predicts {target}" if low > 0 else "does not clearly predict {target}"
-        text = f"‘{{model}}’ {start}: correlation{figure}."
-        return Note(text, kind="how_good", target=own.target, **fields)
-    start = "does not clearly tell the groups apart"
-    if low > 0.5:
-        start = "tells the groups apart " + next(
-            GRADES[least] for least in GRADES if value >= least
-        )
+    elif low > 0.5:
+        start = "tells the groups apart " + GRADES[max(least for least in GRADES if least <= value)]
+    else:
+        start = "does not clearly tell the groups apart"
+    text = "‘{model}’ " + start + (": correlation" if own.target else ": AUC")
+    text += " {value:.2f} (95% interval {low:.2f} to {high:.2f}) in {count} held-out subjects"
     if own.sensitivity or own.specificity:
-        figure += ", finding {found:.0%} with dyslexia and clearing {cleared:.0%} of controls"
+        text += ", finding {found:.0%} with dyslexia and clearing {cleared:.0%} of controls"
         fields["found"], fields["cleared"] = metrics.loc[["recall", "specificity"], "value"]
-    return Note(f"‘{{model}}’ {start}: AUC{figure}.", kind="how_good", **fields)
+    figures = {"model": rung_title(run), "value": value, "low": low, "high": high, "count": count}
+    return Note(text + ".", kind="how_good", **fields | figures)
 
 
 def _of_one_group(run: Run) -> Note:
