@@ -67,6 +67,7 @@ def _choose_models() -> tuple[list[str], str]:
             list(infos),
             selection_mode="multi",
             default=USUAL,
+            wrap=True,
             format_func=lambda model: infos[model].title,
             help="  \n".join(f"**{info.title}**: {info.summary}" for info in infos.values()),
         )
