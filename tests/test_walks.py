@@ -36,6 +36,7 @@ def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp
         sees(page, "The number of trials alone predicts the label")
         start_training(page, without=PAPERS_MODELS)
         sees(page, "Explaining the Word norms")
+        sees(page, "Training on copco has finished")
 
         visit(page, "Subjects")
         sees(page, re.compile(r"\d+ of 57 subjects are misclassified"))

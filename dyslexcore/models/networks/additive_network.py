@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from dyslexcore.execution.arrays import Arrays
-from dyslexcore.models.calibration import rising_platt, subject_line
+from dyslexcore.models.calibration import rising_platt
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.word_norms import fit_norms, word_inputs
@@ -56,7 +56,9 @@ def fit_additive(
     unseen = words.sentence_means(weights)[left_out_by[owners], np.arange(len(train))]
     unseen_subjects = np.bincount(owners, unseen * words.lengths) / sizes
     if regression:
-        (slope, offset), line = subject_line(unseen_subjects, truth, regression), (1.0, 0.0)
+        spread = max(unseen_subjects.var(ddof=1), 1e-9)
+        slope = max(np.cov(unseen_subjects, truth)[0, 1], 0) / spread
+        offset, line = truth.mean() - slope * unseen_subjects.mean(), (1.0, 0.0)
     else:
         slope, offset = rising_platt(unseen, truth[owners], 1 / np.bincount(owners)[owners])
         line = rising_platt(slope * unseen_subjects + offset, truth)

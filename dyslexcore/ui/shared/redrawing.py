@@ -13,11 +13,18 @@ const BUSY = `[role=dialog], [role=listbox], textarea:focus,
 
 export default function ({ setTriggerValue, parentElement }) {
     const notice = parentElement.querySelector("small");
+    const page = location.pathname;
+    // A request from this page would call the user back from the one that they are going to.
+    const isLeaving = () => {
+        const link = document.activeElement?.closest("a[href]");
+        const isElsewhere = link?.host === location.host && link.pathname !== page;
+        return isElsewhere || location.pathname !== page;
+    };
     let asked = 0;
     const timer = setInterval(() => {
         notice.hidden = !document.querySelector(BUSY);
         // Asked again if need be, since a request can be lost to a rerun that crosses it.
-        if (notice.hidden && Date.now() - asked > 3000) {
+        if (notice.hidden && !isLeaving() && Date.now() - asked > 3000) {
             asked = Date.now();
             setTriggerValue("idle", true);
         }

@@ -5,6 +5,7 @@ import streamlit as st
 from dyslexcore import api
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.jobs import recipes
+from dyslexcore.models.registry import RECOMMENDED
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.score import scoring
 from dyslexcore.ui.shared import removal, selection, widgets
@@ -41,7 +42,9 @@ def runs_of(dataset: Dataset) -> None:
         selection.go_to("results", run=clicked)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         # With a key the choice stays when a job adds a run.
-        name = st.selectbox("Run", runs["name"][::-1], width=360, key=f"run_of_{dataset.name}")
+        newest = runs[::-1]
+        first = int((newest["model"] == RECOMMENDED).argmax())
+        name = st.selectbox("Run", newest["name"], first, width=360, key=f"run_of_{dataset.name}")
         if RunFolder(name).status() == "complete":
             scoring.save_button(name)
     removal.run_controls(name)
