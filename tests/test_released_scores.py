@@ -22,6 +22,8 @@ RUNS = {name: {"model": name} for name in ("speed", "svm", "forest", "lstm", "cn
     "speed-age": {"model": "speed", "target": "age", "repeats": 2},
     "additive-age": {"model": "additive", "target": "age", "unit": "trial"},
 }
+# Trained again on another processor, the release itself misses these ages by under a thousandth.
+ON_OTHER_PROCESSORS = {"additive-age": {"atol": 2e-3}}
 
 
 @pytest.fixture
@@ -29,9 +31,9 @@ def stored(empty_home):
     return unpacked("format-1-runs", empty_home)
 
 
-def assert_released(run, stored, name):
-    assert_as_expected(run.predictions, stored, f"{name}-sentences")
-    assert_as_expected(run.subjects, stored, f"{name}-subjects")
+def assert_released(run, stored, name, **tolerance):
+    assert_as_expected(run.predictions, stored, f"{name}-sentences", **tolerance)
+    assert_as_expected(run.subjects, stored, f"{name}-subjects", **tolerance)
     if len(run.search):
         assert_as_expected(run.search, stored, f"{name}-search")
 
@@ -45,7 +47,7 @@ def test_a_run_reopens_scores_new_subjects_and_is_made_again(stored, name):
     assert RunFolder(name).record()["finished"] == finished
     assert_as_expected(dyslexcore.predict(name, "others"), stored, f"{name}-new")
     again = dyslexcore.evaluate("small", name="again", folds=3, **RUNS[name])
-    assert_released(again, stored, name)
+    assert_released(again, stored, name, **ON_OTHER_PROCESSORS.get(name, {}))
     assert again.settings.shares_folds_with(RunFolder(name).settings())
 
 

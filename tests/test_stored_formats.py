@@ -40,10 +40,10 @@ def stored(empty_home):
     return unpacked("format-1", empty_home)
 
 
-def assert_as_expected(table, stored, name):
+def assert_as_expected(table, stored, name, atol=1e-4):
     """A later release may add columns."""
     expected = pd.read_parquet(stored / "expected" / f"{name}.parquet")
-    assert_frame_equal(table[expected.columns], expected, check_dtype=False, atol=1e-4)
+    assert_frame_equal(table[expected.columns], expected, check_dtype=False, atol=atol)
 
 
 def test_datasets_open_whole(stored):
