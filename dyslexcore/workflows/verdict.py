@@ -1,6 +1,7 @@
 """What a run shows, in two or three sentences. Every page, command and report says the same."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
@@ -50,7 +51,8 @@ def runs_tried(run: Run) -> int:
 def _how_good(run: Run) -> Note:
     own, metrics = run.settings, metric_intervals(run.subjects).set_index("metric")
     value, low, high = metrics.loc["r" if own.target else "auc"]
-    count, fields = run.subjects["subject"].nunique(), {"target": own.target or ""}
+    fields: dict[str, Any] = {"model": rung_title(run), "target": own.target}
+    fields |= {"value": value, "low": low, "high": high, "count": run.subjects["subject"].nunique()}
     if own.target:
         start = "predicts {target}" if low > 0 else "does not clearly predict {target}"
     elif low > 0.5:
@@ -62,8 +64,7 @@ def _how_good(run: Run) -> Note:
     if own.sensitivity or own.specificity:
         text += ", finding {found:.0%} with dyslexia and clearing {cleared:.0%} of controls"
         fields["found"], fields["cleared"] = metrics.loc[["recall", "specificity"], "value"]
-    figures = {"model": rung_title(run), "value": value, "low": low, "high": high, "count": count}
-    return Note(text + ".", kind="how_good", **fields | figures)
+    return Note(text + ".", kind="how_good", **fields)
 
 
 def _of_one_group(run: Run) -> Note:
