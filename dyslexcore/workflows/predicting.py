@@ -30,7 +30,6 @@ from dyslexcore.statistics.validity import levels
 from dyslexcore.stimulus import features
 from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import require_words
-from dyslexcore.store import datasets
 from dyslexcore.store.cache import TextCache
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows import planning
@@ -47,7 +46,7 @@ def model_of(name: str) -> Model:
     run = folder.open()
     require_trained_here(run.settings)
     own, measures = run.settings, list(run.settings.measures)
-    whole = datasets.load_version(own.dataset, own.dataset_id, own.dataset_digest)
+    whole = planning.whole_dataset(own)
     dataset = planning.as_seen(whole, own)
     words = whole.words[whole.words["subject"].isin(run.folds["subject"])]
     results = run_intervals(run).query("level == 'subject'").set_index("metric")

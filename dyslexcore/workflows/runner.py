@@ -22,12 +22,12 @@ from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Progress, Reporter, silently
 from dyslexcore.statistics.metrics import metric_tables
 from dyslexcore.stimulus.features import bert_stimulus, linguistic_features, linguistic_stimulus
-from dyslexcore.store import datasets, runs, snapshots, upkeep
+from dyslexcore.store import runs, snapshots, upkeep
 from dyslexcore.store.cache import TextCache
 from dyslexcore.store.names import require_distinct
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows.design_notes import design_notes
-from dyslexcore.workflows.planning import Plan, as_seen, build_sequences
+from dyslexcore.workflows.planning import Plan, as_seen, build_sequences, whole_dataset
 from dyslexcore.workflows.run_names import require_free
 from dyslexcore.workflows.word_coverage import coverage_tables
 
@@ -104,8 +104,7 @@ def resume(name: str, progress: Reporter = silently, machine: Machine | None = N
 
 def dataset_of(settings: RunSettings) -> Dataset:
     """The data as the run saw it."""
-    whole = datasets.load_version(settings.dataset, settings.dataset_id, settings.dataset_digest)
-    return as_seen(whole, settings)
+    return as_seen(whole_dataset(settings), settings)
 
 
 def stored_plan(folder: RunFolder) -> Plan:
