@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,13 @@ from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.models.sequences import Sequences, choose_measures
 from dyslexcore.store import datasets
 from tests.support import ROOT, unavailable
+
+MAIN = sys.modules["__main__"]
+
+
+def pytest_runtest_teardown():
+    """AppTest leaves its script as the main module, which a spawned process would run again."""
+    sys.modules["__main__"] = MAIN
 
 
 @pytest.fixture(scope="session", autouse=True)
