@@ -35,6 +35,7 @@ def import_dataset(
     eye: str | None = None,
     join_recordings: bool | None = None,
     strict_first_pass: bool | None = None,
+    correct_lines: bool | None = None,
     language: str | None = None,
     encoding: str | None = None,
     mapping: Source | None = None,
@@ -64,6 +65,7 @@ def import_dataset(
         eye: `left` or `right`, where a trial has both.
         join_recordings: Whether recordings such as `p1_a` and `p1_b` are one subject.
         strict_first_pass: A word has no first pass if a later word was fixated before it.
+        correct_lines: Move each fixation to the line of text that was being read.
         language: The text's, as a code or an English name.
         encoding: The files', if the detected one is wrong.
         mapping: Saved choices, which supply what is not given.
@@ -108,6 +110,7 @@ def import_dataset(
         eye=eye,
         join_recordings=join_recordings,
         strict_first_pass=strict_first_pass,
+        correct_lines=correct_lines,
         language=language,
         encoding=encoding,
     )

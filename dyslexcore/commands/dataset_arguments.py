@@ -52,6 +52,11 @@ def _import(parser: ArgumentParser) -> None:
         action=BooleanOptionalAction,
         help="none if a later word was fixated first",
     )
+    parser.add_argument(
+        "--correct-lines",
+        action=BooleanOptionalAction,
+        help="move each fixation to the line that was being read",
+    )
     parser.add_argument("--mapping", metavar="FILE", help="saved choices; options override them")
     parser.add_argument("--save-mapping", metavar="FILE", help="save these choices")
     parser.add_argument("--append", action="store_true", help="add subjects to the dataset")

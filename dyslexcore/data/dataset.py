@@ -26,6 +26,7 @@ class Dataset:
         language: The code of the texts' language.
         simulated: Whether any of the data is simulated.
         strict_first_pass: Whether a word has no first pass if a later word was fixated first.
+        textless: Whether the recordings have no text, so that each fixation stands for a word.
         source: Where the data came from.
         notes: What was assumed or changed. Each is a text with a `kind`, `fields` and `warning`.
         accounts: For each import, what became of its `columns` and `rows`.
@@ -47,6 +48,7 @@ class Dataset:
     language: str | None = None
     simulated: bool = False
     strict_first_pass: bool = False
+    textless: bool = False
     source: str = ""
     notes: tuple[Note, ...] = ()
     accounts: tuple[Account, ...] = ()

@@ -116,8 +116,7 @@ class Assembly:
     def _of_fixations(
         self, rows: pd.DataFrame, listed: pd.DataFrame | None
     ) -> tuple[pd.DataFrame, dict, tuple[RowUse, ...]]:
-        strict = bool(self.choices.strict_first_pass)
-        words, fixations, boxes = from_fixations(rows, listed, self.own, strict)
+        words, fixations, boxes = from_fixations(rows, listed, self.own, self.choices)
         off_words = fixations.loc[fixations["position"].isna(), "duration"].sum()
         uses = self.ledger.row_uses(
             self.role, len(fixations), words["total_duration"].sum() + off_words

@@ -12,7 +12,7 @@ from dyslexcore.importing.fields import ALL_FIELDS, ROLE_FIELDS
 from dyslexcore.importing.files import Source, open_file
 from dyslexcore.messages import Option
 
-MAPPING_FORMAT = 2
+MAPPING_FORMAT = 3
 LABEL_LISTS = ("positive", "control", "leave_out")
 # What a column of the user's own can become. The empty kind lets its values decide.
 KINDS = {
@@ -41,6 +41,7 @@ class Choices:
     eye: str | None = None
     join_recordings: bool | None = None
     strict_first_pass: bool | None = None
+    correct_lines: bool | None = None
 
     def __post_init__(self) -> None:
         for key in self.columns:
@@ -86,7 +87,7 @@ class Choices:
             elif isinstance(present, tuple):
                 values = value if isinstance(value, list | tuple) else [value]
                 changes[name] = tuple(map(str, values))
-            elif name in ("join_recordings", "strict_first_pass"):
+            elif name in ("join_recordings", "strict_first_pass", "correct_lines"):
                 changes[name] = bool(value)
             else:
                 changes[name] = str(value)

@@ -11,6 +11,7 @@ from dyslexcore.data.sentences import number_sentences
 from dyslexcore.data.word_table import in_text_order, natural_key
 from dyslexcore.errors import InputError
 from dyslexcore.importing import areas, limits, positions, trials
+from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.consistency import first_clash, place
 from dyslexcore.importing.fields import BOX, SHOWING
 from dyslexcore.importing.ledger import Ledger
@@ -30,7 +31,7 @@ class Recordings(NamedTuple):
 
 
 def from_fixations(
-    rows: pd.DataFrame, listed: pd.DataFrame | None, own: OwnColumns, strict: bool
+    rows: pd.DataFrame, listed: pd.DataFrame | None, own: OwnColumns, choices: Choices
 ) -> Recordings:
     ledger, given = own.ledger, listed
     rows = rows.drop(columns=[name for name in own_names(rows) if rows[name].isna().all()])
@@ -65,6 +66,7 @@ def from_fixations(
         fixations.drop(columns=found.columns, errors="ignore")
     )
     fixations = fixations.filter([*TRIAL_KEY, *KEPT, *own_names(fixations)]).join(places)
+    strict = bool(choices.strict_first_pass)
     measured = reading_measures(in_text_order(_words_shown(shown, words, text)), fixations, strict)
     return Recordings(measured, fixations, _boxes(words, text, set(shown["trial"])))
 

@@ -23,6 +23,7 @@ CONTROLS = {
     "eye": "eye to use",
     "join_recordings": "join them",
     "strict_first_pass": "Strict first pass",
+    "correct_lines": "Correct drift between lines",
     "language": "Language of the texts",
     "encoding": "Encoding",
     "save_mapping": "Save this mapping",

@@ -130,3 +130,10 @@ def _further(draft: Draft, tried: Attempt) -> None:
         bool(tried.choices.strict_first_pass),
         lambda strict: draft.choose(strict_first_pass=strict or None),
     )
+    bound(
+        st.checkbox,
+        "Correct drift between lines: move each fixation to the line that was being read",
+        "upload_lines",
+        bool(tried.choices.correct_lines),
+        lambda correct: draft.choose(correct_lines=correct),
+    )

@@ -1,0 +1,1 @@
+"""Samples to fixations, and fixations to lines."""
