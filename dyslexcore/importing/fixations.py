@@ -10,7 +10,7 @@ from dyslexcore.data.schema import TEXT_KEY, TRIAL_KEY
 from dyslexcore.data.sentences import number_sentences
 from dyslexcore.data.word_table import in_text_order, natural_key
 from dyslexcore.errors import InputError
-from dyslexcore.importing import areas, limits, positions, trials
+from dyslexcore.importing import areas, drift, limits, positions, trials
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.consistency import first_clash, place
 from dyslexcore.importing.fields import BOX, SHOWING
@@ -21,7 +21,10 @@ from dyslexcore.importing.texts import UNREAD, every_position, with_sentence_ids
 from dyslexcore.importing.timing import in_time_order
 from dyslexcore.messages import Note, Option, listing
 
-KEPT = ["index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance", "onset"]
+KEPT = [
+    *("index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance", "onset"),
+    *drift.CORRECTION,
+]
 
 
 class Recordings(NamedTuple):
@@ -48,6 +51,8 @@ def from_fixations(
         read = words.loc[words["trial"].isin(shown["trial"]), "showing"]
         unread = pd.Series(~np.isin(trials.showing_numbers(listed), read))
         ledger.without("words", listed, unread, UNREAD, noted=False)
+    if choices.correct_lines:
+        fixations = drift.with_lines_corrected(fixations, words, ledger.notes)
     found = areas.locate(fixations, words, ledger.notes)
     if off := int(found["row"].isna().sum()):
         ledger.notes.append(
