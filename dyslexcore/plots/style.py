@@ -11,6 +11,7 @@ GROUP_COLOURS = {"control": "#2b8ccc", "dyslexia": "#e06c1a"}
 GROUP_SYMBOLS = {"control": "circle", "dyslexia": "diamond"}
 ACCENT, FAINT_ACCENT = "#14998a", "rgba(20,153,138,0.2)"
 GREY, FAINT_GREY = "#888888", "rgba(136,136,136,0.45)"
+REGRESSION = "#b063b8"
 SHARE_STYLES = {
     "attribution": ("whole", GREY, "circle"),
     "gaze_attribution": ("gaze", ACCENT, "square"),
