@@ -23,6 +23,7 @@ from dyslexcore.api.model_verbs import (
     validate,
 )
 from dyslexcore.api.profile_verbs import reading_profile
+from dyslexcore.api.report_verbs import report
 from dyslexcore.api.run_verbs import (
     check_attributions,
     compare,
@@ -33,7 +34,6 @@ from dyslexcore.api.run_verbs import (
     permutation_test,
     rank,
     rename_run,
-    report,
     verdict,
 )
 from dyslexcore.api.training_verbs import evaluate, register_method, table

@@ -1,6 +1,7 @@
 """The forms in which the verbs take files and stored things."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -9,6 +10,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import csv_bytes
 from dyslexcore.evaluation.results import Run
 from dyslexcore.importing.files import File, Source
+from dyslexcore.store import datasets
 
 Input: TypeAlias = Source | pd.DataFrame
 
@@ -24,3 +26,15 @@ def source_of(given: Any, name: str) -> Any:
 
 def several(given: Any) -> list:
     return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+
+
+def ids_of(given: Input | Iterable[str] | None) -> list[str] | None:
+    from dyslexcore.workflows.local_controls import read_ids
+
+    if isinstance(given, str | Path | File | pd.DataFrame):
+        return read_ids(source_of(given, "the local controls"))
+    return None if given is None else [str(subject) for subject in given]
+
+
+def stored_dataset(given: str | Dataset) -> Dataset:
+    return datasets.load(given) if isinstance(given, str) else given

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from dyslexcore.api.accepted_forms import Input, name_of, source_of
+from dyslexcore.api.accepted_forms import Input, ids_of, name_of, source_of, stored_dataset
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Model, Run
-from dyslexcore.importing.files import File, Source
+from dyslexcore.importing.files import Source
 from dyslexcore.messages import listing
 from dyslexcore.progress import Reporter, silently
-from dyslexcore.store import datasets, model_files, runs
+from dyslexcore.store import model_files, runs
 from dyslexcore.writing import write_file
 
 
@@ -114,9 +114,9 @@ def predict(
     """
     from dyslexcore.workflows import predicting
 
-    loaded, data = load_model(model), _dataset(dataset)
+    loaded, data = load_model(model), stored_dataset(dataset)
     own = source_of(feature_table, "the feature table")
-    table = predicting.predict(loaded, data, own, progress, _ids(local_controls))
+    table = predicting.predict(loaded, data, own, progress, ids_of(local_controls))
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
 
 
@@ -153,9 +153,9 @@ def validate(
     """
     from dyslexcore.workflows import predicting, validating
 
-    loaded, data = load_model(model), _dataset(dataset)
+    loaded, data = load_model(model), stored_dataset(dataset)
     own = source_of(feature_table, "the feature table")
-    scores = predicting.predict(loaded, data, own, progress, _ids(local_controls), ranges=False)
+    scores = predicting.predict(loaded, data, own, progress, ids_of(local_controls), ranges=False)
     table = validating.figures(loaded, data, scores)
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
 
@@ -189,19 +189,7 @@ def explain_prediction(
     """
     from dyslexcore.workflows import predicting
 
-    loaded, data = load_model(model), _dataset(dataset)
+    loaded, data = load_model(model), stored_dataset(dataset)
     own = source_of(feature_table, "the feature table")
     table = predicting.explain(loaded, data, own, subject, baseline, progress)
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
-
-
-def _ids(given: Input | Iterable[str] | None) -> list[str] | None:
-    from dyslexcore.workflows.local_controls import read_ids
-
-    if isinstance(given, str | Path | File | pd.DataFrame):
-        return read_ids(source_of(given, "the local controls"))
-    return None if given is None else [str(subject) for subject in given]
-
-
-def _dataset(given: str | Dataset) -> Dataset:
-    return datasets.load(given) if isinstance(given, str) else given

@@ -1,7 +1,6 @@
 """The verbs for stored runs."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
@@ -13,7 +12,6 @@ from dyslexcore.models.options import RunSettings
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import runs, upkeep
 from dyslexcore.store.workspace import fault_of
-from dyslexcore.writing import write_file
 
 RUN_SETTINGS = ["dataset", "model", "stimulus", "target", "search", "folds", "seed", "simulated"]
 
@@ -176,7 +174,7 @@ def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") ->
     from dyslexcore.workflows import comparing
 
     require_choice("level", level, ("subject", "sentence"))
-    opened = _opened(runs)
+    opened = opened_runs(runs)
     references = {run.name: run for run in (*comparing.rival_runs(opened[0])[::-1], opened[0])}
     everyone = list((references | {run.name: run for run in opened}).values())
     table = pd.concat(paired_differences(everyone, other, level) for other in references.values())
@@ -232,45 +230,6 @@ def permutation_test(
     )
 
 
-def report(
-    runs: str | Run | Sequence[str | Run],
-    path: str | Path | None = None,
-    *,
-    progress: Reporter = silently,
-) -> str:
-    """One HTML page that opens offline.
-
-    Missing attributions, and reading speed on the same folds, are computed first.
-
-    Args:
-        runs: Runs, or their names.
-        path: Where to write it too.
-        progress: As in `evaluate`.
-
-    Returns:
-        The page.
-
-    Example:
-        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
-        >>> run.name in dyslexcore.report(run, "study.html")
-        True
-    """
-    from dyslexcore.attribution.baselines import shown_baseline
-    from dyslexcore.models.own_models import info_of
-    from dyslexcore.reporting.page import build
-    from dyslexcore.workflows.comparing import rival_runs
-
-    opened = _opened(runs)
-    for run in opened:
-        rival_runs(run, progress)
-        if explains := info_of(run.settings).explains:
-            explain(run, baseline=shown_baseline(explains), progress=progress)
-    page = build(opened)
-    if path is not None:
-        write_file(path, page.encode())
-    return page
-
-
 def rename_run(name: str, new_name: str) -> None:
     """Give a run another name.
 
@@ -307,7 +266,7 @@ def _listed(folder: runs.RunFolder) -> dict[str, object]:
     return state | vars(RunSettings.from_json(record["settings"])) | aucs
 
 
-def _opened(given: str | Run | Sequence[str | Run]) -> list[Run]:
+def opened_runs(given: str | Run | Sequence[str | Run]) -> list[Run]:
     if not several(given):
         raise InputError("Name at least one run.", kind="no_runs")
     return [load_run(name) for name in dict.fromkeys(map(name_of, several(given)))]

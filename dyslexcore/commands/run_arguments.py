@@ -79,12 +79,7 @@ def _validate(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="RUN|FILE")
     parser.add_argument("dataset", metavar="NAME")
     add_out(parser)
-    parser.add_argument(
-        "--local-controls",
-        metavar="FILE",
-        help="a column subject of typical readers here, who set the norms and the threshold: at "
-        "least 5, better 15",
-    )
+    _add_local_controls(parser)
     _add_feature_table(parser)
     _add_method(parser)
 
@@ -98,7 +93,21 @@ def _predict(parser: ArgumentParser) -> None:
 def _report(parser: ArgumentParser) -> None:
     parser.add_argument("runs", metavar="RUN", nargs="+")
     parser.add_argument("out", metavar="OUT.html", type=_html_path)
+    parser.add_argument("--subject", metavar="ID", help="one printable page about this subject")
+    parser.add_argument(
+        "--dataset", metavar="NAME", help="a new subject's; RUN may be a model file"
+    )
+    _add_local_controls(parser)
     _add_method(parser)
+
+
+def _add_local_controls(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--local-controls",
+        metavar="FILE",
+        help="a column subject of typical readers here, who set the norms and the threshold: at "
+        "least 5, better 15",
+    )
 
 
 def _add_work_on_run(parser: ArgumentParser) -> None:
@@ -197,5 +206,5 @@ GRAMMAR = {
     "save": ("write a run's model as one portable file", _save),
     "predict": ("score a dataset's subjects with a trained model", _predict),
     "validate": ("test a trained model on another cohort", _validate),
-    "report": ("write one HTML file about some runs", _report),
+    "report": ("write one HTML file about some runs, or one subject", _report),
 }

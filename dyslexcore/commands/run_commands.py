@@ -210,7 +210,14 @@ def _predict(options: Namespace) -> None:
 
 def _report(options: Namespace) -> None:
     with progress_bar() as progress:
-        api.report(options.runs, options.out, progress=progress)
+        api.report(
+            options.runs,
+            options.out,
+            subject=options.subject,
+            dataset=options.dataset,
+            local_controls=options.local_controls,
+            progress=progress,
+        )
     print(f"Wrote the report to {options.out}")
 
 

@@ -1,0 +1,94 @@
+"""The verbs that write for readers."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from dyslexcore.api.accepted_forms import Input, ids_of, name_of, several, stored_dataset
+from dyslexcore.api.model_verbs import load_model
+from dyslexcore.api.run_verbs import explain, load_run, opened_runs
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.errors import InputError
+from dyslexcore.evaluation.results import Model, Run
+from dyslexcore.messages import Option
+from dyslexcore.progress import Reporter, silently
+from dyslexcore.store import runs as stored_runs
+from dyslexcore.writing import write_file
+
+
+def report(
+    runs: str | Path | Run | Model | Sequence[str | Run],
+    path: str | Path | None = None,
+    *,
+    subject: str | None = None,
+    dataset: str | Dataset | None = None,
+    local_controls: Input | Iterable[str] | None = None,
+    progress: Reporter = silently,
+) -> str:
+    """One HTML page that opens offline: about some runs, or about one subject, to print on A4.
+
+    For runs, missing attributions, and reading speed on the same folds, are computed first.
+
+    Args:
+        runs: Runs, or their names. For a subject, one run, model or model file.
+        path: Where to write it too.
+        subject: A subject whom the run held out, or a new one, who is then scored.
+        dataset: The new subject's, if more than one has their id.
+        local_controls: As in `predict`, for a new subject.
+        progress: As in `evaluate`.
+
+    Returns:
+        The page.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> run.name in dyslexcore.report(run, "study.html")
+        True
+        >>> "no diagnosis" in dyslexcore.report(run, subject="sim01")
+        True
+    """
+    if subject is None and dataset is None and local_controls is None:
+        page = _of_runs(opened_runs(several(runs)), progress)
+    elif subject is None or len(several(runs)) != 1:
+        raise InputError(
+            "A page on one subject needs {subject_option}, and one run or model.",
+            kind="one_subject_one_model",
+            subject_option=Option("subject"),
+        )
+    else:
+        [model] = several(runs)
+        page = _of_subject(model, str(subject).strip(), dataset, ids_of(local_controls), progress)
+    if path is not None:
+        write_file(path, page.encode())
+    return page
+
+
+def _of_runs(runs: list[Run], progress: Reporter) -> str:
+    from dyslexcore.attribution.baselines import shown_baseline
+    from dyslexcore.models.own_models import info_of
+    from dyslexcore.reporting.page import build
+    from dyslexcore.workflows.comparing import rival_runs
+
+    for run in runs:
+        rival_runs(run, progress)
+        if explains := info_of(run.settings).explains:
+            explain(run, baseline=shown_baseline(explains), progress=progress)
+    return build(runs)
+
+
+def _of_subject(
+    model: str | Path | Run | Model,
+    subject: str,
+    dataset: str | Dataset | None,
+    controls: list[str] | None,
+    progress: Reporter,
+) -> str:
+    from dyslexcore.reporting.subject_page import build
+    from dyslexcore.workflows.single_subject import dataset_with, held_out_case, new_case
+
+    if isinstance(model, str | Run) and name_of(model) in stored_runs.names():
+        run = load_run(name_of(model))
+        is_its_data = dataset is None or name_of(dataset) == run.settings.dataset
+        if is_its_data and controls is None and run.subjects["subject"].eq(subject).any():
+            return build(held_out_case(run, subject, progress))
+    data = dataset_with(subject) if dataset is None else stored_dataset(dataset)
+    return build(new_case(load_model(model), data, subject, controls, progress))

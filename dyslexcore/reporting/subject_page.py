@@ -1,0 +1,75 @@
+"""One subject on one printable page."""
+
+from datetime import date
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from dyslexcore.attribution.words import time_measure, with_gaze
+from dyslexcore.data.dataset import Dataset, word_labels
+from dyslexcore.data.quality import quality_table
+from dyslexcore.models.own_models import info_of
+from dyslexcore.notices import SIMULATED
+from dyslexcore.plots.reading import scene_of, svg_of
+from dyslexcore.statistics.profile import USUAL_RANGE, is_unusual
+from dyslexcore.version import __version__
+from dyslexcore.workflows import planning, profile_wording, profiling
+from dyslexcore.workflows.single_subject import Case
+
+MOST_MEASURES, HARDEST = 12, 5
+
+
+def build(case: Case) -> str:
+    rows = profiling.main_rows(case, case.profile.table)
+    seen = planning.as_seen(case.dataset, case.settings)
+    hardest = _hardest_words(case, seen)
+    quality = quality_table(case.dataset).set_index("subject").loc[case.subject]
+    template = (Path(__file__).parent / "subject.html").read_text(encoding="utf-8")
+    return jinja2.Template(template, autoescape=True).render(
+        case=case,
+        title=info_of(case.settings).title,
+        made=f"dyslexcore {__version__}, {date.today().isoformat()}",
+        simulated=SIMULATED * (case.settings.simulated or case.dataset.simulated),
+        has_score=pd.notna(case.score),
+        has_range=pd.notna(case.bounds[0]),
+        standing=_standing(case),
+        pace=profile_wording.reading(case.profile, rows),
+        compared=profile_wording.comparison(case.profile),
+        measures=rows.assign(unusual=is_unusual(rows)).head(MOST_MEASURES).to_dict("records"),
+        usual=USUAL_RANGE,
+        faults=quality["reasons"],
+        hardest=[] if seen.textless else hardest.astype(object).fillna("").to_dict("records"),
+        reading=_reading(case, seen, hardest),
+    )
+
+
+def _standing(case: Case) -> str:
+    low, high = case.bounds
+    if pd.isna(case.threshold):
+        return ""
+    if low < case.threshold <= high:
+        return "The range includes the threshold, so this reading could belong to either group."
+    if case.score >= case.threshold:
+        return "This reading is more like that of the study's readers with dyslexia."
+    return "This reading is more like that of the study's controls."
+
+
+def _hardest_words(case: Case, seen: Dataset) -> pd.DataFrame:
+    """Those that raised the score most; the slowest, if the model does not explain words."""
+    if case.words is not None:
+        words = with_gaze(case.words, seen)
+        return words[words["attribution"] > 0].nlargest(HARDEST, "attribution")
+    words = seen.words[seen.words["subject"] == case.subject]
+    if (time := time_measure(seen)) is None:
+        return words.head(0)
+    words = words.assign(word=word_labels(words), time=words[time])
+    return words.dropna(subset="time").nlargest(HARDEST, "time")
+
+
+def _reading(case: Case, seen: Dataset, hardest: pd.DataFrame) -> str:
+    """The one with their hardest word."""
+    words = hardest if len(hardest) else seen.words[seen.words["subject"] == case.subject]
+    sentence, reading = words.iloc[0][["sentence", "reading"]]
+    run = {"target": case.settings.target, "adjust": case.settings.adjust}
+    return svg_of(scene_of(seen, case.subject, sentence, reading, case.words, **run))
