@@ -71,5 +71,6 @@ def _reading(case: Case, seen: Dataset, hardest: pd.DataFrame) -> str:
     """The one with their hardest word."""
     words = hardest if len(hardest) else seen.words[seen.words["subject"] == case.subject]
     sentence, reading = words.iloc[0][["sentence", "reading"]]
-    run = {"target": case.settings.target, "adjust": case.settings.adjust}
-    return svg_of(scene_of(seen, case.subject, sentence, reading, case.words, **run))
+    # The page may go to a family, so it shows no other child.
+    shown = {"beside": False, "target": case.settings.target, "adjust": case.settings.adjust}
+    return svg_of(scene_of(seen, case.subject, sentence, reading, case.words, **shown))
