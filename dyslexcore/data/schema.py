@@ -77,6 +77,7 @@ SENTENCE_KEY = ["subject", "trial", "sentence", "reading"]
 TEXT_KEY = ["sentence", "position"]
 WORD_KEY = [*SENTENCE_KEY, "position"]
 LEADING_COLUMNS = ["subject", "label", "trial", "sentence", "reading", "position", "word", "gloss"]
+CALIBRATION_ERROR = "calibration_error"  # a column of the fixations, in degrees
 GROUP_NAMES = {0: "control", 1: "dyslexia"}
 
 
