@@ -63,7 +63,8 @@ def test_each_fault_is_flagged_for_its_reason():
     words.loc[(who == "p03") & (words["position"] > 1), dataset.measures] = np.nan
     words.loc[who == "p04", "fixation_x"] += 300
     found = reasons(dataset)
-    expected = [check.reason for name, check in CHECKS.items() if name != "off_words"]
+    of_fixations = ("off_words", "calibration_error")
+    expected = [check.reason for name, check in CHECKS.items() if name not in of_fixations]
     assert list(found) == IDS[:5]
     assert [text.split("; ")[0] for text in found.values()] == expected
 

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from dyslexcore.data.dataset import Dataset, is_fixated
-from dyslexcore.data.schema import MEASURES, SENTENCE_KEY
+from dyslexcore.data.schema import CALIBRATION_ERROR, MEASURES, SENTENCE_KEY
 
 
 class Check(NamedTuple):
@@ -34,6 +34,8 @@ CHECKS = {
     "lost_sentences": Check("lost data", "Sentences lost", 0.25, is_relative=True),
     "words_per_minute": Check("implausible speed", "Words a minute", 1000, least=5),
     "distance": Check("distance from the others", "Distance from the others", FAR),
+    # In degrees. One is about three letters, or the distance between two lines.
+    CALIBRATION_ERROR: Check("poor calibration", "Calibration error (degrees)", 1.0),
 }
 SHARES = ("short_fixations", "long_fixations", "off_words", "lost_sentences")
 
@@ -87,6 +89,10 @@ def _figures(dataset: Dataset) -> pd.DataFrame:
     }
     if fixations is not None:
         found["off_words"] = fixations["position"].isna().groupby(fixations["subject"]).mean()
+        if CALIBRATION_ERROR in fixations:
+            errors = pd.to_numeric(fixations[CALIBRATION_ERROR], errors="coerce")
+            # Rounded, so that a mean of errors at the limit does not pass it.
+            found[CALIBRATION_ERROR] = errors.groupby(fixations["subject"]).mean().round(6)
     subjects = pd.Index(dataset.subjects["subject"])
     return pd.DataFrame(found, subjects, list(CHECKS)).astype(float)
 

@@ -11,14 +11,31 @@ from dyslexcore.errors import InputError
 from dyslexcore.importing.files import File
 from dyslexcore.messages import Note, Option, listing
 
+LATIN_PAGES = ("cp1252", "cp1250", "cp1254", "cp1257")
+
+
+def guess_encoding(content: bytes) -> str | None:
+    # In UTF-7, a plus sign in plain ASCII starts a run of other characters.
+    found = chardet.detect(content, max_bytes=len(content) + 1, exclude_encodings=["utf-7"])
+    return found.get("encoding")
+
+
+def guess_from_words(words: bytes) -> str | None:
+    """In a few words, a lone accented letter is as likely to be taken for Cyrillic."""
+    guess = guess_encoding(words)
+    unusual = b"".join(word for word in words.split() if not word.isascii())
+    is_latin = 2 * len(re.findall(rb"[A-Za-z]", unusual)) > len(unusual)
+    if is_latin and not str(guess).lower().startswith("utf"):
+        return chardet.detect(words, include_encodings=LATIN_PAGES).get("encoding")
+    return guess
+
 
 class Text:
-    def __init__(self, file: File, encoding: str | None = None) -> None:
+    """`guess` is an encoding that was guessed from something better than the whole file."""
+
+    def __init__(self, file: File, encoding: str | None = None, guess: str | None = None) -> None:
         self._file, self._named = file, file.encoding or encoding
-        # In UTF-7, a plus sign in plain ASCII starts a run of other characters.
-        self._codec = self._named or chardet.detect(
-            file.content, max_bytes=len(file.content) + 1, exclude_encodings=["utf-7"]
-        ).get("encoding")
+        self._codec = self._named or guess or guess_encoding(file.content)
         if self._codec is None:
             raise InputError(
                 "{file} is not a text table. Save it as CSV (UTF-8).",

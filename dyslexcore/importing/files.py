@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -17,6 +18,7 @@ from python_calamine import CalamineError
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing import limits
+from dyslexcore.importing.asc import scanning
 from dyslexcore.importing.statistics_files import r_tables, spss_table
 from dyslexcore.messages import Note
 
@@ -25,6 +27,7 @@ R_FILES = (".rds", ".rdata", ".rda")
 SPSS_FILES = (".sav", ".zsav")
 TEXT_FILES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".xls", ".ias")
 TABLE_SUFFIXES = (*TEXT_FILES, ".parquet", *WORKBOOKS, *R_FILES, *SPSS_FILES)
+ASC, EDF = ".asc", ".edf"
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"  # tells a real .xls from a tracker's text of that name
 
 
@@ -53,6 +56,10 @@ class File:
         return {key: name for key, name in names.items() if name}
 
 
+class Events(File):
+    """An EyeLink recording without its samples. Each line begins with its number in the file."""
+
+
 Source = str | Path | File
 
 
@@ -60,10 +67,16 @@ def open_file(source: Source) -> File:
     if isinstance(source, File):
         limits.require_within(source.name, len(source.content), limits.FILE_BYTES, "bytes")
         return source
-    try:
+    with _readable(source):
         limits.require_within(str(source), Path(source).stat().st_size, limits.FILE_BYTES, "bytes")
         path = Path(source).absolute()
         return File(path.name, path.read_bytes(), path=PurePosixPath(path.as_posix()))
+
+
+@contextmanager
+def _readable(source: str | Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(
             "Cannot read {source}: {cause}. Check the path.",
@@ -78,11 +91,14 @@ def text_files(
 ) -> Iterator[File]:
     """Each table in `source` as delimited text, one at a time. Nothing is unpacked to disk.
 
-    `choose` picks among the names of a file's sheets.
+    `choose` picks among the names of a file's sheets. An EyeLink recording comes as its `Events`,
+    and an EDF file as its name alone.
     """
     if not isinstance(source, File) and Path(source).is_dir():
         for member in _contents(Path(source).absolute(), notes):
             yield from text_files(member, notes, choose)
+    elif recording := _recording(source):
+        yield recording
     elif (file := open_file(source)).suffix == ".zip":
         for member in _members(file, notes):
             yield from text_files(member, notes, choose)
@@ -112,6 +128,9 @@ def opened_zip(name: str, source: Path | io.BytesIO) -> Iterator[zipfile.ZipFile
             limits.require_within(name, len(entries), limits.ARCHIVE_ENTRIES, "entries")
             # zipfile never reads past the size that an entry declares.
             size = sum(entry.file_size for entry in entries)
+            limits.require_within(name, size, limits.STREAMED_BYTES, "bytes when unpacked")
+            entries = [entry for entry in entries if not _is_eyelinks(entry.filename)]
+            size = sum(entry.file_size for entry in entries)
             limits.require_within(name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
             largest = max((entry.file_size for entry in entries), default=0)
             limits.require_within(f"A file in {name}", largest, limits.FILE_BYTES, "bytes")
@@ -129,16 +148,52 @@ def _members(file: File, notes: list[Note]) -> Iterator[File]:
     with opened_zip(file.name, io.BytesIO(file.content)) as archive:
         for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
             name = f"{file.name}/{entry.filename}"
-            if not entry.is_dir() and _is_table(name, notes):
-                path = PurePosixPath(PurePosixPath(file.name).stem, entry.filename)
+            path = PurePosixPath(PurePosixPath(file.name).stem, entry.filename)
+            if entry.is_dir():
+                continue
+            if _is_eyelinks(name):
+                with archive.open(entry) as stream:
+                    recording = _streamed(File(name, b"", path=path), stream)
+                if recording:
+                    yield recording
+                    continue
+            if _is_table(name, notes):
                 yield File(name, archive.read(entry), path=path)
 
 
 def _contents(folder: Path, notes: list[Note]) -> Iterator[File]:
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         name = path.relative_to(folder.parent).as_posix()
-        if path.suffix.lower() == ".zip" or _is_table(name, notes):
+        if _is_eyelinks(name) and (recording := _recording(path, name)):
+            yield recording
+        elif path.suffix.lower() == ".zip" or _is_table(name, notes):
             yield dataclasses.replace(open_file(path), name=name)
+
+
+def _is_eyelinks(name: str) -> bool:
+    path = PurePosixPath(name)
+    return path.suffix.lower() in (ASC, EDF) and not path.name.startswith(".")
+
+
+def _recording(source: Source, name: str = "") -> File | None:
+    if isinstance(source, Events):
+        return source
+    if isinstance(source, File):
+        return _streamed(source, io.BytesIO(source.content)) if _is_eyelinks(source.name) else None
+    if not _is_eyelinks((path := Path(source).absolute()).name):
+        return None
+    with _readable(source), path.open("rb") as stream:
+        return _streamed(File(name or path.name, b"", path=PurePosixPath(path.as_posix())), stream)
+
+
+def _streamed(file: File, stream: IO[bytes]) -> File | None:
+    """None for a table that only has the suffix of a recording."""
+    if file.suffix == EDF:
+        return File(file.name, b"", path=file.path)
+    if not scanning.is_recording(head := stream.read(scanning.HEAD_BYTES)):
+        return None
+    stream.seek(0)
+    return Events(file.name, *scanning.event_lines(file.name, stream, head), file.path)
 
 
 def _is_table(name: str, notes: list[Note]) -> bool:

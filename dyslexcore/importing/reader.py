@@ -8,16 +8,20 @@ import pandas as pd
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing import cells, column_questions, limits, parsing, trials
+from dyslexcore.importing.asc.gathering import Gathered
+from dyslexcore.importing.asc.study import EXTRAS, Study
+from dyslexcore.importing.asc.text_variable import TextNames
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.decoding import Text
-from dyslexcore.importing.fields import FIELDS, OWN
+from dyslexcore.importing.fields import FIELDS, OWN, RECORDED
 from dyslexcore.importing.files import File, Source, text_files
 from dyslexcore.importing.formats import KNOWN_HEADERS, ias
 from dyslexcore.importing.headers import find_header
-from dyslexcore.importing.ledger import Batch, Ledger
+from dyslexcore.importing.ledger import Batch, Ledger, milliseconds
+from dyslexcore.importing.positions import text_key
 from dyslexcore.importing.recognition import Layout, recognise
 from dyslexcore.importing.tables import UNNAMED, Delimited, Table
-from dyslexcore.messages import listing
+from dyslexcore.messages import Note, listing
 
 HEAD_ROWS = 200
 JUDGED_ROWS = 5000
@@ -38,9 +42,55 @@ class Reader:
     _varying: set[str] = field(default_factory=set)
     _row_count: int = 0
 
+    def __post_init__(self) -> None:
+        self._eyelink = Gathered(self.choices.encoding, self.ledger.notes)
+
     def read(self, source: Source, role: str | None = None) -> None:
-        for file in text_files(source, self.ledger.notes, self._sheets):
-            self._read(self._named_apart(file), role)
+        for file in map(self._named_apart, text_files(source, self.ledger.notes, self._sheets)):
+            if not self._eyelink.takes(file, role):
+                self._read(file, role)
+
+    def finish(self) -> list[Batch]:
+        """Read the files that had to wait for the others. Returns those of no given role."""
+        eyelink, unnamed = self._eyelink, []
+        eyelink.check(any(map(self.batches, RECORDED)))
+        if not eyelink.name_boxes():
+            for file, role in eyelink.area_files:
+                known = len(self.ledger.batches)
+                self._read(ias.as_table(file, Text(file, self.choices.encoding)), role)
+                unnamed += [] if role else self.ledger.batches[known:]
+        if not eyelink.recordings:
+            return unnamed
+        study = Study(eyelink.recordings, self.choices, self.ledger, self._texts())
+        for table, layout in study.tables():
+            key = (layout.format.name,)
+            if key not in self._batches:
+                self._batches[key] = Batch(layout, table.cells.head(HEAD_ROWS))
+                self.ledger.batches.append(self._batches[key])
+            self._batches[key].names.append(table.name)
+            headers = [header for header in table.cells if not header.startswith("@")]
+            self._add(table, [name for name in headers if self._is_own(name, {}, layout)], layout)
+        return unnamed + self.batches("fixations")
+
+    def _texts(self) -> TextNames | None:
+        """A table of boxes is used if there is one, and else those that the recordings name."""
+        listed = self.rows.get("words", [])
+        if self._eyelink.name_boxes():
+            if not any("left" in rows for rows in listed):
+                for rows in self.rows.pop("words", []):
+                    reason = "the recordings have their own word boxes"
+                    self.ledger.leave_out("words", reason, milliseconds(rows), warning=True)
+                self._eyelink.fill_boxes()
+                return None
+            self.ledger.notes.append(
+                Note(
+                    "The word boxes are those of {files}, not those that the recordings name.",
+                    kind="table_replaces_boxes",
+                    files=listing(self.batches("words")[0].names, 2),
+                )
+            )
+        names = [name for rows in listed for key in text_key(rows)[:1] for name in rows[key]]
+        return TextNames(names) if listed else None
 
     def batches(self, role: str) -> list[Batch]:
         return [batch for batch in self.ledger.batches if batch.layout.role == role]
@@ -69,7 +119,7 @@ class Reader:
         said = find_header(self.choices.keep, header)
         settled = self.settled.get(header)
         if said is None:
-            return settled
+            return "extra" if header in EXTRAS and self.batches("fixations") else settled
         return self.choices.keep[said] or (settled if settled and settled != "ignored" else "")
 
     def _sheets(self, names: list[str]) -> list[str]:
@@ -89,8 +139,6 @@ class Reader:
         return dataclasses.replace(file, name=name)
 
     def _read(self, file: File, role: str | None) -> None:
-        if file.suffix == ias.SUFFIX:
-            file = ias.as_table(file, Text(file, self.choices.encoding))
         named = {
             part for name in self.choices.columns.values() for part in (name, *name.split("+"))
         }
@@ -101,19 +149,22 @@ class Reader:
         if layout.lacking():
             self._note_labels(text.read(layout.used().__contains__), layout)
             return
-        own = [header for header in text.headers if self._is_own(header, text, layout)]
+        own = [header for header in text.headers if self._is_own(header, text.twins, layout)]
         twins = [
             name for pair in text.twins.items() if set(pair) & set(layout.used()) for name in pair
         ]
         table = text.read({*layout.used(), *own, *twins}.__contains__)
         text.refuse_twins(table, self._doubtful(twins, layout))
         self._account_for_headers(text, layout.role)
+        self._add(table, own, layout)
+
+    def _add(self, table: Table, own: list[str], layout: Layout) -> None:
         all_rows = len(table.cells)
         table, times = parsing.wanted_rows(table, layout, self.ledger)
         self._note_labels(table, layout)
         rows = parsing.parsed(table, times, layout)
         rows = rows.join(self._own_columns(table, own, rows, layout))
-        rows = layout.format.converts(pd.concat({text.name: rows}))
+        rows = layout.format.converts(pd.concat({table.name: rows}))
         if "event" in layout.headers and len(rows) < all_rows:
             rows = trials.renumbered(rows)
         self.rows.setdefault(layout.role, []).append(rows.filter(regex="^[^_]"))
@@ -163,7 +214,7 @@ class Reader:
         sure = said | (exact if layout.format.tracker and not alike else set())
         return [name for name in twins if name not in sure or name not in layout.used()]
 
-    def _is_own(self, header: str, text: Delimited, layout: Layout) -> bool:
+    def _is_own(self, header: str, twins: dict[str, str], layout: Layout) -> bool:
         kind, fields = self.kind_of(header), layout.used().get(header)
         if fields and fields != ["eye"]:
             return find_header(self.choices.keep, header) is not None
@@ -171,8 +222,8 @@ class Reader:
             why = "as was chosen" if kind == "ignored" else ""
         elif header.startswith(UNNAMED):
             why = "it has no name"
-        elif text.twins.get(header) in layout.used():
-            why = f"it has the same name as {text.twins[header]}"
+        elif twins.get(header) in layout.used():
+            why = f"it has the same name as {twins[header]}"
         elif self.choices.columns_for(layout.role).get(header) == "" or (
             header in (("subject", "label") if layout.role == "subjects" else FIELDS)
         ):

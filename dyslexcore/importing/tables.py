@@ -13,7 +13,7 @@ import pandas as pd
 from dyslexcore.errors import InputError
 from dyslexcore.importing import limits
 from dyslexcore.importing.decoding import Text
-from dyslexcore.importing.files import File, Source, text_files
+from dyslexcore.importing.files import EDF, File, Source, text_files
 from dyslexcore.importing.headers import bare_key, find_header, header_key
 from dyslexcore.messages import Note, Option, listing
 
@@ -82,7 +82,7 @@ class Table:
 
 def read_table(source: Source, known: Collection[str]) -> Table:
     """The `known` columns of a source that must hold exactly one table."""
-    files = list(text_files(source, []))
+    files = [file for file in text_files(source, []) if file.suffix != EDF]
     if len(files) != 1:
         found = listing(file.name for file in files) or "none"
         raise InputError(

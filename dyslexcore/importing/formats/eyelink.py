@@ -1,4 +1,4 @@
-"""The reports of SR Research's Data Viewer."""
+"""The reports of SR Research's Data Viewer, and tables of boxes that go with its recordings."""
 
 import numpy as np
 import pandas as pd
@@ -73,4 +73,12 @@ FIXATIONS = Format(
     tracker=DATA_VIEWER,
     units={"in_saccade_distance": "degree", "out_saccade_distance": "degree"},
     durations=_with_last_sample,
+)
+# The pyemread package writes one for each text that it draws; `b_` marks the boxes with margins.
+REGIONS = Format(
+    "pyemread region file",
+    {"trial": "Name", "position": "WordID", "word": "Word"}
+    | {"left": "b_x1", "top": "b_y1", "right": "b_x2", "bottom": "b_y2"},
+    marks="b_x1+b_y2",
+    tracker=r"(Language|length|height|baseline|line_no|[xy][12]_pos)$",
 )

@@ -5,6 +5,7 @@ import dataclasses
 import io
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -42,21 +43,37 @@ BOXES = Format(
 )
 
 
+class Area(NamedTuple):
+    position: str
+    left: str
+    top: str
+    right: str
+    bottom: str
+    word: str
+
+
+def area(name: str, row: int, line: str) -> Area:
+    if not (found := AREA.fullmatch(line)):
+        raise InputError(
+            "{file}, row {row}: '{line}' is no rectangle or ellipse. Write it as RECTANGLE, "
+            "its number, left, top, right, bottom and the word.",
+            kind="bad_area",
+            file=name,
+            row=row,
+            line=line[:60],
+        )
+    *numbers, label = found.groups("")
+    return Area._make([*numbers, label.lstrip(" ").split("\t")[0].strip()])
+
+
+def areas(name: str, lines: Iterable[str]) -> list[Area]:
+    return [
+        area(name, row, line)
+        for row, line in enumerate(map(str.strip, lines), 1)
+        if line and not line.startswith("#") and (row > 1 or re.search(r"\d", line))
+    ]
+
+
 def as_table(file: File, lines: Iterable[str]) -> File:
-    table = csv.writer(text := io.StringIO())
-    table.writerow(HEADERS.values())
-    for row, line in enumerate(lines, 1):
-        line = line.strip()
-        if area := AREA.fullmatch(line):
-            *numbers, label = area.groups("")
-            table.writerow([*numbers, label.lstrip(" ").split("\t")[0]])
-        elif line and not line.startswith("#") and (row > 1 or re.search(r"\d", line)):
-            raise InputError(
-                "{file}, row {row}: '{line}' is no rectangle or ellipse. Write it as RECTANGLE, "
-                "its number, left, top, right, bottom and the word.",
-                kind="bad_area",
-                file=file.name,
-                row=row,
-                line=line[:60],
-            )
+    csv.writer(text := io.StringIO()).writerows([HEADERS.values(), *areas(file.name, lines)])
     return dataclasses.replace(file, content=text.getvalue().encode(), encoding="utf-8")

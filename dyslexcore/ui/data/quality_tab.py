@@ -20,6 +20,7 @@ AIDS = {
     "lost_sentences": "The share of sentences that were shown and have no fixation.",
     "words_per_minute": "By the time spent on words. Slow reading alone is never flagged.",
     "distance": "How unlike readers of the same speed they are, in SDs over all measures.",
+    "calibration_error": "The tracker's average error in the validations before their trials.",
 }
 
 

@@ -1,0 +1,1 @@
+"""EyeLink recordings, as edf2asc writes them."""
