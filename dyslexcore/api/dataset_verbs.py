@@ -139,8 +139,9 @@ def quality(dataset: str | Dataset) -> pd.DataFrame:
 
     Returns:
         A row a subject: subject, flagged, reasons, the shares short_fixations, long_fixations,
-        off_words and lost_sentences, then words_per_minute and distance. A figure is empty where
-        the data cannot give it. Simulated data also has the column simulated.
+        off_words and lost_sentences, then words_per_minute, distance and calibration_error. A
+        figure is empty where the data cannot give it. Simulated data also has the column
+        simulated.
 
     Example:
         >>> list(dyslexcore.quality("study").columns[:4])

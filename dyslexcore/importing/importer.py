@@ -93,6 +93,7 @@ def _read(request: Request, reader: Reader) -> Reader:
     for role, sources in (("subjects", request.subjects), ("words", request.words)):
         for source in sources:
             reader.read(source, role)
+    unnamed += reader.finish()
     _check_choices(request.choices, reader.ledger)
     if not blocking(reader.ledger.questions):
         _check_roles(unnamed, reader)

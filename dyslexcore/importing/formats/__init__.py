@@ -23,6 +23,7 @@ FORMATS = (
     *(potec.SCANPATHS, potec.FIXATIONS, potec.WORDS),
     copco.WORDS,
     ias.BOXES,
+    eyelink.REGIONS,
     tobii.SAMPLES,
     generic.WORD_TABLE,
     haller.WORDS,
