@@ -410,6 +410,24 @@ def eyelink_fixations_on_boxes(study):
     return eyelink_fixations(study, with_areas=False)
 
 
+def eyelink_fixations_on_regions(study):
+    texts, export = study.texts, eyelink_fixations_on_boxes(study)
+    names = "story" + texts["text"].astype("str") + ".png"
+    regions = table(
+        texts.assign(subject=""),
+        {"Name": names, "WordID": "number", "Word": "word", "x1_pos": "left"}
+        | {"b_x1": "left", "b_y1": "top", "b_x2": "right", "b_y2": "bottom"},
+    )
+    return Export(
+        (eyelink.FIXATIONS, eyelink.REGIONS),
+        export.rows,
+        ["RECORDING_SESSION_LABEL"],
+        export.measures,
+        TABS | {"na_rep": "."},
+        {"story.region.csv": regions.to_csv(index=False)},
+    )
+
+
 def haller_words(study):
     words = study.words
     measures = {"fposx": "fixation_x", "gaze": "gaze_duration", "firlp": "first_landing"}
@@ -428,6 +446,7 @@ WRITERS = (
     *(popeye_words, popeye_fixations, meco_words, meco_fixations),
     *(emreading_fixations, emreading_words, potec_words, potec_scanpaths),
     *(tobii_words, tobii_samples, eyelink_areas, eyelink_fixations, eyelink_fixations_on_boxes),
+    eyelink_fixations_on_regions,
 )
 
 # A container saves an export in a folder. It returns the paths, and the columns to be named.
