@@ -9,7 +9,6 @@ import plotly.graph_objects as go
 from dyslexcore.attribution import ranking
 from dyslexcore.attribution import words as attributions
 from dyslexcore.attribution.baselines import BASELINES, DEFAULT, PEERS, shown_baseline, stored_as
-from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
@@ -18,6 +17,7 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import attributions as word_plots
 from dyslexcore.plots import result_plots, shap_plots, statistics, subjects
+from dyslexcore.plots.reading import scene_of, svg_of
 from dyslexcore.reporting.methods import LIMITS, methods_paragraph
 from dyslexcore.statistics import intervals, parts, screening, subject_errors
 from dyslexcore.statistics.ladder import ladder
@@ -206,15 +206,22 @@ def _attributions(run: Run, worst: str) -> Iterator[Block]:
     yield from _ranking(run, table)
     own = table[table["subject"] == worst]
     strongest = attributions.sentence_totals(own).sort_values("attribution", key=abs).iloc[-1]
-    own = own[(own["sentence"] == strongest["sentence"]) & (own["reading"] == strongest["reading"])]
     yield Block(
         f"The strongest sentence of {worst}, the subject with the largest error. Orange and + "
         f"raise the score."
     )
     dataset = runner.dataset_of(run.settings)
-    own, longest = with_reasons(own, dataset, run.settings.adjust), word_plots.time_limit(dataset)
-    limit = word_plots.colour_limit(table)
-    yield Block(word_plots.coloured_text(own, limit, longest=longest), "html")
+    scene = scene_of(
+        dataset,
+        worst,
+        strongest["sentence"],
+        strongest["reading"],
+        table,
+        limit=word_plots.colour_limit(table),
+        target=run.settings.target,
+        adjust=run.settings.adjust,
+    )
+    yield Block(svg_of(scene), "html")
     for baseline in (PEERS, DEFAULT):
         if folder.has_table(checks := stored_as("checks", baseline)):
             yield Block(
