@@ -201,8 +201,13 @@ def by_trial(dataset: Dataset) -> Dataset:
         fixations = fixations.merge(places, "left", on=WORD_KEY)
         fixations["position"] = fixations.pop("place")
         fixations["sentence"] = fixations["trial"].where(fixations["position"].notna())
+    if (boxes := dataset.boxes) is not None:
+        key = ["trial", "sentence", "position"]
+        places = dataset.words[key].assign(place=words["position"]).drop_duplicates(key)
+        boxes = boxes.merge(places, on=key)
+        boxes["position"], boxes["sentence"] = boxes.pop("place"), boxes["trial"]
     return dataclasses.replace(
-        dataset, words=words, fixations=fixations, boxes=None, digest=f"{dataset.digest}-trials"
+        dataset, words=words, fixations=fixations, boxes=boxes, digest=f"{dataset.digest}-trials"
     )
 
 
