@@ -12,8 +12,9 @@ from dyslexcore.data.languages import direction, sentence_direction
 from dyslexcore.data.word_table import UNSPACED
 
 WIDTH, MARGIN = 860, 10
-CHIP = 1.5  # a word's height, in font sizes
-ABOVE, LABEL_LINE = 11, 11  # room for arcs over a line, and for each line of small print under it
+CHIP = 1.9  # a word's height, in font sizes
+GAZE = 0.26  # how far down it the middle of its box is drawn, so that gaze leaves letters legible
+ABOVE, LABEL_LINE = 7, 11  # room for arcs over a line, and for each line of small print under it
 OFF_TEXT = 34  # the most room given to fixations above or below the text
 
 Mapping = Callable[[np.ndarray], np.ndarray]
@@ -50,7 +51,7 @@ def flowing(words: pd.Series, label_lines: int, narrowest: float) -> Layout:
     """Lines in the direction of reading. Short texts are set larger."""
     sizes = words.map(ems).to_numpy(float)
     room = WIDTH - 2 * MARGIN
-    font = float(np.clip(0.96 * room / (sizes + 0.85).sum(), 15, 24))
+    font = float(np.clip(0.96 * room / (sizes + 0.85).sum(), 15, 22))
     widths = np.clip((sizes + 0.6) * font, narrowest, room)
     gap = 2 if UNSPACED.match(words.iloc[0]) else 0.25 * font
     lines: list[list[int]] = [[]]
@@ -90,7 +91,7 @@ def as_on_screen(
     and a point inside a word's box stays inside it."""
     left, right = boxes["x"].min(), (boxes["x"] + boxes["width"]).max()
     fitting = float((boxes["width"] / (words.map(ems) + 0.45)).quantile(0.25))
-    largest = 32 if UNSPACED.match(words.iloc[0]) else 24
+    largest = 28 if UNSPACED.match(words.iloc[0]) else 22
     scale = min((WIDTH - 2 * MARGIN) / (right - left), largest / fitting)
     font = max(fitting * scale, 8)
     start = (
@@ -108,10 +109,10 @@ def as_on_screen(
     height = over + len(tops) * pitch + under + 4
     real_edges = [
         tops[0] - (drawn[0] - 4) / slope,
-        *np.column_stack([tops, bottoms]).ravel(),
+        *np.column_stack([tops, (tops + bottoms) / 2, bottoms]).ravel(),
         bottoms[-1] + (below + under) / slope,
     ]
-    edges = [4, *np.column_stack([drawn, drawn + chip]).ravel(), height - 4]
+    edges = [4, *np.column_stack([drawn, drawn + GAZE * chip, drawn + chip]).ravel(), height - 4]
 
     def across(x: np.ndarray) -> np.ndarray:
         return np.clip(start + (x - left) * scale, 3, WIDTH - 3)

@@ -15,7 +15,7 @@ from dyslexcore.plots.style import ACCENT, REGRESSION
 
 FULL_TINT, SMALL = 0.66, 9.5
 # Gaze is grey, so that hue is left to attributions and regressions.
-DOT = {"fill": INK, "fill_opacity": 0.13, "stroke": INK, "stroke_opacity": 0.33}
+DOT = {"fill": INK, "fill_opacity": 0.14, "stroke": INK, "stroke_opacity": 0.5}
 RETURN_DOT = {"fill": REGRESSION, "fill_opacity": 0.35, "stroke": REGRESSION}
 REGRESSION_LINE = {"stroke": REGRESSION, "stroke_width": 1.5, "stroke_dasharray": "4 2.5"}
 
@@ -42,7 +42,7 @@ def draw_panel(
         letters = add(parent, "g", fill=INK, text_anchor="middle", pointer_events="none")
         flow = sentence_direction(panel.words["word"])
         for word in words:
-            _letters(letters, word, panel.font, flow)
+            _letters(letters, word, panel.font, flow, panel.kind != "times")
             if word["focus"]:
                 bar = longest if panel.kind == "times" else 0
                 _small_print(letters, word, limit, bar)
@@ -72,12 +72,12 @@ def _chip(parent: Element, word: dict, limit: float) -> None:
         add(chip, "rect", kind="tint", **box, **colour)
 
 
-def _letters(parent: Element, word: dict, font: float, flow: str) -> None:
+def _letters(parent: Element, word: dict, font: float, flow: str, under_gaze: bool) -> None:
     write(
         parent,
         word["word"],
         word["x"] + word["width"] / 2,
-        word["y"] + word["height"] / 2 + 0.35 * font,
+        word["y"] + word["height"] / 2 + (0.62 if under_gaze else 0.35) * font,
         font,
         word["width"] - 2,
         kind="word" if word["focus"] else "neighbour",
@@ -122,7 +122,7 @@ def _gaze(parent: Element, panel: Panel, steps: pd.DataFrame, limit: float) -> N
     for start, end in pairwise(rows):
         if start["visit"] == end["visit"]:
             _saccade(arcs, start, end, 0 if panel.kind == "trace" else panel.font)
-    unit = float(np.clip(panel.font / 4, 4, 7))  # the radius of 250 ms
+    unit = float(np.clip(panel.font / 4.2, 4, 6))  # the radius of 250 ms
     for row in rows:
         look = dict(RETURN_DOT if row["regression"] else DOT)
         if panel.kind == "trace" and pd.notna(row["value"]):
@@ -145,13 +145,14 @@ def _gaze(parent: Element, panel: Panel, steps: pd.DataFrame, limit: float) -> N
 
 
 def _saccade(parent: Element, start: dict, end: dict, font: float) -> None:
-    """Forward ones arch over the line, and regressions under it."""
+    """They arch over the letters, and regressions higher than the rest."""
     back = end["regression"]
     sweep = not back and (end.get("sweep") or end["line"] > start["line"])
-    bend = 0 if sweep else min(0.5 * font + 0.3 * abs(end["x"] - start["x"]), 1.9 * font)
-    middle = (start["x"] + end["x"]) / 2, (start["y"] + end["y"]) / 2 + (bend if back else -bend)
+    length = abs(end["x"] - start["x"])
+    bend = min(0.7 * font + 0.3 * length, 1.7 * font) if back else min(0.3 * length, font)
+    middle = (start["x"] + end["x"]) / 2, (start["y"] + end["y"]) / 2 - (0 if sweep else bend)
     points = (start["x"], start["y"], *middle, end["x"], end["y"])
-    forward = {"stroke": INK, "stroke_opacity": 0.07 if sweep else 0.3}
+    forward = {"stroke": INK, "stroke_opacity": 0.08 if sweep else 0.4}
     add(
         parent,
         "path",

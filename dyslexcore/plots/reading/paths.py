@@ -5,7 +5,7 @@ import pandas as pd
 
 from dyslexcore.data.languages import is_right_to_left
 from dyslexcore.data.schema import TEXT_KEY
-from dyslexcore.plots.reading.layout import MARGIN, Layout
+from dyslexcore.plots.reading.layout import GAZE, MARGIN, Layout
 
 USUAL_SACCADE_MS, LONGEST_PAUSE_MS = 30, 1000
 NUMBERS = ["duration", "x", "y", "original_y", "landing", "onset", "saccade_duration"]
@@ -50,7 +50,7 @@ def placed(path: pd.DataFrame, words: pd.DataFrame, layout: Layout) -> tuple[pd.
     spread = (visits.cumcount() + 1) / (visits.transform("size") + 1)
     share = ((path["landing"] + 0.5) / text.str.len().clip(lower=1)).clip(0, 1).fillna(spread)
     share = share.mask(text.map(is_right_to_left).astype(bool), 1 - share)
-    x, y = own["x"] + (0.08 + 0.84 * share) * own["width"], own["y"] + own["height"] / 2
+    x, y = own["x"] + (0.08 + 0.84 * share) * own["width"], own["y"] + GAZE * own["height"]
     if layout.across and layout.down:
         real = pd.Series(layout.across(path["x"].to_numpy()), path.index)
         # Coordinates in another unit than the boxes would be drawn on the wrong words.

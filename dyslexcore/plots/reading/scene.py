@@ -18,6 +18,10 @@ from dyslexcore.plots.reading.running_score import passing_times, running_score
 
 TRACE_WIDTH, TRACE_HEIGHT = layout.WIDTH / 2 - 8, 210
 BOX = ["x", "y", "width", "height"]
+DRAWN = [
+    *(*WORD_KEY, "word", "gloss", "focus", "skipped", "why"),
+    *("attribution", "baseline_logit", "peer_time"),
+]
 CAPTIONS = {
     "screen": "",
     "words": "Fixations are placed by word, since their places on the screen are not known.",
@@ -109,18 +113,16 @@ def scene_of(
         elif not dataset.textless:
             other = training_controls(shown)
     if other and other.subject is not None:
-        by = "trial" if dataset.textless else "sentence"
+        by, text_id = ("trial", words["trial"][0]) if dataset.textless else ("sentence", sentence)
         again = reading if other.subject == subject else None
-        theirs = _trial_words(dataset, other.subject, by, shown[by].iloc[0], again)
+        theirs = _trial_words(dataset, other.subject, by, text_id, again)
         theirs["focus"] = dataset.textless | theirs["sentence"].isin(shown["sentence"])
         theirs = _explained(theirs, dataset, other.attributions, adjust)
         panels.append(_panel(dataset, theirs, other.title, groups.get(other.subject, ""), target))
     elif other and other.attributions is not None:
         text = words.filter([*WORD_KEY, "word", "gloss", "focus"])
-        text = text.merge(other.attributions.drop_duplicates(TEXT_KEY), "left", on=TEXT_KEY)
-        text = text.assign(
-            **{name: text.get(name, np.nan) for name in ("attribution", "time", "skipped")}
-        )
+        given = other.attributions.reindex(columns=[*TEXT_KEY, "attribution", "time", "skipped"])
+        text = text.merge(given, "left", on=TEXT_KEY)
         panels.append(_panel(replace(dataset, fixations=None), text, other.title, "", target))
 
     if limit is None:
@@ -170,7 +172,7 @@ def _explained(
     else:
         own = own[[*TEXT_KEY, *own.columns.difference(words.columns)]]
         words = with_reasons(words.merge(own, "left", on=TEXT_KEY), dataset, adjust)
-    return words.assign(time=words.get("time", np.nan))
+    return words.filter(DRAWN).assign(time=words.get("time", np.nan))
 
 
 def _boxes(dataset: Dataset, words: pd.DataFrame) -> pd.DataFrame | None:
@@ -224,7 +226,8 @@ def _layout(
     dataset: Dataset, words: pd.DataFrame, steps: pd.DataFrame, timed: bool
 ) -> layout.Layout:
     glossed = "gloss" in words and words["gloss"].notna().any()
-    label_lines = 1 + 2 * glossed + 2 * timed
+    timed = timed and len(steps) > 0
+    label_lines = 1 + 2 * int(glossed) + 2 * timed
     if (boxes := _boxes(dataset, words)) is None:
         narrowest = 46 if glossed or timed else 0
         return layout.flowing(words.loc[words["focus"], "word"], label_lines, narrowest)

@@ -12,7 +12,7 @@ from dyslexcore.plots.reading.panel_svg import DOT, FULL_TINT, REGRESSION_LINE, 
 from dyslexcore.plots.reading.scene import Panel, Scene
 from dyslexcore.plots.style import ACCENT, GREY, GROUP_COLOURS
 
-THEMES = {False: ("#23262f", "#ffffff"), True: ("#f0f2f6", "#0e1117")}  # ink, paper
+THEMES = {False: ("#23262f", "#ffffff"), True: ("#f0f2f6", "#171715")}  # ink, paper
 FONTS = "'Source Sans', 'Source Sans Pro', 'Segoe UI', Helvetica, Arial, sans-serif"
 PLOT_LEFT, PLOT_RIGHT, PLOT_HEIGHT = 118, WIDTH - 62, 40
 DOUBTFUL = "The lines of this trial are doubtful"
@@ -141,7 +141,7 @@ def _key(svg: Element, scene: Scene, y: float) -> float:
     if kinds - {"times"}:
         entry("fixation, larger when longer", "circle", cx=11, r=5, **DOT)
         entry("saccade", "path", d="M0 3Q9 -8 18 3", fill="none", stroke=INK, opacity=0.4)
-        entry("regression", "path", d="M0 -3Q9 8 18 -3", fill="none", **REGRESSION_LINE)
+        entry("regression", "path", d="M0 4Q9 -12 18 4", fill="none", **REGRESSION_LINE)
     if "times" in kinds and len(kinds) == 1:
         entry("time on the word (ms)", "rect", y=-2.5, width=17, height=5, rx=2.5, fill=ACCENT)
     if "trace" not in kinds:

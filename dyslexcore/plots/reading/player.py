@@ -1,0 +1,68 @@
+"""A scene that plays: its markup for a page, and one HTML file that needs no network."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from dyslexcore.plots.reading.panel_svg import explanation
+from dyslexcore.plots.reading.scene import Panel, Scene
+from dyslexcore.plots.reading.svg import PLOT_LEFT, PLOT_RIGHT, THEMES, svg_of
+
+
+@cache
+def asset(name: str) -> str:
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
+
+
+def markup_of(scene: Scene) -> str:
+    """What `mount` in player.js brings to life. Users' text in it is escaped."""
+    timeline = {
+        "duration": round(scene.duration, 1),
+        "plotWidth": PLOT_RIGHT - PLOT_LEFT,
+        "panels": [_timeline(panel, scene.limit) for panel in scene.panels],
+    }
+    return _template("player.html").render(
+        svg=svg_of(scene),
+        timeline=json.dumps(timeline, ensure_ascii=False),
+        duration=timeline["duration"],
+        whole=scene.whole,
+        corrected=any(panel.corrected for panel in scene.panels),
+    )
+
+
+def html_of(scene: Scene, title: str, dark: bool = False) -> str:
+    """A page for a talk: the picture fills the window."""
+    ink, paper = THEMES[dark]
+    return _template("talk.html").render(
+        title=title,
+        ink=ink,
+        paper=paper,
+        scheme="dark" if dark else "light",
+        markup=markup_of(scene),
+        style=asset("player.css"),
+        script=asset("player.js"),
+    )
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    return jinja2.Template(asset(name), autoescape=True)
+
+
+def _timeline(panel: Panel, limit: float) -> dict:
+    words = panel.words[panel.words["focus"]].to_dict("index")
+    return {
+        "steps": panel.steps[["start", "end", "word"]].astype(float).round(1).to_numpy().tolist(),
+        "regressions": None if panel.kind == "times" else panel.steps["regression"].tolist(),
+        "scores": None if panel.scores is None else panel.scores.tolist(),
+        "words": {
+            row: {
+                "text": "" if panel.kind == "trace" else word["word"],
+                "why": explanation(word, limit),
+                "passed": round(word["passed"], 1),
+            }
+            for row, word in words.items()
+        },
+    }
