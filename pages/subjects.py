@@ -20,9 +20,9 @@ with overview:
     error_views.overview(run, subject)
 
 views = {
+    "Reading": subject_views.reading,
     "Reading profile": profile_view.profile,
     "Sentences": subject_views.sentences,
-    "Scanpath": subject_views.scanpath,
     "Note": subject_views.note,
 }
 widgets.tabs("subject_tab", views, run, subject)

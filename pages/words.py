@@ -23,9 +23,10 @@ if st.session_state.pop("show_sentence", False):
     st.session_state["words_tab"] = "One sentence"
 views = {
     "One sentence": word_views.one_sentence,
-    "Side by side": explanation_views.side_by_side,
     "Whole reading": word_views.whole_reading,
     "What tells the groups apart": ranking_views.rankings,
     "Can I trust this?": explanation_views.trust,
 }
+if dataset.textless:
+    views |= dict.fromkeys(["Whole reading", "What tells the groups apart"], word_views.needs_words)
 widgets.tabs("words_tab", views, run)

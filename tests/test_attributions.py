@@ -12,7 +12,7 @@ from dyslexcore.attribution.trust import verdicts
 from dyslexcore.attribution.words import measure_parts, sentence_totals, with_gaze
 from dyslexcore.models.networks.inference import restore
 from dyslexcore.models.registry import built_in
-from dyslexcore.plots.attributions import coloured_text
+from dyslexcore.plots.attributions import running_text
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows.runner import stored_plan
 from tests.oracles import PLAIN
@@ -77,9 +77,9 @@ def test_a_model_without_attributions_says_so(small):
 
 
 def test_words_stay_text():
-    words = pd.DataFrame({"word": ["<b>"], "gloss": "<i>", "attribution": -1.0, "skipped": False})
-    html = coloured_text(words, 1)
-    assert "&lt;b&gt;" in html and "&lt;i&gt;" in html and "−1.00" in html
+    words = pd.DataFrame({"word": ["<b>"], "gloss": "<i>", "attribution": -1.0})
+    html = running_text(words.assign(sentence="s1", reading=1), 1)
+    assert "&lt;b&gt;" in html and "&lt;i&gt;" in html and "-1.000" in html
 
 
 @pytest.mark.parametrize("model", ["lstm", "cnn", "additive"])

@@ -66,7 +66,9 @@ def test_upload_train_and_see_a_misclassified_subjects_words(home_without_demo, 
 
         page.get_by_role("button", name="See their words").click()
         expect(page.locator(".word").first).to_contain_text("<b>*first*</b>")
-        colours = page.locator(".word").evaluate_all("all => all.map(w => w.style.background)")
+        colours = page.locator(".tint").evaluate_all(
+            "all => all.map(w => getComputedStyle(w).fillOpacity)"
+        )
         assert len(set(colours)) > 2
         assert chosen(page)["subject"] == target["subject"]
         expect(page.get_by_text("the same word as training controls read it")).to_be_visible()

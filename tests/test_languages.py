@@ -15,7 +15,6 @@ from dyslexcore.data import languages
 from dyslexcore.data.sentences import number_sentences
 from dyslexcore.models.word_norms import word_traits
 from dyslexcore.plots import attributions
-from dyslexcore.plots.subjects import scanpath
 from dyslexcore.reporting.methods import methods_paragraph
 from dyslexcore.stimulus.frequency import frequencies, share_found
 from dyslexcore.stimulus.sources import choose_sources
@@ -173,8 +172,7 @@ def test_direction_is_that_of_the_letters():
 @pytest.mark.parametrize(("sentence", "leftwards"), [("IBM בנתה מחשב.", True), ("a ב c", False)])
 def test_charts_run_as_their_words_do(sentence, leftwards):
     words = explained(sentence)
-    fixations = pd.DataFrame({"position": [1, 2], "duration": 200.0})
-    charts = attributions.heat_map(words, 1), attributions.shares(words), scanpath(fixations, words)
+    charts = attributions.heat_map(words, 1), attributions.shares(words)
     for axis in (chart.layout.xaxis for chart in charts):
         assert (axis.range[0] > axis.range[1]) == leftwards
         assert [re.sub("[\u2067\u2069]", "", tick) for tick in axis.ticktext] == sentence.split()
@@ -183,9 +181,7 @@ def test_charts_run_as_their_words_do(sentence, leftwards):
 
 def test_a_browser_draws_words_where_a_reader_expects_them():
     sentence, from_the_left = "IBM עברה אל New York אתמול.", "אתמול. New York אל עברה IBM"
-    views = {"coloured_text": ".word > :first-child", "running_text": "span[title]"}
     with browser_page() as page:
-        for view, selector in views.items():
-            page.set_content(getattr(attributions, view)(explained(sentence), 1))
-            drawn = sorted(page.locator(selector).all(), key=lambda word: word.bounding_box()["x"])
-            assert " ".join(word.inner_text() for word in drawn) == from_the_left
+        page.set_content(attributions.running_text(explained(sentence), 1))
+        drawn = sorted(page.locator("span[title]").all(), key=lambda word: word.bounding_box()["x"])
+        assert " ".join(word.inner_text() for word in drawn) == from_the_left

@@ -15,7 +15,7 @@ from dyslexcore.models.adjustment import adjusted, fit_adjustment
 from dyslexcore.models.peers import fit_peers, for_peers, peer_readings, with_peers, with_texts
 from dyslexcore.models.registry import built_in
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.plots.attributions import coloured_text, running_text, time_limit
+from dyslexcore.plots.attributions import running_text
 from dyslexcore.store import model_files
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows import explaining
@@ -156,11 +156,5 @@ def test_hovering_says_why_and_users_text_stays_text(small):
         "read for 200 ms in 1 fixation; most controls skip it",
         "skipped; no time is known for controls on this word",
     ]
-    for html in (coloured_text(words, 1, longest=2480), running_text(words, 1)):
-        assert 'title="read for 1,240 ms in 5 fixations; controls of the same &quot;' in html
-    assert "width:50%" in coloured_text(words, 1, longest=2480)
-
-
-def test_the_time_bar_follows_the_data(small):
-    slow = small.words.assign(total_duration=10 * small.words["total_duration"])
-    assert time_limit(dataclasses.replace(small, words=slow)) == 10 * time_limit(small)
+    title = 'title="read for 1,240 ms in 5 fixations; controls of the same &quot;'
+    assert title in running_text(words, 1)

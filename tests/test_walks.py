@@ -43,12 +43,13 @@ def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp
         subject = dyslexcore.load_run("copco-norms-by-age").subjects.set_index("subject")
         label, score = subject.loc[chosen(page)["subject"], ["label", "score"]]
         assert (score >= 0.5) != label
+        expect(page.locator(".fixation").first).to_be_visible()
+        sees(page.locator(".reading"), "Typical control")
+        click(page, "Reading profile", "tab")
         sees(page, "Percentile among controls")
         click(page, "By a fact", "tab")
         expect(page.get_by_role("combobox", name="Fact")).to_have_value("native_speaker")
         sees(page, "Flagged means taken for dyslexic")
-        click(page, "Scanpath", "tab")
-        sees(page, "Each circle is a fixation")
         click(page, "Note", "tab")
         page.get_by_role("textbox", name="Your note").fill("Ask about glasses")
         click(page, "See their words")
@@ -87,8 +88,11 @@ def test_upload_etdd70_train_save_and_score_a_new_child(home_without_demo, recor
         expect(page.get_by_role("combobox", name="Subject")).to_have_value(
             re.compile(f"{score:.2f}")
         )
-        word = dyslexcore.load_dataset("child").words["word"][0]
-        expect(page.locator("span[title]", has_text=word).first).to_be_visible()
+        words = dyslexcore.load_dataset("child").words
+        expect(page.locator(".fixation").first).to_be_visible()
+        words = words[words["sentence"] == chosen(page)["sentence"]]
+        expect(page.locator(".panel").first.locator(".word")).to_have_text(list(words["word"]))
+        sees(page, "The model's controls")
         expect(page.get_by_test_id("stAlertContentWarning")).to_have_count(0)
 
 
@@ -102,10 +106,13 @@ def test_show_the_demos_words_to_someone_who_reads_no_chinese(empty_home, tmp_pa
         settle(page)
         words = dyslexcore.load_dataset("demo").words.drop_duplicates(["sentence", "position"])
         words = words[words["sentence"] == chosen(page)["sentence"]]
-        shown = [text.split("\n") for text in page.locator(".word").all_inner_texts()]
-        assert [chip[:2] for chip in shown[: len(words)]] == words[
-            ["word", "gloss"]
-        ].to_numpy().tolist()
-        assert all(re.fullmatch(r"[+−]\d+\.\d+", chip[2]) for chip in shown)
+        panel = page.locator(".panel").first
+        assert panel.locator(".word").all_text_contents() == list(words["word"])
+        glosses = [
+            " ".join(g.locator("text").all_text_contents()) for g in panel.locator(".gloss").all()
+        ]
+        assert glosses == list(words["gloss"])
+        values = panel.locator(".value").all_text_contents()
+        assert values and all(re.fullmatch(r"[+−]\d+\.\d+", value) for value in values)
         click(page, "Whole reading", "tab")
         sees(page.get_by_role("tabpanel"), words["gloss"].iloc[0])

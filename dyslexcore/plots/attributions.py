@@ -1,15 +1,13 @@
-"""Attributions as coloured text, as a heat map and as bars."""
+"""Attributions as running text, as a heat map and as bars."""
 
 from html import escape
-from itertools import groupby
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dyslexcore.attribution.words import SHARES, measure_parts, time_measure
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.languages import direction, isolated, sentence_direction
+from dyslexcore.attribution.words import SHARES, measure_parts
+from dyslexcore.data.languages import isolated, sentence_direction
 from dyslexcore.plots.style import (
     ATTRIBUTION_TITLE,
     SHARE_STYLES,
@@ -20,66 +18,10 @@ from dyslexcore.plots.style import (
     tint,
 )
 
-WORD_STYLE = "padding:.3em .55em;border-radius:.4em;text-align:center;line-height:1.35"
-ROW_STYLE = "display:flex;flex-wrap:wrap;gap:.6em .35em"
-
 
 def colour_limit(words: pd.DataFrame) -> float:
     """The attribution that gets full colour; outliers must not wash out the rest."""
     return max(float(f"{words['attribution'].abs().quantile(0.99):.2g}"), 0.001)
-
-
-def time_limit(dataset: Dataset) -> float:
-    """The milliseconds that fill a word's bar: all but one in twenty words take less."""
-    usual = dataset.words[time].quantile(0.95) if (time := time_measure(dataset)) else np.nan
-    return float(f"{usual:.2g}") if usual > 0 else 1
-
-
-def coloured_text(
-    words: pd.DataFrame, limit: float, column: str = "attribution", longest: float | None = None
-) -> str:
-    """HTML for one reading of a sentence. `skipped` marks the words never fixated, and `why` shows
-    on hovering. A bar for the `time`, with a mark at `peer_time`, is full at `longest`."""
-    flow = sentence_direction(words["word"])
-
-    def chip(word: dict) -> str:
-        value, gloss = word[column], word.get("gloss")
-        border = "1px dashed #888" if word.get("skipped") else "1px solid transparent"
-        number = f"{value:+.{2 if limit >= 0.1 else 3}f}".replace("-", "−")
-        lines = [(word["word"], 1.45, flow), (gloss, 0.85, "auto"), (number, 0.8, "ltr")]
-        content = "".join(
-            f'<div dir="{way}" style="font-size:{size}em">{escape(str(text))}</div>'
-            for text, size, way in lines
-            if pd.notna(text)
-        )
-        style = f"{WORD_STYLE};border:{border};background:{tint(value, abs(value) / limit)}"
-        gaze = _time_bar(word, longest) if longest and "time" in word else ""
-        why = f' title="{escape(word["why"])}"' if "why" in word else ""
-        return f'<div{why}><div class="word" style="{style}">{content}</div>{gaze}</div>'
-
-    # Browsers do not reorder boxes as they do text, so "New York" in Hebrew gets a row of its own.
-    chips = ""
-    for way, run in groupby(words.to_dict("records"), lambda word: direction(str(word["word"]))):
-        own = "".join(map(chip, run))
-        chips += own if way in (flow, None) else f'<div dir="{way}" style="{ROW_STYLE}">{own}</div>'
-    return f'<div dir="{flow}" style="{ROW_STYLE}">{chips}</div>'
-
-
-def _time_bar(word: dict, longest: float) -> str:
-    time, usual = word["time"], word.get("peer_time", np.nan)
-    # All bars have one width, or a longer word would seem to have taken longer.
-    own, theirs = (min(100 * ms / longest, 100) for ms in np.nan_to_num([time, usual]))
-    mark = (
-        f'<div style="position:absolute;inset-inline-start:{theirs:.0f}%;top:-3px;height:11px;'
-        'width:2px;background:currentColor"></div>'
-    )
-    spent = "skipped" if word.get("skipped") else "" if pd.isna(time) else f"{time:,.0f} ms"
-    return (
-        '<div style="position:relative;width:3.6em;margin:6px auto 3px;background:#8883">'
-        f'<div style="height:5px;width:{own:.0f}%;background:#888"></div>'
-        f"{mark if pd.notna(usual) else ''}</div>"
-        f'<div dir="ltr" style="font-size:.72em;text-align:center;opacity:.75">{spent}</div>'
-    )
 
 
 def running_text(words: pd.DataFrame, limit: float) -> str:
@@ -145,9 +87,9 @@ def shares(words: pd.DataFrame) -> go.Figure:
     return figure.update_xaxes(word_axis(words))
 
 
-def word_axis(words: pd.DataFrame, margin: float = 0.5) -> dict:
+def word_axis(words: pd.DataFrame) -> dict:
     """A sentence's words at 0, 1, 2 and so on, in the direction in which they are read."""
-    ticks, ends = named_ticks(with_glosses(words)), [-margin, len(words) - 1 + margin]
+    ticks, ends = named_ticks(with_glosses(words)), [-0.5, len(words) - 0.5]
     return ticks | {
         "ticktext": [text.replace(" ", "<br>") for text in ticks["ticktext"]],
         "range": ends[::-1] if sentence_direction(words["word"]) == "rtl" else ends,

@@ -5,7 +5,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dyslexcore.data.schema import GROUP_NAMES, measure_title
-from dyslexcore.plots.attributions import word_axis
 from dyslexcore.plots.style import (
     ACCENT,
     GREY,
@@ -97,26 +96,6 @@ def error_map(errors: pd.DataFrame) -> go.Figure:
         named_ticks(subjects), tickangle=-90, tickfont_size=10, range=[-1, len(subjects)]
     )
     return figure.update_yaxes(named_ticks(runs), range=[len(runs), -0.7])
-
-
-def scanpath(fixations: pd.DataFrame, words: pd.DataFrame) -> go.Figure:
-    """One sentence's words across, and time down. `fixations` are in their order."""
-    letters = words["word"].str.len().to_numpy()[fixations["position"].to_numpy(int) - 1]
-    inside = ((fixations.get("landing", np.nan) + 0.5) / letters * np.ones(len(fixations))).clip(
-        0, 1
-    )
-    figure = new_figure(y_title="Time on this sentence (s)", height=420)
-    figure.add_scatter(
-        x=fixations["position"].to_numpy(float) - 1.5 + np.nan_to_num(inside, nan=0.5),
-        y=(fixations["duration"].cumsum() - fixations["duration"] / 2) / 1000,
-        text=fixations["duration"].round(),
-        mode="lines+markers",
-        line={"color": GREY, "width": 1},
-        marker={"color": ACCENT, "size": np.sqrt(fixations["duration"].clip(upper=2000)) * 0.8},
-        hovertemplate="%{text} ms<extra></extra>",
-    )
-    figure.update_xaxes(word_axis(words, margin=0.6), side="top", showgrid=True)
-    return figure.update_yaxes(autorange="reversed")
 
 
 def among_training(

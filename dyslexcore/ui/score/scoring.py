@@ -7,20 +7,19 @@ import streamlit as st
 
 from dyslexcore import api
 from dyslexcore.attribution.baselines import PEERS, baseline_name, shown_baseline
-from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Model
 from dyslexcore.jobs import scores as job_scores
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.registry import RECOMMENDED
-from dyslexcore.plots import attributions, shap_plots
+from dyslexcore.plots import shap_plots
 from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
 from dyslexcore.store import model_files
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.score import validation_views
-from dyslexcore.ui.shared import job_views, loading, selection, shell, widgets
+from dyslexcore.ui.shared import job_views, loading, reading_view, selection, shell, widgets
 from dyslexcore.ui.subjects.error_views import open_subject
 from dyslexcore.ui.words import word_views
 from dyslexcore.workflows import local_controls, planning, predicting
@@ -158,7 +157,9 @@ def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFram
     )
     if own := " ".join(subject_warnings(model, subject, scored.loc[subject])):
         st.warning(widgets.plain(own))
+    seen, source = planning.as_seen(dataset, model.settings), key[0].partition(" ")[2]
     if not (explains := info_of(model.settings).explains):
+        _uncoloured_reading(seen, subject)
         return
     if "local_control" in scored:
         st.caption(local_controls.EXPLAINED_AS_TRAINED)
@@ -176,20 +177,30 @@ def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFram
             "new_waterfall",
             "The fold models' mean SHAP values; + is towards dyslexia.",
         )
+        _uncoloured_reading(seen, subject)
         return
-    limit, seen = attributions.colour_limit(words), planning.as_seen(dataset, model.settings)
-    with st.container(height=420 if len(words) > 200 else "content"):
-        st.html(attributions.running_text(with_reasons(words, seen, model.settings.adjust), limit))
+    sentence, reading = word_views.choose_sentence(seen, words)[["sentence", "reading"]].iloc[0]
+    options = {"target": model.settings.target, "adjust": model.settings.adjust}
+    reading_view.show(seen, subject, sentence, reading, words, source=source, **options)
     st.caption(
-        f"{word_views.colour_key(model.settings.target, limit)} Compared with "
-        f"{baseline_name(words, PEERS)}. {word_views.HOVER}",
+        "Each fixation is coloured by what it adds to the score."
+        if seen.textless
+        else f"Compared with {baseline_name(words, PEERS)}. {word_views.HOVER}",
         help="The fold models' mean integrated gradients.",
     )
-    if "peer_time" in words and (unknown := words["peer_time"].isna().mean()):
+    if not seen.textless and "peer_time" in words and (unknown := words["peer_time"].isna().mean()):
         st.caption(
             f"The model has no record of how controls read {unknown:.0%} of these words, so it "
             "compares those with controls' reading in general."
         )
     if not sentence_totals(words)["converged"].all():
         st.warning("Some sentences' attributions did not converge, so read them with care.")
-    widgets.download(words, "new_attributions")
+    widgets.download(words, reading_view.file_name(source, subject, "attributions"))
+
+
+def _uncoloured_reading(dataset: Dataset, subject: str) -> None:
+    words = dataset.words[dataset.words["subject"] == subject]
+    lengths = words.groupby("sentence", sort=False)["position"].max()
+    remarks = lengths.astype("str") + (" fixations" if dataset.textless else " words")
+    chosen = word_views.choose_among(dataset, words, remarks).iloc[0]
+    reading_view.show(dataset, subject, chosen["sentence"], chosen["reading"])

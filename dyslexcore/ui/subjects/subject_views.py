@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from dyslexcore.data.dataset import word_labels
 from dyslexcore.data.languages import isolated
 from dyslexcore.evaluation.results import Run
+from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import subjects as plots
 from dyslexcore.store import histories
 from dyslexcore.ui.shared import loading, selection, widgets
@@ -23,32 +23,24 @@ def sentences(run: Run, subject: str) -> None:
         )
     ranked = read[["sentence", "score", "text"]].sort_values("score", ascending=False)
     shown = ranked.assign(text=ranked["text"].map(isolated))
+    if loading.dataset_of(run).textless:
+        shown = ranked = ranked.drop(columns="text")
     if clicked := widgets.table(shown, "sentences", data=ranked, opens="sentence") or on_chart:
         selection.go_to("words", sentence=clicked)
 
 
-def scanpath(run: Run, subject: str) -> None:
+def reading(run: Run, subject: str) -> None:
     dataset = loading.dataset_of(run)
-    if dataset.fixations is None:
-        st.info("This dataset was imported as measures of words. A scanpath needs fixations.")
+    if info_of(run.settings).explains == "words":
+        read = loading.subject_attributions(run, subject)
+        words, limit = word_views.choose_sentence(dataset, read), word_views.colour_limit(run, read)
+        word_views.show_reading(run, words, word_views.with_others(run, read), limit=limit)
         return
-    scores = word_views.subject_sentences(run, subject).sort_values("score", ascending=False)
-    labels = {
-        row.sentence: f"{row.sentence} · score {row.score:.2f} · {isolated(row.text[:70])}"
-        for row in scores.itertuples()
-    }
-    sentence = selection.choose("sentence", "Sentence", list(labels), describe=labels.__getitem__)
-    fixations, words = (
-        word_views.choose_reading(
-            rows[(rows["subject"] == subject) & (rows["sentence"] == sentence)], asks
-        )
-        for rows, asks in ((dataset.fixations, True), (dataset.words, False))
-    )
-    fixations = fixations.sort_values("index")
-    aid = "Each circle is a fixation, larger when longer. A line back in the text is a regression."
-    widgets.chart(
-        plots.scanpath(fixations, words.assign(word=word_labels(words))), fixations, "scanpath", aid
-    )
+    rows = run.predictions[run.predictions["subject"] == subject]
+    scores = rows.groupby("sentence")["score"].mean().sort_values(ascending=False)
+    rows = word_views.choose_among(dataset, rows, scores.map("score {:.2f}".format))
+    word_views.show_reading(run, rows, None)
+    st.caption("This model does not explain words, so they have no colour.")
 
 
 def note(run: Run, subject: str) -> None:

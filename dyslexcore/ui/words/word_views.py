@@ -1,5 +1,7 @@
 """The parts of the Words page, and the choice of subject that it shares with Subjects."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 from scipy.special import expit
@@ -7,11 +9,13 @@ from scipy.special import expit
 from dyslexcore.attribution import words as tables
 from dyslexcore.attribution.baselines import PEERS, baseline_name
 from dyslexcore.attribution.reasons import with_reasons
+from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import isolated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
 from dyslexcore.statistics.subject_errors import subject_outcomes
-from dyslexcore.ui.shared import job_views, loading, selection, widgets
+from dyslexcore.ui.shared import job_views, loading, reading_view, selection, widgets
+from dyslexcore.ui.words import companion_choice
 
 COMPARISONS = {
     PEERS: "Controls on the same word",
@@ -43,27 +47,37 @@ def subject_sentences(run: Run, subject: str) -> pd.DataFrame:
     return scores.assign(text=scores["sentence"].map(texts))
 
 
-def choose_sentence(run: Run, subject: str, words: pd.DataFrame) -> pd.DataFrame:
+def choose_sentence(dataset: Dataset, words: pd.DataFrame) -> pd.DataFrame:
     """The words of one reading; at first the one that moved the score most."""
     totals = tables.sentence_totals(words).sort_values("attribution", key=abs, ascending=False)
-    texts = (
-        subject_sentences(run, subject).drop_duplicates("sentence").set_index("sentence")["text"]
-    )
-    labels = {
-        row.sentence: f"{row.sentence} · {row.attribution:+.2f} · "
-        + isolated(texts[row.sentence][:90])
-        for row in totals.drop_duplicates("sentence").itertuples()
-    }
-    chosen = selection.choose("sentence", "Sentence", list(labels), describe=labels.__getitem__)
-    return choose_reading(words[words["sentence"] == chosen])
+    totals = totals.drop_duplicates("sentence").set_index("sentence")["attribution"]
+    return choose_among(dataset, words, totals.map("{:+.2f}".format))
 
 
-def choose_reading(rows: pd.DataFrame, asks: bool = True) -> pd.DataFrame:
+def choose_among(dataset: Dataset, rows: pd.DataFrame, remarks: pd.Series) -> pd.DataFrame:
+    """The `rows` of one reading. `remarks` has a few words for each sentence, in their order."""
+    labels = {name: f"{name} · {remark}" for name, remark in remarks.items()}
+    if not dataset.textless:
+        texts = loading.from_dataset(dataset, tables.sentence_texts)
+        labels = {name: f"{text} · {isolated(texts[name][:90])}" for name, text in labels.items()}
+    title = "Recording" if dataset.textless else "Sentence"
+    chosen = selection.choose("sentence", title, list(labels), describe=labels.__getitem__)
+    rows = rows[rows["sentence"] == chosen]
     if len(readings := rows["reading"].unique()) < 2:
         return rows
-    return rows[
-        rows["reading"] == (st.radio("Reading", readings, horizontal=True) if asks else readings[0])
-    ]
+    return rows[rows["reading"] == st.radio("Reading", readings, horizontal=True)]
+
+
+def show_reading(run: Run, rows: pd.DataFrame, read: pd.DataFrame | None, **options: Any) -> None:
+    """The reading view of the sentence that `rows` belong to, coloured by `read`."""
+    subject, sentence, reading = rows[["subject", "sentence", "reading"]].iloc[0]
+    options |= {"source": run.name, "target": run.settings.target, "adjust": run.settings.adjust}
+    reading_view.show(loading.dataset_of(run), subject, sentence, reading, read, **options)
+
+
+def with_others(run: Run, read: pd.DataFrame) -> pd.DataFrame:
+    """Everyone's attributions if they are stored, so that the control is coloured too."""
+    return read if (whole := loading.attributions(run)) is None else whole
 
 
 def colour_limit(run: Run, fallback: pd.DataFrame) -> float:
@@ -93,41 +107,54 @@ def explained(run: Run, words: pd.DataFrame) -> pd.DataFrame:
     return with_reasons(words, loading.dataset_of(run), run.settings.adjust)
 
 
-def coloured(run: Run, words: pd.DataFrame, limit: float) -> None:
-    longest = loading.from_dataset(loading.dataset_of(run), plots.time_limit)
-    st.html(plots.coloured_text(explained(run, words), limit, longest=longest))
-
-
 def one_sentence(run: Run) -> None:
-    columns = st.columns([3, 4, 1.3], vertical_alignment="bottom")
+    dataset = loading.dataset_of(run)
+    columns = st.columns([3, 4, 1.4], vertical_alignment="bottom")
     with columns[0]:
         subject = choose_subject(run)
-    with columns[2].popover("Colours", width="stretch"):
-        baseline = st.radio("Compare with", list(COMPARISONS), format_func=COMPARISONS.__getitem__)
+    with (menu := columns[2].popover("Compare", width="stretch")):
+        baseline = st.radio(
+            "Colours compare with", list(COMPARISONS), format_func=COMPARISONS.__getitem__
+        )
         read = loading.subject_attributions(run, subject, baseline)
         own_terms = "contribution" in read and st.toggle("The model's own terms instead")
     with columns[1]:
-        words = choose_sentence(run, subject, read)
+        words = choose_sentence(dataset, read)
     limit = colour_limit(run, read) if baseline == PEERS else plots.colour_limit(read)
     total = tables.sentence_totals(words).iloc[0]
     if own_terms:
-        st.html(plots.coloured_text(words, limit, "contribution"))
+        terms = read.assign(attribution=read["contribution"], baseline_logit=0.0)
+        show_reading(run, words, terms, limit=limit)
         st.caption(
-            f"{colour_key(run.settings.target, limit)} These sum to {total['logit']:+.2f} exactly, "
-            "compared with nothing. A word's term also depends on its neighbours."
+            f"These sum to {total['logit']:+.2f} exactly, compared with nothing. A word's term "
+            "also depends on its neighbours."
         )
     else:
-        _compared(run, explained(run, words), total, baseline, limit)
+        with menu:
+            beside = companion_choice.choose(run, words, baseline)
+        colours = with_others(run, read) if baseline == PEERS else read
+        show_reading(run, words, colours, limit=limit, beside=beside)
+        _compared(explained(run, words), total, baseline, dataset.textless)
     if not total["converged"]:
         st.warning("This sentence's attributions did not converge, so read them with care.")
+    if dataset.textless:
+        return
     _what_if(run, words, baseline)
+    name = reading_view.file_name(run.name, subject, total["sentence"])
     if tables.SHARES[0] in words and baseline != PEERS:
         st.markdown("**From the gaze, or from the text?**")
         aid = "Each word's two shares sum to its attribution above."
-        widgets.chart(plots.shares(words), words, "gaze_and_text", aid)
+        widgets.chart(plots.shares(words), words, f"{name}_gaze_and_text", aid)
     st.markdown("**Which measures of each word**")
     aid = "Each column sums to its word's attribution above."
-    widgets.chart(plots.heat_map(words, limit), words, "word_by_measure", aid)
+    widgets.chart(plots.heat_map(words, limit), words, f"{name}_word_by_measure", aid)
+
+
+def needs_words(run: Run) -> None:
+    st.info(
+        "This needs words, and these recordings have no text. The first tab shows what each "
+        "fixation adds to the score."
+    )
 
 
 def whole_reading(run: Run) -> None:
@@ -148,24 +175,21 @@ def whole_reading(run: Run) -> None:
     )
     with st.container(height=560):
         st.html(plots.running_text(explained(run, words), limit))
-    widgets.download(words, "whole_reading")
+    widgets.download(words, reading_view.file_name(run.name, subject, "attributions"))
 
 
-def _compared(run: Run, words: pd.DataFrame, total: pd.Series, baseline: str, limit: float) -> None:
+def _compared(words: pd.DataFrame, total: pd.Series, baseline: str, textless: bool) -> None:
+    if textless:
+        st.caption("Each fixation is coloured by what it adds to the score.")
+        return
     strongest = words.iloc[words["attribution"].abs().argmax()]
     st.markdown(
         f"**{widgets.plain(isolated(strongest['word']))}** "
         f"{'raises' if strongest['attribution'] > 0 else 'lowers'} the score most: "
         f"{widgets.plain(strongest['why'])}."
     )
-    longest = loading.from_dataset(loading.dataset_of(run), plots.time_limit)
-    st.html(plots.coloured_text(words, limit, longest=longest))
-    bar = f" The bar is reading time, full at {longest:,.0f} ms" + (
-        "; its mark is the controls' time." if "peer_time" in words else "."
-    )
     st.caption(
-        f"{colour_key(run.settings.target, limit)} Compared with {baseline_name(words, baseline)}."
-        f"{bar if 'time' in words else ''} {HOVER}",
+        f"Compared with {baseline_name(words, baseline)}. {HOVER}",
         help="Integrated gradients of the fold model that never saw this subject, in logits unless "
         f"it predicts a number. The words sum to {total['attribution']:+.2f}, from the baseline's "
         f"{total['baseline_logit']:+.2f} to this sentence's {total['logit']:+.2f} (completeness "

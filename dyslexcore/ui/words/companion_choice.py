@@ -1,0 +1,64 @@
+"""What the Words page shows beside a reading."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from dyslexcore.attribution.baselines import PEERS
+from dyslexcore.attribution.words import group_average
+from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.evaluation.results import Run
+from dyslexcore.models.own_models import info_of
+from dyslexcore.plots.reading import Beside
+from dyslexcore.statistics.subject_errors import subject_outcomes
+from dyslexcore.store.runs import RunFolder
+from dyslexcore.ui.shared import loading
+from dyslexcore.workflows import comparing
+
+
+def choose(run: Run, words: pd.DataFrame, baseline: str) -> Beside | bool:
+    """As `scene_of` takes it. Only the chosen one is computed."""
+    subject, trial, sentence = words[["subject", "trial", "sentence"]].iloc[0]
+
+    def reader(title: str, name: str, who: str) -> Beside:
+        return Beside(title, who, loading.subject_attributions(loading.run(name), who, baseline))
+
+    def average(title: str, whole: pd.DataFrame, label: int) -> Beside:
+        rows = whole[(whole["trial"] == trial) | (whole["sentence"] == sentence)]
+        rows = rows[(rows["label"] == label).fillna(False)]
+        return Beside(f"{title} · {rows['subject'].nunique()} readers", None, group_average(rows))
+
+    options: dict[str, Callable[[], Beside | bool]] = {
+        "A typical control": lambda: True,
+        "Nobody": lambda: False,
+    }
+    whole = loading.attributions(run) if baseline == PEERS else None
+    if whole is not None and not loading.dataset_of(run).textless:
+        for label in sorted(run.subjects["label"].dropna().unique()):
+            title = f"Average of the {GROUP_NAMES[label]} group"
+            options[title] = partial(average, title, whole, label)
+    for name in _word_runs(run):
+        title = f"The same subject in the run {name}"
+        options[title] = partial(reader, title, name, subject)
+    readers = set(run.predictions.loc[run.predictions["sentence"] == sentence, "subject"])
+    for row in loading.from_run(run, subject_outcomes).sort_values("score").itertuples():
+        if row.subject in readers and row.subject != subject:
+            title = f"{row.subject} · {row.group}"
+            label_with_score = f"{title} · score {row.score:.2f}"
+            options[label_with_score] = partial(reader, title, run.name, row.subject)
+    return options[st.selectbox("Show beside it", list(options), key="beside")]()
+
+
+def _word_runs(run: Run) -> list[str]:
+    others = {
+        name: RunFolder(name).settings()
+        for name in comparing.on_same_folds(run.settings)
+        if name != run.name
+    }
+    return [
+        name
+        for name, own in others.items()
+        if info_of(own).explains == "words" and own.shares_data_with(run.settings)
+    ]
