@@ -10,6 +10,8 @@ from dyslexcore.plots.reading.panel_svg import explanation
 from dyslexcore.plots.reading.scene import Panel, Scene
 from dyslexcore.plots.reading.svg import PLOT_LEFT, PLOT_RIGHT, THEMES, svg_of
 
+TALLEST_FITTED = 340  # taller readings would shrink too far, so the page scrolls instead
+
 
 @cache
 def asset(name: str) -> str:
@@ -27,7 +29,7 @@ def markup_of(scene: Scene) -> str:
         svg=svg_of(scene),
         timeline=json.dumps(timeline, ensure_ascii=False),
         duration=timeline["duration"],
-        whole=scene.whole,
+        tall=sum(panel.height for panel in scene.panels if panel.kind != "trace") > TALLEST_FITTED,
         corrected=any(panel.corrected for panel in scene.panels),
     )
 

@@ -83,9 +83,9 @@ def _heading(parent: Element, panel: Panel, at: int, two_lines: bool) -> int:
     write(parent, isolated(panel.title), MARGIN + 25, 15, 13, 300, font_weight=600, kind="title")
     right = panel.width - MARGIN
     if panel.scores is not None:
-        score = add(parent, "text", "score ", x=right, y=15, font_size=13, text_anchor="end")
+        score = add(parent, "text", "score here ", x=right, y=15, font_size=13, text_anchor="end")
         add(score, "tspan", f"{panel.scores[-1]:.2f}", kind="score", font_weight=700)
-        right -= 82
+        right -= 112
     place = (MARGIN + 25, 30) if two_lines else (right, 15)
     anchor = "start" if two_lines else "end"
     write(parent, summary(panel), *place, 12, text_anchor=anchor, opacity=0.65, kind="summary")
@@ -105,7 +105,7 @@ def _running_score(svg: Element, scene: Scene, top: float) -> float:
     width = PLOT_RIGHT - PLOT_LEFT
     add(plot, "rect", width=width, height=PLOT_HEIGHT, rx=4, fill_opacity=0.045)
     labels = add(plot, "g", opacity=0.65)
-    what = "Score of the text" if scene.whole else "Sentence's score"
+    what = "Trial's score" if scene.whole else "Sentence's score"
     write(labels, what, MARGIN - PLOT_LEFT, 18, 11.5, 98)
     write(labels, "as it builds up", MARGIN - PLOT_LEFT, 32, 11.5, 98)
     ends = (f"{high:.3g}", f"{low:.3g}") if scene.target else ("1 dyslexia", "0 control")
