@@ -10,7 +10,7 @@ INK = "currentColor"
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:
+def add(parent: Element, tag: str, text: str | None = None, /, **attributes: object) -> Element:
     """`stroke_width` stands for `stroke-width`, and `kind` for `class`. None is left out."""
     named = {
         "class" if name == "kind" else name.replace("_", "-"): (

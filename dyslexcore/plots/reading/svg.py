@@ -86,9 +86,9 @@ def _heading(parent: Element, panel: Panel, at: int, two_lines: bool) -> int:
         score = add(parent, "text", "score here ", x=right, y=15, font_size=13, text_anchor="end")
         add(score, "tspan", f"{panel.scores[-1]:.2f}", kind="score", font_weight=700)
         right -= 112
-    place = (MARGIN + 25, 30) if two_lines else (right, 15)
+    x, y = (MARGIN + 25, 30) if two_lines else (right, 15)
     anchor = "start" if two_lines else "end"
-    write(parent, summary(panel), *place, 12, text_anchor=anchor, opacity=0.65, kind="summary")
+    write(parent, summary(panel), x, y, 12, text_anchor=anchor, opacity=0.65, kind="summary")
     if panel.doubtful:
         x = MARGIN + 45 + min(ems(panel.title) * 13.5, 300)
         write(parent, f"⚠ {DOUBTFUL}", x, 15, 12, font_style="italic")
