@@ -2,24 +2,27 @@
 
     python -m benchmarks.accuracy DATA_FOLDER [--models A B] [--parts A B] [--workspace FOLDER]
 
-DATA_FOLDER holds `copco/`, with EyeBench's folds as `eyebench_splits.csv`, `etdd70/` and
-`russian/`.
+DATA_FOLDER holds `copco/`, with EyeBench's folds as `eyebench_splits.csv`, `etdd70/`,
+`russian/` and `raw_gaze/`.
 """
 
+import zipfile
 from argparse import ArgumentParser
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
 import dyslexcore
 from benchmarks.common import scratch_workspace
 from dyslexcore.evaluation.results import Run
+from dyslexcore.importing.files import File
 from dyslexcore.models.registry import MODELS, WITHOUT_GAZE, built_in
 from dyslexcore.statistics.intervals import metric_intervals
 from dyslexcore.workflows.comparing import rival_runs
 
 CORPORA, REPEATS = ("copco", "etdd70"), 5
-PARTS = ["eyebench", *CORPORA, "children", "transfer", "regression"]
+PARTS = ["eyebench", *CORPORA, "children", "raw_gaze", "transfer", "regression"]
+RAW_GAZE = {"raw_gaze": None, "raw_gaze_cut": 1000}  # the samples kept of each recording
 DIFFERENCE = "{difference:+.3f} [{difference_low:+.2f}, {difference_high:+.2f}]"
 
 
@@ -93,6 +96,28 @@ def with_grade(model: str) -> dict[str, str]:
     return figures
 
 
+def import_raw_gaze(folder: Path) -> None:
+    """Whole, and cut to the shortest recording, since length alone tells the groups apart."""
+    with zipfile.ZipFile(folder / "recordings.zip") as archive:
+        lines = {
+            name: archive.read(name).splitlines(keepends=True)
+            for name in archive.namelist()
+            if name.endswith(".txt")
+        }
+    for dataset, most in RAW_GAZE.items():
+        files = [
+            File(name, b"".join([header, *rows[:most]]), path=PurePosixPath(name))
+            for name, (header, *rows) in lines.items()
+        ]
+        dyslexcore.import_dataset(
+            dataset,
+            files,
+            subjects=folder / "subjects.csv",
+            columns={"subject": "@folder"},
+            replace=True,
+        )
+
+
 def figures_of(model: str, folder: Path, parts: list[str]) -> dict[str, str]:
     info = built_in(model).info
     figures: dict[str, str] = {}
@@ -102,6 +127,8 @@ def figures_of(model: str, folder: Path, parts: list[str]) -> dict[str, str]:
         figures |= cross_validated(model, corpus)
     if "children" in parts:
         figures |= with_grade(model)
+    for dataset in RAW_GAZE if "raw_gaze" in parts else ():
+        figures |= cross_validated(model, dataset)
     if "transfer" in parts and "stimulus" not in info.reads:
         figures |= transferred(model)
     if "regression" in parts and "regression" in info.tasks:
@@ -118,9 +145,12 @@ def main() -> None:
     parser.add_argument("--workspace", help="keep the runs here, so that a second call resumes")
     options = parser.parse_args()
     with scratch_workspace(options.workspace):
-        for corpus in set(CORPORA) - set(dyslexcore.list_datasets()["name"]):
-            dyslexcore.load_corpus(corpus, folder=options.folder / corpus)
-        import_children(options.folder)
+        if set(options.parts) - {"raw_gaze"}:
+            for corpus in set(CORPORA) - set(dyslexcore.list_datasets()["name"]):
+                dyslexcore.load_corpus(corpus, folder=options.folder / corpus)
+            import_children(options.folder)
+        if "raw_gaze" in options.parts:
+            import_raw_gaze(options.folder / "raw_gaze")
         columns = {one: figures_of(one, options.folder, options.parts) for one in options.models}
         print(pd.DataFrame(columns).to_string(na_rep=""))
 

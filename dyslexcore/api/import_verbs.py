@@ -36,6 +36,11 @@ def import_dataset(
     join_recordings: bool | None = None,
     strict_first_pass: bool | None = None,
     correct_lines: bool | None = None,
+    textless: bool | None = None,
+    detection: str | None = None,
+    detection_threshold: float | None = None,
+    shortest_fixation: float | None = None,
+    sampling_rate: float | None = None,
     language: str | None = None,
     encoding: str | None = None,
     mapping: Source | None = None,
@@ -62,10 +67,17 @@ def import_dataset(
         ignore: Columns not to keep.
         sheets: The sheets or R objects to read, of a file that has several.
         without_trials: Trials to leave out; `*` stands for any characters.
-        eye: `left` or `right`, where a trial has both.
+        eye: `left` or `right`, where a trial has both. Samples of both are otherwise averaged.
         join_recordings: Whether recordings such as `p1_a` and `p1_b` are one subject.
         strict_first_pass: A word has no first pass if a later word was fixated before it.
         correct_lines: Move each fixation to the line of text that was being read.
+        textless: Whether there is no text, so that fixations stand for words. Gaze samples
+            without `words` are taken so.
+        detection: How fixations are found in gaze samples: `velocity` (I-VT) or `dispersion`.
+        detection_threshold: In the files' unit of position, a second for velocity. By default,
+            each recording's noise sets it.
+        shortest_fixation: The briefest that is detected, in ms; by default 60, or two samples.
+        sampling_rate: In Hz, where the samples' times do not tell it.
         language: The text's, as a code or an English name.
         encoding: The files', if the detected one is wrong.
         mapping: Saved choices, which supply what is not given.
@@ -111,6 +123,11 @@ def import_dataset(
         join_recordings=join_recordings,
         strict_first_pass=strict_first_pass,
         correct_lines=correct_lines,
+        textless=textless,
+        detection=detection,
+        detection_threshold=detection_threshold,
+        shortest_fixation=shortest_fixation,
+        sampling_rate=sampling_rate,
         language=language,
         encoding=encoding,
     )

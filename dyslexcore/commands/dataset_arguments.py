@@ -57,6 +57,18 @@ def _import(parser: ArgumentParser) -> None:
         action=BooleanOptionalAction,
         help="move each fixation to the line that was being read",
     )
+    parser.add_argument(
+        "--textless", action=BooleanOptionalAction, help="no text: fixations stand for words"
+    )
+    parser.add_argument(
+        "--detection", metavar="velocity|dispersion", help="of fixations in gaze samples"
+    )
+    for name, unit, default in (
+        ("detection-threshold", "NUMBER", "from each recording's noise"),
+        ("shortest-fixation", "MS", "60, or two samples"),
+        ("sampling-rate", "HZ", "from the samples' times"),
+    ):
+        parser.add_argument(f"--{name}", type=float, metavar=unit, help=f"default: {default}")
     parser.add_argument("--mapping", metavar="FILE", help="saved choices; options override them")
     parser.add_argument("--save-mapping", metavar="FILE", help="save these choices")
     parser.add_argument("--append", action="store_true", help="add subjects to the dataset")

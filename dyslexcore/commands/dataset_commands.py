@@ -34,6 +34,8 @@ def _import(options: Namespace) -> None:
     earlier = set(api.load_dataset(options.name).subjects["subject"] if options.append else ())
     _summarise(dataset := api.import_dataset(**vars(options)))
     print("", *account_lines(dataset.accounts[-1]), sep="\n")
+    if dataset.textless:
+        return
     for example in examples(dataset, set(dataset.subjects["subject"]) - earlier):
         print("", *example_lines(example), sep="\n")
 

@@ -7,6 +7,7 @@ from dyslexcore.data.dataset import Dataset, is_fixated
 from dyslexcore.data.measures import reading_measures
 from dyslexcore.data.revisions import revised
 from dyslexcore.data.schema import GROUP_NAMES, MEASURES, TRIAL_KEY, WORD_KEY
+from dyslexcore.data.textless import in_passages, require_text
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Note, Option
 
@@ -48,6 +49,7 @@ def clean(
         if max_duration is not None:
             rules[f"fixations over {max_duration:g} ms"] = fixations["duration"] > max_duration
         if stray_starts:
+            require_text(dataset, "Finding where reading begins")
             rules["stray fixations at a trial's start"] = _strays(fixations, words)
         removed = pd.Series(False, fixations.index)
         for what, bad in rules.items():
@@ -59,8 +61,12 @@ def clean(
                 kind="no_fixations_left",
             )
         fixations = _without(fixations, removed)
-        unmeasured = words.drop(columns=list(MEASURES), errors="ignore")
-        words = reading_measures(unmeasured, fixations, dataset.strict_first_pass)
+        if dataset.textless:
+            words, fixations = in_passages(fixations)
+            notes += _without_passages(dataset, words)
+        else:
+            unmeasured = words.drop(columns=list(MEASURES), errors="ignore")
+            words = reading_measures(unmeasured, fixations, dataset.strict_first_pass)
     if max_loss is not None:
         unseen = ~is_fixated(words, [name for name in dataset.measures if name in words])
         lost = unseen.groupby([words[key] for key in TRIAL_KEY]).transform("mean") > max_loss
@@ -79,6 +85,14 @@ def clean(
             max_loss_option=Option("max_loss"),
         )
     return revised(dataset, notes, words=words, fixations=fixations)
+
+
+def _without_passages(dataset: Dataset, words: pd.DataFrame) -> list[Note]:
+    before = dataset.words[TRIAL_KEY].drop_duplicates(ignore_index=True)
+    kept = before.merge(words[TRIAL_KEY].drop_duplicates(), "left", indicator=True)
+    gone = kept["_merge"] == "left_only"
+    what = "recordings that no longer fill a passage"
+    return [_account(dataset, what, before["subject"], gone)] if gone.any() else []
 
 
 def _strays(fixations: pd.DataFrame, words: pd.DataFrame) -> pd.Series:

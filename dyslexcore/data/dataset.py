@@ -80,6 +80,11 @@ class Dataset:
         }
 
     def summary(self) -> str:
+        if self.textless:
+            return (
+                "{subjects:,} subjects ({dyslexia:,} with dyslexia, {control:,} controls) and no "
+                "text: {words:,} fixations in {sentence_readings:,} passages."
+            ).format(**self.counts())
         return (
             "{subjects:,} subjects ({dyslexia:,} with dyslexia, {control:,} controls), "
             "{sentences:,} sentences, {words:,} words shown and {fixated_words:,} fixated. "

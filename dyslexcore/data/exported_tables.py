@@ -22,6 +22,8 @@ def exported_table(dataset: Dataset, table: str) -> pd.DataFrame:
         rows = dataset.subjects.assign(text_language=dataset.language)
     else:
         rows = getattr(dataset, table)
+    if dataset.textless and table != "subjects":
+        rows = rows.assign(textless=True)
     return mark_simulated(rows, dataset.simulated)
 
 

@@ -10,6 +10,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import language_code
 from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY, value_key
 from dyslexcore.data.shared_texts import shared_sentences
+from dyslexcore.data.textless import require_text
 from dyslexcore.data.word_table import assemble
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Note, Option, listing
@@ -43,6 +44,13 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
             kind="subjects_exist",
             dataset=dataset.name,
             subjects=listing(again),
+        )
+    if new.textless != dataset.textless:
+        raise InputError(
+            "Of the new files and '{dataset}', one has a text and the other has none. Import them "
+            "under another name.",
+            kind="text_and_no_text",
+            dataset=dataset.name,
         )
     differing = [
         name
@@ -148,6 +156,7 @@ def subset(
         words = words[~words[column].isin(unwanted)]
         rules += [f"without the {column}s {listing(unwanted, 20)}"] if unwanted else []
     if shared_texts and len(words):
+        require_text(dataset, "Keeping the shared texts")
         words, rule = _shared_texts_only(dataset, words)
         rules.append(rule)
     if not rules:

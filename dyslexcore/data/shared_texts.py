@@ -22,6 +22,8 @@ def shared_sentences(dataset: Dataset, words: pd.DataFrame) -> pd.Index:
 
 def groups_read_different_texts(dataset: Dataset, subjects: pd.Series) -> bool:
     """Whether most of what these subjects read is not shared, or predicts their labels."""
+    if dataset.textless:
+        return False
     words = dataset.words[dataset.words["subject"].isin(subjects)]
     table, labels = _who_read_what(dataset, words, _texts(words))
     if len(set(labels)) < 2:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import SENTENCE_KEY
 
 
@@ -17,6 +18,12 @@ def word_keys(words: pd.DataFrame) -> np.ndarray:
     starts = np.flatnonzero(~words.duplicated(SENTENCE_KEY))
     sentences = np.add.reduceat(own, starts).repeat(np.diff(starts, append=len(words)))
     return (pd.util.hash_array(sentences) ^ own).view("int64")
+
+
+def comparable_words(dataset: Dataset) -> np.ndarray:
+    """The same number for the rows that norms may pool. Without a text, all fixations are alike:
+    two readers' hundredth share nothing but that both recordings were that long."""
+    return np.zeros(len(dataset.words), "int64") if dataset.textless else word_keys(dataset.words)
 
 
 def places_in(known: np.ndarray, keys: np.ndarray) -> np.ndarray:

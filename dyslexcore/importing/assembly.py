@@ -10,15 +10,27 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import language_code
 from dyslexcore.data.schema import MEASURES
 from dyslexcore.data.word_table import assemble
-from dyslexcore.importing import consistency, first_pass, plausibility, recordings, word_lists
+from dyslexcore.errors import InputError
+from dyslexcore.importing import (
+    consistency,
+    first_pass,
+    plausibility,
+    recordings,
+    without_text,
+    word_lists,
+)
 from dyslexcore.importing.choices import Choices
+from dyslexcore.importing.fields import RECORDED
 from dyslexcore.importing.fixations import KEPT, from_fixations
 from dyslexcore.importing.ledger import milliseconds
 from dyslexcore.importing.own_columns import OwnColumns, final_name
 from dyslexcore.importing.people import split_people
 from dyslexcore.importing.reader import Reader
+from dyslexcore.importing.samples import Detector
 from dyslexcore.importing.word_rows import FROM_FILE, from_word_rows
-from dyslexcore.messages import listing
+from dyslexcore.messages import Option, listing
+
+ONLY_TRIAL = "recording"
 
 
 @dataclass
@@ -32,7 +44,8 @@ class Assembly:
 
     def __post_init__(self) -> None:
         self.ledger = self.reader.ledger
-        self.role = "fixations" if self.reader.batches("fixations") else "recordings"
+        self.role = next(role for role in RECORDED if self.reader.batches(role))
+        self.detector = Detector(self.choices, self.ledger, self.reader.kind_of)
         self.formats = [batch.layout.format for batch in self.reader.batches(self.role)]
         all_measures = all(layout.own_measures == "all" for layout in self.formats)
         self.own = OwnColumns(self.reader.kind_of, self.ledger, all_measures, bool(self.before))
@@ -41,17 +54,28 @@ class Assembly:
         self, leaving_out: Mapping[str, Callable[[pd.DataFrame], pd.Series]]
     ) -> tuple[Dataset, tuple[RowUse, ...]]:
         rows, listed = self._recorded(leaving_out), self._take("words")
-        if listed is not None and self.role == "fixations":
+        textless = self._is_textless(rows, listed)
+        if self.role == "samples":
+            self.ledger.stop_if_asking()
+            rows = self.detector.fixations(_of_the_only_text(rows, listed))
+        if listed is not None and self.role != "recordings":
             listed = self._tied(listed, rows)
         self.ledger.stop_if_asking()
         subjects = self._take("subjects")
         simulated = any(_says(table, "simulated") for table in (rows, subjects))
         language = self.choices.language or _says(subjects, "language")
         rows, people = split_people(
-            rows.drop(columns="simulated", errors="ignore"), self.role, subjects, self.own
+            rows.drop(columns=["simulated", "textless"], errors="ignore"),
+            self.role,
+            subjects,
+            self.own,
         )
-        build = self._of_fixations if self.role == "fixations" else self._of_words
-        words, parts, uses = build(rows, listed)
+        if self.role == "recordings":
+            words, parts, uses = self._of_words(rows, listed)
+        elif textless:
+            words, parts, uses = self._of_trace(rows)
+        else:
+            words, parts, uses = self._of_fixations(rows, listed)
         del rows
         if self.before:
             computed = [name for name in MEASURES if self.reader.choices.columns.get(name) == ""]
@@ -65,6 +89,7 @@ class Assembly:
             people.rename(columns=final_name),
             language=language_code(str(language or "")) or None,
             simulated=simulated,
+            textless=textless,
             strict_first_pass=bool(self.choices.strict_first_pass),
             source=f"Imported from {names}, as "
             f"{listing(dict.fromkeys(layout.name for layout in self.formats))}.",
@@ -72,6 +97,20 @@ class Assembly:
             **parts,
         )
         return dataset, uses
+
+    def _is_textless(self, rows: pd.DataFrame, listed: pd.DataFrame | None) -> bool:
+        said = self.choices.textless
+        if said and listed is not None:
+            raise InputError(
+                "{file} gives a text, but these recordings are to have none ({option}). Leave "
+                "out one or the other.",
+                kind="text_for_textless",
+                file=listed.index[0][0],
+                option=Option("textless"),
+            )
+        if said is None and listed is None:
+            return self.role == "samples" or bool(_says(rows, "textless"))
+        return bool(said)
 
     def _take(self, role: str) -> pd.DataFrame | None:
         if (rows := self.reader.take(role)) is None:
@@ -98,9 +137,13 @@ class Assembly:
     ) -> pd.DataFrame:
         rows = self._take(self.role)
         assert rows is not None
+        if self.role == "samples" and "trial" not in rows:
+            rows["trial"] = ONLY_TRIAL
         rows = recordings.without_trials(rows, self.role, self.choices.without_trials, self.ledger)
         for reason, test in leaving_out.items():
             rows = self.ledger.without(self.role, rows, test(rows), reason)
+        if "left_x" in rows or "right_x" in rows:
+            return rows
         return recordings.one_eye(rows, self.role, self.choices.eye, self.ledger)
 
     def _tied(self, listed: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
@@ -119,12 +162,19 @@ class Assembly:
         words, fixations, boxes = from_fixations(rows, listed, self.own, self.choices)
         off_words = fixations.loc[fixations["position"].isna(), "duration"].sum()
         uses = self.ledger.row_uses(
-            self.role, len(fixations), words["total_duration"].sum() + off_words
+            "fixations", len(fixations), words["total_duration"].sum() + off_words
         )
         units = {name: "px" for name, measure in MEASURES.items() if not measure.unit}
         units |= self._units() if "saccade_distance" in fixations else {}
         fixations = fixations.rename(columns=lambda name: final_name(name, (*KEPT, "line")))
         return words, {"units": units, "fixations": fixations, "boxes": boxes}, uses
+
+    def _of_trace(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, dict, tuple[RowUse, ...]]:
+        words, fixations = without_text.from_trace(rows, self.own)
+        self.ledger.notes += without_text.unit_warnings(words, self.before)
+        uses = self.ledger.row_uses("fixations", len(fixations), fixations["duration"].sum())
+        fixations = fixations.rename(columns=lambda name: final_name(name, (*KEPT, "line")))
+        return words, {"fixations": fixations}, uses
 
     def _of_words(
         self, rows: pd.DataFrame, listed: pd.DataFrame | None
@@ -135,6 +185,13 @@ class Assembly:
         )
         words = first_pass.as_chosen(words, bool(self.choices.strict_first_pass), self.ledger.notes)
         return words, {"units": self._units() | dict.fromkeys(map(final_name, measures), "")}, uses
+
+
+def _of_the_only_text(rows: pd.DataFrame, listed: pd.DataFrame | None) -> pd.DataFrame:
+    """Samples that name no trial need none where the words file has one text."""
+    if listed is None or "trial" not in listed or listed["trial"].nunique() != 1:
+        return rows
+    return rows.assign(trial=rows["trial"].replace(ONLY_TRIAL, listed["trial"].iloc[0]))
 
 
 def _says(table: pd.DataFrame | None, column: str) -> object:

@@ -2,18 +2,22 @@
 
 import dataclasses
 import json
+import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from dyslexcore.data.schema import value_key
 from dyslexcore.errors import InputError, require_choice
+from dyslexcore.gaze.detection import METHODS
 from dyslexcore.importing.fields import ALL_FIELDS, ROLE_FIELDS
 from dyslexcore.importing.files import Source, open_file
 from dyslexcore.messages import Option
 
 MAPPING_FORMAT = 3
 LABEL_LISTS = ("positive", "control", "leave_out")
+NUMBERS = ("detection_threshold", "shortest_fixation", "sampling_rate")
 # What a column of the user's own can become. The empty kind lets its values decide.
 KINDS = {
     "measure": "a measure, which models read",
@@ -42,6 +46,11 @@ class Choices:
     join_recordings: bool | None = None
     strict_first_pass: bool | None = None
     correct_lines: bool | None = None
+    textless: bool | None = None
+    detection: str | None = None
+    detection_threshold: float | None = None
+    shortest_fixation: float | None = None
+    sampling_rate: float | None = None
 
     def __post_init__(self) -> None:
         for key in self.columns:
@@ -50,6 +59,8 @@ class Choices:
             require_choice("field", name, ROLE_FIELDS[role] if role else ALL_FIELDS)
         for kind in filter(None, self.keep.values()):
             require_choice("kind of column", kind, KINDS)
+        if self.detection:
+            require_choice("way to detect fixations", self.detection, METHODS)
 
     @classmethod
     def load(cls, source: Source) -> "Choices":
@@ -87,8 +98,10 @@ class Choices:
             elif isinstance(present, tuple):
                 values = value if isinstance(value, list | tuple) else [value]
                 changes[name] = tuple(map(str, values))
-            elif name in ("join_recordings", "strict_first_pass", "correct_lines"):
+            elif name in ("join_recordings", "strict_first_pass", "correct_lines", "textless"):
                 changes[name] = bool(value)
+            elif name in NUMBERS:
+                changes[name] = _above_zero(name, value)
             else:
                 changes[name] = str(value)
         # A label has one meaning: the latest.
@@ -115,6 +128,15 @@ class Choices:
             for key, name in self.columns.items()
             if key.startswith(prefix)
         }
+
+
+def _above_zero(name: str, value: Any) -> float:
+    with suppress(TypeError, ValueError):
+        if 0 < float(value) < math.inf:
+            return float(value)
+    raise InputError(
+        "{option} must be a number above 0.", kind="not_above_zero", option=Option(name)
+    )
 
 
 def parse_columns(pairs: Iterable[str]) -> dict[str, str]:

@@ -56,6 +56,20 @@ def lacking_columns(
     )
 
 
+def with_folders_proposed(questions: list[Question], batches: list[Batch]) -> list[Question]:
+    """Files that all have one name are not named after subjects, which the first cannot show."""
+    for batch in batches:
+        names = {name.rpartition("/")[2] for name in batch.names}
+        if len(batch.names) > len(names) == 1 and "@folder" in batch.head:
+            by_file = _part(batch, batch.layout.role, "subject", "@file")
+            rows = batch.head.drop(columns="@file")
+            questions = [
+                lacking_columns(batch, rows, None, None) if by_file in one.parts else one
+                for one in questions
+            ]
+    return questions
+
+
 def stale_column(key: str, column: str, batches: list[Batch]) -> Question:
     headers = dict.fromkeys(header for batch in batches for header in batch.head)
     names = listing(name for batch in batches for name in batch.names)

@@ -5,22 +5,24 @@ from dyslexcore.data.schema import LEADING_COLUMNS, MEASURES
 SHOWING = ("subject", "session", "order", "trial", "reading")
 BOX = ("left", "top", "right", "bottom", "width", "height")
 IDS = ("subject", "session", "trial", "sentence")
-FIELDS = (*LEADING_COLUMNS, "session", "order", "simulated", *MEASURES)
+FIELDS = (*LEADING_COLUMNS, "session", "order", "simulated", "textless", *MEASURES)
 FIRST_PASS_FLAGS = ("first_pass_skip", "first_pass_read")
 TEXT_FIELDS = (*SHOWING, "sentence", "position", "word", "gloss", "areas", "unit", *BOX)
 FIXATION_FIELDS = (
-    *(*SHOWING, "label", "sentence", "position", "word", "simulated"),
+    *(*SHOWING, "label", "sentence", "position", "word", "simulated", "textless"),
     *("duration", "index", "start", "end", "x", "y", "landing", "area_box"),
     *("saccade_duration", "saccade_distance", "eye", "event"),
 )
+SAMPLE_POSITIONS = ("x", "y", "left_x", "left_y", "right_x", "right_y")
 ROLE_FIELDS = {
     "recordings": (*FIELDS, "unit", "eye", "left", "right", *FIRST_PASS_FLAGS),
     "fixations": FIXATION_FIELDS,
+    "samples": (*SHOWING, "label", "simulated", "time", *SAMPLE_POSITIONS, "eye"),
     "words": TEXT_FIELDS,
     "subjects": ("subject", "label", "language", "simulated"),
 }
 ALL_FIELDS = list(dict.fromkeys(name for names in ROLE_FIELDS.values() for name in names))
-RECORDED = ("recordings", "fixations")
+RECORDED = ("recordings", "fixations", "samples")
 # One field of each group is needed.
 NEEDED: dict[str, list[tuple[str, ...]]] = {
     "recordings": [("subject",), ("sentence", "trial", "order"), ("position",)],
@@ -30,11 +32,13 @@ NEEDED: dict[str, list[tuple[str, ...]]] = {
         ("position", "x"),
         ("duration", "end"),
     ],
+    "samples": [("subject",), ("time",), SAMPLE_POSITIONS[::2], SAMPLE_POSITIONS[1::2]],
     "words": [("word", "left")],
     "subjects": [("subject",)],
 }
 CONTENTS = {
     "recordings": "measures of words",
+    "samples": "gaze samples",
     "fixations": "fixations",
     "words": "the text",
     "subjects": "labels and facts",
@@ -48,6 +52,8 @@ TITLES = {
     "reading": "repeated reading",
     "index": "fixation number",
     "duration": "fixation duration",
+    "time": "time of the sample",
+    "textless": "has no text",
     "event": "kind of event",
     "unit": "kind of area",
     "total_duration": "total reading time",

@@ -11,6 +11,7 @@ from dyslexcore.data.account import Account
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.revisions import with_subjects
 from dyslexcore.errors import InputError
+from dyslexcore.gaze.detection import Trace
 from dyslexcore.importing import column_questions, labels
 from dyslexcore.importing.assembly import Assembly
 from dyslexcore.importing.choices import Choices
@@ -40,7 +41,8 @@ class Request:
 class Attempt:
     """How far an import got: to a `dataset`, or to an `error`, which may be open questions.
 
-    `choices` are those in force, and `added` the subjects that the files hold.
+    `choices` are those in force, and `added` the subjects that the files hold. `previews` has the
+    opening of subjects' gaze samples.
     """
 
     batches: list[Batch]
@@ -50,6 +52,7 @@ class Attempt:
     error: InputError | None = None
     dataset: Dataset | None = None
     added: tuple[str, ...] = ()
+    previews: dict[str, Trace] = field(default_factory=dict)
 
     def result(self) -> Dataset:
         if self.dataset is None:
@@ -70,9 +73,9 @@ def attempt(request: Request) -> Attempt:
         codes, choices = labels.settle(reader.labels, choices, precedent, ledger)
         so_far = dataclasses.replace(so_far, choices=choices)
         ledger.stop_if_asking()
-        dataset, uses = Assembly(reader, choices, codes, request.before).dataset(
-            request.leaving_out
-        )
+        assembly = Assembly(reader, choices, codes, request.before)
+        so_far = dataclasses.replace(so_far, previews=assembly.detector.previews)
+        dataset, uses = assembly.dataset(request.leaving_out)
         account = Account(ledger.column_uses(dataset), uses, choices.as_dict())
         dataset = dataclasses.replace(dataset, accounts=(account,))
         added = tuple(dataset.subjects["subject"])
@@ -94,6 +97,8 @@ def _read(request: Request, reader: Reader) -> Reader:
         for source in sources:
             reader.read(source, role)
     unnamed += reader.finish()
+    questions = reader.ledger.questions
+    questions[:] = column_questions.with_folders_proposed(questions, unnamed)
     _check_choices(request.choices, reader.ledger)
     if not blocking(reader.ledger.questions):
         _check_roles(unnamed, reader)
@@ -119,11 +124,19 @@ def _check_choices(choices: Choices, ledger: Ledger) -> None:
 
 def _check_roles(unnamed: list[Batch], reader: Reader) -> None:
     """`unnamed` are the files whose role the user did not say."""
-    words, fixations = (reader.batches(role) for role in RECORDED)
+    words, fixations, samples = (reader.batches(role) for role in RECORDED)
     if not unnamed:
         raise InputError(
             "No recordings were given. Add a report or a table of them.", kind="no_recordings"
         )
+    if samples and fixations:
+        raise InputError(
+            "{samples} has gaze samples, and {fixations} has fixations. Give one kind only.",
+            kind="samples_and_fixations",
+            samples=listing(samples[0].names, 2),
+            fixations=listing(fixations[0].names, 2),
+        )
+    fixations = fixations or samples
     if words and fixations:
         name = words[0].names[0]
         reader.ledger.questions.append(

@@ -160,7 +160,7 @@ def _field(table: Table, name: str, headers: tuple[str, ...], layout: Layout) ->
     if name == "label":
         values = table.cells[header]
         return values.map({cell: value_key(cell) for cell in values.unique()})
-    if name == "simulated":
+    if name in ("simulated", "textless"):
         return table.cells[header].str.lower().isin(["true", "yes", "1"])
     if name == "position" and layout.role != "recordings":
         return _area(table, header)
@@ -185,7 +185,7 @@ def _ids(table: Table, headers: tuple[str, ...]) -> pd.Series:
 
 def _quantity(table: Table, name: str, header: str) -> pd.Series:
     values, factor = cells.numbers(table, header), milliseconds_in(header)
-    is_time = name.endswith("duration") or name in ("start", "end")
+    is_time = name.endswith("duration") or name in ("start", "end", "time")
     return (values * factor).round(6) if is_time and factor != 1 else values
 
 

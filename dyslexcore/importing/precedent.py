@@ -7,6 +7,8 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import LEADING_COLUMNS, MEASURES, TEXT_KEY
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import LABEL_LISTS, Choices
+from dyslexcore.importing.sample_notes import SETTINGS_KIND
+from dyslexcore.messages import Option
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,17 @@ class Precedent:
         settled = dataclasses.replace(
             self.choices, encoding=None, language=None, positive=(), control=(), leave_out=()
         )
+        detection = _detection(self.dataset)
+        for name, stored in detection.items():
+            if getattr(given, name) not in (None, stored):
+                raise InputError(
+                    "The fixations of '{dataset}' were detected with another {option}, and added "
+                    "subjects need the same. Import under another name to change it.",
+                    kind="different_detection",
+                    dataset=self.dataset.name,
+                    option=Option(name),
+                )
+        settled = settled.overridden(**detection, textless=self.dataset.textless)
         return settled.overridden(**vars(given) | {"strict_first_pass": strict})
 
     def for_reading(self, choices: Choices) -> Choices:
@@ -63,6 +76,18 @@ class Precedent:
         if header not in self.label_columns:
             return choices
         return self.choices.overridden(**{name: getattr(choices, name) for name in LABEL_LISTS})
+
+
+def _detection(dataset: Dataset) -> dict[str, object]:
+    """The settings that were used, also where they were defaults."""
+    used = next((note.fields for note in dataset.notes if note.kind == SETTINGS_KIND), None)
+    if used is None:
+        return {}
+    return {
+        "detection": used["method"],
+        "detection_threshold": None if used["automatic"] else used["threshold"],
+        "shortest_fixation": used["min_duration"],
+    }
 
 
 def _kinds(dataset: Dataset) -> dict[str, str]:

@@ -10,10 +10,18 @@ import pandas as pd
 from dyslexcore.data.schema import FIXATION_TIMES, MEASURES
 from dyslexcore.importing import cells
 from dyslexcore.importing.choices import Choices
-from dyslexcore.importing.fields import FIRST_PASS_FLAGS, NEEDED, RECORDED, ROLE_FIELDS
+from dyslexcore.importing.fields import (
+    FIRST_PASS_FLAGS,
+    NEEDED,
+    RECORDED,
+    ROLE_FIELDS,
+    SAMPLE_POSITIONS,
+)
 from dyslexcore.importing.formats import FORMATS
 from dyslexcore.importing.formats.base import Format
+from dyslexcore.importing.formats.samples import EYES, GAZE
 from dyslexcore.importing.headers import find_columns, find_header
+from dyslexcore.importing.suggestions import is_clock
 
 Headers = dict[str, tuple[str, ...]]
 FIXATION_EVENT = r"e?fix(ation)?s?([ _-]?[lr]|[ _-](left|right|eye))?"
@@ -87,12 +95,14 @@ def _layout(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
 
     def rank(layout: Format) -> tuple[bool, int]:
         fields = matched(layout, role)
-        usable = ROLE_FIELDS[role or role_of(fields)]
+        usable = ROLE_FIELDS[role or role_of(set(fields) - {"time"})]
         timed = role is None and any(name in fields for name in FIXATION_TIMES)
         return timed, sum(name in usable and name in layout.headers for name in fields)
 
     layout = max((one for one in FORMATS if one.recognises(headers)), key=rank)
-    role = role or _named_role(headers, choices, matched(layout, None))
+    if role is None and _are_samples(matched(GAZE, "samples"), matched(layout, None)):
+        layout, role = GAZE, "samples"
+    role = role or _named_role(headers, choices, set(matched(layout, None)) - {"time"})
     fields = matched(layout, role)
     if (
         role == "fixations"
@@ -106,7 +116,16 @@ def _layout(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
     return Layout(layout, role, {n: fields[n] for n in order if n in fields and n not in idle})
 
 
+def _are_samples(as_samples: Collection[str], otherwise: Collection[str]) -> bool:
+    """A tracker's own fixations are preferred, unless the user named the samples' time."""
+    if "time" not in as_samples or not set(SAMPLE_POSITIONS) & set(as_samples):
+        return False
+    return "time" in otherwise or not {"duration", "end", *FIXATION_TIMES} & set(otherwise)
+
+
 def role_of(fields: Collection[str]) -> str:
+    if "time" in fields:
+        return "samples"
     has_span = {"start", "end"} <= set(fields) and ("position" in fields or "x" in fields)
     if any(name in fields for name in FIXATION_TIMES):
         return "recordings"
@@ -139,6 +158,8 @@ def _could_be(name: str, values: pd.Series, role: str | None) -> bool:
     """A common name, such as `id` or `word_id`, means other things in other labs."""
     if name == "position":
         return role != "recordings" or cells.is_missing(values).all() or cells.are_numbers(values)
+    if name == "time":
+        return is_clock(values)
     if name == "reading":
         return cells.are_numbers(values) and cells.rough_numbers(values).min() <= 2
     if name in ("index", "start", "end"):
@@ -164,6 +185,8 @@ def _idle(fields: Mapping[str, object], layout: Format, role: str, choices: Choi
     idle = set() if choices.strict_first_pass else set(FIRST_PASS_FLAGS)
     if "x" in fields:
         idle.add("area_box")
+    if any({f"{eye}_x", f"{eye}_y"} <= set(fields) for eye in EYES):
+        idle |= {"x", "y", "eye"}
     if "start" not in fields or ("duration" in fields and layout.durations):
         idle.add("end")
     lands = {"fixation_x", "left", "right", "word"} <= set(fields) and "first_landing" not in fields

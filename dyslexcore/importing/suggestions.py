@@ -9,6 +9,8 @@ from dyslexcore.data.schema import FIXATION_TIMES
 from dyslexcore.importing import cells
 
 WORD = r"word|wort|woord|^ord|mot|palabra|parola|token|slovo|слов"
+FEWEST_STEPS = 20
+TIME = r"time|zeit|temps|tiempo|tijd|^tid|^t$|^ms$|sample|frame|время"
 AREA = rf"{WORD}|^ia|aoi|roi|region|area"
 
 
@@ -42,6 +44,13 @@ def are_durations(values: pd.Series) -> bool:
     return cells.are_numbers(values) and 50 <= typical <= 5000 and _changes(values) > 0.4
 
 
+def is_clock(values: pd.Series) -> bool:
+    """Samples come at a steady pace, which fixations do not."""
+    steps = cells.rough_numbers(values).diff()
+    steps = steps[steps.abs() > 0]
+    return len(steps) >= FEWEST_STEPS and (steps / steps.median()).between(0.74, 1.34).mean() > 0.8
+
+
 def _are_counts(values: pd.Series) -> bool:
     numbers = cells.rough_numbers(values).dropna()
     return len(numbers) > 0 and (numbers % 1 == 0).all() and numbers.median() < 20
@@ -70,7 +79,8 @@ BY_VALUES_ALONE = ("position", "word")
 def suggest(rows: pd.DataFrame, known: Collection[str], taken: Collection[str]) -> dict[str, str]:
     """A header for some of the fields that are not `known`."""
     free = [header for header in rows if header not in taken and not header.startswith("@")]
-    found: dict[str, str] = {}
+    found = _of_samples(rows, free, known)
+    free = [header for header in free if header not in found.values()]
     for name, (pattern, fits) in HINTS.items():
         if name in known or _is_superfluous(name, {*known, *found}):
             continue
@@ -79,13 +89,32 @@ def suggest(rows: pd.DataFrame, known: Collection[str], taken: Collection[str]) 
         if header := next((header for header in options if fits(rows[header])), None):
             found[name] = header
             free.remove(header)
-    if "subject" not in {*known, *found} and {"position", "x"} & {*known, *found}:
-        found["subject"] = _slowest_id(rows[free]) or ("@sheet" if "@sheet" in rows else "@file")
+    if "subject" not in {*known, *found} and {"position", "x", "time"} & {*known, *found}:
+        origin = next((name for name in ("@sheet", "@file", "@folder") if name in rows), "@file")
+        found["subject"] = _slowest_id(rows[free]) or origin
     return found
+
+
+def _of_samples(rows: pd.DataFrame, free: list[str], known: Collection[str]) -> dict[str, str]:
+    """A steady clock and a position, in a table with no sign of fixations or words."""
+    lasting = [header for header in free if re.search(HINTS["duration"][0], header, re.IGNORECASE)]
+    if lasting or {"duration", "end", "position", *FIXATION_TIMES} & set(known):
+        return {}
+    found = {}
+    for name, pattern, fits in (
+        ("time", TIME, is_clock),
+        *((axis, rf"(^|[\W_]){axis}([\W_]|$)|{axis}$", cells.are_numbers) for axis in "xy"),
+    ):
+        if not any(field.endswith(name) for field in known):
+            named = (one for one in free if re.search(pattern, one, re.IGNORECASE))
+            found[name] = next((one for one in named if fits(rows[one])), "")
+    return found if all(found.values()) else {}
 
 
 def _is_superfluous(name: str, fields: set[str]) -> bool:
     has_times = bool(fields & set(FIXATION_TIMES))
+    if "time" in fields:
+        return name not in ("subject", "label", "trial") or (name == "trial" and "order" in fields)
     return (
         (name in ("duration", "x", "y") and has_times)
         or (name in (*FIXATION_TIMES, "fixation_count") and "duration" in fields)

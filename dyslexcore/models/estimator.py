@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 from sklearn.base import clone, is_regressor
 from sklearn.pipeline import Pipeline
 
@@ -17,8 +17,6 @@ from dyslexcore.models.method import Info
 from dyslexcore.models.on_summaries import SummaryMethod, as_scaled, mean_subject
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.summaries import Summaries, fit_scaling
-
-SUREST = 1e-12  # keeps the logit of a saturated probability finite
 
 
 class Estimator(SummaryMethod):
@@ -90,13 +88,14 @@ class Estimator(SummaryMethod):
         """Kernel SHAP: the values add up exactly, and their division is sampled."""
         import shap
 
-        features = self.summarise(inputs, chosen, "subject").features
+        by_passage = self.judges_passages(inputs)
+        features = self.summarise(inputs, chosen, "sentence" if by_passage else "subject").features
 
         def output(rows: np.ndarray) -> np.ndarray:
             scores = self.score_level(
                 fitted, "subject", pd.DataFrame(rows, columns=features.columns)
             )
-            return scores if fitted.regression else logit(scores.clip(SUREST, 1 - SUREST))
+            return self.output_of(fitted, scores)
 
         explainer = shap.KernelExplainer(output, mean_subject(fitted, features).to_numpy())
         rows = as_scaled(under_prefix("subject", fitted.weights), features).to_numpy()
@@ -106,4 +105,6 @@ class Estimator(SummaryMethod):
                 np.random.seed(0)  # shap draws from the global generator
                 values.append(explainer.shap_values(row, l1_reg=0, silent=True))
         np.random.set_state(state)
-        return features, np.array(values), float(explainer.expected_value)
+        owners = inputs.subjects[chosen] if by_passage else features.index
+        means = pd.DataFrame(values).groupby(np.asarray(owners)).mean().to_numpy()
+        return features.groupby(owners).mean(), means, float(explainer.expected_value)

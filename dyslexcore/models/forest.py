@@ -14,6 +14,7 @@ from dyslexcore.models.summaries import Summaries
 
 
 class Forest(SummaryMethod):
+    surest = 0.005  # half a tree's vote
     info = Info(
         "forest",
         "Random forest",

@@ -9,6 +9,8 @@ from dyslexcore.models.method import Info
 
 
 class Logistic(Estimator):
+    is_linear = True
+
     def __init__(self) -> None:
         info = Info(
             "logistic",

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.word_keys import word_keys
+from dyslexcore.data.word_keys import comparable_words
 from dyslexcore.models.calibration import subject_line
 from dyslexcore.models.departures import departures, fit_departures, sums, traits
 from dyslexcore.models.fact_effects import training_subjects
@@ -44,7 +44,7 @@ class Norms(MeanOfWords):
     )
 
     def prepare(self, dataset: Dataset, run: RunSettings) -> Sequences:
-        return dataclasses.replace(super().prepare(dataset, run), texts=word_keys(dataset.words))
+        return dataclasses.replace(super().prepare(dataset, run), texts=comparable_words(dataset))
 
     def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
         train, regression = fold.training, inputs.targets is not None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.execution.work import Work
@@ -18,6 +19,17 @@ from dyslexcore.models.summaries import LEVELS, Summaries, fit_scaling, scaled, 
 
 class SummaryMethod(Method):
     """Its settings and weights have an entry for each level."""
+
+    is_linear = False
+    surest = 1e-12  # keeps the logit of a saturated probability finite
+
+    def judges_passages(self, inputs: Sequences) -> bool:
+        """A short recording's means are more extreme, by which a tree would know its length. So
+        without a text it judges each passage, and a subject has the mean of their logits."""
+        return inputs.textless and not self.is_linear
+
+    def output_of(self, fitted: FoldModel, scores: np.ndarray) -> np.ndarray:
+        return scores if fitted.regression else logit(scores.clip(self.surest, 1 - self.surest))
 
     @abstractmethod
     def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
@@ -45,7 +57,10 @@ class SummaryMethod(Method):
         first = chosen[firsts]
         labels = np.nan_to_num(inputs.labels[first]).astype(int)
         truth = labels if inputs.targets is None else inputs.targets[first]
-        features = self.features(inputs, chosen, owners).reindex(distinct)
+        if inputs.textless:  # an SD over more fixations tends to be larger
+            features = self.features(inputs, chosen, chosen).reindex(chosen).groupby(owners).mean()
+        else:
+            features = self.features(inputs, chosen, owners).reindex(distinct)
         return Summaries(features, truth, inputs.subjects[first])
 
     def choose_settings(
@@ -57,6 +72,9 @@ class SummaryMethod(Method):
         weights: Arrays = {}
         regression = inputs.targets is not None
         for level in LEVELS:
+            if level == "subject" and self.judges_passages(inputs):
+                weights |= with_prefix(level, under_prefix("sentence", weights))
+                continue
             rows = self.summarise(inputs, fold.training, level)
             scaling = self.scaling(rows.features)
             rows = rows._replace(features=as_scaled(scaling, rows.features))
@@ -76,6 +94,11 @@ class SummaryMethod(Method):
     def _scores(
         self, members: Sequence[FoldModel], inputs: Sequences, chosen: np.ndarray, level: str
     ) -> np.ndarray:
+        if level == "subject" and self.judges_passages(inputs):
+            passages = self._scores(members, inputs, chosen, "sentence")
+            outputs = pd.DataFrame(self.output_of(members[0], passages).T)
+            means = outputs.groupby(inputs.subjects[chosen]).mean().to_numpy().T
+            return members[0].score_of(means)
         features = self.summarise(inputs, chosen, level).features
         return np.stack(
             [

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.schema import FIXATION_TIMES
-from dyslexcore.data.word_keys import places_in, word_keys
+from dyslexcore.data.word_keys import comparable_words, places_in
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.models.adjustment import adjusted, fit_adjustment
 from dyslexcore.models.fact_effects import coded, facts_of, training_subjects
@@ -21,7 +21,7 @@ def for_peers(inputs: Sequences, dataset: Dataset) -> Sequences:
     """The same sequences, with the time on each word even where the model does not read it."""
     times = [name for name in WORD_TIMES if name in dataset.measures]
     measures = tuple(dict.fromkeys([*inputs.measures, *times]))
-    values, texts = dataset.words[list(measures)].to_numpy("float32"), word_keys(dataset.words)
+    values, texts = dataset.words[list(measures)].to_numpy("float32"), comparable_words(dataset)
     return dataclasses.replace(inputs, measures=measures, values=values, texts=texts, table=None)
 
 
@@ -76,4 +76,4 @@ def with_peers(inputs: Sequences, peers: Arrays, chosen: np.ndarray) -> Sequence
 def with_texts(inputs: Sequences, dataset: Dataset) -> Sequences:
     if inputs.texts is not None:
         return inputs
-    return dataclasses.replace(inputs, texts=word_keys(dataset.words))
+    return dataclasses.replace(inputs, texts=comparable_words(dataset))

@@ -52,6 +52,7 @@ class Sequences:
         texts: A number for each word that is the same for all its readers, where a model uses it.
         peers: The same words as training controls read them, while a model is being explained.
         twins: Each set of ids with the same recordings, which no split may part.
+        textless: Whether the words are fixations, of recordings whose length must not count.
     """
 
     keys: pd.DataFrame
@@ -72,6 +73,7 @@ class Sequences:
     texts: np.ndarray | None = None
     peers: PeerReadings | None = None
     twins: Twins = ()
+    textless: bool = False
 
     @classmethod
     def of(cls, dataset: Dataset, measures: Sequence[str], keep_lost: bool = False) -> "Sequences":
@@ -93,6 +95,7 @@ class Sequences:
             values=words[list(measures)].to_numpy("float32"),
             fixated=fixated,
             lost=lost[read],
+            textless=dataset.textless,
         )
 
     def word_rows(self, chosen: np.ndarray) -> np.ndarray:

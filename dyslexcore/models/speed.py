@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from dyslexcore.data import textless
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.execution.arrays import Arrays
@@ -18,6 +19,7 @@ TIMES = ("total_duration", "gaze_duration")
 
 
 class ReadingSpeed(SummaryMethod):
+    is_linear = True
     info = Info(
         "speed",
         "Reading speed",
@@ -28,7 +30,8 @@ class ReadingSpeed(SummaryMethod):
 
     def choose_measures(self, dataset: Dataset, request: str) -> tuple[str, ...]:
         chosen = choose_measures(dataset, "all" if request in MEASURE_SETS else request)
-        if not (times := [name for name in TIMES if name in chosen]):
+        usable = (textless.DURATION,) if dataset.textless else TIMES
+        if not (times := [name for name in usable if name in chosen]):
             raise InputError(
                 "Reading speed needs the measure total_duration or gaze_duration.",
                 kind="no_reading_time",

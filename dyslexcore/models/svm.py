@@ -27,6 +27,7 @@ COSTS = (0.1, 0.5, 1.0, 5.0, 10.0, 50.0, 100.0, 500.0)
 
 
 class SVM(SummaryMethod):
+    is_linear = True
     info = Info(
         "svm",
         "SVM-RFE",

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import base_code
+from dyslexcore.data.textless import require_text
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
 from dyslexcore.stimulus.text import require_words
@@ -56,6 +57,7 @@ def choose_sources(
     require_choice("stimulus", stimulus, STIMULI)
     if stimulus == "none":
         return {}
+    require_text(dataset, "A stimulus")
     language = base_language(dataset)
     if stimulus != "linguistic":
         require_words(dataset)

@@ -21,7 +21,7 @@ from dyslexcore.store.workspace import (
 )
 
 TABLES = ("words", "subjects", "fixations", "boxes")
-PROPERTIES = ("units", "language", "simulated", "strict_first_pass")
+PROPERTIES = ("units", "language", "simulated", "strict_first_pass", "textless")
 
 
 def folder_of(digest: str) -> Path:
@@ -62,9 +62,10 @@ def load(digest: str) -> Dataset:
 
 
 def digest_of(dataset: Dataset) -> str:
-    # Format 1 had no strict first pass, and its digests must stay.
+    # Earlier formats had neither mark, and their digests must stay.
     about = [dataset.units, dataset.language, dataset.simulated]
-    digest = hashlib.sha256(json.dumps(about + ["strict"] * dataset.strict_first_pass).encode())
+    marks = ["strict"] * dataset.strict_first_pass + ["textless"] * dataset.textless
+    digest = hashlib.sha256(json.dumps(about + marks).encode())
     for table in TABLES:
         if (rows := getattr(dataset, table)) is not None:
             digest.update(table_digest(rows).encode())

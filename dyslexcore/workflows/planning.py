@@ -71,6 +71,14 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
     info = method.info
     _require_able(info, options, table is not None)
     dataset = datasets.load(dataset_name)
+    if dataset.textless and options.unit == "trial":
+        raise InputError(
+            "With {unit}, a model would see how long a recording with no text is, which says "
+            "when it was stopped. Use {sentence}.",
+            kind="whole_textless_trials",
+            unit=Option("unit", "trial"),
+            sentence=Option("unit", "sentence"),
+        )
     request = options.measures or (info.measures if table is None else "all")
     request = request if isinstance(request, str) else ",".join(request)
     measures = method.choose_measures(dataset, request)

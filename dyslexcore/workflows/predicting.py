@@ -55,6 +55,7 @@ def model_of(name: str) -> Model:
     training = {
         "language": base_language(dataset),
         "strict_first_pass": dataset.strict_first_pass,
+        "textless": dataset.textless,
         "facts": fact_ranges(fact_table(dataset, run.settings.adjust).loc[run.folds["subject"]]),
         "has_words": "word" in dataset.words,
         "units": {name: dataset.units[name] for name in measures},

@@ -5,6 +5,7 @@ import pandas as pd
 from dyslexcore.attribution import ranking
 from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.attribution.words import sentence_texts
+from dyslexcore.data.textless import require_text
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.results import Run
 from dyslexcore.progress import Reporter
@@ -12,10 +13,13 @@ from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows import explaining, runner
 from dyslexcore.workflows.word_properties import word_properties
 
+RANKING = "A ranking of words or sentences"
+
 
 def rank(name: str, level: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
     require_choice("level", level, ranking.LEVELS)
     explaining.require_words(run := RunFolder(name).open())
+    require_text(runner.dataset_of(run.settings), RANKING)
     table = ranked(run, explaining.explain(name, None, PEERS, machine, report), level)
     if table.empty:
         raise InputError(
@@ -30,6 +34,9 @@ def rank(name: str, level: str, machine: runner.Machine, report: Reporter) -> pd
 
 
 def ranked(run: Run, words: pd.DataFrame, level: str) -> pd.DataFrame:
+    """Empty without a text, where no two subjects are known to have read the same thing."""
+    if runner.dataset_of(run.settings).textless:
+        return pd.DataFrame()
     values = ranking.weighed(words, ranking.sides(run.subjects))
     if level == "word":
         return ranking.word_contrasts(values)

@@ -29,6 +29,9 @@ def dataset_warnings(model: Model, dataset: Dataset) -> list[Note]:
     if dataset.strict_first_pass != training.get("strict_first_pass", False):
         here, then = ("strict", "not") if dataset.strict_first_pass else ("not strict", "strict")
         warnings.append(differs("other_first_pass", "The first pass", here, then))
+    if dataset.textless != training.get("textless", False):
+        here, then = ("a fixation", "a word") if dataset.textless else ("a word", "a fixation")
+        warnings.append(differs("other_rows", "What is measured", here, then))
     reads_traits = "traits" in info_of(model.settings).reads
     if reads_traits and training["has_words"] and "word" not in dataset.words:
         text = "The words are unknown, but their lengths were used in training."

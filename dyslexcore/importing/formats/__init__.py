@@ -12,6 +12,7 @@ from dyslexcore.importing.formats import (
     ias,
     popeye,
     potec,
+    samples,
     tobii,
 )
 
@@ -33,7 +34,7 @@ FORMATS = (
 )
 KNOWN_HEADERS = {
     name
-    for layout in FORMATS
+    for layout in (*FORMATS, samples.GAZE)
     for names in layout.headers.values()
     for name in re.split("[ +]", names)
 }

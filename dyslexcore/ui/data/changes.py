@@ -48,7 +48,7 @@ def _subset(dataset: Dataset) -> None:
     )
     subjects = left.multiselect("Without these subjects", dataset.subjects["subject"])
     trials = right.multiselect("Without these trials", dataset.words["trial"].unique())
-    shared_texts = st.checkbox(CONTROLS["shared_texts"])
+    shared_texts = st.checkbox(CONTROLS["shared_texts"], disabled=dataset.textless)
     name = left.text_input("Name of the subset", fitted_name(f"{dataset.name}-subset")).strip()
     replace = st.checkbox(REPLACE_DATASET, key=f"replace_subset_{name}")
     if st.button("Store the subset"):
@@ -77,7 +77,9 @@ def _clean(dataset: Dataset) -> None:
         "Longest fixation (ms)", 0, value=None if none else 1200, disabled=none
     )
     loss = columns[2].number_input("Most words never fixated in a trial (%)", 0, 99, 80)
-    strays = st.checkbox("Drop stray fixations before reading begins", disabled=none)
+    strays = st.checkbox(
+        "Drop stray fixations before reading begins", disabled=none or dataset.textless
+    )
     name = st.text_input(
         "Name of the copy", fitted_name(f"{dataset.name}-clean"), width=360
     ).strip()

@@ -62,7 +62,8 @@ def summary(chosen: Dataset | None) -> None:
         selection.go_to("subjects", subject=clicked)
     st.subheader("Word table", anchor=False)
     aid = "The first rows; the CSV has all. A skipped word has no measures."
-    widgets.table(dataset.words.head(200), "word_table", aid, data=dataset.words)
+    words = exported_table(dataset, "words") if dataset.textless else dataset.words
+    widgets.table(dataset.words.head(200), "word_table", aid, data=words)
     with st.container(horizontal=True):
         for table in ("subjects", "fixations")[: 1 + (dataset.fixations is not None)]:
             content = partial(_exported, dataset, table)

@@ -22,11 +22,17 @@ GOALS = ["Models of my choice", "The paper's Table 1"]
 
 
 def training_form(dataset: Dataset) -> None:
-    whole_table = st.segmented_control("Train", GOALS, default=GOALS[0], required=True) == GOALS[1]
+    if dataset.textless:
+        st.caption(
+            "These recordings have no text, so the models read fixations, and reading speed is "
+            "their mean duration. A stimulus and the paper's Table 1 need words."
+        )
+    goals = GOALS[:1] if dataset.textless else GOALS
+    whole_table = st.segmented_control("Train", goals, default=GOALS[0], required=True) == GOALS[1]
     if whole_table:
         st.caption("Nine runs on the same folds: the SVM, and both networks with each stimulus.")
     else:
-        models, stimulus = _choose_models()
+        models, stimulus = _choose_models(dataset)
     adjust = training_options.adjust_choice(dataset)
     search = training_options.search_choice()
     with showing_mistakes():
@@ -58,7 +64,7 @@ def training_form(dataset: Dataset) -> None:
             st.info("Choose at least one model.")
 
 
-def _choose_models() -> tuple[list[str], str]:
+def _choose_models(dataset: Dataset) -> tuple[list[str], str]:
     # The facts alone are trained with every run that has facts.
     infos = {model: built_in(model).info for model in MODELS if model != WITHOUT_GAZE}
     with st.container(horizontal=True, gap="large"):
@@ -73,7 +79,7 @@ def _choose_models() -> tuple[list[str], str]:
         )
         stimulus = st.selectbox(
             "Stimulus",
-            list(STIMULI),
+            ["none"] if dataset.textless else list(STIMULI),
             format_func=STIMULI.__getitem__,
             help="What the networks know about the words, besides how they were read.",
             width=260,

@@ -83,7 +83,7 @@ def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
         "Candidates", 1, 1000, None, placeholder="50 LSTMs, 100 CNNs", disabled=search == "none"
     )
     repeats = left.number_input("Repeats, each with new folds", 1, 100, 1, disabled=bool(hold_out))
-    unit = middle.selectbox("One score for each", UNITS)
+    unit = middle.selectbox("One score for each", UNITS[:1] if dataset.textless else UNITS)
     numeric = [name for name in dataset.facts if dataset.subjects[name].dtype.kind in "fi"]
     target = right.selectbox("Predict a number instead", numeric, None, placeholder="no: the label")
     splits = None

@@ -7,18 +7,22 @@ from dyslexcore import api
 from dyslexcore.attribution import ranking, relations
 from dyslexcore.data.languages import isolated
 from dyslexcore.data.schema import TEXT_KEY
+from dyslexcore.data.textless import needs_text
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
 from dyslexcore.plots.relation_plots import PROPERTY_TITLES, contrast_by
 from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.ui.words import word_views
-from dyslexcore.workflows.ranking import contrast_name
+from dyslexcore.workflows.ranking import RANKING, contrast_name
 from dyslexcore.workflows.word_properties import word_properties
 
 SHOWN_RANKS = 15
 
 
 def rankings(run: Run) -> None:
+    if loading.dataset_of(run).textless:
+        st.info(needs_text(RANKING))
+        return
     if loading.attributions(run) is None:
         word_views.offer_attributions(run, "Compute attributions for every subject")
         return

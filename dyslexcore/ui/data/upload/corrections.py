@@ -137,3 +137,10 @@ def _further(draft: Draft, tried: Attempt) -> None:
         bool(tried.choices.correct_lines),
         lambda correct: draft.choose(correct_lines=correct),
     )
+    bound(
+        st.checkbox,
+        "The recordings have no text: fixations take the place of words",
+        "upload_textless",
+        bool(tried.dataset.textless if tried.dataset else tried.choices.textless),
+        lambda textless: draft.choose(textless=textless or None),
+    )

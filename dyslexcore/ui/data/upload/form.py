@@ -13,7 +13,7 @@ from dyslexcore.importing.questions import UnansweredError
 from dyslexcore.resources import DATA
 from dyslexcore.store import datasets
 from dyslexcore.store.names import suggest_name
-from dyslexcore.ui.data.upload import corrections, question_controls, report
+from dyslexcore.ui.data.upload import corrections, detection_controls, question_controls, report
 from dyslexcore.ui.data.upload.draft import Draft, bound, current, discard
 from dyslexcore.ui.shared import selection, widgets
 
@@ -42,6 +42,7 @@ def upload_form() -> None:
         if tried.error and not isinstance(tried.error, UnansweredError):
             widgets.mistake(tried.error)
     corrections.show(draft, tried)
+    detection_controls.show(draft, tried)
     if tried.dataset is None:
         question_controls.offer(draft, tried.questions)
         return

@@ -26,8 +26,9 @@ def preview(draft: Draft, dataset: Dataset, added: Collection[str]) -> None:
             group_overview(dataset),
         )
     sentences, confounds, groups = draft.memo["shown"]
-    st.markdown("**Are these the words and times that were recorded?**")
-    st.html("".join(map(_sentence, sentences)))
+    if not dataset.textless:
+        st.markdown("**Are these the words and times that were recorded?**")
+        st.html("".join(map(_sentence, sentences)))
     widgets.notes([*dataset.notes, *confounds])
     widgets.table(groups, "checked_groups")
     account = dataset.accounts[-1]
