@@ -17,7 +17,7 @@ DISPERSION_WINDOW_MS = 100
 # With normal noise, one sample in 65,000 is over four times the median speed.
 TIMES_MEDIAN_SPEED, TIMES_QUIET_DISPERSION = 4, 3
 # Where there is next to no noise, drift and tremor must still not count as saccades.
-SHARE_OF_SACCADE = 0.1
+SHARE_OF_TOP_SPEED, SHARE_OF_SACCADE = 0.1, 0.25
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _by_velocity(
     velocities = np.where(unbroken[:, None], moves[:, :2] / moves[:, 2:], np.nan)
     speeds = pd.Series(np.hypot(*velocities.T))
     threshold = threshold or max(
-        TIMES_MEDIAN_SPEED * speeds.median(), SHARE_OF_SACCADE * speeds.quantile(0.98)
+        TIMES_MEDIAN_SPEED * speeds.median(), SHARE_OF_TOP_SPEED * speeds.quantile(0.98)
     )
     if not threshold > 0 or speeds.count() < fewest:
         return threshold, np.empty((0, 2), int)
@@ -120,13 +120,25 @@ def _by_dispersion(
     threshold = threshold or max(
         TIMES_QUIET_DISPERSION * spreads.quantile(0.25), SHARE_OF_SACCADE * spreads.quantile(0.9)
     )
-    spans = []
+    spans: list[tuple[int, int]] = []
     for number, rows in pd.Series(stretch).groupby(stretch).indices.items():
         if number < 0 or len(rows) < fewest or not threshold > 0:
             continue
         events = idt(points[rows], rows, minimum_duration=fewest, dispersion_threshold=threshold)
-        for first, last in events.frame.select("onset", "offset").to_numpy().astype(int):
-            # pymovements ends a fixation with the sample that left it.
-            left = np.ptp(points[first : last + 1], axis=0).sum() > threshold
-            spans.append((first, last - left))
+        found = events.frame.select("onset", "offset").to_numpy().astype(int)
+        spans += _mended(found, points, threshold)
     return threshold, np.array(spans, int).reshape(-1, 2)
+
+
+def _mended(found: np.ndarray, points: np.ndarray, threshold: float) -> list[tuple[int, int]]:
+    """A window that opens in a saccade's tail has no room left for noise, and ends too early."""
+    spans: list[tuple[int, int]] = []
+    centre = np.full(2, np.inf)
+    for first, last in found:
+        own = points[first : last + 1]
+        before, centre = centre, np.median(own, axis=0)
+        if np.abs(centre - before).sum() < threshold / 2 and first <= spans[-1][1] + 2:
+            first = spans.pop()[0]
+        # pymovements ends a fixation with the sample that left it.
+        spans.append((first, last - (np.ptp(own, axis=0).sum() > threshold)))
+    return spans
