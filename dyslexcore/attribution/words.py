@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from dyslexcore.data import textless
 from dyslexcore.data.dataset import Dataset, is_fixated, word_labels
 from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
 from dyslexcore.execution.arrays import Arrays
@@ -65,7 +66,8 @@ def sentence_totals(words: pd.DataFrame) -> pd.DataFrame:
 
 
 def time_measure(dataset: Dataset) -> str | None:
-    return next((name for name in WORD_TIMES if name in dataset.measures), None)
+    times = (textless.DURATION,) if dataset.textless else WORD_TIMES
+    return next((name for name in times if name in dataset.measures), None)
 
 
 def with_gaze(words: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
@@ -75,7 +77,7 @@ def with_gaze(words: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
     words = words.assign(skipped=~is_fixated(read, dataset.measures))
     if not (time := time_measure(dataset)):
         return words
-    return words.assign(time=read[time], fixations=read.get(FIXATIONS_IN[time], np.nan))
+    return words.assign(time=read[time], fixations=read.get(FIXATIONS_IN.get(time), np.nan))
 
 
 def group_average(words: pd.DataFrame) -> pd.DataFrame:

@@ -87,7 +87,7 @@ def _figures(dataset: Dataset) -> pd.DataFrame:
         "words_per_minute": speed,
         "distance": _distance(words[fixated], dataset.measures, speed),
     }
-    if fixations is not None:
+    if fixations is not None and not dataset.textless:
         found["off_words"] = fixations["position"].isna().groupby(fixations["subject"]).mean()
         if CALIBRATION_ERROR in fixations:
             errors = pd.to_numeric(fixations[CALIBRATION_ERROR], errors="coerce")

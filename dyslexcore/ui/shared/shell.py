@@ -86,6 +86,9 @@ def dataset_tiles(dataset: Dataset) -> None:
         "Sentences": counts["sentences"],
         "Words shown": counts["words"],
     }
+    if dataset.textless:
+        tiles = dict(list(tiles.items())[:2])
+        tiles |= {"Passages": counts["sentence_readings"], "Fixations": counts["words"]}
     for (label, count), column in zip(tiles.items(), st.columns(len(tiles)), strict=True):
         column.metric(label, f"{count:,}", border=True)
     lost = f"{counts['lost_readings']:,} of {counts['sentence_readings']:,}"
