@@ -25,7 +25,7 @@ def samples_of(fixations, rate=100, noise=1.0, seed=0):
     ends = np.c_[fixations["start"], fixations["start"] + fixations["duration"]].ravel()
     time = np.arange(0, ends[-1], 1000 / rate)
     jitter = np.random.default_rng(seed).normal(0, noise, (2, len(time)))
-    x, y = (np.interp(time, ends, fixations[axis].repeat(2)) for axis in "xy") + jitter
+    x, y = jitter + np.array([np.interp(time, ends, fixations[axis].repeat(2)) for axis in "xy"])
     return pd.DataFrame({"time": time.round(3), "x": x.round(2), "y": y.round(2)})
 
 

@@ -114,7 +114,9 @@ class Detector:
         pairs = {eye: pair for eye, pair in pairs.items() if set(pair) <= set(rows)}
         chosen = self.choices.eye and self.choices.eye.lower()
         if not pairs and {"x", "y"} <= set(rows):
-            return chosen if "eye" in self.ledger.batches[0].layout.headers else None, [["x", "y"]]
+            is_named = any("eye" in batch.layout.headers for batch in self.ledger.batches)
+            eye = next((one for one in EYES if chosen and one.startswith(chosen)), None)
+            return eye if is_named else None, [["x", "y"]]
         if pairs and "x" in rows:
             raise InputError(
                 "Some files have a position for each eye, and others one for both. Export them "

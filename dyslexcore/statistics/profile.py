@@ -43,6 +43,7 @@ class Profile:
     count: int
     alike: int
     notes: tuple[Note, ...]
+    textless: bool = False
 
 
 def profile(habits: Habits, facts: Sequence[str], subject: str) -> Profile:
@@ -71,6 +72,7 @@ def profile(habits: Habits, facts: Sequence[str], subject: str) -> Profile:
         len(others),
         int((others[used] == own[used].iloc[0]).all(axis=1).sum()),
         (*notes, *_count_notes(len(others), peers)),
+        habits.textless,
     )
 
 

@@ -26,6 +26,7 @@ class Habits:
     subjects: pd.DataFrame
     values: pd.DataFrame
     titles: dict[str, str]
+    textless: bool = False
 
 
 def habits_of(dataset: Dataset) -> Habits:
@@ -47,6 +48,7 @@ def habits_of(dataset: Dataset) -> Habits:
         subject_means(dataset).set_index("subject")[names].assign(**derived).astype(float),
         {name: measure_title(name, dataset.units[name]) for name in names}
         | {name: TITLES[name] for name in derived},
+        dataset.textless,
     )
 
 

@@ -42,6 +42,9 @@ def reading(found: Profile, rows: pd.DataFrame) -> str:
         return f"{who} stands out from {peers} in {count} of {len(rows)} measures."
     way, share = ("more slowly", pace) if pace >= 50 else ("faster", 100 - pace)
     amount = "over 99%" if share > 99 else f"about {share:.0f}%"
+    if found.textless:
+        length = "longer" if pace >= 50 else "shorter"
+        return f"{who} has {length} fixations than {amount} of {peers}."
     return f"{who} reads words {way} than {amount} of {peers}{_costs(rows, found.peers)}."
 
 

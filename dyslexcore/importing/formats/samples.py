@@ -18,7 +18,8 @@ GAZE = Format(
     PEOPLE
     | {
         "subject": f"{PEOPLE['subject']} participant_name RECORDING_SESSION_LABEL",
-        "trial": f"{ITEMS} presented_stimulus_name {PLACES['trial']} trial_index",
+        "trial": f"{ITEMS} presented_stimulus_name {PLACES['trial']}",
+        "order": "trial_index",
         "reading": "reading",
         "time": "time t timestamp time_ms timestamp_ms time_s sample_time recording_timestamp",
         "eye": "eye",

@@ -13,11 +13,12 @@ from dyslexcore.ui.shared.wording import CONTROLS
 
 NUMBERS = {
     "detection_threshold": (
-        "from each recording's noise",
-        "In the files' unit of position; for velocity, that unit a second.",
+        "automatic",
+        "In the files' unit of position; for velocity, that unit a second. If empty, each "
+        "recording's noise sets it.",
     ),
-    "shortest_fixation": ("to suit the sampling rate", "Anything briefer is no fixation."),
-    "sampling_rate": ("from the files' times", "Only if the times do not tell it."),
+    "shortest_fixation": ("automatic", "If empty, 60 ms or two samples."),
+    "sampling_rate": ("measured", "Only if the times do not tell it."),
 }
 AXES = {"x": "horizontal", "y": "vertical"}
 
