@@ -121,7 +121,11 @@ def test_a_tree_explains_the_score_that_it_gave(trace):
 @pytest.fixture(scope="module")
 def lengths(module_home):
     """Identical readers, recorded five times as long in one group."""
-    return dyslexcore.import_dataset("lengths", study((25, 125), size=100), textless=True)
+    rows = study((25, 125), size=100).drop(columns="start")
+    # Or the groups would also differ in pace, by the luck of the draw.
+    pace = np.exp(np.log(rows["duration"]).groupby(rows["label"]).transform("mean"))
+    rows["duration"] *= 220 / pace.to_numpy()
+    return dyslexcore.import_dataset("lengths", rows, textless=True)
 
 
 @pytest.mark.slow
@@ -129,5 +133,4 @@ def lengths(module_home):
 def test_length_alone_scores_at_chance(lengths, model):
     # Three standard errors of an AUC with 100 subjects in each group.
     found = auc(dyslexcore.evaluate(lengths, model=model, folds=3, jobs=1))
-    print(model, found)
     assert found == pytest.approx(0.5, abs=0.123)
