@@ -1,7 +1,7 @@
 import streamlit as st
 
 from dyslexcore.notices import NO_DIAGNOSIS
-from dyslexcore.ui.shared import selection, shell, widgets
+from dyslexcore.ui.shared import selection, shell, subject_page, widgets
 from dyslexcore.ui.subjects import error_views, profile_view, subject_views
 from dyslexcore.ui.words import word_views
 
@@ -15,6 +15,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     subject = word_views.choose_subject(run)
     if st.button("See their words", type="primary", icon=":material/ink_highlighter:"):
         selection.go_to("words")
+    subject_page.print_button(run, subject)
 
 with overview:
     error_views.overview(run, subject)

@@ -18,6 +18,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import dyslexcore
+from dyslexcore.importing.choices import Choices
 from dyslexcore.resources import DATA
 from dyslexcore.store import histories
 from dyslexcore.store.runs import RunFolder
@@ -165,3 +166,12 @@ def test_format_6_opens_whole(empty_home):
     assert (model.settings.hold_out, model.settings.specificity) == ("school", 0.8)
     assert model.threshold == pytest.approx(dyslexcore.load_model("held").threshold) != 0.5
     assert_as_expected(dyslexcore.predict(model, "part"), stored, "scores")
+
+
+def test_format_7_opens_whole(empty_home):
+    stored = unpacked("format-7", empty_home)
+    assert dyslexcore.load_dataset("trace").textless
+    for model in ("trace", stored / "trace.dyslexcore"):
+        assert_as_expected(dyslexcore.predict(model, "trace"), stored, "scores")
+    assert_as_expected(dyslexcore.export_dataset("lines", table="fixations"), stored, "lines")
+    assert Choices.load(stored / "mapping.json").correct_lines

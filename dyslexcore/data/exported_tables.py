@@ -37,7 +37,9 @@ def _fixations(dataset: Dataset) -> pd.DataFrame:
     rows = rows.merge(dataset.words.filter([*WORD_KEY, "word"]), "left", on=WORD_KEY)
     if dataset.boxes is not None:
         lines = _lines(dataset.boxes)
-        rows = rows.merge(lines, "left", on=list(lines.columns.drop("line")))
+        key = list(lines.columns.drop("line"))
+        of_boxes = rows[key].merge(lines, "left", on=key)["line"]
+        rows["line"] = rows.get("line", of_boxes).fillna(of_boxes)  # a corrected one comes first
     return rows.reindex(columns=[*FIXATION_COLUMNS, *rows.columns.drop(FIXATION_COLUMNS, "ignore")])
 
 

@@ -13,6 +13,7 @@ from dyslexcore.data.word_table import assemble
 from dyslexcore.errors import InputError
 from dyslexcore.importing import (
     consistency,
+    drift,
     first_pass,
     plausibility,
     recordings,
@@ -55,6 +56,8 @@ class Assembly:
     ) -> tuple[Dataset, tuple[RowUse, ...]]:
         rows, listed = self._recorded(leaving_out), self._take("words")
         textless = self._is_textless(rows, listed)
+        if self.choices.correct_lines and (textless or self.role == "recordings"):
+            raise drift.cannot_correct()
         if self.role == "samples":
             self.ledger.stop_if_asking()
             rows = self.detector.fixations(_of_the_only_text(rows, listed))
@@ -166,14 +169,14 @@ class Assembly:
         )
         units = {name: "px" for name, measure in MEASURES.items() if not measure.unit}
         units |= self._units() if "saccade_distance" in fixations else {}
-        fixations = fixations.rename(columns=lambda name: final_name(name, (*KEPT, "line")))
+        fixations = fixations.rename(columns=lambda name: final_name(name, KEPT))
         return words, {"units": units, "fixations": fixations, "boxes": boxes}, uses
 
     def _of_trace(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, dict, tuple[RowUse, ...]]:
         words, fixations = without_text.from_trace(rows, self.own)
         self.ledger.notes += without_text.unit_warnings(words, self.before)
         uses = self.ledger.row_uses("fixations", len(fixations), fixations["duration"].sum())
-        fixations = fixations.rename(columns=lambda name: final_name(name, (*KEPT, "line")))
+        fixations = fixations.rename(columns=lambda name: final_name(name, KEPT))
         return words, {"fixations": fixations}, uses
 
     def _of_words(

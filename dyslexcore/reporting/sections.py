@@ -13,6 +13,7 @@ from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
 from dyslexcore.data.quality_notes import quality_warnings
+from dyslexcore.data.textless import needs_text
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import attributions as word_plots
@@ -202,8 +203,11 @@ def _attributions(run: Run, worst: str) -> Iterator[Block]:
             figure=shap_plots.summary(table),
         )
         return
-    yield Block(f"Each word is compared with {BASELINES[PEERS]}.")
-    yield from _ranking(run, table)
+    if runner.dataset_of(run.settings).textless:
+        yield Block(needs_text("A ranking"))
+    else:
+        yield Block(f"Each word is compared with {BASELINES[PEERS]}.")
+        yield from _ranking(run, table)
     own = table[table["subject"] == worst]
     strongest = attributions.sentence_totals(own).sort_values("attribution", key=abs).iloc[-1]
     yield Block(

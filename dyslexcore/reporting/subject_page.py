@@ -21,7 +21,7 @@ MOST_MEASURES, HARDEST = 12, 5
 
 
 def build(case: Case) -> str:
-    rows = profiling.main_rows(case, case.profile.table)
+    rows = profiling.main_rows(case.settings, case.profile.table)
     seen = planning.as_seen(case.dataset, case.settings)
     hardest = _hardest_words(case, seen)
     quality = quality_table(case.dataset).set_index("subject").loc[case.subject]

@@ -18,7 +18,7 @@ from safetensors.numpy import save
 from dyslexcore.errors import InputError
 from dyslexcore.writing import naming_faults, replacing
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 DAMAGED, TOO_NEW = "damaged", "too new"
 
 

@@ -8,6 +8,7 @@ from dyslexcore.data.facts import suggested
 from dyslexcore.data.schema import MEASURES, PORTABLE_MEASURES
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.results import Run
+from dyslexcore.models.options import RunSettings
 from dyslexcore.statistics.profile import Profile, profile
 from dyslexcore.statistics.reading_habits import TITLES, Habits, habits_of
 from dyslexcore.statistics.subject_errors import subject_outcomes
@@ -30,17 +31,17 @@ def profile_table(found: Profile) -> pd.DataFrame:
     return found.table.assign(compared_with=profile_wording.comparison(found), notes=notes)
 
 
-def main_rows(run: Run, table: pd.DataFrame) -> pd.DataFrame:
+def main_rows(run: RunSettings, table: pd.DataFrame) -> pd.DataFrame:
     """What fits one picture: positions, saccades and own measures that the run ignores do not."""
     table = table.dropna(subset="percentile")
     names = table["measure"]
-    is_main = names.isin([*MAIN, *(name for name in run.settings.measures if name not in MEASURES)])
+    is_main = names.isin([*MAIN, *(name for name in run.measures if name not in MEASURES)])
     return table[is_main] if (is_main & ~names.isin(TITLES)).any() else table
 
 
 def summary(run: Run, found: Profile) -> str:
     """How the subject read, and what that may have to do with their score."""
-    rows = main_rows(run, found.table)
+    rows = main_rows(run.settings, found.table)
     reading = profile_wording.reading(found, rows)
     outcomes = subject_outcomes(run).set_index("subject")
     saw_measures = run.settings.measures and not run.settings.table_digest

@@ -18,6 +18,7 @@ from dyslexcore.plots.subjects import group_distributions
 from dyslexcore.ui.data.upload import report
 from dyslexcore.ui.shared import job_views, loading, selection, shell, widgets
 from dyslexcore.ui.shared.wording import REPLACE_DATASET
+from dyslexcore.ui.words import word_views
 
 CORPORA = {
     "copco": ("CopCo", f"57 Danish adults, 19 with dyslexia. {CITATIONS['copco']}"),
@@ -56,6 +57,9 @@ def summary(chosen: Dataset | None) -> None:
         with right:
             measure = st.selectbox("Measure", effects["measure"], format_func=titles.__getitem__)
             _distribution(dataset, measure)
+    st.subheader("A reading", anchor=False)
+    subject = selection.choose("subject", "Subject", list(dataset.subjects["subject"]))
+    word_views.uncoloured_reading(dataset, subject)
     st.subheader("Subjects", anchor=False)
     subjects = loading.from_dataset(dataset, description.subject_overview)
     if clicked := widgets.table(subjects, "subjects", "Click a row to open it.", opens="subject"):

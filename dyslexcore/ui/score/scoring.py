@@ -19,7 +19,15 @@ from dyslexcore.plots.subjects import among_training
 from dyslexcore.store import model_files
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.score import validation_views
-from dyslexcore.ui.shared import job_views, loading, reading_view, selection, shell, widgets
+from dyslexcore.ui.shared import (
+    job_views,
+    loading,
+    reading_view,
+    selection,
+    shell,
+    subject_page,
+    widgets,
+)
 from dyslexcore.ui.subjects.error_views import open_subject
 from dyslexcore.ui.words import word_views
 from dyslexcore.workflows import local_controls, planning, predicting
@@ -118,7 +126,7 @@ def scores(model: Model, key: tuple, dataset: Dataset) -> None:
         "Model card": lambda: validation_views.card(model),
     }
     widgets.tabs("score_tab", views)
-    _one_subject(model, key, dataset, scored.set_index("subject"))
+    _one_subject(model, key, dataset, scored.set_index("subject"), controls)
 
 
 def _score_table(
@@ -147,7 +155,9 @@ def _score_table(
         )
 
 
-def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFrame) -> None:
+def _one_subject(
+    model: Model, key: tuple, dataset: Dataset, scored: pd.DataFrame, controls: list[str] | None
+) -> None:
     st.subheader("One subject", anchor=False)
     subject = selection.choose(
         "subject",
@@ -155,11 +165,12 @@ def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFram
         list(scored.index),
         describe=lambda name: f"{name} · score {scored['score'][name]:.2f}",
     )
+    subject_page.print_button(model, subject, dataset=dataset, local_controls=controls)
     if own := " ".join(subject_warnings(model, subject, scored.loc[subject])):
         st.warning(widgets.plain(own))
     seen, source = planning.as_seen(dataset, model.settings), key[0].partition(" ")[2]
     if not (explains := info_of(model.settings).explains):
-        _uncoloured_reading(seen, subject)
+        word_views.uncoloured_reading(seen, subject)
         return
     if "local_control" in scored:
         st.caption(local_controls.EXPLAINED_AS_TRAINED)
@@ -177,7 +188,7 @@ def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFram
             "new_waterfall",
             "The fold models' mean SHAP values; + is towards dyslexia.",
         )
-        _uncoloured_reading(seen, subject)
+        word_views.uncoloured_reading(seen, subject)
         return
     sentence, reading = word_views.choose_sentence(seen, words)[["sentence", "reading"]].iloc[0]
     options = {"target": model.settings.target, "adjust": model.settings.adjust}
@@ -196,11 +207,3 @@ def _one_subject(model: Model, key: tuple, dataset: Dataset, scored: pd.DataFram
     if not sentence_totals(words)["converged"].all():
         st.warning("Some sentences' attributions did not converge, so read them with care.")
     widgets.download(words, reading_view.file_name(source, subject, "attributions"))
-
-
-def _uncoloured_reading(dataset: Dataset, subject: str) -> None:
-    words = dataset.words[dataset.words["subject"] == subject]
-    lengths = words.groupby("sentence", sort=False)["position"].max()
-    remarks = lengths.astype("str") + (" fixations" if dataset.textless else " words")
-    chosen = word_views.choose_among(dataset, words, remarks).iloc[0]
-    reading_view.show(dataset, subject, chosen["sentence"], chosen["reading"])

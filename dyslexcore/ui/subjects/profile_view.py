@@ -14,7 +14,7 @@ def profile(run: Run, subject: str) -> None:
     st.markdown(widgets.plain(profiling.summary(run, found)))
     widgets.notes(found.notes)
     table = profiling.profile_table(found)
-    if len(rows := profiling.main_rows(run, found.table)):
+    if len(rows := profiling.main_rows(run.settings, found.table)):
         aid = (
             f"Compared with {widgets.plain(comparison(found))}. Lines are 95% intervals. Nine in "
             f"ten {found.peers} fall in the band, so a mark or two outside it can be chance."

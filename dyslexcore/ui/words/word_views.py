@@ -217,3 +217,11 @@ def _what_if(run: Run, words: pd.DataFrame, baseline: str) -> None:
 
 def _whole_limit(run: Run) -> float:
     return plots.colour_limit(loading.attributions(run))
+
+
+def uncoloured_reading(dataset: Dataset, subject: str) -> None:
+    words = dataset.words[dataset.words["subject"] == subject]
+    lengths = words.groupby("sentence", sort=False)["position"].max()
+    remarks = lengths.astype("str") + (" fixations" if dataset.textless else " words")
+    chosen = choose_among(dataset, words, remarks).iloc[0]
+    reading_view.show(dataset, subject, chosen["sentence"], chosen["reading"])
