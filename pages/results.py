@@ -1,4 +1,10 @@
-from dyslexcore.ui.results import certainty_views, ladder_view, result_views, screening_views
+from dyslexcore.ui.results import (
+    certainty_views,
+    ladder_view,
+    planning_view,
+    result_views,
+    screening_views,
+)
 from dyslexcore.ui.shared import shell, widgets
 
 run = shell.need_run(
@@ -15,7 +21,7 @@ else:
     views |= {
         "Threshold": screening_views.threshold,
         "Calibration": screening_views.calibration,
-        "Reading length": screening_views.reading_length,
+        "Next study": planning_view.next_study_view,
         "Table 1": result_views.paper_table,
     }
     views |= {"Search": result_views.search} if len(run.search) else {}

@@ -22,6 +22,7 @@ from dyslexcore.api.model_verbs import (
     save_model,
     validate,
 )
+from dyslexcore.api.planning_verbs import plan_study
 from dyslexcore.api.profile_verbs import reading_profile
 from dyslexcore.api.report_verbs import report
 from dyslexcore.api.run_verbs import (
@@ -72,6 +73,7 @@ __all__ = [
     "load_model",
     "load_run",
     "permutation_test",
+    "plan_study",
     "predict",
     "quality",
     "rank",

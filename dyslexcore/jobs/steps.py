@@ -29,6 +29,7 @@ VERBS: dict[str, Callable] = {
     "explain": api.explain,
     "check": api.check_attributions,
     "permute": api.permutation_test,
+    "plan": api.plan_study,
     "speed": lambda run, **rest: comparing.rival_runs(api.load_run(run), **rest),
     "score": scores.compute,
 }

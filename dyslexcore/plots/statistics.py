@@ -60,18 +60,42 @@ def calibration(bins: pd.DataFrame) -> go.Figure:
 
 
 def auc_by_length(curve: pd.DataFrame, unit: str) -> go.Figure:
-    figure = new_figure(f"{unit.capitalize()}s read", "Subject AUC")
+    figure = new_figure(f"{unit.capitalize()}s read", "Subject AUC", 300)
+    _add_band(figure, curve["sentences"], curve["interval_low"], curve["interval_high"])
     figure.add_scatter(
-        x=np.r_[curve["sentences"], curve["sentences"][::-1]],
-        y=np.r_[curve["high"], curve["low"][::-1]],
+        x=curve["sentences"],
+        y=curve["auc"],
+        error_y=error_bars(curve, "auc"),
+        name="mean",
+        line_color=ACCENT,
+    )
+    return figure.update_xaxes(type="log", tickvals=curve["sentences"])
+
+
+def auc_by_subjects(curve: pd.DataFrame) -> go.Figure:
+    figure = new_figure("Subjects", "Subject AUC", 300)
+    _add_band(figure, curve["subjects"], curve["low"], curve["high"])
+    pilot = curve.index[~curve["extrapolated"]][-1]
+    for name, rows, dash in (
+        ("up to this pilot", curve.loc[:pilot], "solid"),
+        ("extrapolated", curve.loc[pilot:], "dash"),
+    ):
+        line = {"color": ACCENT, "dash": dash}
+        figure.add_scatter(x=rows["subjects"], y=rows["auc"], name=name, mode="lines", line=line)
+    return figure.update_xaxes(type="log", tickvals=curve["subjects"])
+
+
+def _add_band(figure: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series) -> None:
+    figure.add_scatter(
+        x=np.r_[x, x[::-1]],
+        y=np.r_[high, low[::-1]],
         mode="none",
         fill="toself",
         fillcolor=FAINT_ACCENT,
-        name="95% of draws",
+        name="95% interval",
+        showlegend=False,
         hoverinfo="skip",
     )
-    figure.add_scatter(x=curve["sentences"], y=curve["auc"], name="mean", line_color=ACCENT)
-    return figure.update_xaxes(type="log", tickvals=curve["sentences"])
 
 
 def shuffles(table: pd.DataFrame, title: str) -> go.Figure:

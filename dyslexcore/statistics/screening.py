@@ -8,6 +8,8 @@ from scipy import stats
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve
 
+from dyslexcore.statistics.study_size import auc_interval
+
 DRAWS = 200
 LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 
@@ -80,6 +82,7 @@ def auc_by_length(sentences: pd.DataFrame) -> pd.DataFrame:
     """Subject AUC from the mean score of a few consecutive sentences, over random starts.
 
     It goes up to the length that half the subjects read; the others give all that they have.
+    `low` and `high` span 95% of the starts; the interval is that of testing these subjects.
     """
     subjects = sentences[sentences["repeat"] == 0].groupby("subject")
     true = subjects["label"].first().to_numpy() == 1
@@ -93,5 +96,8 @@ def auc_by_length(sentences: pd.DataFrame) -> pd.DataFrame:
             means.append((total[starts + taken] - total[starts]) / taken)
         ranks = stats.rankdata(means, axis=0)
         aucs = (ranks[true].mean(axis=0) - (true.sum() + 1) / 2) / (~true).sum()
-        rows.append((length, aucs.mean(), *np.quantile(aucs, [0.025, 0.975])))
-    return pd.DataFrame(rows, columns=["sentences", "auc", "low", "high"])
+        interval = auc_interval(np.array(means), true, sentences)
+        rows.append((length, aucs.mean(), *np.quantile(aucs, [0.025, 0.975]), *interval))
+    return pd.DataFrame(
+        rows, columns=["sentences", "auc", "low", "high", "interval_low", "interval_high"]
+    )

@@ -1,13 +1,12 @@
 """The Results page's views of what a classifier would mean as a screening."""
 
-import pandas as pd
 import streamlit as st
 
-from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.plots import statistics
 from dyslexcore.reporting.methods import threshold_phrase
 from dyslexcore.statistics import screening
-from dyslexcore.ui.shared import loading, widgets
+from dyslexcore.ui.shared import widgets
 
 
 @st.fragment
@@ -41,7 +40,8 @@ def threshold(run: Run) -> None:
 
 def calibration(run: Run) -> None:
     scores = run.scores(st.radio("Level", ["subject", "sentence"], horizontal=True))
-    if _has_one_group(scores):
+    if has_one_group(run):
+        st.info("This needs test subjects from both groups.")
         return
     left, right = st.columns(2, gap="large")
     with left:
@@ -59,24 +59,3 @@ def calibration(run: Run) -> None:
         curve = screening.precision_recall(scores)
         aid = "Precision at each recall, in this sample. The nearer the top right, the better."
         widgets.chart(statistics.precision_recall(curve, share), curve, "precision_recall", aid)
-
-
-def reading_length(run: Run) -> None:
-    if _has_one_group(run.subjects):
-        return
-    curve = loading.from_run(run, _by_length)
-    aid = (
-        f"How short can a screening be? Each subject gets the mean score of that many consecutive "
-        f"{run.settings.unit}s. The band shows the choice of text, not of subjects."
-    )
-    widgets.chart(statistics.auc_by_length(curve, run.settings.unit), curve, "reading_length", aid)
-
-
-def _by_length(run: Run) -> pd.DataFrame:
-    return screening.auc_by_length(run.predictions)
-
-
-def _has_one_group(scores: pd.DataFrame) -> bool:
-    if one := scores["label"].nunique() < 2:
-        st.info("This needs test subjects from both groups.")
-    return one

@@ -70,6 +70,7 @@ CONTROLS = {
     "jobs": "Number of processes",
     "device": "Device",
     "local_controls": "Local controls",
+    "lead": "Lead in AUC to show",
 }
 # One keyword can have several controls. The kind of message tells which is meant.
 CONTROLS_BY_KIND = {

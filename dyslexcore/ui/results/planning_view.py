@@ -1,0 +1,60 @@
+"""The Results page's answer to: how large and how long must the next study be?"""
+
+import streamlit as st
+
+from dyslexcore.evaluation.results import Run, has_one_group
+from dyslexcore.models.own_models import info_of
+from dyslexcore.plots import statistics
+from dyslexcore.ui.shared import job_views, loading, widgets
+from dyslexcore.workflows import next_study
+
+USUAL_LEAD = 0.05
+
+
+def next_study_view(run: Run) -> None:
+    if has_one_group(run):
+        st.info("This needs test subjects from both groups.")
+        return
+    _lead(run)
+    left, right = st.columns(2, gap="large")
+    with left:
+        _more_subjects(run)
+    with right:
+        curve, unit = loading.from_run(run, next_study.by_sentences), run.settings.unit
+        aid = (
+            f"Each subject gets the mean score of that many consecutive {unit}s. The band is the "
+            "95% interval with as many subjects as now; the bars show the choice of text."
+        )
+        widgets.chart(statistics.auc_by_length(curve, unit), curve, "reading_length", aid)
+
+
+def _lead(run: Run) -> None:
+    if (leads := loading.from_run(run, next_study.by_lead).set_index("lead")).empty:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        options = list(leads.index)
+        usual = sum(lead <= USUAL_LEAD for lead in options) - 1
+        lead = st.selectbox("Lead in AUC to show", options, usual, width=170)
+        needed, is_beyond, seen = leads.loc[lead, ["subjects", "extrapolated", "pilot_lead"]]
+        st.markdown(
+            f"**To show a lead of {lead:g} over reading speed, test about {needed:,} subjects.** "
+            f"{'That is an extrapolation from this pilot, whose' if is_beyond else 'This pilot’s'} "
+            f"lead is {seen:+z.2f}.",
+            help="With the same mix of groups, four studies of five would then show it, if it is "
+            "real. A small pilot can be out by a factor of two or more.",
+            width="stretch",
+        )
+
+
+def _more_subjects(run: Run) -> None:
+    is_refitted = next_study.is_refitted(run)
+    curve = next_study.by_subjects(run)
+    aid = "The band is the 95% interval. " + (
+        "The AUC follows its trend with fewer training subjects."
+        if is_refitted
+        else "The AUC is held at this pilot's, though more training subjects may raise it."
+    )
+    widgets.chart(statistics.auc_by_subjects(curve), curve, "study_size", aid)
+    if not is_refitted and info_of(run.settings).learns:
+        label = "Measure how the AUC grows (ten more trainings)"
+        job_views.offer(label, f"Planning from {run.name}", "plan", run=run.name, refit=True)
