@@ -2,6 +2,7 @@
 
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import pandas as pd
@@ -72,5 +73,9 @@ def _reading(case: Case, seen: Dataset, hardest: pd.DataFrame) -> str:
     words = hardest if len(hardest) else seen.words[seen.words["subject"] == case.subject]
     sentence, reading = words.iloc[0][["sentence", "reading"]]
     # The page may go to a family, so it shows no other child.
-    shown = {"beside": False, "target": case.settings.target, "adjust": case.settings.adjust}
+    shown: dict[str, Any] = {
+        "beside": False,
+        "target": case.settings.target,
+        "adjust": case.settings.adjust,
+    }
     return svg_of(scene_of(seen, case.subject, sentence, reading, case.words, **shown))
