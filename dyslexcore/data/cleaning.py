@@ -118,5 +118,9 @@ def _account(dataset: Dataset, what: str, subjects: pd.Series, removed: pd.Serie
     counts = removed.groupby(subjects.map(groups)).agg(["sum", "mean"])
     parts = [f"{group} {count:,.0f} ({share:.1%})" for group, (count, share) in counts.iterrows()]
     return Note(
-        "Cleaning removed {what}: {losses}.", kind="cleaned", what=what, losses=", ".join(parts)
+        "Cleaning removed {what}: {losses}.",
+        kind="cleaned",
+        what=what,
+        losses=", ".join(parts),
+        removed=int(removed.sum()),
     )

@@ -16,12 +16,16 @@ from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Note, Option, listing
 
 LABELS = {"dyslexia": 1, "control": 0, "unknown": pd.NA}
+# Their counts add up over imports, so one that reads like an earlier one is no repetition.
+COUNTING_KINDS = ("lines_corrected", "recordings_joined")
 
 
 def revised(dataset: Dataset, notes: Sequence[Note], **changes: Any) -> Dataset:
-    """A new dataset, whose subjects, fixations and boxes are those of its words."""
-    unstored = {"name": "", "id": "", "digest": "", "notes": (*dataset.notes, *notes)}
-    parts: dict[str, Any] = vars(dataset) | changes | unstored
+    """A new dataset, whose subjects, fixations and boxes are those of its words.
+
+    The first note is given the numbers of subjects and trials before and after the change.
+    """
+    parts: dict[str, Any] = vars(dataset) | changes | {"name": "", "id": "", "digest": ""}
     words = parts.pop("words").drop(columns="label", errors="ignore")
     if words.empty:
         raise InputError(
@@ -33,7 +37,16 @@ def revised(dataset: Dataset, notes: Sequence[Note], **changes: Any) -> Dataset:
         if (rows := parts[name]) is not None:
             key = [column for column in TRIAL_KEY if column in rows]
             parts[name] = rows.merge(words[key].drop_duplicates(), on=key)
+    parts["notes"] = (*dataset.notes, *(_tallied(n, dataset, words) for n in notes[:1]), *notes[1:])
     return assemble(words, parts.pop("subjects"), **parts)
+
+
+def _tallied(note: Note, before: Dataset, words: pd.DataFrame) -> Note:
+    fields = dict(note.fields)
+    for when, rows in (("before", before.words), ("after", words)):
+        trials = rows[TRIAL_KEY].drop_duplicates()
+        fields |= {f"subjects_{when}": trials["subject"].nunique(), f"trials_{when}": len(trials)}
+    return Note(note.template, kind=note.kind, warning=note.warning, **fields)
 
 
 def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
@@ -105,7 +118,7 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
             subjects=listing(ids),
             source=new.source,
         ),
-        *(n for n in new.notes if n not in dataset.notes),
+        *(n for n in new.notes if n.kind in COUNTING_KINDS or n not in dataset.notes),
     ]
     return revised(
         dataset,
@@ -142,6 +155,7 @@ def subset(
 ) -> Dataset:
     """`where` has the values to keep of some facts."""
     subjects, words, rules = dataset.subjects, dataset.words, []
+    criteria: list[str] = []
     for fact, values in where.items():
         require_choice("fact", fact, dataset.facts)
         known = dataset.subjects[fact].dropna().map(value_key)
@@ -149,12 +163,16 @@ def subset(
             require_choice(fact, value_key(value), sorted(set(known)))
         subjects = subjects[subjects[fact].map(value_key).isin(list(map(value_key, values)))]
         rules.append(f"{fact} is {' or '.join(map(str, values))}")
+        # A value that only one subject has may be a name, and a paper must not print it.
+        is_common = known.value_counts()[list(map(value_key, values))].min() > 1
+        criteria.append(rules[-1] if is_common else f"{fact} has a chosen value")
     words = words[words["subject"].isin(subjects["subject"])]
     for column, unwanted in (("subject", without_subjects), ("trial", without_trials)):
         for value in unwanted:
             require_choice(column, value, list(dataset.words[column].unique()))
         words = words[~words[column].isin(unwanted)]
         rules += [f"without the {column}s {listing(unwanted, 20)}"] if unwanted else []
+    sentences = words["sentence"].nunique()
     if shared_texts and len(words):
         require_text(dataset, "Keeping the shared texts")
         words, rule = _shared_texts_only(dataset, words)
@@ -174,6 +192,10 @@ def subset(
         kind="subset",
         dataset=dataset.name,
         rules="; ".join(rules),
+        criteria=criteria,
+        named_subjects=len(set(without_subjects)),
+        named_trials=len(set(without_trials)),
+        unshared_sentences=sentences - words["sentence"].nunique() if shared_texts else None,
     )
     # A trial may lose only some of its sentences, and then their fixations and boxes go too.
     others = {

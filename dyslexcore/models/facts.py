@@ -21,7 +21,7 @@ class Facts(Method):
         "facts",
         "Facts alone",
         "Only the facts, such as grade, with no gaze at all.",
-        "a ridge regression on facts about the subjects alone",
+        "a linear model with a ridge penalty on facts about the subjects alone",
         tasks=("classification", "regression"),
         reads=("facts",),
     )

@@ -19,7 +19,7 @@ class Forest(SummaryMethod):
         "forest",
         "Random forest",
         "A random forest on the same means and SDs.",
-        "a random forest on each measure's mean and SD",
+        "a random forest",
     )
 
     def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:

@@ -35,7 +35,8 @@ class Norms(MeanOfWords):
         "norms",
         "Word norms",
         "Judges each word against what is normal for it and for the reader's grade. Recommended.",
-        "a ridge regression on each word's departures from the norms of the training controls",
+        "a linear model with a ridge penalty on each word's departures from the norms of the "
+        "training controls",
         measures="all",
         untuned={"C": 30.0, "passage": 32},
         tasks=("classification", "regression"),

@@ -32,7 +32,7 @@ class SVM(SummaryMethod):
         "svm",
         "SVM-RFE",
         "A linear SVM on the mean and SD of each measure: the paper's reference.",
-        "a linear support vector machine on each measure's mean and SD (Haller et al., 2022)",
+        "a linear support vector machine (Haller et al., 2022)",
         revision=2,
         untuned={"C": 1.0},
         space={"C": COSTS},

@@ -1,14 +1,26 @@
-"""A run in prose, to paste into a paper."""
+"""A run in prose, to paste into a paper. It says only what the records hold, and names nobody."""
 
-from dyslexcore.attribution.baselines import BASELINES, PEERS
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+
+from dyslexcore.attribution.baselines import BASELINES, baseline_name, stored_as
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.facts import fact_table
+from dyslexcore.data.schema import MEASURE_TITLES
+from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.thresholds import PARTS
 from dyslexcore.models.method import Info
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of
-from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
-from dyslexcore.statistics.intervals import RESAMPLES
+from dyslexcore.notices import NO_DIAGNOSIS
+from dyslexcore.reporting import changes, flow, recording
+from dyslexcore.reporting.changes import counted
+from dyslexcore.statistics.intervals import RESAMPLES, widening
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
-from dyslexcore.version import __version__
+from dyslexcore.store.runs import RunFolder
+from dyslexcore.workflows.planning import whole_dataset
+from dyslexcore.workflows.verdict import runs_tried
 from dyslexcore.workflows.word_coverage import run_notes
 
 LIMITS = [
@@ -18,60 +30,31 @@ LIMITS = [
     "Attributions describe the model, not the reader, and depend on their baseline.",
     "Choosing the best of several runs by these figures makes that run look better than it is.",
 ]
+DATA, MEASURES, EXCLUSIONS = "Data", "Eye-movement measures", "Cleaning and exclusions"
+MODEL, VALIDATION, STATISTICS, ATTRIBUTIONS = "Model", "Validation", "Statistics", "Attributions"
 
 
-def methods_paragraph(run: Run) -> str:
-    own, info = run.settings, info_of(run.settings)
-    labels = run.subjects.drop_duplicates("subject")["label"]
-    task = f"predicted {own.target}" if own.target else "classified dyslexia"
-    folds = (
-        f"{own.folds} predefined subject-wise splits"
-        if own.splits_digest
-        else f"leave-one-{own.hold_out}-out cross-validation, testing the subjects of each "
-        f"{own.hold_out} ({own.folds} in all) with a model trained on the others"
-        if own.hold_out
-        else f"{own.folds}-fold cross-validation by subject (seed {own.seed})"
-    )
-    searches = {
-        "none": "Settings were fixed in advance.",
-        "paper": "Settings were chosen by F1 in a nested search within each training set.",
-        "quick": "Settings were chosen by F1 in a nested search within each training set"
-        + (", with successive halving." if own.candidates else "."),
+def methods_sections(run: Run, baseline: str | None = None) -> dict[str, str]:
+    """A paragraph under each heading that has something to say.
+
+    `baseline` is that of the attributions which the caller shows, or "" if it shows none. By
+    default, the text describes those that are stored with the run.
+    """
+    dataset, info = whole_dataset(run.settings), info_of(run.settings)
+    sections = {
+        DATA: recording.source_sentences(dataset),
+        MEASURES: recording.measurement_sentences(dataset),
+        EXCLUSIONS: _exclusions(run, dataset),
+        MODEL: _model(run, dataset, info),
+        VALIDATION: _validation(run, info),
+        STATISTICS: _statistics(run),
+        ATTRIBUTIONS: _attributions(run, info, baseline),
     }
-    sentences = [
-        SIMULATED if own.simulated else "",
-        f"Using dyslexcore {__version__}, we {task} for {len(labels)} subjects "
-        f"({labels.eq(1).sum()} with dyslexia) from "
-        f"{len(run.predictions) // own.repeats:,} {own.unit} readings, with "
-        f"{info.description}.",
-        _what_was_read(run, info),
-        f"The words were represented as {STIMULI[own.stimulus]} ({describe_sources(own.sources)})."
-        if own.sources
-        else "",
-        *run_notes(run),
-        f"Each subject's reading was judged against what their {' and '.join(own.adjust)} "
-        "predicted among the training controls."
-        if own.adjust and own.measures
-        else "",
-        f"The network was pre-trained on the masked measures of the dataset {own.pretrain}."
-        if own.pretrain
-        else "",
-        f"We used {folds}"
-        + (f", repeated {own.repeats} times with new folds." if own.repeats > 1 else "."),
-        "No subject was on both sides of a split, and everything was fitted without the "
-        f"test subjects. {searches[own.search]}"
-        if info.learns
-        else "",
-        "Metrics were computed on the pooled out-of-fold scores"
-        + ("" if own.target else f", {threshold_phrase(own)} where a threshold is needed")
-        + f", with 95% intervals from {RESAMPLES:,} bootstrap resamples of subjects"
-        + (", widened for refitting after Nadeau and Bengio (2003)." if own.folds > 1 else "."),
-        f"Words were attributed by integrated gradients of the model that held the subject out, "
-        f"against {BASELINES[PEERS]}."
-        if info.explains == "words"
-        else "",
-    ]
-    return " ".join(filter(None, sentences))
+    return {heading: text for heading, parts in sections.items() if (text := " ".join(parts))}
+
+
+def methods_paragraph(run: Run, baseline: str | None = None) -> str:
+    return " ".join(methods_sections(run, baseline).values())
 
 
 def threshold_phrase(run: RunSettings) -> str:
@@ -81,11 +64,149 @@ def threshold_phrase(run: RunSettings) -> str:
     return f"cut for {100 * share:g}% {aim} within each training set"
 
 
-def _what_was_read(run: Run, info: Info) -> str:
+def _exclusions(run: Run, dataset: Dataset) -> Iterator[str]:
+    yield from recording.import_losses(dataset)
+    steps = changes.steps_of(dataset)
+    if changes.has_plain_history(dataset):
+        yield changes.PLAIN_TEXT
+    elif not any(step.kind == "cleaned" for step in steps):
+        yield "No cleaning was applied after import."
+    yield from (step.text for step in steps)
+    yield from (row.detail for row in flow.analysis_rows(run, dataset))
+
+
+def _model(run: Run, dataset: Dataset, info: Info) -> Iterator[str]:
+    own, version = run.settings, RunFolder(run.name).record()["versions"]["dyslexcore"]
+    task = f"predicted {own.target}" if own.target else "classified dyslexia"
+    yield f"Using dyslexcore {version}, we {task} with {info.description}."
+    yield _what_was_read(own, info)
+    if own.sources:
+        sources = describe_sources({name: _pathless(one) for name, one in own.sources.items()})
+        yield f"The words were represented as {STIMULI[own.stimulus]} ({sources})."
+    yield from run_notes(run)
+    if own.adjust and own.measures:
+        has_controls = run.subjects["label"].eq(0).any()
+        yield (
+            f"Each subject's reading was judged against what their {' and '.join(own.adjust)} "
+            f"predicted among the training {'controls' if has_controls else 'subjects'}."
+        )
+    facts = fact_table(dataset, own.adjust).loc[run.subjects["subject"].unique()]
+    for fact, count in facts.isna().sum().items():
+        if count:
+            yield f"A missing {fact} ({counted(count, 'subject')}) counted as the average."
+    if own.pretrain:
+        yield "The network was pre-trained on the masked measures of other subjects."
+
+
+def _what_was_read(own: RunSettings, info: Info) -> str:
     if not info.learns:
         return "Its scores were imported."
-    if not run.settings.measures:
-        return f"The facts were {', '.join(run.settings.adjust)}."
-    if run.settings.table_digest:
+    if not own.measures:
+        return f"The facts were {', '.join(own.adjust)}."
+    if own.table_digest:
         return "The features were our own, computed outside dyslexcore."
-    return f"The word-level measures were {', '.join(run.settings.measures).replace('_', ' ')}."
+    titles = (MEASURE_TITLES.get(name, "").lower() or name for name in own.measures)
+    what = "the mean and SD of these measures" if "table" in info.reads else "these measures"
+    return f"It was given {what}: {'; '.join(titles)}."
+
+
+def _pathless(source: str) -> str:
+    kind, _, name = source.partition(":")
+    path = PureWindowsPath(name)  # which reads both kinds of slash
+    is_local = path.anchor or name.startswith((".", "~")) or len(path.parts) > 2
+    return f"{kind}:a local copy" if is_local else source
+
+
+def _validation(run: Run, info: Info) -> Iterator[str]:
+    own = run.settings
+    repeats = f", repeated {own.repeats} times with new folds" if own.repeats > 1 else ""
+    yield f"We used {_folds(own)}{repeats}."
+    if not info.learns:
+        yield "Whether that model never saw its test subjects could not be checked."
+    else:
+        fitted = "everything but the imported features" if own.table_digest else "everything"
+        yield (
+            f"No subject id was on both sides of a split, and {fitted} was fitted without the "
+            "test subjects."
+        )
+        yield _search(own)
+    for note in run.notes:
+        if note.kind == "duplicate_recordings":
+            fate = "were parted by the folds" if note.fields["parted"] else "stayed in one fold"
+            yield f"Ids with the same recordings ({note.fields['count']} in all) {fate}."
+        elif note.kind == "different_texts":
+            yield "The groups read different texts."
+    if tried := runs_tried(run):
+        yield (
+            f"We kept {counted(tried, 'finished run')} for this outcome on these subjects, not "
+            "counting the reference models of reading speed and of facts alone."
+            + " The intervals do not allow for a choice among them."
+            * (tried > 1)
+        )
+
+
+def _folds(own: RunSettings) -> str:
+    if own.splits_digest:
+        return counted(own.folds, "predefined subject-wise split")
+    if own.hold_out:
+        return (
+            f"leave-one-{own.hold_out}-out cross-validation, testing the subjects of each "
+            f"{own.hold_out} ({own.folds} in all) with a model trained on the others"
+        )
+    strata = "" if own.target else ", stratified by group"
+    return f"{own.folds}-fold cross-validation by subject{strata} (seed {own.seed})"
+
+
+def _search(own: RunSettings) -> str:
+    if own.search == "none":
+        whose = "the settings that we gave it" if own.own_model else "its default settings"
+        return f"The model had {whose}, with no search in this run."
+    among = f" among {counted(own.candidates, 'random candidate')}" if own.candidates else ""
+    halving = ", with successive halving" if own.candidates and own.search == "quick" else ""
+    return (
+        f"Settings were chosen by F1{among} in a nested search within each training set{halving}."
+    )
+
+
+def _statistics(run: Run) -> Iterator[str]:
+    own = run.settings
+    yield (
+        "Metrics were computed on the pooled out-of-fold scores"
+        + (" of each repeat, and averaged" if own.repeats > 1 else "")
+        + ("." if own.target else f", {threshold_phrase(own)} where a threshold is needed.")
+    )
+    if own.sensitivity or own.specificity:
+        low, high = run.subjects["threshold"].agg(["min", "max"])
+        yield (
+            f"The thresholds came from an inner {PARTS}-fold cross-validation, and ranged from "
+            f"{low:.2f} to {high:.2f}."
+        )
+    widened = ", widened for refitting after Nadeau and Bengio (2003)"
+    yield (
+        f"The 95% intervals rest on {RESAMPLES:,} bootstrap resamples of subjects"
+        f"{widened if widening(run.subjects) > 1 else ''}."
+    )
+
+
+def _attributions(run: Run, info: Info, baseline: str | None) -> Iterator[str]:
+    folder = RunFolder(run.name)
+    stored = [one for one in BASELINES if folder.has_table(stored_as("attributions", one))]
+    if baseline:
+        require_choice("baseline", baseline, BASELINES)
+    used = stored if baseline is None else [baseline] if baseline else []
+    if used and info.explains == "features":
+        yield (
+            "Features were attributed by SHAP values (Lundberg and Lee, 2017) of the model that "
+            "held the subject out, against the mean training subject."
+        )
+    elif used and info.explains == "words":
+        names = dict.fromkeys(
+            baseline_name(folder.table(stored_as("attributions", one)), one)
+            if one in stored
+            else BASELINES[one]
+            for one in used
+        )
+        yield (
+            "Words were attributed by integrated gradients (Sundararajan et al., 2017) of the "
+            f"model that held the subject out, against {'; and separately against '.join(names)}."
+        )

@@ -19,7 +19,8 @@ from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import attributions as word_plots
 from dyslexcore.plots import result_plots, shap_plots, statistics, subjects
 from dyslexcore.plots.reading import scene_of, svg_of
-from dyslexcore.reporting.methods import LIMITS, methods_paragraph
+from dyslexcore.reporting.flow import flow_table
+from dyslexcore.reporting.methods import LIMITS, methods_sections
 from dyslexcore.statistics import intervals, parts, screening, subject_errors
 from dyslexcore.statistics.ladder import ladder
 from dyslexcore.statistics.metrics import by_repeat, fold_curves
@@ -109,8 +110,7 @@ def _run(run: Run) -> Iterator[Block]:
     yield Block(f"Run: {run.name}", "h2")
     yield Block(" ".join(verdict(run)), "quote")
     yield from (Block(note, "warning" if note.warning else "p") for note in run.notes)
-    yield Block("Method", "h3")
-    yield Block(methods_paragraph(run), "quote")
+    yield from _method(run)
     yield Block("Results", "h3")
     metrics = intervals.run_intervals(run).rename(columns={"value": "pooled"})
     metrics = metrics.merge(run.metrics.drop(columns="pooled"), "left").rename(
@@ -156,6 +156,18 @@ def _run(run: Run) -> Iterator[Block]:
     yield from _attributions(run, outcomes["subject"][0])
     yield Block("Settings and versions", "h3")
     yield Block("Everything that decides the result.", rows=settings_table(run))
+
+
+def _method(run: Run) -> Iterator[Block]:
+    yield Block("Method", "h3")
+    baseline = shown_baseline(info_of(run.settings).explains)
+    is_shown = RunFolder(run.name).has_table(stored_as("attributions", baseline))
+    for heading, text in methods_sections(run, baseline if is_shown else "").items():
+        yield Block(f"{heading}. {text}", "quote")
+    yield Block(
+        "Subjects and trials left after each step, from import to analysis.",
+        rows=flow_table(run).astype(object).fillna("not recorded"),
+    )
 
 
 def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:

@@ -1,0 +1,98 @@
+"""The flow of subjects and trials from import to analysis."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from dyslexcore.data.dataset import Dataset, is_fixated
+from dyslexcore.data.schema import SENTENCE_KEY, TRIAL_KEY
+from dyslexcore.evaluation.results import Run
+from dyslexcore.reporting import changes
+from dyslexcore.reporting.changes import counted
+from dyslexcore.reporting.recording import import_losses
+from dyslexcore.workflows.planning import as_seen, whole_dataset
+
+
+class Row(NamedTuple):
+    step: str
+    subjects: int | None
+    trials: int | None
+    detail: str
+
+
+def flow_table(run: Run) -> pd.DataFrame:
+    """The numbers are those left after each step, and empty where none was recorded.
+
+    A trial is one subject's reading of one text.
+    """
+    dataset = whole_dataset(run.settings)
+    steps = changes.steps_of(dataset)
+    start = steps[0].before if steps else changes.tally_of(dataset)
+    if changes.has_plain_history(dataset):
+        first = Row("Stored", *start, changes.PLAIN_TEXT)
+    else:
+        said = " ".join(import_losses(dataset, first_only=True))
+        first = Row("Simulated" if dataset.simulated else "Imported", *start, said)
+    rows = [first, *(Row(step.title, *step.after, step.text) for step in steps)]
+    rows += analysis_rows(run, dataset)
+    return pd.DataFrame(rows).astype({"subjects": "Int64", "trials": "Int64"})
+
+
+def analysis_rows(run: Run, dataset: Dataset) -> list[Row]:
+    """What the run left out of the stored dataset, and last what it scored."""
+    seen = as_seen(dataset, run.settings)
+    fixated = is_fixated(seen.words, seen.measures)
+    left = fixated.groupby([seen.words[key] for key in SENTENCE_KEY]).any()
+    scored = left.index.isin(pd.MultiIndex.from_frame(run.predictions[SENTENCE_KEY]))
+    readings = left.rename("fixated").reset_index().assign(scored=scored)
+    rows = []
+    for step, reason, unwanted in _exclusions(run, dataset, readings):
+        if len(rest := readings[~unwanted[readings.index]]) == len(readings):
+            continue
+        (subjects, trials), now = _tally(readings), _tally(rest)
+        lost = {"subject": subjects - now[0], "trial": trials - now[1]}
+        if run.settings.unit != "trial":
+            lost[reading_noun(run, dataset)] = len(readings) - len(rest)
+        amounts = ", ".join(counted(count, noun) for noun, count in lost.items() if count)
+        rows.append(Row(step, *now, f"{reason}: {amounts}."))
+        readings = rest
+    detail = f"We scored {counted(len(readings), reading_noun(run, dataset))} of {sample(run)}."
+    if blank := int((~readings["fixated"]).sum()):
+        detail += f" The predefined splits include {blank:,} with no fixation."
+    return [*rows, Row("Analysed", *_tally(readings), detail)]
+
+
+def sample(run: Run) -> str:
+    labels = run.subjects.drop_duplicates("subject")["label"]
+    groups = f"{labels.eq(1).sum():,} with dyslexia, {counted(labels.eq(0).sum(), 'control')}"
+    if unlabelled := labels.isna().sum():
+        groups += f", {unlabelled:,} unlabelled"
+    return f"{counted(len(labels), 'subject')} ({groups})"
+
+
+def reading_noun(run: Run, dataset: Dataset) -> str:
+    return "passage" if dataset.textless else f"{run.settings.unit} reading"
+
+
+def _exclusions(
+    run: Run, dataset: Dataset, readings: pd.DataFrame
+) -> Iterator[tuple[str, str, pd.Series]]:
+    own, people = run.settings, dataset.subjects.set_index("subject")
+    truth = own.target or "label"
+    lacking = readings["subject"].isin(people.index[people[truth].isna()])
+    yield f"No {truth}", f"Left out for a missing {truth}", lacking
+    lost = ~readings["fixated"] & ~readings["scored"]
+    yield "No fixation", "Left out as lost, since no word was fixated", lost
+    outside = ~readings["subject"].isin(run.folds["subject"])
+    if own.hold_out:
+        yield f"No {own.hold_out}", f"Left out for a missing {own.hold_out}", outside
+        why = f"too few subjects were left to train on without their {own.hold_out}"
+    else:
+        yield "In no split", "Left out, since no split names them", outside
+        why = "no split has them in its test set"
+    yield "Never tested", f"Not scored, since {why}", ~readings["scored"]
+
+
+def _tally(readings: pd.DataFrame) -> tuple[int, int]:
+    return readings["subject"].nunique(), len(readings[TRIAL_KEY].drop_duplicates())
