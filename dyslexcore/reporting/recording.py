@@ -46,10 +46,13 @@ def source_sentences(dataset: Dataset) -> Iterator[str]:
 
 def import_losses(dataset: Dataset, first_only: bool = False) -> Iterator[str]:
     accounts = dataset.accounts[:1] if first_only else dataset.accounts
-    for contents in dict.fromkeys(filter(None, map(_recorded, accounts))):
+    for role in reversed(RECORDED):
+        contents = CONTENTS[role]
         uses = [use for one in accounts for use in one.row_uses if use.contents == contents]
         read, used = (sum(u.rows for u in uses if u.fate == fate) for fate in ("read", "used"))
-        if used < read:
+        if used < read and role == "samples":
+            yield f"Of {read:,} gaze samples, {used:,} became part of a fixation."
+        elif used < read:
             yield f"The import left out {read - used:,} of {read:,} rows of {contents}."
     if any(account.choices.get("without_trials") for account in accounts):
         yield "Some trials were excluded by name at import."
@@ -62,10 +65,10 @@ def measurement_sentences(dataset: Dataset) -> Iterator[str]:
     imported = set(map(_recorded, dataset.accounts))
     detected = _of_kind(dataset, SETTINGS_KIND)
     yield from dict.fromkeys(map(_detection, detected))
-    if not detected and CONTENTS["fixations"] in imported:
-        yield "Fixations were taken as the files gave them."
-    if dataset.accounts and not detected:
-        yield _eye(dataset, kinds)
+    if CONTENTS["fixations"] in imported:
+        yield f"{'Other fixations' if detected else 'Fixations'} were taken as the files gave them."
+    if reports := [one for one in dataset.accounts if _recorded(one) != CONTENTS["samples"]]:
+        yield _eye(reports, kinds)
     if corrected := _of_kind(dataset, "lines_corrected"):
         trials, moved, total = (_total(corrected, name) for name in ("trials", "moved", "total"))
         yield (
@@ -80,8 +83,9 @@ def measurement_sentences(dataset: Dataset) -> Iterator[str]:
 
 
 def _recorded(account: Account) -> str | None:
+    """An import of samples also accounts for the fixations that were found in them."""
     present = {use.contents for use in account.row_uses}
-    return next((CONTENTS[role] for role in RECORDED if CONTENTS[role] in present), None)
+    return next((CONTENTS[role] for role in RECORDED[::-1] if CONTENTS[role] in present), None)
 
 
 def _of_kind(dataset: Dataset, kind: str) -> list[Note]:
@@ -108,13 +112,14 @@ def _detection(note: Note) -> str:
     )
 
 
-def _eye(dataset: Dataset, kinds: set[str]) -> str:
-    chosen = {(one.choices.get("eye") or "")[:1].lower() for one in dataset.accounts}
+def _eye(accounts: list[Account], kinds: set[str]) -> str:
+    chosen = {(one.choices.get("eye") or "")[:1].lower() for one in accounts}
     sides = [side for side in ("left", "right") if side[0] in chosen]
-    if not sides or ("no_eye_column" in kinds and len(dataset.accounts) == 1):
+    if not sides or ("no_eye_column" in kinds and len(accounts) == 1):
         return "No choice between the eyes was made at import."
     which = sides[0] if len(sides) == 1 else "left in some imports and the right in others"
-    return f"Where a trial had both eyes, we used the {which}."
+    where = "Where a trial had both eyes" + " and one was chosen" * ("" in chosen)
+    return f"{where}, we used the {which}."
 
 
 def _first_pass(dataset: Dataset) -> str:

@@ -79,7 +79,8 @@ WORKS = (
         r"Hollenstein, Nora and Barrett, Maria and Bj{\"o}rnsd{\'o}ttir, Marina",
         "The {Copenhagen} Corpus of Eye Tracking Recordings from Natural Reading of {Danish} Texts",
         {
-            "booktitle": "Proceedings of the Thirteenth Language Resources and Evaluation Conference",
+            "booktitle": "Proceedings of the Thirteenth Language Resources and Evaluation "
+            "Conference",
             "pages": "1712--1720",
             "url": "https://aclanthology.org/2022.lrec-1.182",
         },
@@ -130,7 +131,8 @@ WORKS = (
         "Salvucci, Dario D. and Goldberg, Joseph H.",
         "Identifying Fixations and Saccades in Eye-Tracking Protocols",
         {
-            "booktitle": "Proceedings of the 2000 Symposium on Eye Tracking Research and Applications",
+            "booktitle": "Proceedings of the 2000 Symposium on Eye Tracking Research and "
+            "Applications",
             "pages": "71--78",
             "doi": "10.1145/355017.355028",
         },
@@ -142,8 +144,8 @@ WORKS = (
         "Sedmidubsky, Jan and Dostalova, Nicol and Svaricek, Roman and Culemann, Wolf",
         "{ETDD70}: Eye-Tracking Dataset for Classification of Dyslexia Using {AI}-Based Methods",
         {
-            "booktitle": "Proceedings of the 17th International Conference on Similarity Search and "
-            "Applications (SISAP)",
+            "booktitle": "Proceedings of the 17th International Conference on Similarity Search "
+            "and Applications (SISAP)",
             "publisher": "Springer",
         },
     ),

@@ -130,7 +130,8 @@ def _answers(run: Run) -> dict[str, str]:
 
 
 def _metrics(run: Run) -> str:
-    return f"The metrics were: {', '.join(run.metrics['metric'].unique()).replace('_', ' ')}."
+    names = metric_intervals(run.subjects)["metric"].str.replace("_", " ")
+    return f"The metrics were: {', '.join(names)}."
 
 
 def _fold_sizes(run: Run) -> str:
