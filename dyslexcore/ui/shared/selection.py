@@ -13,7 +13,7 @@ def read_url() -> None:
     written = st.session_state.setdefault("written_to_url", {})
     chosen = st.session_state.setdefault("chosen", {})
     if "upload" in st.query_params:
-        st.session_state["data_tab"] = "Upload"
+        st.session_state["data_tab"] = "Add data"
     for key in KEYS:
         if key in st.query_params and st.query_params[key] != written.get(key):
             chosen[key] = written[key] = st.session_state[f"linked_{key}"] = st.query_params[key]
