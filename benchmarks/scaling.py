@@ -49,6 +49,7 @@ LINES = {
     "export study out.csv --table fixations": False,
     "describe study": False,
     "quality study out.csv": False,
+    "effects study out.csv": False,
     "subset study part --where site=a": True,
     "clean study cleaned --min-duration 80": False,
     "relabel study p1 dyslexia": False,

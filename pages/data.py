@@ -1,7 +1,6 @@
 import streamlit as st
 
-from dyslexcore.ui.data import changes, data_views, quality_tab
-from dyslexcore.ui.data.upload.form import upload_form
+from dyslexcore.ui.data import changes, data_views, groups_tab, quality_tab
 from dyslexcore.ui.shared import shell, widgets
 
 dataset = shell.open_page(
@@ -14,8 +13,8 @@ if message := st.session_state.pop("stored_message", None):
 views = {
     "This dataset": lambda: data_views.summary(dataset),
     "Quality": lambda: quality_tab.recordings(dataset),
-    "Upload": upload_form,
-    "Public corpora": data_views.corpora,
+    "Groups": lambda: groups_tab.differences(dataset),
+    "Add data": data_views.add_data,
     "Change": lambda: changes.dataset_forms(dataset),
 }
-widgets.tabs("data_tab", views if dataset else {name: views[name] for name in list(views)[2:4]})
+widgets.tabs("data_tab", views if dataset else {"Add data": data_views.add_data})

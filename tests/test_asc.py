@@ -345,7 +345,7 @@ def test_the_public_recordings_on_the_page(recordings, home_without_demo, tmp_pa
     (edf := tmp_path / "p1.edf").write_bytes(b"SR_RESEARCH_1000FILE\n\0")
     with dashboard(tmp_path) as (address, _), browser_page() as page:
         page.goto(f"{address}/data")
-        click(page, "Upload", "tab")
+        click(page, "Add data", "tab")
         upload(page, "recordings", [edf])
         sees(page, "EDF Converter")
         page.screenshot(path=tmp_path / "edf.png")
@@ -357,7 +357,7 @@ def test_the_public_recordings_on_the_page(recordings, home_without_demo, tmp_pa
         settle(page)
         click(page, "Use these answers")
         store(page, "stories")
-        click(page, "Upload", "tab")
+        click(page, "Add data", "tab")
         upload(page, "recordings", [recordings / "asc" / "sentences.zip"])
         sees(page, "Nothing is stored yet")
         page.screenshot(path=tmp_path / "preview.png")

@@ -131,7 +131,7 @@ def test_the_form_keeps_the_work(empty_home):
     page = UploadPage().add("binocular.csv").set("Language of the texts", "da")
     page.set("word number", "region_no").click("Use these answers")
     page.set("eye to use", "right").click("Use these answers").set("Name", "mine")
-    page.open("Public corpora").open("Upload").add("popeye_words.csv")
+    page.open("Add data", "Public corpora").open("Add data").add("popeye_words.csv")
     assert "has measures of words" in page.text()
     page.set("Files", ["binocular.csv"]).set("Encoding", "no such")
     assert "cannot be read" in page.text()

@@ -43,7 +43,7 @@ def stored(page, name):
 
 def test_the_exports(page, recordings, tmp_path):
     def send(*names):
-        click(page, "Upload", "tab")
+        click(page, "Add data", "tab")
         upload(page, "recordings", [recordings / "exports" / name for name in names])
 
     send("onestop_interest_areas.csv")
@@ -59,7 +59,7 @@ def test_the_exports(page, recordings, tmp_path):
     send("eyelink_pictures_utf16.xls")
     pick(page, "Language", "English")
     click(page, "This dataset", "tab")
-    click(page, "Upload", "tab")
+    click(page, "Add data", "tab")
     expect(page.get_by_role("combobox", name="Language")).to_have_value("English")
     page.get_by_test_id("stButtonGroup").get_by_text("IA_AREA", exact=True).click()
     settle(page)

@@ -30,7 +30,7 @@ PAPERS_MODELS = ["SVM-RFE", "LSTM", "CNN"]
 def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp_path):
     with dashboard(tmp_path) as (address, _), browser_page() as page:
         page.goto(f"{address}/data")
-        click(page, "Public corpora", "tab")
+        click(page, "Public corpora", "radio")
         type_into(page, "Folder, if you have its files", str(recordings / "copco"))
         click(page, "Load CopCo")
         sees(page, "The number of trials alone predicts the label")

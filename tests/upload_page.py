@@ -14,10 +14,11 @@ class UploadPage:
         (home() / "launched").touch()
         self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
         self.app.run().switch_page("pages/data.py").run()
-        self.open("Upload")
+        self.open("Add data")
 
-    def open(self, tab):
+    def open(self, tab, source="Your own files"):
         self.tab = tab
+        self.app.session_state["data_source"] = source
         return self.run()
 
     def run(self):

@@ -3,6 +3,7 @@
 from dyslexcore.api.dataset_verbs import (
     clean_dataset,
     delete_dataset,
+    effects,
     export_dataset,
     list_datasets,
     load_corpus,
@@ -61,6 +62,7 @@ __all__ = [
     "delete_dataset",
     "delete_model",
     "delete_run",
+    "effects",
     "evaluate",
     "explain",
     "explain_prediction",

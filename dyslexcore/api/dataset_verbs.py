@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dyslexcore.api.accepted_forms import name_of, several
+from dyslexcore.api.accepted_forms import name_of, several, stored_dataset
 from dyslexcore.corpora.public import CORPORA, DEMOS, READERS, simulate
 from dyslexcore.data import cleaning, revisions
 from dyslexcore.data.dataset import Dataset
@@ -149,6 +149,42 @@ def quality(dataset: str | Dataset) -> pd.DataFrame:
     """
     dataset = datasets.load(dataset) if isinstance(dataset, str) else dataset
     return mark_simulated(quality_table(dataset), dataset.simulated)
+
+
+def effects(
+    dataset: str | Dataset,
+    *,
+    measure: str | None = None,
+    by: str | Sequence[str] | None = None,
+    adjust: str | Sequence[str] = (),
+) -> pd.DataFrame:
+    """How the groups differ, by a mixed model with crossed subjects and items.
+
+    A duration's logarithm gets a linear model; skipping and regressions get a logistic one.
+
+    Args:
+        dataset: A dataset, or a stored one's name.
+        measure: A duration, a measure of regressions, or `skipping`. By default total time.
+        by: Word properties: `length`, `word_frequency` or your own. By default the first two,
+            where they are known; an empty list means none.
+        adjust: Facts about subjects to hold constant, such as grade.
+
+    Returns:
+        A row for each `term`: its `estimate` in log ms or log odds, the 95% interval from `low`
+        to `high`, `p`, `se` and `df`; the same as `size`, `size_low` and `size_high` in `unit`,
+        which is ms or percentage points; and a `title`. `attrs` has the `notes` on what was left
+        out, and the `methods` in a sentence. Simulated data also has the column simulated.
+
+    Example:
+        >>> dyslexcore.effects("study", by="length")["term"].tolist()
+        ['intercept', 'group', 'length', 'group:length']
+    """
+    from dyslexcore.workflows.group_effects import fit_effects, methods_sentence
+
+    fitted = fit_effects(stored_dataset(dataset), measure, by, adjust)
+    table = mark_simulated(fitted.table, fitted.simulated)
+    table.attrs = {"notes": fitted.notes, "methods": methods_sentence(fitted)}
+    return table
 
 
 def relabel(dataset: str | Dataset, subject: str, label: str) -> Dataset:

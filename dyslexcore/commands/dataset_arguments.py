@@ -95,6 +95,18 @@ def _quality(parser: ArgumentParser) -> None:
     add_out(parser)
 
 
+def _effects(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME")
+    add_out(parser)
+    parser.add_argument(
+        "--measure", metavar="M", help="a duration, skipping or regressions; default: total time"
+    )
+    parser.add_argument(
+        "--by", metavar="A,B", help="word properties; default: length,word_frequency"
+    )
+    parser.add_argument("--adjust", metavar="FACT,...", help="hold these constant, such as grade")
+
+
 def _relabel(parser: ArgumentParser) -> None:
     from dyslexcore.data.revisions import LABELS
 
@@ -161,6 +173,7 @@ GRAMMAR = {
     "list": ("show the stored datasets and runs", lambda parser: None),
     "describe": ("show data quality and group differences", _describe),
     "quality": ("flag doubtful recordings, with the reasons", _quality),
+    "effects": ("fit a mixed model of how the groups differ", _effects),
     "relabel": ("correct a subject's label", _relabel),
     "subset": ("store part of a dataset under a new name", _subset),
     "clean": ("store a cleaned copy of a dataset", _clean),

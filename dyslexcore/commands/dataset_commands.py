@@ -9,6 +9,7 @@ from dyslexcore.commands.output import as_text, progress_bar, show, write
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
 from dyslexcore.data.examples import examples
+from dyslexcore.data.export import mark_simulated
 from dyslexcore.data.quality_notes import quality_summary, quality_warnings, warnings_from
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import parse_columns, parse_kinds
@@ -69,6 +70,16 @@ def _quality(options: Namespace) -> None:
     print(quality_summary(table), *warnings_from(table, dataset), sep="\n")
     if dataset.simulated:
         print(SIMULATED)
+
+
+def _effects(options: Namespace) -> None:
+    from dyslexcore.workflows.group_effects import fit_effects, headline, methods_sentence, readable
+
+    dataset = api.load_dataset(options.name)
+    fitted = fit_effects(dataset, options.measure, options.by, options.adjust)
+    print(headline(fitted), as_text(readable(fitted)), methods_sentence(fitted), sep="\n\n")
+    print(*fitted.notes, *[SIMULATED] * dataset.simulated, sep="\n")
+    write(mark_simulated(fitted.table, dataset.simulated), options.out)
 
 
 def _relabel(options: Namespace) -> None:
@@ -150,6 +161,7 @@ COMMANDS = {
     "list": _list,
     "describe": _describe,
     "quality": _quality,
+    "effects": _effects,
     "relabel": _relabel,
     "subset": _subset,
     "clean": _clean,

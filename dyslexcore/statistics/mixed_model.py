@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-# gpboost's default stops a tenth of a standard error short on a large study.
-TOLERANCE = 1e-9
+# Of the likelihood's relative change. A step takes seconds in a large study, so it stops sooner.
+TOLERANCE, LARGE_TOLERANCE, LARGE = 1e-9, 1e-7, 50_000
 MOST_STEPS = 300
 
 
@@ -46,7 +46,14 @@ def fit_mixed(design: Design) -> Fit:
         matrix_inversion_method="cholesky",
         num_parallel_threads=1,
     )
-    model.fit(design.outcome, design.fixed, {"delta_rel_conv": TOLERANCE, "maxit": MOST_STEPS})
+    # Slopes vary far less than intercepts do, and starting there saves steps.
+    start = np.r_[[0.15] * len(groups), [0.01] * count]
+    options = {
+        "init_cov_pars": 2 * start if design.binary else np.r_[0.7, start] * design.outcome.var(),
+        "delta_rel_conv": LARGE_TOLERANCE if len(design.fixed) > LARGE else TOLERANCE,
+        "maxit": MOST_STEPS,
+    }
+    model.fit(design.outcome, design.fixed, options)
     coefficients = np.ravel(model.get_coef(format_pandas=False))
     variances = np.ravel(model.get_cov_pars(format_pandas=False))
     if design.binary:

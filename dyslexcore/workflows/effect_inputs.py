@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
+from scipy import stats
 
 from dyslexcore.data.categories import SETTING
 from dyslexcore.data.dataset import Dataset, is_fixated
-from dyslexcore.data.facts import choose_facts, is_numeric
+from dyslexcore.data.facts import choose_facts, is_numeric, suggested
 from dyslexcore.data.schema import (
     FIXATION_TIMES,
     LEADING_COLUMNS,
@@ -32,8 +33,10 @@ EVENTS = {
     "regression_out_flag": "First-pass regression from a word",
 }
 FEWEST_IN_GROUP = 3
+FEWEST_SENTENCES = 40
 MOST_UNLISTED = 0.05
 MOST_SKEW = 3
+MOST_EVENTS = 30_000  # a logistic model of more takes many minutes
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +102,9 @@ def observations(
     words = _first_readings(dataset, _usable_subjects(dataset, adjusted, notes), notes)
     outcome = _outcome(dataset, words, measure).dropna()
     words = words.loc[outcome.index]
+    if measure in EVENTS and len(words) > MOST_EVENTS and not dataset.textless:
+        words = _some_sentences(words, notes)
+        outcome = outcome.loc[words.index]
     properties, steps = _properties(dataset, words, by, notes)
     if (unknown := properties.isna().any(axis=1)).any():
         text = "{count:,} of {total:,} observations are left out, as their word has no {names}."
@@ -111,6 +117,8 @@ def observations(
         item=words.groupby(TEXT_KEY).ngroup(), outcome=outcome[~unknown]
     )
     _require_groups(rows, measures[measure])
+    if not set(adjusted) & set(usual := suggested(dataset)):
+        notes += [note for fact in usual if (note := _imbalance(dataset, fact))]
     facts = _coded_facts(dataset, rows["subject"], adjusted)
     return Observations(measure, rows, properties[~unknown], facts, adjusted, steps, tuple(notes))
 
@@ -135,6 +143,25 @@ def _usable_subjects(dataset: Dataset, facts: Sequence[str], notes: list[Note]) 
     return people["subject"]
 
 
+def _imbalance(dataset: Dataset, fact: str) -> Note | None:
+    people = dataset.subjects[["label", fact]].dropna()
+    if not is_numeric(people[fact]) or people.nunique().min() < 2:
+        return None
+    if stats.pearsonr(*people.to_numpy(float).T).pvalue >= 0.05:
+        return None
+    control, dyslexia = people.groupby("label")[fact].mean()
+    return Note(
+        "The groups differ in {fact} ({dyslexia:.1f} with dyslexia, {control:.1f} in controls), "
+        "which can hide or mimic an effect. Allow for it with {adjust}.",
+        kind="groups_differ_in_fact",
+        warning=True,
+        fact=fact,
+        dyslexia=dyslexia,
+        control=control,
+        adjust=Option("adjust"),
+    )
+
+
 def _first_readings(dataset: Dataset, subjects: pd.Series, notes: list[Note]) -> pd.DataFrame:
     words = dataset.words[dataset.words["subject"].isin(subjects)]
     reading = words.groupby(SENTENCE_KEY, sort=False).ngroup()
@@ -151,6 +178,16 @@ def _first_readings(dataset: Dataset, subjects: pd.Series, notes: list[Note]) ->
         if count:
             notes.append(Note(text + " are left out ({count:,}).", kind=kind, count=count))
     return words[is_first]
+
+
+def _some_sentences(words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+    """Subjects, not words, limit what is known about the groups. The draw is always the same."""
+    sizes = words.groupby("sentence").size().sample(frac=1, random_state=0)
+    kept = sizes.index[: max(FEWEST_SENTENCES, (sizes.cumsum() <= MOST_EVENTS).sum())]
+    if len(kept) < len(sizes):
+        text = "To save time, the model uses {count:,} of the {total:,} sentences, drawn at random."
+        notes.append(Note(text, kind="sentences_sampled", count=len(kept), total=len(sizes)))
+    return words[words["sentence"].isin(kept)]
 
 
 def _outcome(dataset: Dataset, words: pd.DataFrame, measure: str) -> pd.Series:

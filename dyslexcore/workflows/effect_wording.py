@@ -55,9 +55,13 @@ def headline(effects: Effects) -> str:
     verdict = "does not differ clearly"
     if group["p"] < LEVEL:
         verdict = f"is {more if group['estimate'] > 0 else less}"
+    # Most skipping is of short words, so an average word's chance is far below the overall share.
+    where = " on an average word" * bool(effects.binary and effects.steps)
     text = (
-        f"{effects.title} {verdict} with dyslexia{same}: {dyslexia:.{digits}f}{unit} against "
-        f"{control:.{digits}f}{unit} (difference {group['size']:.{digits}f} {difference}, 95% CI "
+        f"{effects.title} {verdict} with dyslexia{same}: "
+        f"{dyslexia:.{digits}f}{unit} against "
+        f"{control:.{digits}f}{unit}{where} "
+        f"(difference {group['size']:.{digits}f} {difference}, 95% CI "
         f"{group['size_low']:.{digits}f} to {group['size_high']:.{digits}f}, "
         f"{_p(group['p'], 'p ', 'p = ')})"
     )
@@ -104,6 +108,9 @@ def methods_sentence(effects: Effects) -> str:
         random += " and uncorrelated by-subject slopes for the word properties"
     centred = " Predictors other than group were centred." * bool(names or effects.adjusted)
     items = f" on {effects.items:,} words" * bool(effects.items)
+    for note in effects.notes:
+        if note.kind == "sentences_sampled":
+            items += " (a random {count:,} of {total:,} sentences)".format(**note.fields)
     return (
         f"We fitted {model} on {fixed}, with {random}, to {effects.observations:,} "
         f"{'simulated ' * effects.simulated}observations of {effects.subjects} subjects{items}, by "

@@ -1,4 +1,4 @@
-"""The Data page's summary of a dataset, and its public corpora."""
+"""The Data page's summary of a dataset, and the ways to add one."""
 
 from functools import partial
 
@@ -13,9 +13,9 @@ from dyslexcore.data.exported_tables import exported_table
 from dyslexcore.data.quality_notes import quality_warnings
 from dyslexcore.data.schema import MEASURES, measure_title
 from dyslexcore.jobs import recipes
-from dyslexcore.plots.statistics import estimates
 from dyslexcore.plots.subjects import group_distributions
 from dyslexcore.ui.data.upload import report
+from dyslexcore.ui.data.upload.form import upload_form
 from dyslexcore.ui.shared import job_views, loading, selection, shell, widgets
 from dyslexcore.ui.shared.wording import REPLACE_DATASET
 from dyslexcore.ui.words import word_views
@@ -40,23 +40,6 @@ def summary(chosen: Dataset | None) -> None:
     widgets.table(
         groups, "groups", "A sentence without any fixation is lost data, and is not scored."
     )
-    if len(effects := loading.from_dataset(dataset, description.effect_sizes)):
-        st.subheader("How the groups differ", anchor=False)
-        titles = {name: measure_title(name, unit) for name, unit in dataset.units.items()}
-        left, right = st.columns(2, gap="large")
-        with left:
-            figure = estimates(
-                effects, effects["measure"].map(titles), "g", "Hedges' g, dyslexia minus control", 0
-            )
-            widgets.chart(
-                figure,
-                effects,
-                "effect_sizes",
-                "Differences in SDs of subjects' means, with 95% intervals.",
-            )
-        with right:
-            measure = st.selectbox("Measure", effects["measure"], format_func=titles.__getitem__)
-            _distribution(dataset, measure)
     st.subheader("A reading", anchor=False)
     subject = selection.choose("subject", "Subject", list(dataset.subjects["subject"]))
     word_views.uncoloured_reading(dataset, subject)
@@ -64,6 +47,9 @@ def summary(chosen: Dataset | None) -> None:
     subjects = loading.from_dataset(dataset, description.subject_overview)
     if clicked := widgets.table(subjects, "subjects", "Click a row to open it.", opens="subject"):
         selection.go_to("subjects", subject=clicked)
+    if dataset.subjects["label"].notna().any():
+        with st.expander("Each subject's mean, for any measure"):
+            _distribution(dataset)
     st.subheader("Word table", anchor=False)
     aid = "The first rows; the CSV has all. A skipped word has no measures."
     words = exported_table(dataset, "words") if dataset.textless else dataset.words
@@ -81,7 +67,20 @@ def _exported(dataset: Dataset, table: str) -> bytes:
     return for_excel(csv_bytes(exported_table(dataset, table)))
 
 
-def corpora() -> None:
+def add_data() -> None:
+    views = {"Your own files": upload_form, "Public corpora": _corpora}
+    source = st.segmented_control(
+        "Source",
+        list(views),
+        default="Your own files",
+        required=True,
+        key="data_source",
+        label_visibility="collapsed",
+    )
+    views[source]()
+
+
+def _corpora() -> None:
     job_views.job_list()
     replace = st.checkbox(REPLACE_DATASET)
     columns = [*st.columns(2, border=True), *st.columns(2, border=True)]
@@ -100,7 +99,9 @@ def corpora() -> None:
             st.rerun()
 
 
-def _distribution(dataset: Dataset, measure: str) -> None:
+def _distribution(dataset: Dataset) -> None:
+    titles = {name: measure_title(name, unit) for name, unit in dataset.units.items()}
+    measure = st.selectbox("Measure", list(titles), format_func=titles.__getitem__, width=360)
     means = loading.from_dataset(dataset, description.subject_means)
     meaning = f" The measure: {MEASURES[measure].meaning}." if measure in MEASURES else ""
     aid = f"Each point is one subject's mean over the words that they fixated.{meaning}"

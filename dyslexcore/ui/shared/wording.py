@@ -7,6 +7,7 @@ from dyslexcore.messages import Note, Option
 from dyslexcore.stimulus.sources import STIMULI
 
 REPLACE_DATASET = "Replace a dataset of the same name"
+HOLD_CONSTANT = "Hold constant"
 CONTROLS = {
     # Upload
     "files": "Files",
@@ -42,6 +43,9 @@ CONTROLS = {
     "max_duration": "Longest fixation (ms)",
     "stray_starts": "Drop stray fixations before reading begins",
     "max_loss": "Most words never fixated in a trial (%)",
+    # Groups
+    "measure": "Measure",
+    "by": "Word properties",
     # Train
     "model": "Models",
     "name": "Run name",
@@ -77,6 +81,8 @@ CONTROLS_BY_KIND = {
     "dataset_exists": {"replace": REPLACE_DATASET},
     "different_dataset_exists": {"replace": REPLACE_DATASET},
     "append_and_replace": {"replace": REPLACE_DATASET},
+    "facts_redundant": {"adjust": HOLD_CONSTANT},
+    "groups_differ_in_fact": {"adjust": HOLD_CONSTANT},
     "no_subset_rule": {"without_trials": "Without these trials"},
 }
 WITHOUT_CONTROL = {

@@ -1,0 +1,100 @@
+"""The Data page's answer to how the groups differ."""
+
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+import streamlit as st
+
+from dyslexcore.data import facts
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.plots.effect_plots import effect_curves, group_means
+from dyslexcore.ui.shared import loading, shell, widgets
+from dyslexcore.ui.shared.redrawing import redraw_when_idle
+from dyslexcore.ui.shared.wording import CONTROLS, HOLD_CONSTANT
+from dyslexcore.workflows import effect_inputs
+from dyslexcore.workflows.group_effects import (
+    Effects,
+    fit_effects,
+    headline,
+    methods_sentence,
+    readable,
+)
+
+PATIENCE_SECONDS = 2
+_fitting = ThreadPoolExecutor(1)
+
+
+def differences(chosen: Dataset | None) -> None:
+    dataset = shell.need_dataset(chosen)
+    future = _started(dataset, *_choices(dataset))
+    if wait([future], PATIENCE_SECONDS).not_done:
+        _waiting(future)
+        return
+    if getattr(future.exception(), "kind", "") == "worker_died":
+        _fits(dataset).clear()  # so that the next visit tries again
+    _answer(future.result())
+
+
+def _choices(dataset: Dataset) -> tuple[str, tuple[str, ...] | None, tuple[str, ...]]:
+    measures = effect_inputs.measure_choices(dataset)
+    properties = loading.from_dataset(dataset, effect_inputs.property_choices)
+    left, middle, right = st.columns([2, 3, 2])
+    measure = left.selectbox(CONTROLS["measure"], list(measures), format_func=measures.__getitem__)
+    by = middle.multiselect(
+        CONTROLS["by"],
+        properties,
+        usual := effect_inputs.usual_properties(properties),
+        format_func=effect_inputs.property_title,
+        disabled=not properties,
+    )
+    varying = facts.varying(dataset)
+    adjust = right.multiselect(
+        HOLD_CONSTANT, varying, placeholder="Such as grade", disabled=not varying
+    )
+    return measure, None if by == usual else tuple(by), tuple(adjust)
+
+
+def _fits(dataset: Dataset) -> dict[tuple, Future[Effects]]:
+    return loading.cached(("effects", dataset.name, dataset.id, dataset.digest), dict)
+
+
+def _started(
+    dataset: Dataset, measure: str, by: tuple[str, ...] | None, adjust: tuple[str, ...]
+) -> Future[Effects]:
+    """The fit goes on while other tabs are used. One that was only passed through never starts."""
+    fits, key = _fits(dataset), (measure, by, adjust)
+    for other, future in list(fits.items()):
+        if other != key and future.cancel():
+            fits.pop(other, None)
+    if key not in fits:
+        fits[key] = _fitting.submit(fit_effects, dataset, measure, by, adjust)
+    return fits[key]
+
+
+@st.fragment(run_every=1)
+def _waiting(future: Future[Effects]) -> None:
+    st.info(
+        "Fitting the mixed model, which can take minutes in a large study. You can use the other "
+        "tabs meanwhile."
+    )
+    if future.done():
+        redraw_when_idle()
+
+
+def _answer(effects: Effects) -> None:
+    st.markdown(f"**{widgets.plain(headline(effects))}**")
+    if effects.steps:
+        averages = "shares" if effects.binary else "geometric means"
+        aid = f"Lines are the model's, with 95% bands. Points are the observed {averages}"
+        aid += ", with nothing held constant." if effects.adjusted else "."
+        figure = effect_curves(effects.curves, effects.property_axes, effects.axis_title)
+        widgets.chart(figure, effects.curves, "effect_curves", aid)
+    else:
+        figure = group_means(effects.means, effects.axis_title)
+        widgets.chart(
+            figure, effects.means, "group_means", "The model's means, with 95% intervals."
+        )
+    widgets.notes(effects.notes)
+    with st.expander("The model's table, and words for a methods section"):
+        aid = "An interaction is what remains beyond the groups' overall ratio."
+        widgets.table(readable(effects), "effects", aid, data=effects.table, whole=True)
+        st.markdown(widgets.plain(methods_sentence(effects)))
