@@ -12,7 +12,9 @@ from streamlit.testing.v1 import AppTest
 import dyslexcore
 from dyslexcore import InputError, cli
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.execution.apart import run_apart
 from dyslexcore.plots.effect_plots import effect_curves
+from dyslexcore.statistics import mixed_model
 from dyslexcore.workflows import effect_inputs
 from dyslexcore.workflows.group_effects import fit_effects, headline, methods_sentence, readable
 from tests import invented_gaze
@@ -136,6 +138,17 @@ def test_skipping_is_logistic_and_lost_sentences_are_not_skipping():
     group = fitted.table.set_index("term").loc["group"]
     assert group["low"] < -1.5 < group["high"] < 0 and group["unit"] == "percentage points"
     assert "lost_left_out" in kinds(fitted) and "logistic" in methods_sentence(fitted)
+
+
+def test_the_start_for_large_studies_is_near_the_optimum(monkeypatch):
+    rows = study(subjects=30).words
+    codes = [pd.factorize(rows[name])[0] for name in ("subject", "word")]
+    length = (rows[["word"]].map(len).to_numpy() - 5) / 2
+    fixed = np.c_[np.ones(len(rows)), length]
+    design = mixed_model.Design(np.log(rows[TIME].to_numpy()), fixed, *codes, length, False)
+    optimum = run_apart(mixed_model.fit_mixed, design).variances
+    monkeypatch.setattr(mixed_model, "LARGE", 0)
+    assert mixed_model._start(design)[1:] == pytest.approx(optimum, rel=0.01)
 
 
 def test_a_large_logistic_model_says_that_it_uses_a_sample(monkeypatch):

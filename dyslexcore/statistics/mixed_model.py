@@ -1,14 +1,18 @@
 """Linear and logistic mixed models with crossed subjects and items, by maximum likelihood."""
 
+from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import lru_cache
+from io import StringIO
 
 import numpy as np
-from scipy import sparse
+from scipy import optimize, sparse
 from scipy.special import expit
 
 # Of the likelihood's relative change. A step takes seconds in a large study, so it stops sooner.
 TOLERANCE, LARGE_TOLERANCE, LARGE = 1e-9, 1e-7, 50_000
 MOST_STEPS = 300
+ITEMS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +50,13 @@ def fit_mixed(design: Design) -> Fit:
         matrix_inversion_method="cholesky",
         num_parallel_threads=1,
     )
-    # Slopes vary far less than intercepts do, and starting there saves steps.
-    start = np.r_[[0.15] * len(groups), [0.01] * count]
     options = {
-        "init_cov_pars": 2 * start if design.binary else np.r_[0.7, start] * design.outcome.var(),
+        "init_cov_pars": _start(design),
         "delta_rel_conv": LARGE_TOLERANCE if len(design.fixed) > LARGE else TOLERANCE,
         "maxit": MOST_STEPS,
     }
-    model.fit(design.outcome, design.fixed, options)
+    with redirect_stdout(StringIO()):  # it prints a warning if it starts at the optimum
+        model.fit(design.outcome, design.fixed, options)
     coefficients = np.ravel(model.get_coef(format_pandas=False))
     variances = np.ravel(model.get_cov_pars(format_pandas=False))
     if design.binary:
@@ -71,9 +74,7 @@ def _covariance(design: Design, weights: np.ndarray, variances: np.ndarray) -> n
     """Of the coefficients, from Henderson's equations. gpboost gives only its diagonal."""
     precisions = list(1 / variances.clip(min=1e-12))
     of_items = None if design.items is None else precisions.pop(1)
-    by_subject = [
-        _indicators(design.subjects, values) for values in (np.ones(len(weights)), *design.slopes.T)
-    ]
+    by_subject = _by_subject(design)
     columns = sparse.hstack([sparse.csr_array(design.fixed), *by_subject], format="csr")
     count = design.fixed.shape[1]
     penalty = np.r_[np.zeros(count), np.repeat(precisions, by_subject[0].shape[1])]
@@ -84,6 +85,57 @@ def _covariance(design: Design, weights: np.ndarray, variances: np.ndarray) -> n
         diagonal = np.bincount(design.items, weights) + of_items
         information -= (cross.T @ (cross / diagonal[:, None])).toarray()
     return np.linalg.solve(information, np.eye(len(information), count))[:count]
+
+
+def _start(design: Design) -> np.ndarray:
+    """Variances for gpboost to start from, the residual's first in a linear model."""
+    ratios = np.r_[[0.2] * (1 if design.items is None else 2), [0.015] * design.slopes.shape[1]]
+    if design.binary:
+        return ratios
+    if design.items is None or len(design.items) <= LARGE:
+        return np.r_[1, ratios] * 0.7 * design.outcome.var()
+    return _near_optimum(design, design.items, ratios)
+
+
+def _near_optimum(design: Design, items: np.ndarray, ratios: np.ndarray) -> np.ndarray:
+    """With thousands of items, one of gpboost's steps costs as much as this whole search."""
+    by_subject, count = _by_subject(design), len(items)
+    subjects = by_subject[0].shape[1]
+    random = np.arange(subjects * len(by_subject))
+    rest = sparse.csr_array(np.c_[design.fixed, design.outcome - design.outcome.mean()])
+    columns = sparse.hstack([*by_subject, rest], format="csr")
+    whole, sizes = (columns.T @ columns).toarray(), np.bincount(items)
+    cross = _indicators(items, np.ones(count)).T @ columns
+
+    @lru_cache(2)
+    def without_items(ratio: float) -> np.ndarray:
+        scaled, left = sparse.csr_array(cross / np.sqrt(sizes + 1 / ratio)[:, None]), whole.copy()
+        for at in range(0, len(sizes), ITEMS_AT_ONCE):
+            block = scaled[at : at + ITEMS_AT_ONCE].toarray()
+            left -= block.T @ block
+        return left
+
+    def profile(logs: np.ndarray) -> tuple[float, float]:
+        """The deviance but for a constant, and the residual variance."""
+        of_subjects, of_items = np.delete(logs, 1).repeat(subjects), np.exp(logs[1])
+        system = without_items(of_items).copy()
+        system[random, random] += np.exp(-of_subjects)
+        pivots = np.diag(np.linalg.cholesky(system)) ** 2
+        volume = (np.log(pivots[random]) + of_subjects).sum() + np.log1p(sizes * of_items).sum()
+        return volume + count * np.log(pivots[-1] / count), pivots[-1] / count
+
+    logs = optimize.minimize(
+        lambda logs: profile(logs)[0],
+        np.log(ratios),
+        bounds=[(-14, 7)] * len(ratios),
+        options={"eps": 1e-5},
+    ).x
+    return np.r_[1, np.exp(logs)] * profile(logs)[1]
+
+
+def _by_subject(design: Design) -> list[sparse.csr_array]:
+    loadings = (np.ones(len(design.subjects)), *design.slopes.T)
+    return [_indicators(design.subjects, values) for values in loadings]
 
 
 def _indicators(codes: np.ndarray, values: np.ndarray) -> sparse.csr_array:

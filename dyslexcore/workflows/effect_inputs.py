@@ -36,7 +36,7 @@ FEWEST_IN_GROUP = 3
 FEWEST_SENTENCES = 40
 MOST_UNLISTED = 0.05
 MOST_SKEW = 3
-MOST_EVENTS = 30_000  # a logistic model of more takes many minutes
+MOST_EVENTS = 30_000  # a logistic model has no quick start, as a linear one has
 
 
 @dataclass(frozen=True, eq=False)
