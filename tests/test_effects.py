@@ -255,7 +255,6 @@ def test_the_command_and_the_tab_say_the_same(home_without_demo, tmp_path, capsy
 def test_noise_gives_five_percent_false_positives():
     studies = (study(seed, subjects=12, words=WORDS[:16]) for seed in range(500))
     found = [terms(data, by="length").at["group", "p"] < 0.05 for data in studies]
-    print("RATE", np.mean(found))
     assert 0.03 <= np.mean(found) <= 0.07
 
 

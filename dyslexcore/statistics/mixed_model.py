@@ -73,7 +73,7 @@ def fit_mixed(design: Design) -> Fit:
 def _covariance(design: Design, weights: np.ndarray, variances: np.ndarray) -> np.ndarray:
     """Of the coefficients, from Henderson's equations. gpboost gives only its diagonal."""
     precisions = list(1 / variances.clip(min=1e-12))
-    of_items = None if design.items is None else precisions.pop(1)
+    of_items = 0.0 if design.items is None else precisions.pop(1)
     by_subject = _by_subject(design)
     columns = sparse.hstack([sparse.csr_array(design.fixed), *by_subject], format="csr")
     count = design.fixed.shape[1]
