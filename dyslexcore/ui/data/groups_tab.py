@@ -29,7 +29,11 @@ def differences(chosen: Dataset | None) -> None:
     if wait([future], PATIENCE_SECONDS).not_done:
         _waiting(future)
         return
-    if getattr(future.exception(), "kind", "") == "worker_died":
+    fault = getattr(future.exception(), "kind", "")
+    if fault == "too_few_subjects":  # data without labels is no mistake
+        st.info(widgets.plain(future.exception()))
+        return
+    if fault == "worker_died":
         _fits(dataset).clear()  # so that the next visit tries again
     _answer(future.result())
 
