@@ -3,37 +3,33 @@
     python -m benchmarks.accuracy DATA_FOLDER [--models A B] [--parts A B] [--workspace FOLDER]
 
 DATA_FOLDER holds `copco/`, with EyeBench's folds as `eyebench_splits.csv`, `etdd70/`,
-`russian/` and `raw_gaze/`.
+`russian/` and `raw_gaze/`. Cross-validated figures are the results tables of `publish`, in Markdown.
 """
 
 import zipfile
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import pandas as pd
 
 import dyslexcore
 from benchmarks.common import scratch_workspace
-from dyslexcore.evaluation.results import Run
 from dyslexcore.importing.files import File
 from dyslexcore.models.registry import MODELS, WITHOUT_GAZE, built_in
+from dyslexcore.reporting.publication.analyses import analyses_of
+from dyslexcore.reporting.publication.tables import results_table
 from dyslexcore.statistics.intervals import metric_intervals
-from dyslexcore.workflows.comparing import rival_runs
 
 CORPORA, REPEATS = ("copco", "etdd70"), 5
 PARTS = ["eyebench", *CORPORA, "children", "raw_gaze", "transfer", "regression"]
 RAW_GAZE = {"raw_gaze": None, "raw_gaze_cut": 1000}  # the samples kept of each recording
-DIFFERENCE = "{difference:+.3f} [{difference_low:+.2f}, {difference_high:+.2f}]"
 
 
 def estimate(scores: pd.DataFrame, metric: str = "auc") -> str:
     row = metric_intervals(scores).set_index("metric").loc[metric]
     return "{value:.3f} [{low:.2f}, {high:.2f}]".format(**row)
-
-
-def against_speed(run: Run) -> str:
-    row = dyslexcore.compare(run).set_index("run").loc[[run.name]].iloc[0]
-    return DIFFERENCE.format(**row)
 
 
 def eyebench(model: str, splits: Path) -> dict[str, str]:
@@ -48,11 +44,23 @@ def eyebench(model: str, splits: Path) -> dict[str, str]:
     }
 
 
-def cross_validated(model: str, corpus: str) -> dict[str, str]:
-    run = dyslexcore.evaluate(corpus, model=model, repeats=REPEATS)
-    figures = {name: estimate(run.subjects, name) for name in ("auc", "accuracy", "brier")}
-    figures["auc - speed"] = against_speed(run)
-    return {f"{corpus} {name}": figure for name, figure in figures.items()}
+def cross_validated(models: list[str], dataset: str, **options: Any) -> str:
+    """The results table of `publish`, as Markdown."""
+    [analysis] = analyses_of([dyslexcore.evaluate(dataset, model=one, **options) for one in models])
+    return results_table(analysis).markdown()
+
+
+def tables(models: list[str], parts: list[str]) -> Iterator[tuple[str, str]]:
+    plain = [name for name in (*CORPORA, "children") if name in parts]
+    for dataset in plain + list(RAW_GAZE) * ("raw_gaze" in parts):
+        yield dataset, cross_validated(models, dataset, repeats=REPEATS)
+    for dataset in ("children", "sound") * ("children" in parts):
+        table = cross_validated(models, dataset, repeats=REPEATS, adjust="grade")
+        yield f"{dataset} with grade", table
+    able = [model for model in models if "regression" in built_in(model).info.tasks]
+    if "regression" in parts and able:
+        table = cross_validated(able, "copco", target="score_reading_comprehension_test")
+        yield "copco comprehension", table
 
 
 def transferred(model: str) -> dict[str, str]:
@@ -63,11 +71,6 @@ def transferred(model: str) -> dict[str, str]:
         for name in ("auc", "accuracy"):
             figures[f"{source} to {target} {name}"] = estimate(scores, name)
     return figures
-
-
-def comprehension(model: str) -> dict[str, str]:
-    run = dyslexcore.evaluate("copco", model=model, target="score_reading_comprehension_test")
-    return {f"copco comprehension {name}": estimate(run.subjects, name) for name in ("r", "r2")}
 
 
 def import_children(folder: Path) -> None:
@@ -83,17 +86,6 @@ def import_children(folder: Path) -> None:
     short = (words["first_fixation_duration"] < 80).groupby(words["subject"]).mean()
     fragmented = list(short.index[short > 0.1])
     dyslexcore.subset_dataset("children", "sound", without_subjects=fragmented, replace=True)
-
-
-def with_grade(model: str) -> dict[str, str]:
-    plain = dyslexcore.evaluate("children", model=model, repeats=REPEATS)
-    figures = {"children auc": estimate(plain.subjects)}
-    for name in ("children", "sound"):
-        run = dyslexcore.evaluate(name, model=model, repeats=REPEATS, adjust="grade")
-        figures[f"{name}, grade alone"] = estimate(rival_runs(run)[0].subjects)
-        figures[f"{name} with grade, auc"] = estimate(run.subjects)
-        figures[f"{name} with grade, auc - speed"] = against_speed(run)
-    return figures
 
 
 def import_raw_gaze(folder: Path) -> None:
@@ -123,16 +115,8 @@ def figures_of(model: str, folder: Path, parts: list[str]) -> dict[str, str]:
     figures: dict[str, str] = {}
     if "eyebench" in parts:
         figures |= eyebench(model, folder / "copco" / "eyebench_splits.csv")
-    for corpus in (corpus for corpus in CORPORA if corpus in parts):
-        figures |= cross_validated(model, corpus)
-    if "children" in parts:
-        figures |= with_grade(model)
-    for dataset in RAW_GAZE if "raw_gaze" in parts else ():
-        figures |= cross_validated(model, dataset)
     if "transfer" in parts and "stimulus" not in info.reads:
         figures |= transferred(model)
-    if "regression" in parts and "regression" in info.tasks:
-        figures |= comprehension(model)
     return figures
 
 
@@ -151,8 +135,11 @@ def main() -> None:
             import_children(options.folder)
         if "raw_gaze" in options.parts:
             import_raw_gaze(options.folder / "raw_gaze")
+        for title, table in tables(options.models, options.parts):
+            print(f"## {title}\n\n{table}", flush=True)
         columns = {one: figures_of(one, options.folder, options.parts) for one in options.models}
-        print(pd.DataFrame(columns).to_string(na_rep=""))
+        if any(columns.values()):
+            print(pd.DataFrame(columns).to_string(na_rep=""))
 
 
 if __name__ == "__main__":

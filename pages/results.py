@@ -2,6 +2,7 @@ from dyslexcore.ui.results import (
     certainty_views,
     ladder_view,
     planning_view,
+    publish_view,
     result_views,
     screening_views,
 )
@@ -25,4 +26,4 @@ else:
         "Table 1": result_views.paper_table,
     }
     views |= {"Search": result_views.search} if len(run.search) else {}
-widgets.tabs("results_tab", views | {"Report": result_views.report}, run)
+widgets.tabs("results_tab", views | {"Publish": publish_view.publish}, run)

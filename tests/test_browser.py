@@ -77,7 +77,7 @@ def test_upload_train_and_see_a_misclassified_subjects_words(home_without_demo, 
         sees(page, "interval over the held-out readers")
 
         visit(page, "Results")
-        click(page, "Report", "tab")
+        click(page, "Publish", "tab")
         report = downloaded(page, "Report (HTML)", tmp_path).as_uri()
         page.goto(report)
         expect(page.locator(".word").first).to_contain_text("<b>*first*</b>")
@@ -149,12 +149,12 @@ def test_the_open_tab_stays_open_when_another_run_has_other_tabs(home_without_de
     dyslexcore.evaluate("study", model="speed", folds=4, target="age", name="ages")
     with dashboard(tmp_path) as (address, _), browser_page() as page:
         page.goto(f"{address}/results?dataset=study&run=groups")
-        click(page, "Report", "tab")
+        click(page, "Publish", "tab")
         for run, tabs in [("ages", 4), ("groups", 8), ("ages", 4)]:
             page.get_by_role("combobox", name="Run", exact=True).click()
             click(page, run, "option")
             expect(page.get_by_role("tab")).to_have_count(tabs)
-            expect(page.get_by_role("tab", selected=True)).to_have_text("Report")
+            expect(page.get_by_role("tab", selected=True)).to_have_text("Publish")
             expect(page.get_by_role("button", name="Report (HTML)")).to_be_visible()
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from dyslexcore.api.accepted_forms import Input, ids_of, name_of, several, stored_dataset
 from dyslexcore.api.model_verbs import load_model
@@ -9,7 +12,7 @@ from dyslexcore.api.run_verbs import explain, load_run, opened_runs
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Model, Run
-from dyslexcore.messages import Option
+from dyslexcore.messages import Note, Option
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import runs as stored_runs
 from dyslexcore.writing import write_file
@@ -60,6 +63,80 @@ def report(
     if path is not None:
         write_file(path, page.encode())
     return page
+
+
+def publish(
+    runs: str | Run | Sequence[str | Run],
+    folder: str | Path,
+    *,
+    real_ids: bool = False,
+    progress: Reporter = silently,
+) -> list[Note]:
+    """Write one folder for a paper: tables, figures, methods, TRIPOD+AI and `reproduce.py`.
+
+    Runs on the same data and folds share their tables; the first of them is the main model.
+
+    Args:
+        runs: Runs, or their names.
+        folder: A new or empty one, or an earlier publication in which nothing was changed.
+        real_ids: Keep the subjects' ids, in place of codes.
+        progress: As in `evaluate`.
+
+    Returns:
+        What the folder lacks, and why.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> notes = dyslexcore.publish(run, "paper")
+        >>> pd.read_csv("paper/scores/subject_scores.csv")["subject"][0]
+        'S001'
+    """
+    from dyslexcore.attribution.baselines import PEERS
+    from dyslexcore.models.own_models import info_of
+    from dyslexcore.reporting.publication.analyses import paired_groups
+    from dyslexcore.reporting.publication.assembly import assemble
+    from dyslexcore.reporting.publication.folder import require_free, write_folder
+
+    opened = opened_runs(runs)
+    require_free(folder := Path(folder).expanduser())
+    for main, *_ in paired_groups(opened):
+        if info_of(main.settings).explains == "words":
+            explain(main, baseline=PEERS, progress=progress)
+    made = assemble(opened, real_ids, progress)
+    write_folder(folder, made.files)
+    return made.notes
+
+
+def reproduce(
+    folder: str | Path,
+    record: dict[str, Any],
+    *,
+    jobs: int | None = None,
+    progress: Reporter = silently,
+) -> pd.DataFrame:
+    """Train a publication's runs again, and compare. Its `reproduce.py` calls this.
+
+    Each run is trained on its own version of the data and its own folds. Nothing is stored.
+
+    Args:
+        folder: The publication.
+        record: The `RECORD` in its `reproduce.py`.
+        jobs: How many processes.
+        progress: As in `evaluate`.
+
+    Returns:
+        A row for each library and CSV file: `kind` (`version` or `table`), `name, same, detail`.
+
+    Example:
+        >>> try:
+        ...     dyslexcore.reproduce("paper", {"runs": [{"dataset_digest": "unknown"}]})
+        ... except dyslexcore.InputError as error:
+        ...     print(error.kind)
+        data_missing
+    """
+    from dyslexcore.reporting.publication import reproduction
+
+    return reproduction.reproduce(Path(folder), record, jobs, progress)
 
 
 def _of_runs(runs: list[Run], progress: Reporter) -> str:

@@ -101,6 +101,13 @@ def _report(parser: ArgumentParser) -> None:
     _add_method(parser)
 
 
+def _publish(parser: ArgumentParser) -> None:
+    parser.add_argument("runs", metavar="RUN", nargs="+", help="the first is the main model")
+    parser.add_argument("folder", metavar="FOLDER", help="a new or empty one")
+    parser.add_argument("--real-ids", action="store_true", help="default: subjects get codes")
+    _add_method(parser)
+
+
 def _add_local_controls(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--local-controls",
@@ -207,4 +214,5 @@ GRAMMAR = {
     "predict": ("score a dataset's subjects with a trained model", _predict),
     "validate": ("test a trained model on another cohort", _validate),
     "report": ("write one HTML file about some runs, or one subject", _report),
+    "publish": ("write a folder of tables, figures and methods for a paper", _publish),
 }

@@ -13,6 +13,7 @@ from dyslexcore.importing.choices import parse_columns
 from dyslexcore.messages import Note, listing
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.stimulus.sources import describe_sources
+from dyslexcore.store import runs as stored_runs
 from dyslexcore.writing import write_file
 
 
@@ -221,6 +222,20 @@ def _report(options: Namespace) -> None:
     print(f"Wrote the report to {options.out}")
 
 
+def _publish(options: Namespace) -> None:
+    if options.folder not in options.runs and options.folder in stored_runs.names():
+        raise InputError(
+            "'{name}' is a run. Name the folder last; for a folder of that name, write ./{name}.",
+            kind="folder_forgotten",
+            name=options.folder,
+        )
+    with progress_bar() as progress:
+        notes = api.publish(**vars(options), progress=progress)
+    for note in notes:
+        print(note, file=sys.stderr if note.warning else sys.stdout)
+    print(f"Wrote the publication to {options.folder}. Its README.txt lists what is in it.")
+
+
 COMMANDS = {
     "evaluate": _evaluate,
     "table": _table,
@@ -235,4 +250,5 @@ COMMANDS = {
     "predict": _predict,
     "validate": _validate,
     "report": _report,
+    "publish": _publish,
 }

@@ -1,12 +1,12 @@
 """The paper's Table 1 from finished runs, with paired differences and the paper's own figures."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from dyslexcore.data.latex import latex_table
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.registry import built_in
 from dyslexcore.notices import SIMULATED
@@ -116,28 +116,11 @@ def verdict(table: pd.DataFrame) -> str:
     )
 
 
-def latex(table: pd.DataFrame) -> str:
-    """A table for the booktabs package."""
-    shown = readable(table)
+def caption(table: pd.DataFrame) -> str:
     used = "; ".join(table.loc[table["sources"] != "", "sources"].unique())
-    caption = [
-        CAPTION,
-        f"Features: {used}." if used else "",
-        SIMULATED if "simulated" in table else "",
-    ]
-
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(_escaped, cells)) + r" \\"
-
-    lines = [r"\begin{table*}", r"\centering\scriptsize", r"\begin{tabular}{lll" + "c" * 7 + "}"]
-    lines += [r"\toprule", line(list(shown))]
-    for _, rows in shown.groupby("Level", sort=False):
-        lines += [r"\midrule", *map(line, rows.to_numpy().tolist())]
-    lines += [r"\bottomrule", r"\end{tabular}"]
-    lines += [rf"\caption{{{_escaped(' '.join(filter(None, caption)))}}}", r"\end{table*}", ""]
-    return "\n".join(lines)
+    return f"{CAPTION} Features: {used}." if used else CAPTION
 
 
-def _escaped(text: str) -> str:
-    named = {"\\": r"\textbackslash{}", "~": r"\~{}", "^": r"\^{}", "±": r"$\pm$"}
-    return re.sub(r"[\\~^±&%$#_{}]", lambda match: named.get(match[0], "\\" + match[0]), text)
+def latex(table: pd.DataFrame) -> str:
+    text = " ".join([caption(table), *[SIMULATED] * ("simulated" in table)])
+    return latex_table(readable(table), text, left=3, by="Level")

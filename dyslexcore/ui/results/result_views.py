@@ -3,14 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from dyslexcore import api
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import result_plots
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.plots.style import literal
-from dyslexcore.reporting.methods import methods_paragraph, threshold_phrase
-from dyslexcore.reporting.page import build
-from dyslexcore.reporting.sections import settings_table
+from dyslexcore.reporting.methods import threshold_phrase
 from dyslexcore.statistics import search_summary, table_one
 from dyslexcore.statistics.intervals import run_intervals
 from dyslexcore.statistics.metrics import METRICS, REGRESSION_METRICS, fold_curves, with_error
@@ -18,7 +15,6 @@ from dyslexcore.statistics.subject_errors import subject_outcomes
 from dyslexcore.store.names import suggest_name
 from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.ui.shared.wording import worded
-from dyslexcore.workflows import comparing
 from dyslexcore.workflows.paper_table import stored_rows
 from dyslexcore.workflows.verdict import runs_tried, verdict
 
@@ -115,7 +111,7 @@ def paper_table(run: Run) -> None:
     widgets.table(table_one.readable(table), "table_1", table_one.CAPTION, data=table, whole=True)
     for used in filter(None, table["sources"].unique()):
         st.caption(widgets.plain(used))
-    widgets.file_button("LaTeX", table_one.latex(table), "table_1.tex")
+    st.caption("For LaTeX or Word, include these runs in the Publish tab.")
 
 
 def search(run: Run) -> None:
@@ -141,28 +137,6 @@ def search(run: Run) -> None:
     widgets.table(
         candidates, "inner_scores", "No F1: it diverged. The CSV has each fit.", data=scores
     )
-
-
-def report(run: Run) -> None:
-    others = [name for name in comparing.on_same_folds(run.settings) if name != run.name]
-    names = [run.name, *st.multiselect("Other runs to include", others)]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.file_button(
-            "Report (HTML)",
-            lambda: build([api.load_run(name) for name in names]),
-            f"{run.name}.html",
-            type="primary",
-        )
-        widgets.download(run.subjects, "subject_scores", "Subject scores")
-        widgets.download(run.predictions, "sentence_scores", "Sentence scores")
-        widgets.download(run.folds, "folds", "Folds")
-    st.caption(
-        "One file that opens offline. It includes the attributions, checks and shuffles "
-        "computed so far."
-    )
-    st.markdown("**Methods paragraph**")
-    st.code(methods_paragraph(run), None, wrap_lines=True)
-    widgets.table(settings_table(run), "settings")
 
 
 def _estimate(run: Run, metric: str) -> pd.Series:

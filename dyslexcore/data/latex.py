@@ -1,0 +1,49 @@
+"""Tables as LaTeX, for the booktabs package."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+MOST_PLAIN_COLUMNS = 5
+NAMED = {
+    "\\": r"\textbackslash{}",
+    "~": r"\~{}",
+    "^": r"\^{}",
+    "±": r"$\pm$",
+    "<": "$<$",
+    ">": "$>$",
+    "≤": r"$\le$",
+    "≥": r"$\ge$",
+    "|": "$|$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "²": "$^2$",
+    "–": "--",
+    "‘": "`",
+    "’": "'",
+    '"': "''",
+} | {sign: "\\" + sign for sign in "&%$#_{}"}
+
+
+def latex_table(rows: pd.DataFrame, caption: str, *, left: int = 1, by: str | None = None) -> str:
+    """The first `left` columns hold words. A rule is drawn wherever the column `by` changes."""
+    size = r"\small" if rows.shape[1] <= MOST_PLAIN_COLUMNS else r"\scriptsize"
+    lines = [r"\begin{table*}", rf"\centering{size}\setlength{{\tabcolsep}}{{4pt}}"]
+    lines += [rf"\begin{{tabular}}{{{'l' * left}{'c' * (rows.shape[1] - left)}}}"]
+    lines += [r"\toprule", _line(rows.columns)]
+    for part in [part for _, part in rows.groupby(by, sort=False)] if by else [rows]:
+        lines += [r"\midrule", *map(_line, part.to_numpy().tolist())]
+    lines += [r"\bottomrule", r"\end{tabular}", rf"\caption{{{escaped(caption)}}}"]
+    return "\n".join([*lines, r"\end{table*}", ""])
+
+
+def escaped(text: str) -> str:
+    text = re.sub(r"(?<![\w-])-(?=\.?\d)", "−", " ".join(text.split()))
+    return "".join(NAMED.get(sign, sign) for sign in text)
+
+
+def _line(cells: Iterable[object]) -> str:
+    line = " & ".join(escaped(str(cell)) for cell in cells)
+    # The line before would take these for its own argument.
+    return "{}" * line.startswith(("[", "*")) + line + r" \\"

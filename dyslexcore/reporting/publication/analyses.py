@@ -1,0 +1,96 @@
+"""The runs of a publication, gathered by the data and folds that they share."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.errors import InputError
+from dyslexcore.evaluation.results import Run
+from dyslexcore.messages import Note
+from dyslexcore.statistics.ladder import rung_title
+from dyslexcore.stimulus.sources import STIMULI
+from dyslexcore.workflows import comparing, runner
+from dyslexcore.workflows.group_effects import Effects, fit_effects
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Runs that can be paired. `rivals` are the simpler models that the first one must beat."""
+
+    runs: list[Run]
+    rivals: list[Run]
+    dataset: Dataset
+
+    @property
+    def main(self) -> Run:
+        return self.runs[0]
+
+    @cached_property
+    def titled(self) -> dict[str, Run]:
+        """Rivals first. A run's name is the user's note to themselves, so it is never shown."""
+        runs = [*self.rivals, *self.runs]
+        titles = [_title(run) for run in runs]
+        return {
+            f"{title} ({titles[: at + 1].count(title)})" if titles.count(title) > 1 else title: run
+            for at, (title, run) in enumerate(zip(titles, runs, strict=True))
+        }
+
+    def title_of(self, run: Run) -> str:
+        return next(title for title, own in self.titled.items() if own is run)
+
+    @cached_property
+    def tested(self) -> Dataset:
+        """The subjects behind the results."""
+        ids = self.main.subjects["subject"]
+        words, subjects = (
+            rows[rows["subject"].isin(ids)].reset_index(drop=True)
+            for rows in (self.dataset.words, self.dataset.subjects)
+        )
+        return dataclasses.replace(self.dataset, words=words, subjects=subjects)
+
+    @cached_property
+    def effects(self) -> Effects | Note:
+        """Or why there are none."""
+        try:
+            return fit_effects(self.tested, adjust=self.main.settings.adjust)
+        except InputError as error:
+            return error.note
+
+
+def analyses_of(runs: Sequence[Run]) -> list[Analysis]:
+    return list(map(_analysis, paired_groups(runs)))
+
+
+def paired_groups(runs: Sequence[Run]) -> list[list[Run]]:
+    groups: list[list[Run]] = []
+    for run in runs:
+        if alike := [group for group in groups if group[0].settings.shares_data_with(run.settings)]:
+            alike[0].append(run)
+        else:
+            groups.append([run])
+    return groups
+
+
+def numbered(analyses: Sequence[Analysis]) -> dict[str, Analysis]:
+    """Each under what the names of its files start with."""
+    if len(analyses) == 1:
+        return {"": analyses[0]}
+    return {f"analysis{number}_": one for number, one in enumerate(analyses, 1)}
+
+
+def _analysis(runs: list[Run]) -> Analysis:
+    dataset, names = runner.dataset_of(runs[0].settings), {run.name for run in runs}
+    rivals = [run for run in comparing.rivals_below(runs[0], dataset) if run.name not in names]
+    return Analysis(runs, rivals, dataset)
+
+
+def _title(run: Run) -> str:
+    own = run.settings
+    details = [
+        STIMULI[own.stimulus] if own.stimulus != "none" else "",
+        "pre-trained" if own.pretrain else "",
+        "tuned" if own.search != "none" else "",
+    ]
+    return ", ".join([rung_title(run), *filter(None, details)])

@@ -1,0 +1,227 @@
+"""The figures of a paper. They are black and grey: lines differ in dashes, points in shape."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from sklearn.metrics import roc_curve
+
+from dyslexcore.attribution import ranking
+from dyslexcore.attribution.baselines import BASELINES, PEERS, stored_as
+from dyslexcore.evaluation.results import Run, has_one_group
+from dyslexcore.messages import Note
+from dyslexcore.models.own_models import info_of
+from dyslexcore.reporting.flow import flow_table
+from dyslexcore.reporting.publication.analyses import Analysis
+from dyslexcore.reporting.publication.codes import Codes
+from dyslexcore.reporting.publication.printing import COLUMN, PAGE
+from dyslexcore.statistics.screening import calibration
+from dyslexcore.store.runs import RunFolder
+from dyslexcore.workflows.group_effects import Effects
+from dyslexcore.workflows.ranking import contrast_name, ranked
+
+SHOWN_WORDS = 15
+LINES = [("0", "-"), ("0.45", "--"), ("0", "-."), ("0.6", "-")]
+GROUPS = {"dyslexia": ("0", "-", "o", "0"), "control": ("0.35", "--", "s", "white")}
+GUIDE: dict[str, Any] = {"color": "0.5", "linestyle": ":", "linewidth": 0.7}
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """`size` is in mm. `draw` is given the figure and `data`."""
+
+    name: str
+    caption: str
+    data: pd.DataFrame
+    size: tuple[float, float]
+    draw: Callable[[Figure, pd.DataFrame], None]
+
+
+def plots_of(analysis: Analysis, results: pd.DataFrame, codes: Codes) -> Iterator[Plot]:
+    """`results` are the numbers of the results table."""
+    main = analysis.main
+    yield _flow(codes.cells(flow_table(main)))
+    if main.settings.target:
+        yield from (_models(results, "r", "Correlation r", 0), _predictions(analysis))
+    elif not has_one_group(main):
+        yield from (_models(results, "auc", "AUC", 0.5), _roc(analysis), _calibration(analysis))
+    if not isinstance(analysis.effects, Note) and len(analysis.effects.curves):
+        yield _effects(analysis.effects)
+    if has_word_attributions(main) and not analysis.dataset.textless:
+        attributions = RunFolder(main.name).table(stored_as("attributions", PEERS))
+        if len(words := ranked(main, attributions, "word")):
+            yield _words(analysis, words)
+
+
+def has_word_attributions(run: Run) -> bool:
+    is_stored = RunFolder(run.name).has_table(stored_as("attributions", PEERS))
+    return info_of(run.settings).explains == "words" and is_stored
+
+
+def _flow(steps: pd.DataFrame) -> Plot:
+    details = [textwrap.fill(detail, 36) for detail in steps["detail"].fillna("")]
+    heights = [max(16, 3.1 * detail.count("\n") + 8) for detail in details]
+
+    def draw(figure: Figure, data: pd.DataFrame) -> None:
+        axes = figure.subplots()
+        axes.set(xlim=(0, COLUMN), ylim=(sum(heights), 0))
+        axes.set_axis_off()
+        top, above = 0.0, None
+        for (_, step), detail, height in zip(data.iterrows(), details, heights, strict=True):
+            counts = [f"{step[n]:,} {n}" for n in ("subjects", "trials") if pd.notna(step[n])]
+            lines = [textwrap.fill(step["step"], 17), *counts]
+            middle, frame = (
+                top + height / 2,
+                {"boxstyle": "square,pad=0.5", "fc": "white", "lw": 0.6},
+            )
+            box = axes.text(15, middle, "\n".join(lines), ha="center", va="center", bbox=frame)
+            axes.text(32, middle, detail, va="center", size=7, in_layout=False)
+            if above:
+                arrow = {"arrowstyle": "-|>", "color": "0", "lw": 0.6, "shrinkA": 4, "shrinkB": 4}
+                axes.annotate("", (0.5, 1), (0.5, 0), box, above, arrow)
+            top, above = top + height, box
+
+    caption = (
+        "From the recordings to the analysis. Each box has the numbers left after that step; a "
+        "trial is one subject's reading of one text."
+    )
+    return Plot("flow", caption, steps, (COLUMN, sum(heights) + 8), draw)
+
+
+def _models(results: pd.DataFrame, metric: str, title: str, chance: float) -> Plot:
+    def draw(figure: Figure, data: pd.DataFrame) -> None:
+        labels = [textwrap.fill(model, 24) for model in data["model"]]
+        _forest(figure.subplots(), labels, data["value"], data, title, chance)
+
+    rows = results[results["metric"] == metric]
+    caption = f"{title} of each model on held-out subjects, with 95% intervals. The dotted line is chance."
+    return Plot("models", caption, rows, (COLUMN, 18 + 8 * len(rows)), draw)
+
+
+def _roc(analysis: Analysis) -> Plot:
+    def draw(figure: Figure, data: pd.DataFrame) -> None:
+        axes = _unit_square(figure, "1 − specificity", "Sensitivity")
+        for (model, own), (grey, dashes) in zip(data.groupby("model", sort=False), cycle(LINES)):
+            points = own["false_positive_rate"], own["sensitivity"]
+            axes.plot(*points, dashes, color=grey, label=textwrap.fill(str(model), 28))
+        axes.legend(loc="lower right", frameon=True, edgecolor="none", handlelength=3)
+
+    curves = []
+    for run in (drawn := [analysis.main, *analysis.rivals, *analysis.runs[1:]])[: len(LINES)]:
+        scores = _first_repeat(run)
+        false, true, _ = roc_curve(scores["label"], scores["score"])
+        columns = {"false_positive_rate": false, "sensitivity": true}
+        curves.append(pd.DataFrame({"model": analysis.title_of(run)} | columns))
+    caption = f"ROC curves of the held-out subjects' scores, pooled over {_folds(analysis.main)}."
+    caption += f" Only {len(LINES)} of the models are drawn." * (len(drawn) > len(LINES))
+    return Plot(
+        "roc", f"{caption} The dotted line is chance.", pd.concat(curves), (COLUMN, 82), draw
+    )
+
+
+def _calibration(analysis: Analysis) -> Plot:
+    def draw(figure: Figure, data: pd.DataFrame) -> None:
+        axes = _unit_square(figure, "Mean score", "Share with dyslexia")
+        axes.plot(data["mean_score"], data["share_with_dyslexia"], "o-", color="0")
+
+    caption = (
+        f"Calibration of ‘{analysis.title_of(analysis.main)}’: held-out subjects in bins of equal "
+        "size, by their score. On the dotted line, a score equals the share with dyslexia."
+    )
+    return Plot("calibration", caption, calibration(analysis.main.subjects), (COLUMN, 82), draw)
+
+
+def _predictions(analysis: Analysis) -> Plot:
+    target = analysis.main.settings.target
+
+    def draw(figure: Figure, data: pd.DataFrame) -> None:
+        axes = figure.subplots()
+        axes.plot(data["target"], data["score"], "o", color="0", markerfacecolor="none")
+        axes.axline((data["target"].mean(),) * 2, slope=1, **GUIDE)
+        axes.set(xlabel=textwrap.fill(f"True {target}", 48), ylabel="Predicted")
+
+    points = _first_repeat(analysis.main)[["target", "score"]].sort_values(["target", "score"])
+    caption = (
+        f"Each held-out subject's {target}, and what ‘{analysis.title_of(analysis.main)}’ "
+        f"predicted, over {_folds(analysis.main)}. On the dotted line they are equal."
+    )
+    return Plot("predictions", caption, points, (COLUMN, 78), draw)
+
+
+def _effects(effects: Effects) -> Plot:
+    def draw(figure: Figure, data: pd.DataFrame) -> None:
+        panels = figure.subplots(1, len(effects.steps), sharey=True, squeeze=False)[0]
+        for axes, title, (_, rows) in zip(
+            panels,
+            effects.property_axes.values(),
+            data.groupby("property", sort=False),
+            strict=True,
+        ):
+            for group, (grey, dashes, shape, filling) in GROUPS.items():
+                own = rows[rows["group"] == group]
+                values, name = own["value"], group.capitalize()
+                axes.fill_between(values, own["low"], own["high"], color=grey, alpha=0.15, lw=0)
+                axes.plot(values, own["expected"], dashes, color=grey)
+                axes.plot(values, own["observed"], shape, color=grey, mfc=filling)
+                axes.plot([], [], dashes + shape, color=grey, mfc=filling, label=name)
+            axes.set_xlabel(title[:1].upper() + title[1:])
+        panels[0].set_ylabel(effects.axis_title)
+        panels[0].legend(handlelength=3)
+
+    caption = (
+        f"{effects.title} by group and word property. Lines are the mixed model's, with 95% bands; "
+        f"points are the observed {'means' if effects.binary else 'geometric means'} of subjects."
+    )
+    return Plot(
+        "effects", caption, effects.curves, (PAGE if len(effects.steps) > 1 else COLUMN, 65), draw
+    )
+
+
+def _words(analysis: Analysis, words: pd.DataFrame) -> Plot:
+    contrast = contrast_name(analysis.main)
+
+    def draw(figure: Figure, data: pd.DataFrame) -> None:
+        shown = data["word"].fillna("#" + data["position"].astype("str"))
+        labels = (shown + " " + data["gloss"]).fillna(shown) if "gloss" in data else shown
+        labels = labels.map(lambda text: text if len(text) <= 24 else text[:23] + "…")
+        title = textwrap.fill(f"Attribution, {contrast}", 36)
+        _forest(figure.subplots(), list(labels), data["contrast"], data, title, 0)
+
+    top = words.head(SHOWN_WORDS)
+    caption = (
+        f"The words on which ‘{analysis.title_of(analysis.main)}’ tells the groups apart most: the "
+        f"mean attribution, {contrast}, with 95% intervals. Each word is compared with "
+        f"{BASELINES[PEERS]}. {ranking.verdict(words, 'word')[1]}"
+    )
+    return Plot("words", caption, top, (COLUMN, 20 + 4.5 * len(top)), draw)
+
+
+def _forest(
+    axes: Axes, labels: list[str], values: pd.Series, ends: pd.DataFrame, title: str, guide: float
+) -> None:
+    rows = range(len(labels))
+    axes.axvline(guide, **GUIDE)
+    axes.hlines(rows, ends["low"], ends["high"], color="0")
+    axes.plot(values, rows, "o", color="0")
+    axes.set_yticks(rows, labels)
+    axes.set(xlabel=title, ylim=(len(labels) - 0.5, -0.5))
+
+
+def _unit_square(figure: Figure, across: str, up: str) -> Axes:
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], **GUIDE)
+    axes.set(xlabel=across, ylabel=up, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    return axes
+
+
+def _first_repeat(run: Run) -> pd.DataFrame:
+    return run.subjects[run.subjects["repeat"] == 0]
+
+
+def _folds(run: Run) -> str:
+    return "the folds" + " of the first repeat" * (run.settings.repeats > 1)

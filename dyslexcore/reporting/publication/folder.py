@@ -1,0 +1,76 @@
+"""A publication's files as a folder that is whole or absent, or as a zip."""
+
+import hashlib
+import io
+import shutil
+import uuid
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from dyslexcore.errors import InputError
+from dyslexcore.writing import move, naming_faults, write_file
+
+CHECKSUMS = "checksums.txt"
+LITTER = (".DS_Store", "Thumbs.db")
+
+
+def require_free(folder: Path) -> None:
+    """It is new or empty, or holds an earlier publication to which nothing was done."""
+    if Path.cwd().is_relative_to(folder.resolve()):
+        raise InputError(
+            "You are working in {folder}, so it cannot be replaced. Name a new folder.",
+            kind="folder_in_use",
+            folder=str(folder.resolve()),
+        )
+    if not folder.exists():
+        return
+    listed = folder / CHECKSUMS
+    ours = listed.read_text("utf-8", "replace").splitlines() if listed.is_file() else []
+    for path in folder.rglob("*") if folder.is_dir() else [folder]:
+        name = path.relative_to(folder).as_posix()
+        is_listing = path == listed and any(line.endswith("  reproduce.py") for line in ours)
+        if is_listing or path.name in LITTER or (path.is_dir() and not path.is_symlink()):
+            continue
+        if not (ours and path.is_file() and _checksum(name, path.read_bytes()) in ours):
+            raise InputError(
+                "{path} is your own file, or you have changed it, so nothing was written. Name a "
+                "new or empty folder.",
+                kind="folder_not_free",
+                path=str(path),
+            )
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    target = folder.resolve()
+    new, old = (target.with_name(f".{uuid.uuid4().hex}.partial") for _ in range(2))
+    try:
+        with naming_faults(folder):
+            for name, content in _with_checksums(files).items():
+                (new / name).parent.mkdir(parents=True, exist_ok=True)
+                write_file(new / name, content)
+            require_free(folder)
+            if target.exists():
+                move(target, old)
+            move(new, target)
+    finally:
+        if old.exists() and not target.exists():
+            move(old, target)
+        for leftover in (new, old):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, own in _with_checksums(files).items():
+            archive.writestr(f"publication/{name}", own)
+    return content.getvalue()
+
+
+def _with_checksums(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    lines = "".join(f"{_checksum(name, content)}\n" for name, content in files.items())
+    return {**files, CHECKSUMS: lines.encode()}
+
+
+def _checksum(name: str, content: bytes) -> str:
+    return f"{hashlib.sha256(content).hexdigest()}  {name}"

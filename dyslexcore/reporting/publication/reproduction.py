@@ -1,0 +1,159 @@
+"""Record what a publication rests on; later, train again and compare."""
+
+import dataclasses
+import hashlib
+import io
+import json
+import platform
+import pprint
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.errors import InputError
+from dyslexcore.evaluation.cross_validation import cross_validate
+from dyslexcore.evaluation.results import Run
+from dyslexcore.execution.in_process import work_here
+from dyslexcore.execution.work import Work
+from dyslexcore.execution.workers import open_workers
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.own_models import info_of
+from dyslexcore.progress import Reporter
+from dyslexcore.reporting.publication.analyses import Analysis, analyses_of, numbered
+from dyslexcore.reporting.publication.codes import Codes, codes_for
+from dyslexcore.reporting.publication.tables import csv_files, tables_of
+from dyslexcore.statistics.metrics import metric_tables
+from dyslexcore.store import runs as stored_runs
+from dyslexcore.store import snapshots, workspace
+from dyslexcore.version import __version__
+from dyslexcore.workflows import runner
+
+LIBRARIES = (*stored_runs.LIBRARIES, "scipy", "gpboost")
+SHOWN_SETTINGS = ("seed", "folds", "repeats", "search", "dataset_digest", "folds_digest")
+NAMES = ("dataset", "dataset_id", "pretrain", "pretrain_id")
+TOLERANCE = 1e-6
+
+
+def script(runs: Sequence[Run], codes: Codes, files: Sequence[str]) -> str:
+    """Runs are recorded by their settings, since their names can change, and can hold ids."""
+    record = {
+        "versions": _versions(),
+        "runs": [
+            {"model": codes.prose(info_of(run.settings).title)}
+            | {name: getattr(run.settings, name) for name in SHOWN_SETTINGS}
+            | {"settings_digest": _digest(run.settings)}
+            | {"trained_with": stored_runs.RunFolder(run.name).record()["versions"]}
+            for run in runs
+        ],
+        "real_ids": not codes.of,
+        "files": list(files),
+    }
+    template = Template((Path(__file__).parent / "reproduce.txt").read_text(encoding="utf-8"))
+    return template.substitute(record=pprint.pformat(record, width=90, sort_dicts=False))
+
+
+def reproduce(
+    folder: Path, record: dict[str, Any], jobs: int | None, report: Reporter
+) -> pd.DataFrame:
+    analyses = analyses_of([_stored(entry) for entry in record["runs"]])
+    codes = Codes() if record["real_ids"] else codes_for([one.dataset for one in analyses])
+    again: dict[str, bytes] = {}
+    for start, analysis in numbered(analyses).items():
+        # A rival without a name was not stored, and has just been fitted.
+        runs, rivals = (
+            [_trained_again(run, jobs, report) if run.name else run for run in own]
+            for own in (analysis.runs, analysis.rivals)
+        )
+        fresh = Analysis(runs, rivals, analysis.dataset)
+        again |= csv_files(fresh, codes, start, tables_of(fresh, codes))
+    rows = [
+        ("version", name, then == now, now if then == now else f"{then} then, {now} now")
+        for name, now in _versions().items()
+        for then in [record["versions"].get(name)]
+    ]
+    rows += [
+        ("table", name, *_compared(folder / name, again.get(name))) for name in record["files"]
+    ]
+    return pd.DataFrame(rows, columns=["kind", "name", "same", "detail"])
+
+
+def _stored(entry: dict[str, Any]) -> Run:
+    if workspace.fault_of(snapshots.describe, entry["dataset_digest"]):
+        raise InputError(
+            "The workspace {home} does not hold the data with the digest {digest}. Name the "
+            "workspace that this was published from. If a subject has withdrawn since, or the data "
+            "was deleted, these numbers cannot be made again.",
+            kind="data_missing",
+            home=str(workspace.home()),
+            digest=entry["dataset_digest"],
+        )
+    for folder in stored_runs.finished():
+        if _digest(settings := folder.settings()) != entry["settings_digest"]:
+            continue
+        if not info_of(settings).learns:
+            raise InputError(
+                "The scores of '{run}' were made elsewhere and imported, so there is no model here "
+                "to train again.",
+                kind="scores_made_elsewhere",
+                run=folder.name,
+            )
+        return folder.open()
+    raise InputError(
+        "The workspace {home} has the data, but no longer the run of ‘{model}’ with its folds. "
+        "Train it again with the settings that the methods give.",
+        kind="run_missing",
+        home=str(workspace.home()),
+        model=entry["model"],
+    )
+
+
+def _trained_again(run: Run, jobs: int | None, report: Reporter) -> Run:
+    """From the run's data, settings and folds. No stored score is read, and nothing is stored."""
+    plan = runner.stored_plan(folder := stored_runs.RunFolder(run.name))
+    inputs, _ = runner.complete_inputs(plan, folder, report)
+    with open_workers(inputs, jobs) as workers:
+        work = Work(workers, work_here(inputs).checkpoints, report, plan.seconds(jobs))
+        result = cross_validate(plan.method, plan.settings, inputs, plan.folds(), work)
+    metrics, by_fold = metric_tables({"subject": result.subjects, "sentence": result.predictions})
+    return dataclasses.replace(
+        run,
+        predictions=result.predictions,
+        subjects=result.subjects,
+        search=result.search,
+        metrics=metrics,
+        fold_metrics=by_fold,
+    )
+
+
+def _compared(path: Path, again: bytes | None) -> tuple[bool, str]:
+    if again is None or not path.is_file():
+        return False, "could not be made again" if again is None else "is missing from the folder"
+    try:
+        then, now = pd.read_csv(path), pd.read_csv(io.BytesIO(again))
+    except ValueError:
+        return False, "cannot be read"
+    numbers = list(now.select_dtypes("number"))
+    has_same_form = len(then) == len(now) and list(then.select_dtypes("number")) == numbers
+    if not has_same_form or not then.drop(columns=numbers).equals(now.drop(columns=numbers)):
+        return False, "has other rows, columns or words"
+    old, new = (table[numbers].to_numpy(float) for table in (then, now))
+    largest = np.nan_to_num(abs(old - new)).max(initial=0)
+    is_same = np.allclose(old, new, TOLERANCE, TOLERANCE, equal_nan=True)
+    return bool(is_same), f"largest difference {largest:.2g}"
+
+
+def _digest(settings: RunSettings) -> str:
+    deciding = {
+        name: value for name, value in vars(settings).items() if name not in NAMES and value
+    }
+    return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def _versions() -> dict[str, str]:
+    own = {"dyslexcore": __version__, "python": platform.python_version()}
+    return own | {name: version(name) for name in LIBRARIES}

@@ -1,0 +1,52 @@
+"""The Publish tab: one zip for a paper, and the report."""
+
+import streamlit as st
+
+from dyslexcore import api
+from dyslexcore.evaluation.results import Run
+from dyslexcore.models.own_models import info_of
+from dyslexcore.reporting.methods import methods_paragraph
+from dyslexcore.reporting.page import build
+from dyslexcore.reporting.sections import settings_table
+from dyslexcore.ui.shared import loading, widgets
+from dyslexcore.workflows import comparing
+
+
+def publish(run: Run) -> None:
+    others = [name for name in comparing.on_same_folds(run.settings) if name != run.name]
+    names = [run.name, *st.multiselect("Other runs to include", others)]
+    paper, report = st.columns(2, gap="large")
+    with paper:
+        _for_a_paper(run, names)
+    with report:
+        st.markdown("**For your team**")
+        st.caption(
+            "One page that opens offline, with the subjects' real ids. It includes the "
+            "attributions, checks and shuffles computed so far."
+        )
+        widgets.file_button(
+            "Report (HTML)", lambda: build(list(map(api.load_run, names))), f"{run.name}.html"
+        )
+    st.markdown("**Methods text**")
+    st.code(methods_paragraph(run), None, wrap_lines=True)
+    widgets.table(settings_table(run), "settings")
+
+
+def _for_a_paper(run: Run, names: list[str]) -> None:
+    st.markdown("**For a paper**")
+    st.caption(
+        "Tables for Word and LaTeX, figures, methods, references, the TRIPOD+AI checklist, every "
+        "score, and a script that makes the numbers again. Subjects get codes."
+    )
+    real_ids = st.checkbox("Keep the subjects' real ids")
+    if info_of(run.settings).explains == "words" and loading.attributions(run) is None:
+        st.caption("For a figure of the words, first compute the attributions on the Words page.")
+    if not st.button("Make the publication", type="primary"):
+        return
+    from dyslexcore.reporting.publication.assembly import assemble
+    from dyslexcore.reporting.publication.folder import zipped
+
+    with st.spinner("Making the tables and figures", show_time=True):
+        made = assemble(list(map(loading.run, names)), real_ids)
+    widgets.file_button("Publication (zip)", zipped(made.files), "publication.zip", type="primary")
+    widgets.notes(made.notes)
