@@ -74,6 +74,7 @@ LINES = {
     "predict additive study out.csv --attributions words-out.csv": False,
     "validate norms study out.csv": False,
     "report additive svm out.html": False,
+    "publish additive svm paper": False,
     "rename dataset study renamed": True,
     "withdraw renamed p0 --yes": False,
     "delete dataset renamed --yes": False,

@@ -25,7 +25,7 @@ from dyslexcore.api.model_verbs import (
 )
 from dyslexcore.api.planning_verbs import plan_study
 from dyslexcore.api.profile_verbs import reading_profile
-from dyslexcore.api.report_verbs import report
+from dyslexcore.api.report_verbs import publish, report, reproduce
 from dyslexcore.api.run_verbs import (
     check_attributions,
     compare,
@@ -77,6 +77,7 @@ __all__ = [
     "permutation_test",
     "plan_study",
     "predict",
+    "publish",
     "quality",
     "rank",
     "reading_profile",
@@ -85,6 +86,7 @@ __all__ = [
     "rename_dataset",
     "rename_run",
     "report",
+    "reproduce",
     "save_model",
     "subset_dataset",
     "table",
