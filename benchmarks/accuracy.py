@@ -3,7 +3,7 @@
     python -m benchmarks.accuracy DATA_FOLDER [--models A B] [--parts A B] [--workspace FOLDER]
 
 DATA_FOLDER holds `copco/`, with EyeBench's folds as `eyebench_splits.csv`, `etdd70/`,
-`russian/` and `raw_gaze/`. Cross-validated figures are the results tables of `publish`, in Markdown.
+`russian/` and `raw_gaze/`. Cross-validated figures are `publish`'s tables, in Markdown.
 """
 
 import zipfile

@@ -31,11 +31,7 @@ class Analysis:
     def titled(self) -> dict[str, Run]:
         """Rivals first. A run's name is the user's note to themselves, so it is never shown."""
         runs = [*self.rivals, *self.runs]
-        titles = [_title(run) for run in runs]
-        return {
-            f"{title} ({titles[: at + 1].count(title)})" if titles.count(title) > 1 else title: run
-            for at, (title, run) in enumerate(zip(titles, runs, strict=True))
-        }
+        return dict(zip(distinct(list(map(_title, runs))), runs, strict=True))
 
     def title_of(self, run: Run) -> str:
         return next(title for title, own in self.titled.items() if own is run)
@@ -78,6 +74,13 @@ def numbered(analyses: Sequence[Analysis]) -> dict[str, Analysis]:
     if len(analyses) == 1:
         return {"": analyses[0]}
     return {f"analysis{number}_": one for number, one in enumerate(analyses, 1)}
+
+
+def distinct(titles: list[str]) -> list[str]:
+    return [
+        f"{title} ({titles[: at + 1].count(title)})" if titles.count(title) > 1 else title
+        for at, title in enumerate(titles)
+    ]
 
 
 def _analysis(runs: list[Run]) -> Analysis:

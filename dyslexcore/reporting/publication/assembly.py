@@ -19,6 +19,7 @@ from dyslexcore.reporting.publication.tables import (
     Table,
     as_csv,
     csv_files,
+    for_readers,
     results_table,
     tables_of,
 )
@@ -78,7 +79,7 @@ def _gaps(analysis: Analysis) -> list[Note]:
     notes = []
     if isinstance(analysis.effects, Note):
         text = "There is no table of effects. {reason}"
-        notes.append(Note(text, kind="no_effects", reason=analysis.effects))
+        notes.append(Note(text, kind="no_effects", reason=for_readers(analysis.effects)))
     if not all(info_of(run.settings).learns for run in analysis.runs):
         text = "Scores that were made elsewhere cannot be made again by reproduce.py."
         notes.append(Note(text, kind="scores_made_elsewhere"))
@@ -100,8 +101,8 @@ def _add_figures(made: Publication, analysis: Analysis, codes: Codes, start: str
         }
         if drawn.lacking:
             text = (
-                "No font on this computer has {signs}, so {path}.pdf shows boxes for them. Open the "
-                "SVG on a computer that has one, or install one such as Noto Sans CJK."
+                "No font on this computer has {signs}, so {path}.pdf shows boxes for them. Open "
+                "the SVG on a computer that has one, or install one such as Noto Sans CJK."
             )
             signs = list(drawn.lacking)
             made.notes.append(Note(text, kind="font_lacking", warning=True, signs=signs, path=path))

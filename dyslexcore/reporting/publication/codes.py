@@ -16,6 +16,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.facts import as_numbers, is_numeric
 from dyslexcore.store.snapshots import table_digest
 
+HIDDEN = "[id]"  # not its code: the text around it may tell whose that is
 MOST_VALUES = 8  # of a fact that is not a number
 SHORTEST_TELLING = 3  # a shorter id, such as 2 or F1, is also an ordinary number or word
 FILE_NAME = re.compile(
@@ -32,7 +33,7 @@ class Codes:
 
     def label(self, text: str) -> str:
         """For what the user wrote: the name or value of a fact."""
-        return self._replaced(self._telling, text)
+        return self._telling.sub(HIDDEN, text)
 
     def prose(self, text: str) -> str:
         """For our own sentences, in which a plain number or word must not be taken for an id."""
@@ -40,7 +41,7 @@ class Codes:
             return text
         for name in sorted(self.names, key=len, reverse=True):
             text = self.names[name].join(re.split(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
-        return self._replaced(self._unmistakable, FILE_NAME.sub("[file]", text))
+        return self._unmistakable.sub(HIDDEN, FILE_NAME.sub("[file]", text))
 
     def cells(self, table: pd.DataFrame) -> pd.DataFrame:
         coded = table.copy()
@@ -70,13 +71,6 @@ class Codes:
     @cached_property
     def _unmistakable(self) -> re.Pattern:
         return _pattern(filter(_is_unmistakable, self.of))
-
-    @cached_property
-    def _folded(self) -> dict[str, str]:
-        return {subject.casefold(): code for subject, code in self.of.items()}
-
-    def _replaced(self, ids: re.Pattern, text: str) -> str:
-        return ids.sub(lambda found: self._folded.get(found[0].casefold(), "[id]"), text)
 
 
 def codes_for(datasets: Sequence[Dataset]) -> Codes:

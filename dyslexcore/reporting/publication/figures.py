@@ -99,7 +99,7 @@ def _models(results: pd.DataFrame, metric: str, title: str, chance: float) -> Pl
         _forest(figure.subplots(), labels, data["value"], data, title, chance)
 
     rows = results[results["metric"] == metric]
-    caption = f"{title} of each model on held-out subjects, with 95% intervals. The dotted line is chance."
+    caption = f"{title} on held-out subjects, with 95% intervals. The dotted line is chance."
     return Plot("models", caption, rows, (COLUMN, 18 + 8 * len(rows)), draw)
 
 
@@ -169,6 +169,7 @@ def _effects(effects: Effects) -> Plot:
                 axes.plot(values, own["expected"], dashes, color=grey)
                 axes.plot(values, own["observed"], shape, color=grey, mfc=filling)
                 axes.plot([], [], dashes + shape, color=grey, mfc=filling, label=name)
+            axes.locator_params("x", integer=True)
             axes.set_xlabel(title[:1].upper() + title[1:])
         panels[0].set_ylabel(effects.axis_title)
         panels[0].legend(handlelength=3)
@@ -177,6 +178,8 @@ def _effects(effects: Effects) -> Plot:
         f"{effects.title} by group and word property. Lines are the mixed model's, with 95% bands; "
         f"points are the observed {'means' if effects.binary else 'geometric means'} of subjects."
     )
+    if effects.adjusted:
+        caption += f" Only the lines allow for {' and '.join(effects.adjusted)}."
     return Plot(
         "effects", caption, effects.curves, (PAGE if len(effects.steps) > 1 else COLUMN, 65), draw
     )

@@ -8,6 +8,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import subject_means
 from dyslexcore.data.facts import is_numeric
 from dyslexcore.data.schema import GROUP_NAMES, MEASURE_TITLES
+from dyslexcore.reporting.publication.analyses import distinct
 from dyslexcore.reporting.publication.codes import Codes, singles_out
 
 MAIN_MEASURES = ("first_fixation_duration", "gaze_duration", "total_reading_time")
@@ -20,8 +21,9 @@ def participants(dataset: Dataset, codes: Codes) -> tuple[str, pd.DataFrame, pd.
     groups = subjects["label"].map(GROUP_NAMES).fillna("unlabelled").str.capitalize()
     rows: list[tuple] = [("Subjects", name, n) for name, n in groups.value_counts().items()]
     left_out = []
-    for fact in dataset.facts:
-        title, values = _title(codes.label(fact)), subjects[fact]
+    titles = distinct(["Subjects", *(_title(codes.label(fact)) for fact in dataset.facts)])
+    for fact, title in zip(dataset.facts, titles[1:], strict=True):
+        values = subjects[fact]
         if singles_out(dataset, fact):
             left_out.append(codes.label(fact))
         elif is_numeric(values):

@@ -65,6 +65,8 @@ def printed(
         fonts, lacking = fonts_for("".join(text.get_text() for text in texts))
         for text in texts:
             text.set_fontfamily(fonts)
+        if fonts != [OWN_FONT]:
+            mpl.rcParams["pdf.fonttype"] = 3  # OpenType outlines would be declared as TrueType
         figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
         if lacking:
             mpl.rcParams["svg.fonttype"] = "none"  # another computer may have the font

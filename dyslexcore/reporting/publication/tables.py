@@ -1,5 +1,6 @@
 """The tables of a paper."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,7 +9,7 @@ import pandas as pd
 
 from dyslexcore.data.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.evaluation.results import Run, has_one_group
-from dyslexcore.messages import Note
+from dyslexcore.messages import Note, Option
 from dyslexcore.models.registry import BASELINE
 from dyslexcore.notices import SIMULATED
 from dyslexcore.reporting.methods import threshold_phrase
@@ -70,6 +71,17 @@ def csv_files(
     data = {f"tables/{start}{table.name}.csv": table.data for table in tables}
     data |= {f"scores/{start}{name}.csv": rows for name, rows in _scores(analysis, codes).items()}
     return {path: as_csv(rows) for path, rows in data.items()}
+
+
+def for_readers(note: Note) -> str:
+    """Without the subjects that it lists, and without its advice on options."""
+    sentences = re.split(r"(?<=\.) ", note.template)
+    unwanted = [name for name, value in note.fields.items() if isinstance(value, Option)]
+    kept = [one for one in sentences if not any(f"{{{name}}}" in one for name in unwanted)]
+    fields = (
+        note.fields | {"subjects": "not named here"} if "subjects" in note.fields else note.fields
+    )
+    return str(Note(" ".join(kept).replace(": {subjects}", ""), kind=note.kind, **fields))
 
 
 def as_csv(rows: pd.DataFrame) -> bytes:
@@ -141,7 +153,7 @@ def _tables(analysis: Analysis, codes: Codes) -> Iterator[Table]:
         start = (
             f"{effects.title}: the fixed effects of a mixed model of {effects.subjects} subjects."
         )
-        caption = " ".join([start, *effects.notes])
+        caption = " ".join([start, *map(for_readers, effects.notes)])
         yield Table("effects", caption, readable(effects).astype("str").fillna(""), effects.table)
     if rows := _paper_rows(analysis.runs):
         data = table_one.assemble(rows).drop(columns="run")
