@@ -38,7 +38,7 @@ def study(module_home, tmp_path_factory):
     words = simulate_demo(seed=3, dyslexic=9, controls=9).words.drop(columns="planted")
     words = words[words["sentence"] <= "s08"].assign(simulated=True)
     words["subject"] = words["subject"].map(dict(zip(words["subject"].unique(), IDS, strict=True)))
-    words["trial"] = words["subject"] + "_" + words["trial"]
+    words.loc[words["subject"] == "Wilhelmina", "trial"] += "_Wilhelmina"
     path = tmp_path_factory.mktemp("files") / "kid05_and_Wilhelmina.csv"
     words.to_csv(path, index=False)
     facts = pd.DataFrame({"subject": IDS, "file": [f"{one}.edf" for one in IDS]})
@@ -50,7 +50,9 @@ def study(module_home, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(study):
-    return dyslexcore.evaluate(study, folds=3, adjust="age", name="after-kid04", jobs=1)
+    return dyslexcore.evaluate(
+        study, model="norms", folds=3, adjust="age", name="after-kid04", jobs=1
+    )
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +78,7 @@ def record_of(folder):
     return runpy.run_path(folder / "reproduce.py")["RECORD"]
 
 
+@pytest.mark.slow
 def test_no_file_holds_an_id(paper):
     # A PDF's text is compressed, but its SVG has the same text in comments.
     ids = re.compile(rf"(?i)(?<!\d\.)(?<!\d)({'|'.join(IDS)})")
@@ -88,6 +91,7 @@ def test_no_file_holds_an_id(paper):
     )
 
 
+@pytest.mark.slow
 def test_codes_keep_each_score_with_its_subject_in_another_order(paper, run):
     scores = pd.read_csv(paper / "scores" / "subject_scores.csv")
     own = scores[scores["model"] == "Word norms with age"]
@@ -99,6 +103,7 @@ def test_codes_keep_each_score_with_its_subject_in_another_order(paper, run):
     assert list(tests["fold"]) == list(own["fold"])
 
 
+@pytest.mark.slow
 def test_the_tables_agree_with_the_run_in_every_format(paper, run):
     results = pd.read_csv(paper / "tables" / "results.csv").set_index(["model", "metric"])
     assert results.at[("Word norms with age", "auc"), "value"] == pytest.approx(run.pooled_auc())
@@ -122,6 +127,7 @@ def test_the_tables_agree_with_the_run_in_every_format(paper, run):
     ]
 
 
+@pytest.mark.slow
 def test_every_table_and_figure_is_marked_and_has_its_parts(paper):
     names = ["calibration", "effects", "flow", "models", "roc", "words"]
     expected = {f"{name}.{kind}" for name in names for kind in ("pdf", "svg", "txt", "csv")}
@@ -157,6 +163,7 @@ def test_reproducing_reads_no_stored_score_and_finds_a_changed_number(paper, run
     assert list(outcome.loc[~outcome["same"], "name"]) == ["tables/results.csv"]
 
 
+@pytest.mark.slow
 def test_another_workspace_is_said_to_lack_the_data(paper, empty_home):
     with pytest.raises(dyslexcore.InputError, match="does not hold the data with the digest"):
         dyslexcore.reproduce(paper, record_of(paper))
@@ -222,6 +229,7 @@ def test_a_failure_leaves_no_half_folder(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_forgotten_folder_is_not_named_after_a_run(run, capsys):
     assert cli.main(["publish", "another", run.name]) == 2
     assert "is a run" in capsys.readouterr().err

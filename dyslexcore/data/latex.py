@@ -28,12 +28,12 @@ NAMED = {
 
 def latex_table(rows: pd.DataFrame, caption: str, *, left: int = 1, by: str | None = None) -> str:
     """The first `left` columns hold words. A rule is drawn wherever the column `by` changes."""
-    size = r"\small" if rows.shape[1] <= MOST_PLAIN_COLUMNS else r"\scriptsize"
+    size, longest = (r"\small", 60) if rows.shape[1] <= MOST_PLAIN_COLUMNS else (r"\scriptsize", 30)
     lines = [r"\begin{table*}", rf"\centering{size}\setlength{{\tabcolsep}}{{4pt}}"]
     lines += [rf"\begin{{tabular}}{{{'l' * left}{'c' * (rows.shape[1] - left)}}}"]
-    lines += [r"\toprule", _line(rows.columns)]
+    lines += [r"\toprule", _line(rows.columns, longest)]
     for part in [part for _, part in rows.groupby(by, sort=False)] if by else [rows]:
-        lines += [r"\midrule", *map(_line, part.to_numpy().tolist())]
+        lines += [r"\midrule", *(_line(row, longest) for row in part.to_numpy())]
     lines += [r"\bottomrule", r"\end{tabular}", rf"\caption{{{escaped(caption)}}}"]
     return "\n".join([*lines, r"\end{table*}", ""])
 
@@ -43,7 +43,13 @@ def escaped(text: str) -> str:
     return "".join(NAMED.get(sign, sign) for sign in text)
 
 
-def _line(cells: Iterable[object]) -> str:
-    line = " & ".join(escaped(str(cell)) for cell in cells)
+def _line(cells: Iterable[object], longest: int) -> str:
+    """A cell of more than `longest` characters is wrapped, so that the table fits the page."""
+    line = " & ".join(
+        rf"\parbox[t]{{{longest / 2:g}em}}{{\raggedright {escaped(text)}\strut}}"
+        if len(text) > longest
+        else escaped(text)
+        for text in map(str, cells)
+    )
     # The line before would take these for its own argument.
     return "{}" * line.startswith(("[", "*")) + line + r" \\"

@@ -25,6 +25,7 @@ from dyslexcore.reporting.publication.tables import (
 )
 from dyslexcore.reporting.references import bibtex
 from dyslexcore.reporting.tripod import checklist
+from dyslexcore.store.runs import RunFolder
 from dyslexcore.version import __version__
 
 CODED = "Subjects have codes in place of their ids, in an order that says nothing about them."
@@ -83,6 +84,17 @@ def _gaps(analysis: Analysis) -> list[Note]:
     if not all(info_of(run.settings).learns for run in analysis.runs):
         text = "Scores that were made elsewhere cannot be made again by reproduce.py."
         notes.append(Note(text, kind="scores_made_elsewhere"))
+    for title, run in analysis.titled.items():
+        if run.name and (
+            changes := RunFolder(run.name).code_changes(info_of(run.settings).revision)
+        ):
+            text = (
+                "‘{model}’ was trained with other code ({changes}), so reproduce.py may give other "
+                "numbers, and the methods describe today's model. Train it again first."
+            )
+            notes.append(
+                Note(text, kind="code_changed", warning=True, model=title, changes=changes)
+            )
     return notes
 
 

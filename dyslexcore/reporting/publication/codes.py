@@ -59,7 +59,7 @@ class Codes:
         for name in table.columns.intersection(["trial", "sentence"]):
             values = table[name].astype("str")
             if follows_ids(values, table["subject"]) or any(
-                self._unmistakable.search(value) for value in values.unique()
+                self._telling.search(value) for value in values.unique()
             ):
                 coded[name] = [f"{name}_{number + 1}" for number in coded[name].factorize()[0]]
         return coded.reset_index(drop=True)

@@ -143,6 +143,7 @@ def _predictions(analysis: Analysis) -> Plot:
         axes = figure.subplots()
         axes.plot(data["target"], data["score"], "o", color="0", markerfacecolor="none")
         axes.axline((data["target"].mean(),) * 2, slope=1, **GUIDE)
+        axes.set_aspect("equal", "datalim")
         axes.set(xlabel=textwrap.fill(f"True {target}", 48), ylabel="Predicted")
 
     points = _first_repeat(analysis.main)[["target", "score"]].sort_values(["target", "score"])
@@ -211,6 +212,7 @@ def _forest(
     axes.axvline(guide, **GUIDE)
     axes.hlines(rows, ends["low"], ends["high"], color="0")
     axes.plot(values, rows, "o", color="0")
+    axes.locator_params("x", nbins=5)
     axes.set_yticks(rows, labels)
     axes.set(xlabel=title, ylim=(len(labels) - 0.5, -0.5))
 

@@ -86,7 +86,7 @@ def fonts_for(text: str) -> tuple[list[str], str]:
     for name in [OWN_FONT, *others]:
         with suppress(OSError, RuntimeError, ValueError):  # a font that was removed, or is a bitmap
             path = font_manager.findfont(
-                font_manager.FontProperties([name]), fallback_to_default=False
+                font_manager.FontProperties(family=[name]), fallback_to_default=False
             )
             if found := lacking & font_manager.get_font(path).get_charmap().keys():
                 fonts.append(name)

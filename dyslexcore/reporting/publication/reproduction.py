@@ -77,6 +77,13 @@ def reproduce(
         for then in [record["versions"].get(name)]
     ]
     rows += [
+        ("version", codes.prose(title), False, change)
+        for analysis in analyses
+        for title, run in analysis.titled.items()
+        if run.name
+        for change in stored_runs.RunFolder(run.name).code_changes(info_of(run.settings).revision)
+    ]
+    rows += [
         ("table", name, *_compared(folder / name, again.get(name))) for name in record["files"]
     ]
     return pd.DataFrame(rows, columns=["kind", "name", "same", "detail"])
