@@ -26,7 +26,7 @@ checksums.txt    The SHA-256 of every file.
 
 def methods_of(analyses: Mapping[str, Analysis]) -> dict[str, str]:
     """By heading. Of a further run, only what differs from the first is said."""
-    sections = {}
+    sections: dict[str, str] = {}
     for number, analysis in enumerate(analyses.values(), 1):
         start = f"Analysis {number}: " * (len(analyses) > 1)
         shows_words = has_word_attributions(analysis.main) and not analysis.dataset.textless
