@@ -46,7 +46,7 @@ def escaped(text: str) -> str:
 def _line(cells: Iterable[object], longest: int) -> str:
     """A cell of more than `longest` characters is wrapped, so that the table fits the page."""
     line = " & ".join(
-        rf"\parbox[t]{{{longest / 2:g}em}}{{\raggedright {escaped(text)}\strut}}"
+        rf"\parbox[t]{{{longest / 3:g}em}}{{\raggedright {escaped(text)}\strut}}"
         if len(text) > longest
         else escaped(text)
         for text in map(str, cells)
