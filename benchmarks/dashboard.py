@@ -50,10 +50,12 @@ def measure(page: Page) -> None:
         show(f"Open {name}, warm", [times[name] for times in rounds[1:]])
     for name, label in (("Subjects", "Subject"), ("Words", "Subject"), ("Words", "Sentence")):
         visit(page, name)
+        if name == "Subjects":
+            click(page, "One subject", "tab")
         choices = (partial(choose, page, label, place + 1) for place in range(TIMES))
         show(f"{name}: another {label.lower()}", [seconds_after(page, c) for c in choices])
     visit(page, "Results")
-    click(page, "Threshold", "tab")
+    click(page, "Threshold and ROC", "tab")
     nudge = partial(page.get_by_role("slider").first.press, "ArrowRight")
     show("Results: another threshold", [seconds_after(page, nudge) for _ in range(TIMES)])
 

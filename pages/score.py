@@ -1,23 +1,19 @@
 import streamlit as st
 
 from dyslexcore.notices import NO_DIAGNOSIS
-from dyslexcore.ui.score import scoring
-from dyslexcore.ui.shared import shell
+from dyslexcore.ui.data.upload.form import upload_form
+from dyslexcore.ui.score import model_choice, scoring
+from dyslexcore.ui.shared import layout, selection, shell, stored_datasets
 
-dataset = shell.need_dataset(
-    shell.open_page("Score", "What does a trained model say about new recordings?")
-)
-left, right = st.columns(2, gap="large")
-with right:
-    scoring.model_uploader()
-with left:
-    chosen = scoring.choose_model(dataset)
-    st.markdown(f"**{NO_DIAGNOSIS}** To score other subjects, choose their dataset in the sidebar.")
-    st.page_link(
-        "pages/data.py",
-        label="Upload new recordings",
-        icon=":material/upload:",
-        query_params={"upload": "1"},
+shell.heading("Score", f"What does a trained model say about new recordings? {NO_DIAGNOSIS}")
+recordings, model, controls = st.columns(3)
+with recordings:
+    dataset = stored_datasets.choose("Recordings to score")
+shell.name_dataset(dataset)
+with st.container(horizontal=not selection.get_all("open")):
+    layout.sections(
+        {"Upload new recordings": upload_form, "Load a saved model": model_choice.model_uploader}
     )
-if chosen:
-    scoring.scores(*chosen, dataset)
+dataset = shell.need_dataset(dataset)
+if chosen := model_choice.choose_model(dataset, model):
+    scoring.scores(*chosen, dataset, controls)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from dyslexcore.models.own_models import info_of
 from dyslexcore.notices import NO_DIAGNOSIS
-from dyslexcore.ui.shared import selection, shell, widgets
+from dyslexcore.ui.shared import layout, selection, shell, widgets
 from dyslexcore.ui.words import explanation_views, ranking_views, word_views
 
 dataset = shell.need_dataset(
@@ -14,13 +14,11 @@ if (explains := info_of(run.settings).explains) != "words":
     with st.container(horizontal=True, vertical_alignment="center"):
         for name in shell.word_runs(shell.finished_runs(dataset))[-4:]:
             st.button(f"Show {widgets.plain(name)}", on_click=selection.select, args=("run", name))
-        st.page_link("pages/train.py", label="Train one", icon=":material/arrow_forward:")
+        selection.link("train", "Train one")
     if explains:
         explanation_views.shap_values(run)
     st.stop()
 
-if st.session_state.pop("show_sentence", False):
-    st.session_state["words_tab"] = "One sentence"
 views = {
     "One sentence": word_views.one_sentence,
     "Whole reading": word_views.whole_reading,
@@ -29,4 +27,4 @@ views = {
 }
 if dataset.textless:
     views |= dict.fromkeys(["Whole reading", "What tells the groups apart"], word_views.needs_words)
-widgets.tabs("words_tab", views, run)
+layout.tabs("words", views, run)

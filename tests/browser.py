@@ -74,6 +74,11 @@ def click(page, name, role="button"):
     settle(page)
 
 
+def unfold(page, title):
+    page.locator("summary").filter(has_text=title).click()
+    settle(page)
+
+
 def sees(page, text):
     expect(page.get_by_text(text).first).to_be_visible()
 

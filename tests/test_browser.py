@@ -17,6 +17,7 @@ from tests.browser import (
     start_training,
     store,
     type_into,
+    unfold,
     upload,
     visit,
 )
@@ -47,7 +48,8 @@ def test_upload_train_and_see_a_misclassified_subjects_words(home_without_demo, 
 
         visit(page, "Results")
         sees(page, "the differences above are paired")
-        click(page, "ROC and metrics", "tab")
+        click(page, "Threshold and ROC", "tab")
+        unfold(page, "ROC of single sentences")
         expect(page.locator(".js-plotly-plot")).to_have_count(2)
 
         visit(page, "Subjects")
@@ -150,7 +152,7 @@ def test_the_open_tab_stays_open_when_another_run_has_other_tabs(home_without_de
     with dashboard(tmp_path) as (address, _), browser_page() as page:
         page.goto(f"{address}/results?dataset=study&run=groups")
         click(page, "Publish", "tab")
-        for run, tabs in [("ages", 4), ("groups", 8), ("ages", 4)]:
+        for run, tabs in [("ages", 4), ("groups", 5), ("ages", 4)]:
             page.get_by_role("combobox", name="Run", exact=True).click()
             click(page, run, "option")
             expect(page.get_by_role("tab")).to_have_count(tabs)
@@ -166,6 +168,5 @@ def test_a_model_that_needs_a_missing_measure_says_so(home_without_demo, tmp_pat
     dyslexcore.evaluate("whole", model="svm", folds=4)
     with dashboard(tmp_path) as (address, _), browser_page() as page:
         page.goto(f"{address}/score?dataset=partial")
-        click(page, "Score the subjects of partial")
         sees(page, "The model needs")
         expect(page.get_by_test_id("stAlertContentError")).to_contain_text("gaze_duration")

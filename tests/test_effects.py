@@ -245,7 +245,7 @@ def test_the_command_and_the_tab_say_the_same(home_without_demo, tmp_path, capsy
     assert said in capsys.readouterr().out
     app = AppTest.from_file(ROOT / "app.py", default_timeout=120).switch_page("pages/data.py")
     for _ in range(30):
-        app.session_state["data_tab"] = "Groups"
+        app.query_params["tab"] = "Groups"
         if not app.run().info:
             break
     assert said in " ".join(text.value for text in app.markdown).replace("\\", "")

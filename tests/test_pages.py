@@ -10,18 +10,9 @@ from dyslexcore.store.workspace import home, write_bytes
 from tests.faults import store, train
 from tests.support import PAGES, ROOT
 
-TAB_KEYS = {
-    "data": ["data_tab"],
-    "train": ["train_tab"],
-    "results": ["results_tab"],
-    "subjects": ["errors_tab", "subject_tab"],
-    "words": ["words_tab"],
-    "score": ["score_tab"],
-}
-
 
 def tour(pages=PAGES, scored_by=None, **chosen):
-    """Each page's messages and subheadings, over all its tabs."""
+    """Each page's messages, subheadings and tabs, with every section opened."""
     (home() / "launched").touch()
     said = {}
     for page in pages:
@@ -29,18 +20,22 @@ def tour(pages=PAGES, scored_by=None, **chosen):
         app.query_params.update(chosen)
         if scored_by:
             # The page's own first choice depends on the runs that other tests have left.
-            app.session_state["scoring_model"] = f"run {scored_by.name}"
-        app.run().switch_page(f"pages/{page}.py").run()
+            app.query_params["model"] = f"run {scored_by.name}"
+        app.switch_page(f"pages/{page}.py").run()
         for button in [b for b in app.button if b.label.startswith("Score the subjects")]:
             button.click().run()
         texts = list(messages(app))
-        groups = app.get("tab_container")
-        assert groups or "info:" in " ".join(texts) or page == "overview"
-        for key, group in zip(TAB_KEYS.get(page, []), groups, strict=False):
-            for label in [tab.label for tab in group.children.values()][1:]:
-                app.session_state[key] = label
+        labels = [tab.label for tab in app.tabs]
+        assert labels or "info:" in " ".join(texts) or page == "overview"
+        assert len(labels) <= 5
+        for at, label in enumerate(labels or [""]):
+            app.query_params["tab"] = label
+            texts += messages(app.run()) if at else []
+            assert not labels or app.session_state[f"{page}_tab"] == label
+            if titles := [section.label for section in app.expander]:
+                app.query_params["open"] = titles
                 texts += messages(app.run())
-                assert app.session_state[key] == label
+            texts += [f"tab: {label}"]
         said[page] = " ".join(texts).replace("\\", "").replace("\u2060", "")
     return said
 
@@ -125,3 +120,51 @@ def test_damaged_things_and_a_deleted_namesake_show_and_block_nothing(home_witho
     deleted = app.selectbox("choose_dataset").options[1]
     app.selectbox("choose_dataset").set_value(deleted.removesuffix(" (deleted)")).run()
     assert app.selectbox("choose_run").options == ["orphan"]
+
+
+def page_at(page, **view):
+    (home() / "launched").touch()
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120).switch_page(f"pages/{page}.py")
+    app.query_params.update(view)
+    assert not app.run().exception
+    return app
+
+
+@pytest.mark.parametrize("typed", ["high", "7", "nan", ""])
+def test_a_mistyped_threshold_gives_the_models_own(small, typed):
+    run = dyslexcore.evaluate("small", model="speed", folds=4)
+    app = page_at("subjects", dataset="small", run=run.name, threshold=typed)
+    assert app.slider("choose_threshold").value == 0.5
+
+
+def test_across_models_starts_without_reading_speed_and_near_copies(small):
+    options = {"folds": 4, "seed": 18}
+    first = dyslexcore.evaluate("small", model="svm", **options)
+    dyslexcore.evaluate("small", model="svm", measures="gaze_duration,visits", **options)
+    dyslexcore.evaluate("small", model="speed", **options)
+    other = dyslexcore.evaluate("small", model="logistic", **options)
+    app = page_at("subjects", dataset="small", run=first.name, tab="Across models")
+    runs = app.multiselect("choose_runs")
+    assert (runs.value, len(runs.options)) == ([first.name, other.name], 4)
+
+
+def test_score_offers_only_models_that_fit(small, home_without_demo):
+    dyslexcore.import_dataset("whole", small.words)
+    dyslexcore.import_dataset("part", small.words.drop(columns="visits"))
+    dyslexcore.evaluate("whole", model="speed", folds=3, name="fits")
+    dyslexcore.evaluate("whole", model="svm", folds=3, measures="visits", name="newest")
+    assert page_at("score", dataset="part").selectbox("choose_model").options == ["run fits"]
+    asked = page_at("score", dataset="part", model="run newest")
+    assert "visits" in asked.error[0].value
+
+
+def test_correcting_a_label_shows_the_present_one(small):
+    app = page_at("data", dataset="small", tab="Change")
+    for label, name in small.subjects.groupby("label")["subject"].first().items():
+        next(box for box in app.selectbox if box.label == "Subject").set_value(name).run()
+        present = next(field for field in app.text_input if field.label == "Present label")
+        assert present.value == ["control", "dyslexia"][label]
+
+
+def test_older_links_open_the_upload(small):
+    assert page_at("data", dataset="small", upload="1").session_state["data_tab"] == "Add data"

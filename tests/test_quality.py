@@ -166,9 +166,9 @@ def test_the_command_writes_the_table_and_describe_warns(stored, tmp_path, capsy
 def test_one_click_stores_the_unflagged_and_a_run_shows_both_aucs(stored):
     app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
     app.run().switch_page("pages/data.py").run()
-    app.session_state["data_tab"] = "Quality"
+    app.query_params["tab"] = "Quality"
     (button,) = (b for b in app.run().button if "without the flagged" in b.label)
-    app.session_state["data_tab"] = "Quality"
+    app.query_params["tab"] = "Quality"
     assert not button.click().run().exception
     assert list(dyslexcore.load_dataset("study-unflagged").subjects["subject"]) == IDS[8:]
 

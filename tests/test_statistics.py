@@ -242,3 +242,17 @@ def test_calibration_never_reverses_the_order():
         features, labels = np.random.default_rng(seed).normal(size=(8, 3)), np.arange(8) % 2
         ours = fit_svm(features, labels, np.arange(8), 1.0, 3)["coefficients"]
         assert ours @ new_svm(1.0).fit(features, labels).coef_[0] > 0
+
+
+@pytest.mark.parametrize(
+    ("values", "bands"),
+    [
+        ([10, 9, None, 100], ["9", "10", "100", "unknown"]),
+        (range(5, 14), ["5 to 7", "8 to 10", "11 to 13"]),
+        (["b", None, "a"], ["a", "b", "unknown"]),
+    ],
+)
+def test_a_facts_values_are_in_their_own_order(values, bands):
+    facts = pd.DataFrame({"fact": values}).reset_index(names="subject")
+    outcomes = facts[["subject"]].assign(group="control", score=0.1, flagged=False)
+    assert list(by_fact(outcomes, facts, "fact")["value"]) == bands

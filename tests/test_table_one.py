@@ -16,13 +16,15 @@ def test_the_interval_is_the_paired_t_interval_widened_for_shared_training():
     assert (high - low) / (plain.high - plain.low) == pytest.approx((1 + 10 / 9) ** 0.5)
 
 
-def test_only_runs_on_the_same_folds_are_compared(small):
+def test_only_runs_on_the_same_folds_are_compared(small, empty_home):
+    dyslexcore.import_dataset("small", small.words, language="zh")
     options = {"model": "cnn", "folds": 4, "without": "syntax,surprisal"}
     gaze = dyslexcore.evaluate("small", seed=7, **options)
     text = dyslexcore.evaluate("small", seed=7, stimulus="linguistic", **options)
-    dyslexcore.evaluate("small", seed=8, stimulus="linguistic", **options)
+    other = dyslexcore.evaluate("small", seed=8, stimulus="linguistic", **options)
     table = stored_rows(gaze.settings)
     assert table["run"].tolist() == [gaze.name, text.name] * 2
+    assert stored_rows(other.settings)["run"].tolist() == table["run"].tolist()
     assert table["auc_difference"][3] == pytest.approx(table["auc"][3] - table["auc"][2])
     assert table["paper_auc"].tolist() == [0.91, 0.89, 0.84, 0.82]
     source = latex(table.assign(sources="50% & $_"))

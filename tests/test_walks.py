@@ -18,6 +18,7 @@ from tests.browser import (
     start_training,
     store,
     type_into,
+    unfold,
     upload,
     visit,
 )
@@ -40,23 +41,26 @@ def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp
 
         visit(page, "Subjects")
         sees(page, re.compile(r"\d+ of 57 subjects are misclassified"))
+        click(page, "One subject", "tab")
         subject = dyslexcore.load_run("copco-norms-by-age").subjects.set_index("subject")
         label, score = subject.loc[chosen(page)["subject"], ["label", "score"]]
         assert (score >= 0.5) != label
         expect(page.locator(".fixation").first).to_be_visible()
         sees(page.locator(".reading"), "Typical control")
-        click(page, "Reading profile", "tab")
+        unfold(page, "Reading profile")
         sees(page, "Percentile among controls")
         click(page, "By a fact", "tab")
         expect(page.get_by_role("combobox", name="Fact")).to_have_value("native_speaker")
         sees(page, "Flagged means taken for dyslexic")
-        click(page, "Note", "tab")
+        click(page, "One subject", "tab")
+        unfold(page, "Note")
         page.get_by_role("textbox", name="Your note").fill("Ask about glasses")
         click(page, "See their words")
         expect(page.locator(".word").first).to_be_visible()
         visit(page, "Subjects")
         page.reload()
-        click(page, "Note", "tab")
+        click(page, "One subject", "tab")
+        unfold(page, "Note")
         expect(page.get_by_role("textbox", name="Your note")).to_have_value("Ask about glasses")
 
 
@@ -76,13 +80,14 @@ def test_upload_etdd70_train_save_and_score_a_new_child(home_without_demo, recor
         model = downloaded(page, "Save the model", tmp_path)
 
         visit(page, "Score")
-        click(page, "Upload new recordings", "link")
+        unfold(page, "Upload new recordings")
         upload(page, "recordings", [child, boxes])
         pick(page, "Language", "Czech")
         store(page, "child")
-        visit(page, "Score")
+        unfold(page, "Load a saved model")
         upload(page, "model_file", model)
         click(page, "Score the subjects of child")
+        click(page, "One subject", "tab")
         sees(page, "never a diagnosis")
         score = dyslexcore.predict("school-norms", "child")["score"][0]
         expect(page.get_by_role("combobox", name="Subject")).to_have_value(
@@ -99,6 +104,8 @@ def test_upload_etdd70_train_save_and_score_a_new_child(home_without_demo, recor
 def test_show_the_demos_words_to_someone_who_reads_no_chinese(empty_home, tmp_path):
     with dashboard(tmp_path) as (address, _), browser_page(color_scheme="dark") as page:
         page.goto(address)
+        expect(page.locator(".tint").first).to_be_attached()
+        unfold(page, "All runs on this dataset")
         sees(page.locator(".js-plotly-plot"), "demo-cnn")
         click(page, "Which words drive it?", "link")
         sees(page, "no evidence of accuracy")

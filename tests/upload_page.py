@@ -17,12 +17,11 @@ class UploadPage:
         self.open("Add data")
 
     def open(self, tab, source="Your own files"):
-        self.tab = tab
-        self.app.session_state["data_source"] = source
+        self.view = {"tab": tab, "source": source}
         return self.run()
 
     def run(self):
-        self.app.session_state["data_tab"] = self.tab
+        self.app.query_params.update(self.view)
         self.app.run()
         assert [(error.value, error.stack_trace) for error in self.app.exception] == []
         return self

@@ -163,7 +163,7 @@ def _of_subject(
     from dyslexcore.workflows.single_subject import dataset_with, held_out_case, new_case
 
     if isinstance(model, str | Run) and name_of(model) in stored_runs.names():
-        run = load_run(name_of(model))
+        run = model if isinstance(model, Run) else load_run(model)
         is_its_data = dataset is None or name_of(dataset) == run.settings.dataset
         if is_its_data and controls is None and run.subjects["subject"].eq(subject).any():
             return build(held_out_case(run, subject, progress))

@@ -32,6 +32,12 @@ def varying(dataset: Dataset) -> list[str]:
     return [fact for fact in dataset.facts if dataset.subjects[fact].nunique() > 1]
 
 
+def dividing(dataset: Dataset) -> list[str]:
+    """Those that are not the same for all subjects, nor for all but one."""
+    counts = {fact: dataset.subjects[fact].value_counts() for fact in varying(dataset)}
+    return [fact for fact, own in counts.items() if own.sum() - own.max() > 1]
+
+
 def choose_facts(dataset: Dataset, request: str | Sequence[str] | None) -> tuple[str, ...]:
     """From a list, or names with commas. They come in the dataset's order."""
     if isinstance(request, str):

@@ -81,10 +81,14 @@ CALIBRATION_ERROR = "calibration_error"  # a column of the fixations, in degrees
 GROUP_NAMES = {0: "control", 1: "dyslexia"}
 
 
+def measure_name(name: str) -> str:
+    return MEASURE_TITLES.get(name, name)
+
+
 def measure_title(name: str, unit: str = "") -> str:
     """Such as "First fixation (ms)". An own measure keeps its name, which is users' text."""
     unit = unit or (MEASURES[name].unit if name in MEASURES else "")
-    title = MEASURE_TITLES.get(name, name)
+    title = measure_name(name)
     return f"{title} ({UNIT_TITLES.get(unit, unit)})" if unit else title
 
 

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from dyslexcore.attribution.words import SHARES, measure_parts
 from dyslexcore.data.languages import isolated, sentence_direction
+from dyslexcore.data.schema import measure_name
 from dyslexcore.plots.style import (
     ATTRIBUTION_TITLE,
     SHARE_STYLES,
@@ -40,13 +41,13 @@ def running_text(words: pd.DataFrame, limit: float) -> str:
         )
 
     def paragraph(rows: pd.DataFrame) -> str:
-        title = escape(f"{rows['attribution'].sum():+.2f} · {rows['sentence'].iloc[0]}")
+        name, total = escape(rows["sentence"].iloc[0]), rows["attribution"].sum()
         glosses = rows.get("gloss", [None] * len(rows))
         reasons = rows.get("why", [""] * len(rows))
         text = " ".join(map(span, rows["word"], rows["attribution"], glosses, reasons))
         return (
             f'<p dir="{sentence_direction(rows["word"])}" style="line-height:1.8;margin:.3em 0">'
-            f'<small dir="ltr">{title}</small> {text}</p>'
+            f'<small dir="ltr" title="{name}">{total:+z.2f}</small> {text}</p>'
         )
 
     return "".join(
@@ -63,18 +64,21 @@ def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
         zmax=limit,
         colorscale=[[0, tint(-1, 1)], [0.5, tint(-1, 0)], [0.5, tint(1, 0)], [1, tint(1, 1)]],
         hovertemplate="%{x}, %{y}: %{z:+.3f}<extra></extra>",
-        colorbar={"title": "logits", "thickness": 12},
+        colorbar={"title": "Adds to<br>the score", "thickness": 12},
         xgap=1,
         ygap=1,
     )
     if len(words) <= 25:
         # A heat map's own labels assume a white page; a text trace takes the theme's colour.
         rows, columns = np.nonzero(parts.abs().to_numpy() >= limit / 10)
-        labels = [f"{value:+.2f}" for value in parts.to_numpy()[rows, columns]]
+        labels = [f"{value:+z.2f}" for value in parts.to_numpy()[rows, columns]]
         figure.add_scatter(x=columns, y=rows, text=labels, mode="text", hoverinfo="skip")
     figure.update_xaxes(word_axis(words), side="top", showgrid=False)
     return figure.update_yaxes(
-        named_ticks(parts.index), showgrid=False, zeroline=False, range=[len(parts) + 0.3, -0.5]
+        named_ticks(map(measure_name, parts.index)),
+        showgrid=False,
+        zeroline=False,
+        range=[len(parts) + 0.3, -0.5],
     )
 
 

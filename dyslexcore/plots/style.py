@@ -25,7 +25,9 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360) -> go.Fi
     return go.Figure(
         layout={
             "height": height,
-            "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
+            "margin": {"l": 10, "r": 36, "t": 36, "b": 10},
+            # In the right margin, where no legend reaches.
+            "modebar": {"orientation": "v"},
             "xaxis": {"title": x_title, "automargin": True},
             "yaxis": {"title": y_title, "automargin": True},
             "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},

@@ -98,35 +98,59 @@ def error_map(errors: pd.DataFrame) -> go.Figure:
     return figure.update_yaxes(named_ticks(runs), range=[len(runs), -0.7])
 
 
+def flagged_by_value(table: pd.DataFrame, fact: str) -> go.Figure:
+    """`table` is from `by_fact`."""
+    figure = new_figure(literal(fact), "Share flagged", height=300)
+    values = table["value"].cat.remove_unused_categories()
+    for at, (group, rows) in enumerate(table.groupby("group")):
+        figure.add_scatter(
+            x=values.cat.codes[rows.index] + (at - 0.5) / 6,
+            y=rows["share_flagged"],
+            error_y=error_bars(rows, "share_flagged"),
+            text=rows["flagged"].astype("str") + " of " + rows["subjects"].astype("str"),
+            mode="markers",
+            name=group,
+            marker=group_marker(group, size=11),
+            hovertemplate="%{text}<extra></extra>",
+        )
+    names = values.cat.categories
+    figure.update_xaxes(named_ticks(names), range=[-0.5, len(names) - 0.5])
+    return figure.update_yaxes(range=[-0.05, 1.05], tickformat=".0%")
+
+
 def among_training(
     predicted: pd.DataFrame, training: pd.DataFrame, title: str, threshold: float | None
 ) -> go.Figure:
-    """New subjects with their intervals, under the training subjects' held-out scores."""
+    """New subjects with their intervals, beside the training subjects' held-out scores."""
     groups = list(training["group"].unique())
-    figure = new_figure(literal(title), height=150 + 22 * (len(predicted) + len(groups)))
+    figure = new_figure(y_title=literal(title), height=300)
     for at, group in enumerate(groups):
         scores = training.loc[training["group"] == group, "score"]
-        marker = group_marker(group, opacity=0.6, size=8)
         figure.add_scatter(
-            x=scores, y=np.full(len(scores), at), mode="markers", marker=marker, hoverinfo="skip"
+            x=np.full(len(scores), at - len(groups)),
+            y=scores,
+            mode="markers",
+            name=f"training: {group}",
+            marker=group_marker(group, opacity=0.6, size=8),
+            hoverinfo="skip",
         )
     figure.add_scatter(
-        x=predicted["score"],
-        y=np.arange(len(predicted)) + len(groups),
-        error_x=error_bars(predicted, "score"),
+        x=np.arange(len(predicted)),
+        y=predicted["score"],
+        error_y=error_bars(predicted, "score"),
         customdata=predicted[["subject"]].to_numpy().tolist(),
+        text=predicted["subject"].map(literal),
         mode="markers",
-        marker={"color": ACCENT, "size": 10, "symbol": "square"},
-        hovertemplate="%{y}: %{x:.2f}<extra></extra>",
+        name="scored now",
+        marker={"color": ACCENT, "size": 8, "symbol": "square"},
+        hovertemplate="%{text}: %{y:.2f}<extra></extra>",
     )
     if threshold is not None:
-        figure.add_vline(
+        figure.add_hline(
             threshold,
             line={"color": GREY, "dash": "dot"},
             annotation_text=f"threshold {threshold:.2f}",
-            annotation_position="top",
+            annotation_position="top right",
         )
-    names = [*(f"training: {group}" for group in groups), *predicted["subject"]]
-    return figure.update_yaxes(named_ticks(names), range=[len(names), -0.8]).update_layout(
-        showlegend=False
-    )
+    ends = [-len(groups) - 0.7, len(predicted)]
+    return figure.update_xaxes(named_ticks(predicted["subject"]), tickfont_size=10, range=ends)

@@ -1,5 +1,6 @@
 """Who a run gets wrong."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,15 @@ from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.results import Run
 
 MOST_VALUES = 6
+
+
+def at_threshold(run: Run, threshold: float) -> Run:
+    """With its flags set anew. Its tables of metrics stay those of the model's own threshold."""
+    subjects, predictions = (
+        scores.assign(flagged=scores["score"] >= threshold, threshold=threshold)
+        for scores in (run.subjects, run.predictions)
+    )
+    return dataclasses.replace(run, subjects=subjects, predictions=predictions)
 
 
 def subject_outcomes(run: Run) -> pd.DataFrame:
@@ -38,8 +48,17 @@ def subject_outcomes(run: Run) -> pd.DataFrame:
     return outcomes.loc[distance.index].reset_index()
 
 
-def error_map(runs: Sequence[Run]) -> pd.DataFrame:
+def typical_subject(run: Run) -> str:
+    """The one with the median score among those with dyslexia, or else among all."""
+    subjects = subject_outcomes(run).sort_values("score")
+    affected = subjects[subjects["label"].isin([1])]
+    names = (affected if len(affected) else subjects)["subject"]
+    return names.iloc[len(names) // 2]
+
+
+def error_map(runs: Sequence[Run], threshold: float | None = None) -> pd.DataFrame:
     """Each subject's score from each run. Those whom most runs get wrong come first."""
+    runs = runs if threshold is None else [at_threshold(run, threshold) for run in runs]
     outcomes = pd.concat(
         {run.name: subject_outcomes(run) for run in runs}, names=["run"]
     ).reset_index("run")
@@ -59,11 +78,7 @@ def error_map(runs: Sequence[Run]) -> pd.DataFrame:
 def by_fact(outcomes: pd.DataFrame, facts: pd.DataFrame, name: str) -> pd.DataFrame:
     """How often each group is flagged for each value of a fact; many numbers go into thirds."""
     values = outcomes["subject"].map(facts.set_index("subject")[name])
-    if values.dtype.kind in "fi" and values.nunique() > MOST_VALUES:
-        thirds = values.groupby(pd.qcut(values, 3, duplicates="drop"))
-        values = thirds.transform(lambda part: f"{part.min():g} to {part.max():g}")
-    values = values.astype("str").fillna("unknown").rename("value")
-    rows = outcomes.groupby(["group", values])
+    rows = outcomes.groupby(["group", _bands(values).rename("value")], observed=True)
     table = rows.agg(
         subjects=("score", "size"), flagged=("flagged", "sum"), mean_score=("score", "mean")
     )
@@ -74,6 +89,20 @@ def by_fact(outcomes: pd.DataFrame, facts: pd.DataFrame, name: str) -> pd.DataFr
     table["share_flagged"] = table["flagged"] / table["subjects"]
     table[["low", "high"]] = bounds
     return table.reset_index()
+
+
+def _bands(values: pd.Series) -> pd.Series:
+    """As ordered categories: numbers by size, and unknown last."""
+    known = values.dropna().sort_values()
+    if known.dtype.kind not in "fi":
+        names = known.astype("str")
+    elif known.nunique() > MOST_VALUES:
+        thirds = known.groupby(pd.qcut(known, 3, duplicates="drop"))
+        names = thirds.transform(lambda part: f"{part.min():g} to {part.max():g}")
+    else:
+        names = known.map("{:.12g}".format)
+    order = pd.CategoricalDtype(list(dict.fromkeys([*names, "unknown"])), ordered=True)
+    return names.astype("str").reindex(values.index).fillna("unknown").astype(order)
 
 
 def _regression_outcomes(run: Run) -> pd.DataFrame:

@@ -36,6 +36,15 @@ def on_same_folds(settings: RunSettings) -> list[str]:
     return [run.name for run in runs.finished() if run.settings().shares_folds_with(settings)]
 
 
+def one_of_each_model(first: str, names: list[str]) -> list[str]:
+    """`first`, and a run of each other model that is no simple rival."""
+    by_model = {runs.RunFolder(first).settings().model: first}
+    for name in names:
+        if (model := runs.RunFolder(name).settings().model) not in (BASELINE, WITHOUT_GAZE):
+            by_model.setdefault(model, name)
+    return list(by_model.values())
+
+
 def rivals_of(settings: RunSettings, dataset: Dataset) -> list[str]:
     """The simpler models that a run must beat, simplest first."""
     return [WITHOUT_GAZE] * bool(settings.adjust) + [BASELINE] * bool(speed_measures(dataset))

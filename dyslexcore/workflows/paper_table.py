@@ -61,20 +61,28 @@ def run_rows(
 
 
 def stored_rows(like: RunSettings) -> pd.DataFrame:
-    """The table of the finished runs that compare fairly with `like`; the newest of each row."""
-
-    def comparable(other: RunSettings) -> bool:
-        same = ["measure_choice", "search", "seed", "adjust"]
-        if other.own_model:
-            return False
-        if info_of(other).candidates and info_of(like).candidates:
-            same += ["candidates", "pretrain_digest"]
-        elif other.pretrain or (other.candidates not in (None, info_of(other).candidates)):
-            return False
-        return other.shares_data_with(like) and all(
-            getattr(other, n) == getattr(like, n) for n in same
-        )
-
+    """The fullest table on this dataset; of equally full ones, that which `like` belongs to."""
     folders = sorted(runs.finished(), key=lambda folder: folder.record()["finished"])
-    table = assemble([folder.open() for folder in folders if comparable(folder.settings())])
+    stored = {folder.name: folder.settings() for folder in folders}
+    rows = {
+        name: own
+        for name, own in stored.items()
+        if own.dataset_id == like.dataset_id
+        and (own.model, own.stimulus) in ROWS
+        and not (own.own_model or own.target)
+    }
+    tables = (
+        {(own.model, own.stimulus): name for name, own in rows.items() if _comparable(own, anchor)}
+        for anchor in [like, *reversed(rows.values())]
+    )
+    table = assemble([runs.RunFolder(name).open() for name in max(tables, key=len).values()])
     return mark_simulated(table, like.simulated)
+
+
+def _comparable(row: RunSettings, like: RunSettings) -> bool:
+    same = ["measure_choice", "search", "seed", "adjust"]
+    if info_of(row).candidates and info_of(like).candidates:
+        same += ["candidates", "pretrain_digest"]
+    elif row.pretrain or (row.candidates not in (None, info_of(row).candidates)):
+        return False
+    return row.shares_data_with(like) and all(getattr(row, n) == getattr(like, n) for n in same)

@@ -20,6 +20,7 @@ from dyslexcore.importing.files import Source
 from dyslexcore.messages import Option
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.method import Method
+from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of, method_of, require_trained_here
 from dyslexcore.models.peers import fit_peers, for_peers, with_texts
 from dyslexcore.models.sequences import Sequences
@@ -184,10 +185,8 @@ def explain(
     return first.assign(**pd.concat(table[numbers] for table in tables).groupby(level=0).mean())
 
 
-def _prepared(
-    model: Model, dataset: Dataset, table: Source | None, report: Reporter
-) -> tuple[Method, Dataset, Sequences]:
-    run, method = model.settings, method_of(model.settings, model.members[0])
+def require_inputs(run: RunSettings, dataset: Dataset) -> None:
+    """That the dataset has what a model of this run reads."""
     own = [
         source.removeprefix("column:")
         for source in run.sources.values()
@@ -212,13 +211,20 @@ def _prepared(
             dataset=dataset.name,
             subjects=Option("subjects"),
         )
+    if run.stimulus != "none" and len(own) < len(run.sources):
+        require_words(dataset)
+
+
+def _prepared(
+    model: Model, dataset: Dataset, table: Source | None, report: Reporter
+) -> tuple[Method, Dataset, Sequences]:
+    run, method = model.settings, method_of(model.settings, model.members[0])
+    require_inputs(run, dataset)
     dataset = planning.as_seen(dataset, run)
     sequences = method.prepare(dataset, dataclasses.replace(run, splits_digest=None, target=None))
     sequences = dataclasses.replace(sequences, table=_own_features(model, table, sequences))
     if run.stimulus == "none":
         return method, dataset, sequences
-    if len(own) < len(run.sources):
-        require_words(dataset)
     if run.stimulus == "linguistic":
         text = features.linguistic_features(dataset, run.sources, TextCache(), report)
         stimulus = features.linguistic_stimulus(dataset, text, model.training["categories"])

@@ -5,6 +5,7 @@ import streamlit as st
 from dyslexcore import api
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.revisions import LABELS
+from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.store.names import fitted_name
 from dyslexcore.ui.shared import removal, selection, shell
 from dyslexcore.ui.shared.widgets import showing_mistakes
@@ -33,7 +34,9 @@ def dataset_forms(chosen: Dataset | None) -> None:
 
 def _relabel(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        subject = st.selectbox("Subject", dataset.subjects["subject"], width=240)
+        labels = dataset.subjects.set_index("subject")["label"].map(GROUP_NAMES).fillna("unknown")
+        subject = st.selectbox("Subject", labels.index, width=240)
+        st.text_input("Present label", labels[subject], disabled=True, width=160)
         label = st.selectbox("True label", list(LABELS), width=240)
         if st.button("Change the label"):
             selection.show_dataset(dataset.name, api.relabel(dataset, subject, label).notes[-1])

@@ -16,7 +16,7 @@ from dyslexcore.jobs import recipes
 from dyslexcore.plots.subjects import group_distributions
 from dyslexcore.ui.data.upload import report
 from dyslexcore.ui.data.upload.form import upload_form
-from dyslexcore.ui.shared import job_views, loading, selection, shell, widgets
+from dyslexcore.ui.shared import job_views, layout, loading, selection, shell, widgets
 from dyslexcore.ui.shared.wording import REPLACE_DATASET
 from dyslexcore.ui.words import word_views
 
@@ -33,34 +33,41 @@ CORPORA = {
 
 def summary(chosen: Dataset | None) -> None:
     dataset = shell.need_dataset(chosen)
-    shell.dataset_tiles(dataset)
+    st.markdown(f"**{widgets.plain(loading.from_dataset(dataset, Dataset.summary))}**")
+    subjects, sentences = st.columns(2)
+    with subjects:
+        subject = selection.choose("subject", "Subject", list(dataset.subjects["subject"]))
+    word_views.uncoloured_reading(dataset, subject, sentences)
     widgets.notes(loading.from_dataset(dataset, quality_warnings))
     widgets.notes([*loading.from_dataset(dataset, confound_warnings), *dataset.notes])
-    groups = loading.from_dataset(dataset, description.group_overview)
-    widgets.table(
-        groups, "groups", "A sentence without any fixation is lost data, and is not scored."
-    )
-    st.subheader("A reading", anchor=False)
-    subject = selection.choose("subject", "Subject", list(dataset.subjects["subject"]))
-    word_views.uncoloured_reading(dataset, subject)
-    st.subheader("Subjects", anchor=False)
-    subjects = loading.from_dataset(dataset, description.subject_overview)
-    if clicked := widgets.table(subjects, "subjects", "Click a row to open it.", opens="subject"):
-        selection.go_to("subjects", subject=clicked)
+    st.caption(widgets.plain(dataset.source))
+    views = {"Groups and subjects": _subjects, "Word table, and downloads": _words}
     if dataset.subjects["label"].notna().any():
-        with st.expander("Each subject's mean, for any measure"):
-            _distribution(dataset)
-    st.subheader("Word table", anchor=False)
+        views["Each subject's mean, for any measure"] = _distribution
+    layout.sections(views, dataset)
+    for number, account in enumerate(dataset.accounts, 1):
+        title = f"What became of the rows and columns of import {number}"
+        layout.sections({title: report.tables}, account, f"import_{number}")
+
+
+def _subjects(dataset: Dataset) -> None:
+    groups = loading.from_dataset(dataset, description.group_overview)
+    aid = "A sentence without any fixation is lost data, and is not scored."
+    widgets.table(groups, "groups", aid)
+    subjects = loading.from_dataset(dataset, description.subject_overview)
+    aid = "Click a row to open it."
+    if clicked := widgets.table(subjects, "subject_overview", aid, opens="subject"):
+        selection.open_subject(clicked)
+
+
+def _words(dataset: Dataset) -> None:
     aid = "The first rows; the CSV has all. A skipped word has no measures."
     words = exported_table(dataset, "words") if dataset.textless else dataset.words
     widgets.table(dataset.words.head(200), "word_table", aid, data=words)
     with st.container(horizontal=True):
         for table in ("subjects", "fixations")[: 1 + (dataset.fixations is not None)]:
-            content = partial(_exported, dataset, table)
-            widgets.file_button(f"All {table}", content, f"{table}.csv", type="tertiary")
-    for number, account in enumerate(dataset.accounts, 1):
-        with st.expander(f"What became of the rows and columns of import {number}"):
-            report.tables(account, f"import_{number}")
+            content, name = partial(_exported, dataset, table), f"{widgets.file_stem(table)}.csv"
+            widgets.file_button(f"All {table}", content, name, type="tertiary")
 
 
 def _exported(dataset: Dataset, table: str) -> bytes:
@@ -69,12 +76,12 @@ def _exported(dataset: Dataset, table: str) -> bytes:
 
 def add_data() -> None:
     views = {"Your own files": upload_form, "Public corpora": _corpora}
-    source = st.segmented_control(
+    source = selection.choose(
+        "source",
         "Source",
         list(views),
-        default="Your own files",
+        widget=st.segmented_control,
         required=True,
-        key="data_source",
         label_visibility="collapsed",
     )
     views[source]()
@@ -101,7 +108,9 @@ def _corpora() -> None:
 
 def _distribution(dataset: Dataset) -> None:
     titles = {name: measure_title(name, unit) for name, unit in dataset.units.items()}
-    measure = st.selectbox("Measure", list(titles), format_func=titles.__getitem__, width=360)
+    measure = selection.choose(
+        "measure", "Measure", list(titles), describe=titles.__getitem__, width=360
+    )
     means = loading.from_dataset(dataset, description.subject_means)
     meaning = f" The measure: {MEASURES[measure].meaning}." if measure in MEASURES else ""
     aid = f"Each point is one subject's mean over the words that they fixated.{meaning}"

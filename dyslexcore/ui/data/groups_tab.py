@@ -7,7 +7,7 @@ import streamlit as st
 from dyslexcore.data import facts
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.plots.effect_plots import effect_curves, group_means
-from dyslexcore.ui.shared import loading, shell, widgets
+from dyslexcore.ui.shared import loading, selection, shell, widgets
 from dyslexcore.ui.shared.redrawing import redraw_when_idle
 from dyslexcore.ui.shared.wording import CONTROLS, HOLD_CONSTANT
 from dyslexcore.workflows import effect_inputs
@@ -42,18 +42,18 @@ def _choices(dataset: Dataset) -> tuple[str, tuple[str, ...] | None, tuple[str, 
     measures = effect_inputs.measure_choices(dataset)
     properties = loading.from_dataset(dataset, effect_inputs.property_choices)
     left, middle, right = st.columns([2, 3, 2])
-    measure = left.selectbox(CONTROLS["measure"], list(measures), format_func=measures.__getitem__)
-    by = middle.multiselect(
-        CONTROLS["by"],
-        properties,
-        usual := effect_inputs.usual_properties(properties),
-        format_func=effect_inputs.property_title,
-        disabled=not properties,
-    )
-    varying = facts.varying(dataset)
-    adjust = right.multiselect(
-        HOLD_CONSTANT, varying, placeholder="Such as grade", disabled=not varying
-    )
+    usual, varying = effect_inputs.usual_properties(properties), facts.varying(dataset)
+    with left:
+        measure = selection.choose(
+            "outcome", CONTROLS["measure"], list(measures), describe=measures.__getitem__
+        )
+    with middle:
+        style = {"format_func": effect_inputs.property_title, "disabled": not properties}
+        by = selection.choose_many("by", CONTROLS["by"], properties, usual, **style)
+    with right:
+        adjust = selection.choose_many(
+            "adjust", HOLD_CONSTANT, varying, placeholder="Such as grade", disabled=not varying
+        )
     return measure, None if by == usual else tuple(by), tuple(adjust)
 
 

@@ -33,8 +33,12 @@ def recordings(chosen: Dataset | None) -> None:
     picture, controls = st.columns([2, 1], gap="medium")
     with controls:
         first = quality.commonest_failure(table)
-        name = st.selectbox(
-            "Check", known, known.index(first) if first in known else 0, titles.__getitem__
+        name = selection.choose(
+            "check",
+            "Check",
+            known,
+            default=first if first in known else None,
+            describe=titles.__getitem__,
         )
         _subset_button(dataset, table)
     with picture:
@@ -50,7 +54,7 @@ def recordings(chosen: Dataset | None) -> None:
     aid = "The limits never see a label. Click a row to open it."
     row = widgets.table(shown, "quality_of_subjects", aid, opens="subject", data=table)
     if subject := clicked or row:
-        selection.go_to("subjects", subject=subject)
+        selection.open_subject(subject)
 
 
 def _subset_button(dataset: Dataset, table: pd.DataFrame) -> None:

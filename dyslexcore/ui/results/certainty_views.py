@@ -8,8 +8,9 @@ from dyslexcore.plots import result_plots, statistics
 from dyslexcore.statistics.intervals import paired_differences
 from dyslexcore.statistics.metrics import by_repeat
 from dyslexcore.store.runs import RunFolder
+from dyslexcore.ui.results import result_views
 from dyslexcore.ui.results.parts_view import held_out_parts
-from dyslexcore.ui.shared import job_views, loading, widgets
+from dyslexcore.ui.shared import job_views, layout, loading, selection, widgets
 from dyslexcore.workflows import comparing
 
 
@@ -20,8 +21,8 @@ def comparison(run: Run) -> None:
         return
     speed = comparing.stored_rival(run.settings) or run.name
     with st.container(horizontal=True, gap="large"):
-        reference = st.selectbox("Compare with", names, names.index(speed), width=320)
-        level = st.radio("Level", ["subject", "sentence"], horizontal=True)
+        reference = selection.choose("comparison", "Compare with", names, default=speed, width=320)
+        level = selection.switch("level", "Level", result_views.LEVELS)
     units = {name: RunFolder(name).settings().unit for name in names}
     names = [name for name in names if level == "subject" or units[name] == units[reference]]
     table = loading.from_runs([reference, *names], _paired, level)
@@ -29,7 +30,10 @@ def comparison(run: Run) -> None:
     title = f"Difference in pooled {'correlation' if run.settings.target else 'AUC'}"
     aid = "Paired 95% intervals. One that crosses the dotted line shows no clear difference."
     widgets.chart(
-        statistics.estimates(shown, shown["run"], "difference", title, 0), table, "paired", aid
+        statistics.estimates(shown, shown["run"], "difference", title, 0),
+        table,
+        "paired_differences",
+        aid,
     )
     widgets.table(
         table.drop(columns="reference"),
@@ -38,7 +42,13 @@ def comparison(run: Run) -> None:
     )
 
 
-def luck(run: Run) -> None:
+def luck_and_search(run: Run) -> None:
+    _luck(run)
+    if len(run.search):
+        layout.sections({"The search for settings": result_views.search}, run)
+
+
+def _luck(run: Run) -> None:
     metric, title = ("r", "correlation") if run.settings.target else ("auc", "AUC")
     if run.settings.hold_out:
         held_out_parts(run)

@@ -7,8 +7,8 @@ from dyslexcore.data.facts import suggested
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.statistics.ladder import gains, ladder
-from dyslexcore.ui.results import certainty_views, quality_view
-from dyslexcore.ui.shared import loading, widgets
+from dyslexcore.ui.results import certainty_views, quality_view, result_views
+from dyslexcore.ui.shared import layout, loading, widgets
 from dyslexcore.workflows import comparing
 
 
@@ -24,8 +24,10 @@ def what_gaze_adds(run: Run) -> None:
             "with it to see what gaze adds."
         )
     quality_view.with_and_without_flagged(run)
-    if st.toggle("Compare with any run on these folds"):
-        certainty_views.comparison(run)
+    views = {"Compare with any run on these folds": certainty_views.comparison}
+    if not run.settings.target:
+        views["The paper's Table 1"] = result_views.paper_table
+    layout.sections(views, run)
 
 
 def _rungs(run: Run) -> pd.DataFrame:
@@ -40,7 +42,7 @@ def _ladder(run: Run, rungs: pd.DataFrame) -> None:
     widgets.chart(
         estimates(rungs, rungs["rung"], metric, title, chance),
         rungs,
-        "ladder",
+        "what_gaze_adds",
         "The same subjects and folds, with 95% intervals; the differences above are paired. The "
         "dotted line is chance.",
     )

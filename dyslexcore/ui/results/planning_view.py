@@ -5,7 +5,7 @@ import streamlit as st
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import statistics
-from dyslexcore.ui.shared import job_views, loading, widgets
+from dyslexcore.ui.shared import job_views, loading, selection, widgets
 from dyslexcore.workflows import next_study
 
 USUAL_LEAD = 0.05
@@ -33,8 +33,8 @@ def _lead(run: Run) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         options = list(leads.index)
-        usual = sum(lead <= USUAL_LEAD for lead in options) - 1
-        lead = st.selectbox("Lead in AUC to show", options, usual, width=170)
+        usual = options[sum(lead <= USUAL_LEAD for lead in options) - 1]
+        lead = selection.choose("lead", "Lead in AUC to show", options, default=usual, width=170)
         needed, is_beyond, seen = leads.loc[lead, ["subjects", "extrapolated", "pilot_lead"]]
         st.markdown(
             f"**To show a lead of {lead:g} over reading speed, test about {needed:,} subjects.** "

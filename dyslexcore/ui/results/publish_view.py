@@ -8,13 +8,13 @@ from dyslexcore.models.own_models import info_of
 from dyslexcore.reporting.methods import methods_paragraph
 from dyslexcore.reporting.page import build
 from dyslexcore.reporting.sections import settings_table
-from dyslexcore.ui.shared import loading, widgets
+from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.workflows import comparing
 
 
 def publish(run: Run) -> None:
     others = [name for name in comparing.on_same_folds(run.settings) if name != run.name]
-    names = [run.name, *st.multiselect("Other runs to include", others)]
+    names = [run.name, *selection.choose_many("with", "Other runs to include", others)]
     paper, report = st.columns(2, gap="large")
     with paper:
         _for_a_paper(run, names)
@@ -25,7 +25,9 @@ def publish(run: Run) -> None:
             "attributions, checks and shuffles computed so far."
         )
         widgets.file_button(
-            "Report (HTML)", lambda: build(list(map(api.load_run, names))), f"{run.name}.html"
+            "Report (HTML)",
+            lambda: build(list(map(api.load_run, names))),
+            f"{widgets.file_stem('report')}.html",
         )
     st.markdown("**Methods text**")
     st.code(methods_paragraph(run), None, wrap_lines=True)
@@ -48,5 +50,6 @@ def _for_a_paper(run: Run, names: list[str]) -> None:
 
     with st.spinner("Making the tables and figures", show_time=True):
         made = assemble(list(map(loading.run, names)), real_ids)
-    widgets.file_button("Publication (zip)", zipped(made.files), "publication.zip", type="primary")
+    name = f"{widgets.file_stem('publication')}.zip"
+    widgets.file_button("Publication (zip)", zipped(made.files), name, type="primary")
     widgets.notes(made.notes)

@@ -3,17 +3,23 @@
 import pandas as pd
 import streamlit as st
 
+from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import result_plots
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.plots.style import literal
-from dyslexcore.reporting.methods import threshold_phrase
 from dyslexcore.statistics import search_summary, table_one
 from dyslexcore.statistics.intervals import run_intervals
-from dyslexcore.statistics.metrics import METRICS, REGRESSION_METRICS, fold_curves, with_error
+from dyslexcore.statistics.metrics import (
+    METRICS,
+    REGRESSION_METRICS,
+    fold_curves,
+    metric_tables,
+    with_error,
+)
 from dyslexcore.statistics.subject_errors import subject_outcomes
 from dyslexcore.store.names import suggest_name
-from dyslexcore.ui.shared import loading, selection, widgets
+from dyslexcore.ui.shared import loading, selection, shell, threshold, widgets
 from dyslexcore.ui.shared.wording import worded
 from dyslexcore.workflows.paper_table import stored_rows
 from dyslexcore.workflows.verdict import runs_tried, verdict
@@ -21,7 +27,8 @@ from dyslexcore.workflows.verdict import runs_tried, verdict
 LEVELS = ("subject", "sentence")
 
 
-def all_runs(runs: pd.DataFrame) -> None:
+def all_runs(dataset: Dataset) -> None:
+    runs = shell.finished_runs(dataset)
     for target, rows in runs.groupby(runs["target"].astype("str").fillna("")):
         metric, title, chance = (
             ("r", f"Correlation with {target}", 0)
@@ -38,19 +45,18 @@ def all_runs(runs: pd.DataFrame) -> None:
         widgets.chart(
             estimates(table, table["run"], "value", literal(title), chance),
             table,
-            f"runs_{suggest_name(target)}",
+            f"all_runs_{suggest_name(target)}" if target else "all_runs",
             aid,
         )
 
 
 def headline(run: Run) -> None:
     first, *rest = map(widgets.plain, loading.from_run(run, _verdict, runs_tried(run)))
-    with st.container(border=True):
-        st.markdown(" ".join([f"**{first}**", *rest]))
+    st.markdown(" ".join([f"**{first}**", *rest]))
 
 
 def metrics_table(run: Run) -> None:
-    metrics = loading.from_run(run, run_intervals).merge(run.metrics, "left")
+    metrics = loading.from_run(run, _metrics)
     shown = pd.DataFrame(index=metrics["metric"].unique())
     for level, rows in metrics.set_index("metric").groupby("level", sort=False):
         name = f"{_level_name(run, level)}s"
@@ -68,7 +74,7 @@ def metrics_table(run: Run) -> None:
         "metrics",
         "Pooled over all held-out scores, with a 95% interval from resampling subjects; and, as in "
         "the paper, the folds' mean ± standard error."
-        + ("" if run.settings.target else f" Scores are {threshold_phrase(run.settings)}."),
+        + ("" if run.settings.target else f" Scores are {threshold.phrase(run)}."),
         data=metrics,
     )
 
@@ -81,29 +87,27 @@ def regression(run: Run) -> None:
         "to open it."
     )
     if clicked := widgets.chart(figure, outcomes, "predictions", aid, clickable=True):
-        selection.go_to("subjects", subject=clicked)
+        selection.open_subject(clicked)
     metrics_table(run)
 
 
-def roc_curves(run: Run) -> None:
-    for level, column in zip(LEVELS, st.columns(2, gap="large"), strict=True):
-        with column:
-            st.markdown(f"**{_level_name(run, level).capitalize()}s**")
-            if (curves := fold_curves(run.scores(level))).empty:
-                st.info("No test fold has both groups, so none has a ROC curve.")
-                continue
-            aid = "The nearer the top left corner, the better. Each grey line is one test fold."
-            widgets.chart(result_plots.roc(curves), curves, f"roc_{level}", aid)
-    metrics_table(run)
+def roc_curve(run: Run, level: str) -> None:
+    if (curves := loading.from_run(run, _curves, level)).empty:
+        st.info("No test fold has both groups, so none has a ROC curve.")
+        return
+    aid = (
+        f"For {_level_name(run, level)}s. The nearer the top left corner, the better. Each grey "
+        "line is one test fold."
+    )
+    figure = result_plots.roc(curves).update_layout(height=340)
+    widgets.chart(figure, curves, f"roc_{level}", aid)
 
 
 def paper_table(run: Run) -> None:
     table = stored_rows(run.settings)
     if (found := len(table) // len(LEVELS)) < len(table_one.ROWS):
-        st.info(f"{found} of the table's nine rows are trained with this run's folds and settings.")
-        st.page_link(
-            "pages/train.py", label="Train the whole table", icon=":material/arrow_forward:"
-        )
+        st.info(f"{found} of the table's nine rows are trained on this dataset with like settings.")
+        selection.link("train", "Train the whole table")
     if not found:
         return
     if table["difference_low"].notna().any():
@@ -116,27 +120,39 @@ def paper_table(run: Run) -> None:
 
 def search(run: Run) -> None:
     levels = list(run.search["level"].unique())
-    level = st.radio("Level", levels, horizontal=True) if len(levels) > 1 else levels[0]
+    level = selection.switch("search_level", "Level", levels) if len(levels) > 1 else levels[0]
     scores = run.search[run.search["level"] == level]
     candidates = search_summary.candidate_scores(scores)
     st.markdown("**Each fold's choice**")
     widgets.table(
         search_summary.fold_choices(scores).drop(columns="level"),
-        "choices",
+        "search_choices",
         "F1 is the mean over the fold's inner splits, which never hold its test subjects.",
     )
     names = search_summary.setting_names(scores)
-    first = names.index("learning_rate") if "learning_rate" in names else 0
-    setting = st.selectbox("How a setting relates to the score", names, first)
+    first = "learning_rate" if "learning_rate" in names else None
+    setting = selection.choose(
+        "setting", "How a setting relates to the score", names, default=first
+    )
     widgets.chart(
         result_plots.setting_scores(candidates, setting),
         candidates,
-        "candidates",
+        "search_candidates",
         "One point a candidate, over all folds' first round. Other settings vary too.",
     )
     widgets.table(
         candidates, "inner_scores", "No F1: it diverged. The CSV has each fit.", data=scores
     )
+
+
+def _metrics(run: Run) -> pd.DataFrame:
+    """From the scores, since the threshold may have been moved."""
+    of_folds, _ = metric_tables({level: run.scores(level) for level in LEVELS})
+    return run_intervals(run).merge(of_folds, "left")
+
+
+def _curves(run: Run, level: str) -> pd.DataFrame:
+    return fold_curves(run.scores(level))
 
 
 def _estimate(run: Run, metric: str) -> pd.Series:

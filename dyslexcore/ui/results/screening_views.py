@@ -4,42 +4,45 @@ import streamlit as st
 
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.plots import statistics
-from dyslexcore.reporting.methods import threshold_phrase
 from dyslexcore.statistics import screening
-from dyslexcore.ui.shared import widgets
+from dyslexcore.ui.results import result_views
+from dyslexcore.ui.shared import layout, selection, threshold, widgets
 
 
-@st.fragment
-def threshold(run: Run) -> None:
+def threshold_and_roc(run: Run) -> None:
+    cut = threshold.applied(run)
     left, right = st.columns(2, gap="large")
     with left:
-        own = round(float(run.subjects["threshold"].mean()), 2)
-        cut = st.slider("Threshold: flag a subject from this score up", 0.0, 1.0, own, 0.01)
-        confusion = screening.Confusion.at(run.subjects, None if cut == own else cut)
+        threshold.slider(run)
+        confusion = screening.Confusion.at(cut.subjects)
         st.markdown(
             f"**{confusion.found:.3g} of {confusion.found + confusion.missed:.3g} with dyslexia "
             f"are found, and "
             f"{confusion.false_alarms:.3g} of {confusion.false_alarms + confusion.cleared:.3g} "
             f"controls are flagged.**"
         )
-        widgets.table(
-            confusion.table(),
-            "confusion",
-            f"The model's scores are {threshold_phrase(run.settings)}. A threshold chosen here is "
-            "chosen on test subjects, so it flatters; the Train page can choose one honestly.",
-        )
+        widgets.table(confusion.table(), "confusion", f"Scores are {threshold.phrase(run)}.")
     with right:
-        prevalence = st.slider("Prevalence: 3 to 7% in a school", 1, 50, 5, format="%d%%") / 100
-        st.markdown(f"**{screening.meaning_of_a_flag(confusion, prevalence)}**")
-        widgets.table(
-            confusion.in_population(prevalence).table().round(),
-            "school",
-            "The same rates among 1,000 pupils.",
-        )
+        result_views.roc_curve(run, "subject")
+    views = {
+        "What a flag would mean in a school": lambda: _in_a_school(confusion),
+        "All metrics": lambda: result_views.metrics_table(cut),
+        f"ROC of single {run.settings.unit}s": lambda: result_views.roc_curve(run, "sentence"),
+        "Calibration": lambda: _calibration(run),
+    }
+    layout.sections(views)
 
 
-def calibration(run: Run) -> None:
-    scores = run.scores(st.radio("Level", ["subject", "sentence"], horizontal=True))
+def _in_a_school(confusion: screening.Confusion) -> None:
+    label = "Prevalence: 3 to 7% in a school"
+    share = selection.choose_number("prevalence", label, 1, 50, 5, format="%d%%", width=380) / 100
+    st.markdown(f"**{screening.meaning_of_a_flag(confusion, share)}**")
+    pupils = confusion.in_population(share).table().round()
+    widgets.table(pupils, "flags_in_a_school", "The same rates among 1,000 pupils.")
+
+
+def _calibration(run: Run) -> None:
+    scores = run.scores(selection.switch("calibration_level", "Level", result_views.LEVELS))
     if has_one_group(run):
         st.info("This needs test subjects from both groups.")
         return

@@ -5,7 +5,7 @@ import streamlit as st
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Model
-from dyslexcore.ui.shared import loading, widgets
+from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.ui.shared.wording import CONTROLS
 from dyslexcore.workflows import local_controls, validating
 
@@ -14,10 +14,10 @@ def choose_controls(model: Model, dataset: Dataset) -> list[str] | None:
     if model.settings.target:
         return None
     subjects = dataset.subjects
-    chosen = st.multiselect(
+    chosen = selection.choose_many(
+        "local_controls",
         CONTROLS["local_controls"],
-        subjects.loc[~subjects["label"].isin([1]), "subject"],
-        key=f"local_controls_{dataset.digest}",
+        list(subjects.loc[~subjects["label"].isin([1]), "subject"]),
         placeholder=f"Optional: {local_controls.ENOUGH} known typical readers of this site",
         help="They set the threshold, and the norms if the model can renew them, and are left "
         f"out of the validation. {local_controls.HOW_MANY}",

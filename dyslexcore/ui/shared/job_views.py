@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from dyslexcore.jobs import job, queueing, recipes
+from dyslexcore.ui.shared import selection
 from dyslexcore.ui.shared.widgets import plain
 from dyslexcore.ui.shared.wording import worded
 
@@ -54,9 +55,7 @@ def _endings(newest_first: list[job.State]) -> None:
         elif state.status == "complete" and at == 0:
             st.success(f"{plain(state.title)} has finished.")
             if any(step["verb"] in TRAINING_VERBS for step in state.steps):
-                st.page_link(
-                    "pages/results.py", label="See the results", icon=":material/monitoring:"
-                )
+                selection.link("results", "See the results", "monitoring")
         if state.place == 0:
             return
 

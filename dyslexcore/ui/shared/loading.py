@@ -18,7 +18,7 @@ from dyslexcore.store.runs import RunFolder
 T = TypeVar("T")
 
 
-@st.cache_resource(max_entries=96, show_spinner=False)
+@st.cache_resource(max_entries=192, show_spinner=False)
 def cached(key: tuple, _compute: Callable[[], T]) -> T:
     return _compute()
 
@@ -49,7 +49,8 @@ def run(name: str) -> Run:
 
 
 def from_run(finished: Run, compute: Callable[..., T], *arguments: object) -> T:
-    key = (compute.__qualname__, *_stamp(finished.name), *arguments)
+    cut = None if finished.settings.target else finished.subjects["threshold"].mean()
+    key = (compute.__qualname__, *_stamp(finished.name), cut, *arguments)
     return cached(key, lambda: compute(finished, *arguments))
 
 

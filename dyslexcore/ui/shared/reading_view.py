@@ -1,6 +1,5 @@
 """The reading view on a page, with its downloads."""
 
-import re
 from typing import Any
 
 import pandas as pd
@@ -8,7 +7,7 @@ import streamlit as st
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.plots.reading import html_of, player, scene_of, svg_of
-from dyslexcore.ui.shared import widgets
+from dyslexcore.ui.shared import selection, widgets
 
 
 def show(
@@ -17,12 +16,10 @@ def show(
     sentence: str,
     reading: int = 1,
     attributions: pd.DataFrame | None = None,
-    *,
-    source: str = "",
     **options: Any,
 ) -> None:
-    """Takes what `scene_of` takes. `source` names the run or model, for the downloads."""
-    whole = st.session_state.get("whole_trial", False)
+    """Takes what `scene_of` takes."""
+    whole = selection.is_on("whole_trial")
     scene = scene_of(dataset, subject, sentence, reading, attributions, whole=whole, **options)
     view = st.components.v2.component(
         "reading_view",
@@ -34,11 +31,13 @@ def show(
 
     words = scene.panels[0].words
     text = words["trial"].iloc[0] if scene.whole else sentence
-    name = file_name(source or dataset.name, subject, text, f"reading {reading}")
+    name = widgets.file_stem(subject, text, f"reading {reading}")
     dark = st.context.theme.type == "dark"
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         if not dataset.textless:
-            st.toggle("Whole trial", key="whole_trial", help="Every sentence shown with this one.")
+            selection.toggle(
+                "whole_trial", "Whole trial", help="Every sentence shown with this one."
+            )
         widgets.file_button(
             "Picture (SVG)",
             lambda: svg_of(scene, dark),
@@ -53,7 +52,3 @@ def show(
             mime="text/html",
             type="tertiary",
         )
-
-
-def file_name(*parts: str) -> str:
-    return "_".join(re.sub(r"[^\w-]+", "-", part).strip("-")[:60] for part in parts)

@@ -1,84 +1,181 @@
-"""The chosen dataset, run, subject and sentence: kept between pages, and in the URL."""
+"""Whatever changes the view, kept in the address.
 
+Streamlit's own `bind` replaces the history's entry, so Back would skip the view, and it leaves out
+a default, so a link would open whichever run is newest.
+"""
+
+import math
 from collections.abc import Callable, Sequence
-from typing import NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
-KEYS = ("dataset", "run", "subject", "sentence")
+T = TypeVar("T")
+
+NAMED = ("dataset", "run", "subject", "sentence")
+ON_EVERY_PAGE = (*NAMED, "threshold", "model", "scored", "local_controls")
+FOR_ANY_DATASET = ("tab", "open", "source")
+# A page fills in its defaults one by one. Each would be a step of Back that changes nothing.
+ONE_STEP_AN_ACTION = """<script>
+if (!window.hasOneStepAnAction) {
+    window.hasOneStepAnAction = true;
+    const push = history.pushState;
+    let acted = false;
+    for (const kind of ["pointerdown", "keydown"])
+        addEventListener(kind, () => { acted = true }, true);
+    history.pushState = function (...entry) {
+        (acted ? push : history.replaceState).apply(history, entry);
+        acted = false;
+    };
+}
+</script>"""
 
 
-def read_url() -> None:
-    """A link or the back button wins; a change of page clears the URL and must not."""
-    written = st.session_state.setdefault("written_to_url", {})
-    chosen = st.session_state.setdefault("chosen", {})
-    if "upload" in st.query_params:
-        st.session_state["data_tab"] = "Add data"
-    for key in KEYS:
-        if key in st.query_params and st.query_params[key] != written.get(key):
-            chosen[key] = written[key] = st.session_state[f"linked_{key}"] = st.query_params[key]
-    _write_url()
+def read_address() -> None:
+    """A link or Back wins. The menu clears the address, and then the shared choices stay."""
+    address = _address()
+    if address.pop("upload", None):  # as older links have it
+        address["tab"] = ["Add data"]
+    if address != _chosen():
+        st.session_state["linked"] = set(address)
+        st.session_state["chosen"] = address or _shared()
+    _write_address()
 
 
 def get(key: str) -> str | None:
-    return st.session_state["chosen"].get(key)
+    return _chosen().get(key, [None])[-1]
 
 
-def select(key: str, value: str) -> None:
-    """A choice belongs to its dataset, so another dataset starts afresh."""
-    chosen = st.session_state["chosen"]
-    if key == "dataset" and chosen.get(key, value) != value:
-        chosen.clear()
-    chosen[key] = value
+def get_all(key: str) -> list[str]:
+    return [value for value in _chosen().get(key, []) if value]
 
 
-def forget(key: str) -> None:
-    st.session_state["chosen"].pop(key, None)
+def select(key: str, value: object) -> None:
+    """A choice belongs to its dataset, and a threshold to its run."""
+    values = [str(one) for one in value] or [""] if isinstance(value, list) else [str(value)]
+    chosen = _chosen()
+    if key in ("dataset", "run") and chosen.get(key, values) != values:
+        for stale in set(chosen) - set(FOR_ANY_DATASET) if key == "dataset" else ["threshold"]:
+            chosen.pop(stale, None)
+    chosen[key] = values
+    _write_address()
+
+
+def forget(*keys: str) -> None:
+    for key in keys:
+        _chosen().pop(key, None)
+    _write_address()
 
 
 def go_to(page: str, **choices: str) -> None:
     for key, value in choices.items():
         select(key, value)
-    st.switch_page(f"pages/{page}.py", query_params=st.session_state["chosen"])
+    st.switch_page(f"pages/{page}.py", query_params=_shared() | choices)
+
+
+def open_subject(subject: str) -> None:
+    go_to("subjects", subject=subject, tab="One subject")
+
+
+def link(page: str, label: str, icon: str = "arrow_forward", **choices: str) -> None:
+    address = _shared() | choices
+    st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:", query_params=address)
+
+
+def show_dataset(name: str, message: str) -> NoReturn:
+    """Show a dataset that was just stored."""
+    select("dataset", name)
+    forget(*FOR_ANY_DATASET)
+    st.session_state["stored_message"] = message
+    st.rerun()
 
 
 def choose(
     key: str,
     label: str,
-    options: Sequence[str],
+    options: Sequence[T],
     *,
-    default: str | None = None,
-    describe: Callable[[str], str] = str,
-) -> str:
-    """A select box for one of KEYS."""
-    current, linked = get(key), st.session_state.pop(f"linked_{key}", None)
-    if current is None or current not in options:
-        if current is not None and (key in ("dataset", "run") or current == linked):
+    default: T | None = None,
+    describe: Callable[[T], str] = str,
+    widget: Callable[..., Any] = st.selectbox,
+    **style: Any,
+) -> T:
+    by_text, asked = {str(option): option for option in options}, get(key)
+    current = by_text.get(asked or "", options[0] if default is None else default)
+    if key in NAMED:
+        is_linked = key in (linked := st.session_state.get("linked", set()))
+        linked.discard(key)
+        if asked not in (None, current) and (is_linked or key in ("dataset", "run")):
             st.toast(f"That {key} is not available here, so another is shown.")
-        current = default or options[0]
         select(key, current)
-    widget = f"choose_{key}"
-    st.session_state[widget] = current
-    st.selectbox(
-        label,
-        options,
-        key=widget,
-        format_func=describe,
-        on_change=lambda: select(key, st.session_state[widget]),
-    )
-    _write_url()
+    widget(label, options, format_func=describe, **_bound(key, current), **style)
     return current
 
 
-def _write_url() -> None:
-    chosen = st.session_state["chosen"]
-    if st.query_params.to_dict() != chosen:
-        st.query_params.from_dict(chosen)
-    st.session_state["written_to_url"] = dict(chosen)
+def switch(key: str, label: str, options: Sequence[T], **more: Any) -> T:
+    """`choose`, for two or three options side by side."""
+    return choose(key, label, options, widget=st.radio, horizontal=True, **more)
 
 
-def show_dataset(name: str, message: str) -> NoReturn:
-    """Open the Data page's summary of a dataset that was just stored."""
-    select("dataset", name)
-    st.session_state["stored_message"] = message
-    st.rerun()
+def choose_many(
+    key: str, label: str, options: Sequence[str], default: Sequence[str] = (), **style: Any
+) -> list[str]:
+    asked = get_all(key) if key in _chosen() else default
+    current = [value for value in dict.fromkeys(asked) if value in options]
+    st.multiselect(label, options, **_bound(key, current), **style)
+    return current
+
+
+def toggle(key: str, label: str, **style: Any) -> bool:
+    st.toggle(label, **_bound(key, is_on(key)), **style)
+    return is_on(key)
+
+
+def is_on(key: str) -> bool:
+    return get(key) == "True"
+
+
+def number(key: str, low: float, high: float, default: float) -> Any:
+    """Of the default's type. One that was mistyped in the address gives the default."""
+    try:
+        value = type(default)(get(key) or math.nan)
+    except ValueError:
+        return default
+    return value if low <= value <= high else default
+
+
+def choose_number(
+    key: str,
+    label: str,
+    low: float,
+    high: float,
+    default: float,
+    widget: Callable[..., Any] = st.slider,
+    **style: Any,
+) -> Any:
+    current = number(key, low, high, default)
+    widget(label, low, high, **_bound(key, current), **style)
+    return current
+
+
+def _bound(key: str, current: object) -> dict[str, Any]:
+    """A widget's arguments, for it to show `current` and report a change."""
+    st.session_state[widget := f"choose_{key}"] = current
+    return {"key": widget, "on_change": lambda: select(key, st.session_state[widget])}
+
+
+def _chosen() -> dict[str, list[str]]:
+    return st.session_state.setdefault("chosen", {})
+
+
+def _shared() -> dict[str, Any]:
+    return {key: values for key, values in _chosen().items() if key in ON_EVERY_PAGE}
+
+
+def _address() -> dict[str, list[str]]:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
+
+
+def _write_address() -> None:
+    if _address() != _chosen():
+        st.query_params.from_dict(_chosen())

@@ -20,41 +20,73 @@ from dyslexcore.ui.shared import loading, selection, stored_datasets
 from dyslexcore.ui.shared.redrawing import redraw_when_idle
 from dyslexcore.ui.shared.widgets import notes, plain, showing_mistakes
 
+STYLE = """<style>
+.stMainBlockContainer { padding: 2rem 2.5rem 4rem; max-width: 82rem }
+.stMainBlockContainer h1 { font-size: 1.75rem; padding: 0 0 1rem }
+.stAppHeader { background: none; pointer-events: none }
+.stAppHeader button { pointer-events: auto }
+</style>"""
+
 
 def route(pages: list) -> None:
     # An emoji, because the browser would fetch a Material icon for its tab from Google.
     st.set_page_config(page_icon="👁️", layout="wide")
     page = st.navigation(pages)
     st.session_state["routed"] = True
-    st.html("<style>.stMainBlockContainer { padding-top: 3rem; max-width: 82rem }</style>")
+    st.html(STYLE + selection.ONE_STEP_AN_ACTION, unsafe_allow_javascript=True)
     with showing_mistakes():
         recipes.greet_first_launch()
-        selection.read_url()
+        selection.read_address()
         page.run()
 
 
 def open_page(title: str, question: str) -> Dataset | None:
-    """Start a page. Returns the chosen dataset, if any is stored."""
-    if "routed" not in st.session_state:
+    """Start a page. Returns the dataset that is chosen in the sidebar, if any is stored."""
+    heading(title, question)
+    with st.session_state["choices_slot"]:
+        dataset = stored_datasets.choose("Dataset")
+    name_dataset(dataset)
+    return dataset
+
+
+def heading(title: str, question: str) -> None:
+    if not st.session_state.pop("routed", False):
         # A server's first request, if it is for a page, bypasses the router.
         runpy.run_path(str(APP))
         st.stop()
-    st.title(title, anchor=False)
-    st.caption(question)
+    with st.container(gap=None):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.title(title, anchor=False, width="content")
+            st.caption(question)
+        st.session_state["names_slot"] = st.container(horizontal=True, key="names")
+    st.session_state.update(simulated=False, shown="")
     # Asked first: a result that arrives while the page is drawn then counts as new.
-    shown = _workspace_state() if job.running() else None
+    state = _workspace_state() if job.running() else None
     with st.sidebar:
-        dataset = stored_datasets.choose()
-        st.session_state["run_slot"] = st.container()
-        if shown:
-            _watch_jobs(shown)
+        st.session_state["choices_slot"] = st.container()
+        if state:
+            _watch_jobs(state)
         stored_datasets.damaged()
-    st.session_state["simulated"] = False
-    if dataset is not None and dataset.simulated:
-        mark_simulated()
-    if dataset is not None and not datasets.is_present(dataset):
-        st.warning("This dataset was deleted. Its runs keep the data that they were trained on.")
-    return dataset
+
+
+def name_dataset(dataset: Dataset | None) -> None:
+    if dataset is not None:
+        name_shown("Dataset", dataset.name, dataset.simulated)
+    with st.container():  # also when empty, so that what follows keeps its place
+        if dataset is not None and not datasets.is_present(dataset):
+            st.warning("This dataset was deleted. Its runs keep the data they were trained on.")
+        if message := st.session_state.pop("stored_message", None):
+            st.success(plain(message))
+
+
+def name_shown(kind: str, name: str, is_simulated: bool) -> None:
+    """Under the title. Downloads are named after the last of these."""
+    text = f"{kind} **{plain(name)}**"
+    if is_simulated and not st.session_state["simulated"]:
+        st.session_state["simulated"] = True
+        text += f" :orange-badge[:material/science: Simulated] {SIMULATED}"
+    st.session_state["names_slot"].caption(text, width="content")
+    st.session_state["shown"] = name
 
 
 def need_dataset(dataset: Dataset | None) -> Dataset:
@@ -78,23 +110,6 @@ def need_finished_runs(dataset: Dataset) -> pd.DataFrame:
     return runs
 
 
-def dataset_tiles(dataset: Dataset) -> None:
-    counts = loading.from_dataset(dataset, Dataset.counts)
-    tiles = {
-        "Subjects": counts["subjects"],
-        "With dyslexia": counts["dyslexia"],
-        "Sentences": counts["sentences"],
-        "Words shown": counts["words"],
-    }
-    if dataset.textless:
-        tiles = dict(list(tiles.items())[:2])
-        tiles |= {"Passages": counts["sentence_readings"], "Fixations": counts["words"]}
-    for (label, count), column in zip(tiles.items(), st.columns(len(tiles)), strict=True):
-        column.metric(label, f"{count:,}", border=True)
-    lost = f"{counts['lost_readings']:,} of {counts['sentence_readings']:,}"
-    st.caption(f"{plain(dataset.source)} {lost} sentence readings are lost data.")
-
-
 def need_run(dataset: Dataset | None) -> Run:
     """The chosen run; at first the newest of the recommended model, or with word attributions."""
     dataset = need_dataset(dataset)
@@ -102,13 +117,12 @@ def need_run(dataset: Dataset | None) -> Run:
     classifiers = runs[runs["target"].isna()]
     recommended = list(classifiers["name"][classifiers["model"] == RECOMMENDED])
     default = (recommended or word_runs(classifiers) or list(runs["name"]))[-1]
-    with st.session_state["run_slot"]:
+    with st.session_state["choices_slot"]:
         run = loading.run(selection.choose("run", "Run", list(runs["name"]), default=default))
+    name_shown("Run", run.name, run.settings.simulated)
     notes(run.notes)
     if run.settings.dataset_digest != dataset.digest:
         st.warning("The dataset has changed since. This run shows the data it was trained on.")
-        if run.settings.simulated and not dataset.simulated:
-            mark_simulated()
     return run
 
 
@@ -116,14 +130,9 @@ def word_runs(runs: pd.DataFrame) -> list[str]:
     return [n for n in runs["name"] if info_of(RunFolder(n).settings()).explains == "words"]
 
 
-def mark_simulated() -> None:
-    st.session_state["simulated"] = True
-    st.markdown(f":orange-badge[:material/science: Simulated] :small[{SIMULATED}]")
-
-
 def _dead_end(message: str, page: str, action: str) -> NoReturn:
     st.info(message + (" Work is under way; this page will update." if job.running() else ""))
-    st.page_link(f"pages/{page}.py", label=action, icon=":material/arrow_forward:")
+    selection.link(page, action)
     st.stop()
 
 

@@ -1,4 +1,4 @@
-"""The sidebar's choice of dataset, and its list of what is damaged."""
+"""The choice of dataset, and the sidebar's list of what is damaged."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,17 +12,17 @@ from dyslexcore.ui.shared import loading, removal, selection
 from dyslexcore.ui.shared.widgets import plain, showing_mistakes
 
 
-def choose() -> Dataset | None:
+def choose(label: str) -> Dataset | None:
     """A deleted dataset is on offer for as long as it has runs."""
     stored = [name for name in datasets.names() if not datasets.fault(name)]
     if not job.running() and (awaited := st.session_state.pop("awaited_dataset", None)) in stored:
         selection.select("dataset", awaited)
-        st.session_state["data_tab"] = "This dataset"
+        selection.forget(*selection.FOR_ANY_DATASET)
     deleted = _deleted()
     if not (names := [*stored, *deleted]):
         return None
     name = selection.choose(
-        "dataset", "Dataset", names, describe=lambda own: own + " (deleted)" * (own in deleted)
+        "dataset", label, names, describe=lambda own: own + " (deleted)" * (own in deleted)
     )
     return loading.version(*deleted[name]) if name in deleted else loading.dataset(name)
 

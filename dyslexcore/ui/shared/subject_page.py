@@ -4,7 +4,7 @@ from typing import Any
 
 from dyslexcore import api
 from dyslexcore.evaluation.results import Model, Run
-from dyslexcore.ui.shared import reading_view, widgets
+from dyslexcore.ui.shared import widgets
 
 
 def print_button(model: Run | Model, subject: str, **options: Any) -> None:
@@ -12,7 +12,7 @@ def print_button(model: Run | Model, subject: str, **options: Any) -> None:
     widgets.file_button(
         "Print this subject",
         lambda: api.report(model, subject=subject, **options),
-        f"{reading_view.file_name(model.name, subject, 'report')}.html",
+        f"{widgets.file_stem(subject, 'report')}.html",
         mime="text/html",
         help="One page of A4. Open it in a browser to print it.",
     )

@@ -1,16 +1,16 @@
 """Charts, tables and text, shown the same way on every page."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore.data.export import csv_bytes, for_excel, mark_simulated
+from dyslexcore.data.schema import MEASURES, measure_title
 from dyslexcore.errors import InputError
 from dyslexcore.importing.files import File
 from dyslexcore.messages import Note
@@ -39,34 +39,6 @@ def mistake(error: InputError | OSError) -> None:
     st.error(plain(text), icon=":material/error:")
 
 
-def tabs(key: str, views: Mapping[str, Callable[..., object]], *arguments: object) -> None:
-    """Only the open tab is computed."""
-    place = _place_for_tabs(key, labels := list(views))
-    for tab, view in zip(
-        place.tabs(labels, key=key, on_change="rerun"), views.values(), strict=True
-    ):
-        if tab.open:
-            with tab, showing_mistakes():
-                view(*arguments)
-
-
-def _place_for_tabs(key: str, labels: list[str]) -> DeltaGenerator:
-    """Tabs whose labels change are drawn anew, one place further or back.
-
-    Changed where they stand, the browser can show one tab while the server fills another.
-    """
-    drawn, shifted = st.session_state.get(f"{key}_drawn", (labels, False))
-    if drawn != labels:
-        shifted = not shifted
-        # Streamlit forgets the open tab with the old labels, unless it is set again.
-        st.session_state[key] = st.session_state.get(key, labels[0])
-    st.session_state[f"{key}_drawn"] = labels, shifted
-    place = st.container()
-    if shifted:
-        place.empty()
-    return place
-
-
 def notes(records: Iterable[Note]) -> None:
     for note in sorted(records, key=lambda note: not note.warning):
         text = worded(note)
@@ -78,6 +50,12 @@ def notes(records: Iterable[Note]) -> None:
 
 def uploaded(upload: Any) -> File:
     return File(upload.name, upload.getvalue())
+
+
+def file_stem(*parts: object) -> str:
+    """A download's name: the run or dataset that the page shows, then `parts`."""
+    texts = map(str, [st.session_state.get("shown", ""), *parts])
+    return "_".join(filter(None, (re.sub(r"[^\w-]+", "-", t).strip("-")[:60] for t in texts)))
 
 
 def file_button(label: str, content: bytes | str | Callable, name: str, **options: Any) -> None:
@@ -94,7 +72,7 @@ def download(table: pd.DataFrame, name: str, label: str = "CSV") -> None:
     file_button(
         label,
         lambda: for_excel(csv_bytes(marked)),
-        f"{name}.csv",
+        f"{file_stem(name)}.csv",
         mime="text/csv",
         key=f"download_{name}",
         type="tertiary",
@@ -110,7 +88,7 @@ def chart(
     event: Any = st.plotly_chart(
         figure,
         key=_key(name),
-        config=chart_config(name),
+        config=chart_config(file_stem(name)),
         on_select="rerun" if clickable else "ignore",
         selection_mode="points",
     )
@@ -134,16 +112,17 @@ def table(
 
     `data` is downloaded instead of the rows; `whole` shows every row without scrolling.
     """
+    formats = {column: _digits(rows[column]) for column in rows.select_dtypes("floating")}
     columns = {
         column: (
-            st.column_config.NumberColumn(_heading(column), format=_digits(rows[column]))
-            if rows[column].dtype.kind == "f"
+            st.column_config.NumberColumn(_heading(column), format=formats[column])
+            if column in formats
             else st.column_config.Column(_heading(column))
         )
         for column in rows
     }
     event: Any = st.dataframe(
-        rows,
+        _without_negative_zeros(rows, formats),
         key=_key(name),
         hide_index=True,
         height="content" if whole else "auto",
@@ -167,8 +146,19 @@ def _digits(values: pd.Series) -> str:
     return "%.3f" if values.abs().max() < 0.1 else "%.2f"
 
 
+def _without_negative_zeros(rows: pd.DataFrame, formats: dict[str, str]) -> pd.DataFrame:
+    shown = rows.copy()
+    for column, form in formats.items():
+        if form.endswith("f"):
+            shown[column] = rows[column].mask(rows[column].round(int(form[2])) == 0, 0.0)
+    return shown
+
+
 def _heading(column: str) -> str:
-    return re.sub(r"\b(auc|f1)\b", lambda match: match[0].upper(), column.replace("_", " "))
+    if column in MEASURES:
+        return measure_title(column)
+    words = re.sub(r"\b(auc|f1)\b", lambda match: match[0].upper(), column.replace("_", " "))
+    return words[:1].upper() + words[1:] if len(words) > 1 else words
 
 
 def _footer(how_to_read: str, data: pd.DataFrame, name: str) -> None:

@@ -7,7 +7,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.jobs import recipes
 from dyslexcore.models.registry import RECOMMENDED
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.ui.score import scoring
+from dyslexcore.ui.score import model_choice
 from dyslexcore.ui.shared import removal, selection, widgets
 from dyslexcore.ui.train import training_options
 
@@ -46,5 +46,5 @@ def runs_of(dataset: Dataset) -> None:
         first = int((newest["model"] == RECOMMENDED).argmax())
         name = st.selectbox("Run", newest["name"], first, width=360, key=f"run_of_{dataset.name}")
         if RunFolder(name).status() == "complete":
-            scoring.save_button(name)
+            model_choice.save_button(name)
     removal.run_controls(name)

@@ -32,59 +32,64 @@ def training_form(dataset: Dataset) -> None:
     if whole_table:
         st.caption("Nine runs on the same folds: the SVM, and both networks with each stimulus.")
     else:
-        models, stimulus = _choose_models(dataset)
-    adjust = training_options.adjust_choice(dataset)
+        models = _choose_models()
+    with st.container(horizontal=True):
+        adjust = training_options.adjust_choice(dataset)
+        stimulus = "none" if whole_table else _choose_stimulus(dataset)
     search = training_options.search_choice()
-    with showing_mistakes():
-        with st.expander("Measures, folds, target and names"):
-            options = training_options.fold_options(dataset, search)
-            options |= training_options.threshold_choice()
-            options["adjust"] = [fact for fact in adjust if fact != options["target"]]
-            name = st.text_input("Run name", placeholder="from the settings").strip()
-            replace = st.checkbox("Replace runs of the same name")
-        with st.expander("Language models and pre-training"):
-            text = training_options.text_options(dataset)
-        with st.expander("Processes and device"), st.container(horizontal=True):
-            machine = training_options.machine_options("training")
+    start = st.container()
+    with st.expander("Measures, folds, target and names"):
+        options = training_options.fold_options(dataset, search)
+        options |= training_options.threshold_choice()
+        options["adjust"] = [fact for fact in adjust if fact != options["target"]]
+        name = st.text_input("Run name", placeholder="from the settings").strip()
+        replace = st.checkbox("Replace runs of the same name")
+    with st.expander("Language models and pre-training"):
+        text = training_options.text_options(dataset)
+    with st.expander("Processes and device"), st.container(horizontal=True):
+        machine = training_options.machine_options("training")
+    with start, showing_mistakes():
         if whole_table:
-            plans = loading.from_dataset(dataset, _plan_table, name, options | text)
-            if _confirmed(plans.items(), replace, machine["jobs"]):
-                recipes.one_step(
-                    f"Table 1 on {dataset.name}",
-                    "table",
-                    dataset=dataset.name,
-                    name=name,
-                    replace=replace,
-                    **options | text | machine,
-                )
-                st.rerun()
+            _offer_table(dataset, options | text, name, replace, machine)
         elif models:
             _offer(dataset, models, options, text | {"stimulus": stimulus}, name, replace, machine)
         else:
             st.info("Choose at least one model.")
 
 
-def _choose_models(dataset: Dataset) -> tuple[list[str], str]:
+def _choose_models() -> list[str]:
     # The facts alone are trained with every run that has facts.
     infos = {model: built_in(model).info for model in MODELS if model != WITHOUT_GAZE}
-    with st.container(horizontal=True, gap="large"):
-        models = st.pills(
-            "Models",
-            list(infos),
-            selection_mode="multi",
-            default=USUAL,
-            wrap=True,
-            format_func=lambda model: infos[model].title,
-            help="  \n".join(f"**{info.title}**: {info.summary}" for info in infos.values()),
-        )
-        stimulus = st.selectbox(
-            "Stimulus",
-            ["none"] if dataset.textless else list(STIMULI),
-            format_func=STIMULI.__getitem__,
-            help="What the networks know about the words, besides how they were read.",
-            width=260,
-        )
-    return [model for model in infos if model in models], stimulus
+    models = st.pills(
+        "Models",
+        list(infos),
+        selection_mode="multi",
+        default=USUAL,
+        wrap=True,
+        format_func=lambda model: infos[model].title,
+        help="  \n".join(f"**{info.title}**: {info.summary}" for info in infos.values()),
+    )
+    return [model for model in infos if model in models]
+
+
+def _choose_stimulus(dataset: Dataset) -> str:
+    return st.selectbox(
+        "Stimulus",
+        ["none"] if dataset.textless else list(STIMULI),
+        format_func=STIMULI.__getitem__,
+        help="What the networks know about the words, besides how they were read.",
+        width=260,
+    )
+
+
+def _offer_table(
+    dataset: Dataset, options: dict[str, Any], name: str, replace: bool, machine: dict[str, Any]
+) -> None:
+    plans = loading.from_dataset(dataset, _plan_table, name, options)
+    if _confirmed(plans.items(), replace, machine["jobs"]):
+        arguments = {"dataset": dataset.name, "name": name, "replace": replace} | options | machine
+        recipes.one_step(f"Table 1 on {dataset.name}", "table", **arguments)
+        st.rerun()
 
 
 def _offer(

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
-import streamlit as st
 
 from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.attribution.words import group_average
@@ -14,7 +13,7 @@ from dyslexcore.models.own_models import info_of
 from dyslexcore.plots.reading import Beside
 from dyslexcore.statistics.subject_errors import subject_outcomes
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.ui.shared import loading
+from dyslexcore.ui.shared import loading, selection
 from dyslexcore.workflows import comparing
 
 
@@ -48,7 +47,7 @@ def choose(run: Run, words: pd.DataFrame, baseline: str) -> Beside | bool:
             title = f"{row.subject} · {row.group}"
             label_with_score = f"{title} · score {row.score:.2f}"
             options[label_with_score] = partial(reader, title, run.name, row.subject)
-    return options[st.selectbox("Show beside it", list(options), key="beside")]()
+    return options[selection.choose("beside", "Show beside it", list(options))]()
 
 
 def _word_runs(run: Run) -> list[str]:

@@ -25,15 +25,16 @@ def trust(run: Run) -> None:
     for row in checks.itertuples():
         show, icon = (st.success, "check") if row.passed else (st.warning, "warning")
         show(f"**{row.verdict}** {row.evidence}", icon=f":material/{icon}:")
-    widgets.download(checks, "checks")
+    widgets.download(checks, "attribution_checks")
 
 
 def shap_values(run: Run) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        own = loading.subject_attributions(run, word_views.choose_subject(run))
+        subject = word_views.choose_subject(run)
+        own = loading.subject_attributions(run, subject)
         aid = "SHAP values, from the mean training subject to this one; + is towards dyslexia."
-        widgets.chart(shap_plots.waterfall(own), own, "waterfall", aid)
+        widgets.chart(shap_plots.waterfall(own), own, f"{subject}_shap_values", aid)
     with right:
         if (whole := loading.attributions(run)) is None:
             word_views.offer_attributions(run, "Compute them for every subject")
@@ -41,6 +42,6 @@ def shap_values(run: Run) -> None:
             widgets.chart(
                 shap_plots.summary(whole),
                 whole,
-                "shap",
+                "shap_values",
                 "The strongest features; one point a held-out subject.",
             )

@@ -11,12 +11,13 @@ from dyslexcore.data.textless import needs_text
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
 from dyslexcore.plots.relation_plots import PROPERTY_TITLES, contrast_by
-from dyslexcore.ui.shared import loading, selection, widgets
+from dyslexcore.ui.shared import layout, loading, selection, widgets
 from dyslexcore.ui.words import word_views
 from dyslexcore.workflows.ranking import RANKING, contrast_name
 from dyslexcore.workflows.word_properties import word_properties
 
 SHOWN_RANKS = 15
+SIGNS = {"tell the groups apart": 1, "point the other way": -1}
 
 
 def rankings(run: Run) -> None:
@@ -33,25 +34,31 @@ def rankings(run: Run) -> None:
         figure = plots.contrast_bars(kinds, kinds["kind"], title)
         widgets.chart(figure, kinds, "contrast_by_kind_of_word", ranking.kinds_verdict(kinds))
         with st.container(horizontal=True, gap="large"):
-            level = st.radio("Rank", ["word", "sentence"], format_func="{}s".format)
-            weakest = st.radio("Show the", ["strongest", "weakest"]) == "weakest"
-            least = ranking.FEWEST_READERS
-            fewest = st.number_input("Readers in each group, at least", least, 1000, width=200)
+            levels, least = ["word", "sentence"], ranking.FEWEST_READERS
+            level = selection.choose("rank", "Rank", levels, describe="{}s".format, widget=st.radio)
+            sign = SIGNS[selection.choose("sign", "That", list(SIGNS), widget=st.radio)]
+            label = "Readers in each group, at least"
+            fewest = selection.choose_number(
+                "readers", label, least, 1000, least, st.number_input, width=200
+            )
     ranked = loading.from_run(run, _ranked, level)
     is_steady, said = ranking.verdict(ranked, level)
     (headline.success if is_steady else headline.warning)(said)
     with left:
-        _strongest(run, ranked.iloc[:: -1 if weakest else 1], level, fewest, title)
-    more = st.expander("More on kinds of words", key="more_kinds", on_change="rerun")
-    if more.open:
-        with more:
-            _by_properties(loading.from_run(run, _with_properties))
+        _strongest(run, ranked, sign, level, fewest, title)
+    layout.sections({"More on kinds of words": _by_properties}, run)
 
 
-def _strongest(run: Run, ranked: pd.DataFrame, level: str, fewest: int, title: str) -> None:
-    top = ranked[ranked[["upper_readers", "lower_readers"]].min(axis=1) >= fewest].head(SHOWN_RANKS)
-    if top.empty:
+def _strongest(
+    run: Run, ranked: pd.DataFrame, sign: int, level: str, fewest: int, title: str
+) -> None:
+    is_read = ranked[["upper_readers", "lower_readers"]].min(axis=1) >= fewest
+    if not is_read.any():
         st.info(f"No {level} was read by that many subjects of each group. Lower the number.")
+        return
+    top = ranked[is_read & (sign * ranked["contrast"] > 0)].iloc[::sign].head(SHOWN_RANKS)
+    if top.empty:
+        st.info(f"No {level} does that.")
         return
     names = plots.with_glosses(top) if level == "word" else top["text"].map(isolated)
     aid = (
@@ -63,7 +70,8 @@ def _strongest(run: Run, ranked: pd.DataFrame, level: str, fewest: int, title: s
         _open_sentence(run, clicked)
 
 
-def _by_properties(words: pd.DataFrame) -> None:
+def _by_properties(run: Run) -> None:
+    words = loading.from_run(run, _with_properties)
     known = [name for name in relations.PROPERTIES if name in words]
     if lacking := [
         PROPERTY_TITLES[name].split(" (")[0] for name in PROPERTY_TITLES if name not in known
@@ -76,7 +84,7 @@ def _by_properties(words: pd.DataFrame) -> None:
         return
     widgets.table(
         relations.correlations(words),
-        "correlations",
+        "contrast_and_word_properties",
         "Spearman's correlation, over the text's words, with their contrast. These properties go "
         "together, so none is shown to be the cause. The CSV has every word.",
         data=words,
@@ -86,7 +94,7 @@ def _by_properties(words: pd.DataFrame) -> None:
         with columns[at % 2]:
             groups = relations.by_property(words, name)
             widgets.chart(
-                contrast_by(groups, name), groups, f"by_{name}", "Mean ± 1 SE over words."
+                contrast_by(groups, name), groups, f"contrast_by_{name}", "Mean ± 1 SE over words."
             )
 
 
@@ -104,5 +112,5 @@ def _open_sentence(run: Run, clicked: str) -> None:
     if selection.get("subject") not in set(readers["subject"]):
         selection.select("subject", readers.loc[readers["score"].idxmax(), "subject"])
     selection.select("sentence", clicked)
-    st.session_state["show_sentence"] = True
+    selection.forget("tab")
     st.rerun()

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 from scipy.special import expit
+from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore.attribution import words as tables
 from dyslexcore.attribution.baselines import PEERS, baseline_name
@@ -14,7 +15,15 @@ from dyslexcore.data.languages import isolated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
 from dyslexcore.statistics.subject_errors import subject_outcomes
-from dyslexcore.ui.shared import job_views, loading, reading_view, selection, widgets
+from dyslexcore.ui.shared import (
+    job_views,
+    layout,
+    loading,
+    reading_view,
+    selection,
+    threshold,
+    widgets,
+)
 from dyslexcore.ui.words import companion_choice
 
 COMPARISONS = {
@@ -23,12 +32,13 @@ COMPARISONS = {
     "everyone": "All readers on an average word",
     "skipped": "Skipping the word",
 }
+NO_COLOUR = "This model does not explain words, so they have no colour."
 HOVER = "Hover over a word to see why."
 
 
 def choose_subject(run: Run) -> str:
     """Worst errors first, so that the default is the subject most worth a look."""
-    outcomes = loading.from_run(run, subject_outcomes)
+    outcomes = loading.from_run(threshold.applied(run), subject_outcomes)
     labels = {
         row.subject: f"{row.subject} · {row.group} · score {row.score:.2f} · {row.outcome}"
         for row in outcomes.itertuples()
@@ -47,31 +57,40 @@ def subject_sentences(run: Run, subject: str) -> pd.DataFrame:
     return scores.assign(text=scores["sentence"].map(texts))
 
 
+def by_strength(words: pd.DataFrame) -> pd.Series:
+    """Each sentence's sum, the one that moved the score most first."""
+    totals = words.groupby(["sentence", "reading"], sort=False)["attribution"].sum()
+    totals = totals.sort_values(key=abs, ascending=False).droplevel("reading")
+    return totals[~totals.index.duplicated()]
+
+
 def choose_sentence(dataset: Dataset, words: pd.DataFrame) -> pd.DataFrame:
     """The words of one reading; at first the one that moved the score most."""
-    totals = tables.sentence_totals(words).sort_values("attribution", key=abs, ascending=False)
-    totals = totals.drop_duplicates("sentence").set_index("sentence")["attribution"]
-    return choose_among(dataset, words, totals.map("{:+.2f}".format))
+    return choose_among(dataset, words, by_strength(words).map("{:+z.2f}".format))
 
 
 def choose_among(dataset: Dataset, rows: pd.DataFrame, remarks: pd.Series) -> pd.DataFrame:
     """The `rows` of one reading. `remarks` has a few words for each sentence, in their order."""
-    labels = {name: f"{name} · {remark}" for name, remark in remarks.items()}
-    if not dataset.textless:
+    if dataset.textless:
+        labels = {name: f"{name} · {remark}" for name, remark in remarks.items()}
+    else:  # by number, since an id is often a file's name
         texts = loading.from_dataset(dataset, tables.sentence_texts)
-        labels = {name: f"{text} · {isolated(texts[name][:90])}" for name, text in labels.items()}
+        labels = {
+            name: f"No. {texts.index.get_loc(name) + 1} · {remark} · {isolated(texts[name][:90])}"
+            for name, remark in remarks.items()
+        }
     title = "Recording" if dataset.textless else "Sentence"
     chosen = selection.choose("sentence", title, list(labels), describe=labels.__getitem__)
     rows = rows[rows["sentence"] == chosen]
     if len(readings := rows["reading"].unique()) < 2:
         return rows
-    return rows[rows["reading"] == st.radio("Reading", readings, horizontal=True)]
+    return rows[rows["reading"] == selection.switch("reading", "Reading", list(readings))]
 
 
 def show_reading(run: Run, rows: pd.DataFrame, read: pd.DataFrame | None, **options: Any) -> None:
     """The reading view of the sentence that `rows` belong to, coloured by `read`."""
     subject, sentence, reading = rows[["subject", "sentence", "reading"]].iloc[0]
-    options |= {"source": run.name, "target": run.settings.target, "adjust": run.settings.adjust}
+    options |= {"target": run.settings.target, "adjust": run.settings.adjust}
     reading_view.show(loading.dataset_of(run), subject, sentence, reading, read, **options)
 
 
@@ -113,11 +132,17 @@ def one_sentence(run: Run) -> None:
     with columns[0]:
         subject = choose_subject(run)
     with (menu := columns[2].popover("Compare", width="stretch")):
-        baseline = st.radio(
-            "Colours compare with", list(COMPARISONS), format_func=COMPARISONS.__getitem__
+        baseline = selection.choose(
+            "baseline",
+            "Colours compare with",
+            list(COMPARISONS),
+            describe=COMPARISONS.__getitem__,
+            widget=st.radio,
         )
         read = loading.subject_attributions(run, subject, baseline)
-        own_terms = "contribution" in read and st.toggle("The model's own terms instead")
+        own_terms = "contribution" in read and selection.toggle(
+            "own_terms", "The model's own terms instead"
+        )
     with columns[1]:
         words = choose_sentence(dataset, read)
     limit = colour_limit(run, read) if baseline == PEERS else plots.colour_limit(read)
@@ -133,21 +158,28 @@ def one_sentence(run: Run) -> None:
         with menu:
             beside = companion_choice.choose(run, words, baseline)
         colours = with_others(run, read) if baseline == PEERS else read
+        if not dataset.textless:
+            _strongest_word(explained(run, words))
         show_reading(run, words, colours, limit=limit, beside=beside)
-        _compared(explained(run, words), total, baseline, dataset.textless)
+        _compared(words, total, baseline, dataset.textless)
     if not total["converged"]:
         st.warning("This sentence's attributions did not converge, so read them with care.")
-    if dataset.textless:
-        return
-    _what_if(run, words, baseline)
-    name = reading_view.file_name(run.name, subject, total["sentence"])
+    if not dataset.textless:
+        views = {
+            "What if a word had been read otherwise?": lambda: _what_if(run, words, baseline),
+            "Which measures of each word": lambda: _by_measure(words, baseline, limit),
+        }
+        layout.sections(views)
+
+
+def _by_measure(words: pd.DataFrame, baseline: str, limit: float) -> None:
+    name = "{subject}_{sentence}".format(**words.iloc[0])
+    aid = "Each column sums to its word's attribution above."
+    widgets.chart(plots.heat_map(words, limit), words, f"{name}_word_by_measure", aid)
     if tables.SHARES[0] in words and baseline != PEERS:
         st.markdown("**From the gaze, or from the text?**")
         aid = "Each word's two shares sum to its attribution above."
         widgets.chart(plots.shares(words), words, f"{name}_gaze_and_text", aid)
-    st.markdown("**Which measures of each word**")
-    aid = "Each column sums to its word's attribution above."
-    widgets.chart(plots.heat_map(words, limit), words, f"{name}_word_by_measure", aid)
 
 
 def needs_words(run: Run) -> None:
@@ -160,10 +192,8 @@ def needs_words(run: Run) -> None:
 def whole_reading(run: Run) -> None:
     with st.container(horizontal=True, gap="large"):
         subject = choose_subject(run)
-        ranked = (
-            st.radio("Sentences", ["highest first", "in the text's order"], horizontal=True)
-            == "highest first"
-        )
+        orders = ["highest first", "in the text's order"]
+        ranked = selection.switch("order", "Sentences", orders) == orders[0]
     words = loading.subject_attributions(run, subject)
     limit = colour_limit(run, words)
     if ranked:
@@ -175,19 +205,22 @@ def whole_reading(run: Run) -> None:
     )
     with st.container(height=560):
         st.html(plots.running_text(explained(run, words), limit))
-    widgets.download(words, reading_view.file_name(run.name, subject, "attributions"))
+    widgets.download(words, f"{subject}_attributions")
 
 
-def _compared(words: pd.DataFrame, total: pd.Series, baseline: str, textless: bool) -> None:
-    if textless:
-        st.caption("Each fixation is coloured by what it adds to the score.")
-        return
+def _strongest_word(words: pd.DataFrame) -> None:
     strongest = words.iloc[words["attribution"].abs().argmax()]
     st.markdown(
         f"**{widgets.plain(isolated(strongest['word']))}** "
         f"{'raises' if strongest['attribution'] > 0 else 'lowers'} the score most: "
         f"{widgets.plain(strongest['why'])}."
     )
+
+
+def _compared(words: pd.DataFrame, total: pd.Series, baseline: str, textless: bool) -> None:
+    if textless:
+        st.caption("Each fixation is coloured by what it adds to the score.")
+        return
     st.caption(
         f"Compared with {baseline_name(words, baseline)}. {HOVER}",
         help="Integrated gradients of the fold model that never saw this subject, in logits unless "
@@ -202,11 +235,12 @@ def _what_if(run: Run, words: pd.DataFrame, baseline: str) -> None:
     names, after = list(plots.with_glosses(words)), words["logit_if_typical"].to_numpy()
     before = words["logit"].iloc[0]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        at = st.selectbox(
+        at = selection.choose(
+            "what_if",
             f"What if this word had been {done.get(baseline, 'read as controls do')}?",
             range(len(words)),
-            int(abs(after - before).argmax()),
-            format_func=lambda at: f"{at + 1}. {names[at]}",
+            default=int(abs(after - before).argmax()),
+            describe=lambda at: f"{at + 1}. {names[at]}",
             width=360,
         )
         was, becomes = (before, after[at]) if run.settings.target else expit([before, after[at]])
@@ -219,9 +253,10 @@ def _whole_limit(run: Run) -> float:
     return plots.colour_limit(loading.attributions(run))
 
 
-def uncoloured_reading(dataset: Dataset, subject: str) -> None:
+def uncoloured_reading(dataset: Dataset, subject: str, chooser: DeltaGenerator) -> None:
     words = dataset.words[dataset.words["subject"] == subject]
     lengths = words.groupby("sentence", sort=False)["position"].max()
     remarks = lengths.astype("str") + (" fixations" if dataset.textless else " words")
-    chosen = choose_among(dataset, words, remarks).iloc[0]
+    with chooser:
+        chosen = choose_among(dataset, words, remarks).iloc[0]
     reading_view.show(dataset, subject, chosen["sentence"], chosen["reading"])

@@ -1,0 +1,53 @@
+"""The first minute: three ways on, the verdict, and a reading with its coloured words."""
+
+import streamlit as st
+
+from dyslexcore.data.dataset import Dataset
+from dyslexcore.evaluation.results import Run
+from dyslexcore.jobs import job, recipes
+from dyslexcore.models.own_models import info_of
+from dyslexcore.statistics.subject_errors import typical_subject
+from dyslexcore.store import datasets
+from dyslexcore.ui.results import result_views
+from dyslexcore.ui.shared import layout, loading, selection, shell
+from dyslexcore.ui.words import word_views
+
+
+def ways_on() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        if st.button("Try the demo", icon=":material/science:", type="primary"):
+            _open_demo()
+        corpora = {"tab": "Add data", "source": "Public corpora"}
+        selection.link("data", "Use a public corpus", "public", **corpora)
+        selection.link("data", "Add my own files", "upload", tab="Add data")
+
+
+def findings(dataset: Dataset) -> None:
+    run = shell.need_run(dataset)
+    result_views.headline(run)
+    _a_reading(run)
+    with st.container(horizontal=True, gap="medium"):
+        selection.link("subjects", "Who is misclassified?", "group")
+        selection.link("words", "Which words drive it?", "ink_highlighter")
+    layout.sections({"All runs on this dataset": result_views.all_runs}, dataset)
+
+
+def _open_demo() -> None:
+    if "demo" in datasets.names():
+        selection.go_to("words", dataset="demo")
+    if not job.running():
+        recipes.demo()
+    st.session_state["awaited_dataset"] = "demo"
+    st.rerun()
+
+
+def _a_reading(run: Run) -> None:
+    subject = loading.from_run(run, typical_subject)
+    if info_of(run.settings).explains != "words":
+        word_views.show_reading(run, run.predictions[run.predictions["subject"] == subject], None)
+        st.caption(word_views.NO_COLOUR)
+        return
+    read = loading.subject_attributions(run, subject)
+    words = read[read["sentence"] == word_views.by_strength(read).index[0]]
+    limit = word_views.colour_limit(run, read)
+    word_views.show_reading(run, words, word_views.with_others(run, read), limit=limit)

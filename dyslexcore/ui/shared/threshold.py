@@ -1,0 +1,41 @@
+"""The one threshold that errors, slices, metrics and their downloads follow."""
+
+from dyslexcore.evaluation.results import Run
+from dyslexcore.reporting.methods import threshold_phrase
+from dyslexcore.statistics.subject_errors import at_threshold
+from dyslexcore.ui.shared import loading, selection
+
+FLATTERS = (
+    "A threshold chosen here is chosen on test subjects, so it flatters. The verdict, Publish and "
+    "Score keep the model's own, and the Train page can choose one honestly."
+)
+
+
+def moved(run: Run) -> float | None:
+    """None while it is the model's own."""
+    if run.settings.target:
+        return None
+    own = _own(run)
+    return None if (cut := selection.number("threshold", 0, 1, own)) == own else cut
+
+
+def applied(run: Run) -> Run:
+    stored = loading.run(run.name)
+    return stored if (cut := moved(run)) is None else loading.from_run(stored, at_threshold, cut)
+
+
+def phrase(run: Run) -> str:
+    """Follows "Scores are"."""
+    cut = moved(run)
+    return threshold_phrase(run.settings) if cut is None else f"flagged from {cut:g}, as you chose"
+
+
+def slider(run: Run) -> None:
+    label = "Threshold: flag a subject from this score up"
+    selection.choose_number(
+        "threshold", label, 0.0, 1.0, _own(run), step=0.01, help=FLATTERS, width=380
+    )
+
+
+def _own(run: Run) -> float:
+    return round(float(loading.run(run.name).subjects["threshold"].mean()), 2)
