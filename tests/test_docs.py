@@ -20,6 +20,9 @@ def test_the_tutorial_runs(empty_home, tmp_path, monkeypatch):
     assert len(names["scores"]) == 12
     assert names["scores"]["score"].between(0, 1).all()
     assert names["run"].name in (tmp_path / "study.html").read_text(encoding="utf-8")
+    for named in ("models.pdf", "models.txt"):
+        assert named in text
+        assert (tmp_path / "paper" / "figures" / named).stat().st_size
 
 
 def anchors(page):
