@@ -21,6 +21,7 @@ from dyslexcore.reporting.publication import folder as folders
 from dyslexcore.reporting.publication import printing
 from dyslexcore.reporting.publication.analyses import analyses_of
 from dyslexcore.reporting.publication.codes import Codes
+from dyslexcore.reporting.publication.participants import participants
 from dyslexcore.reporting.publication.tables import for_readers, results_table
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.store.workspace import write_table
@@ -241,6 +242,12 @@ def test_short_ids_leave_numbers_and_words_alone():
     assert codes.prose(f"{text}, for P07") == f"{text}, for [id]"
     rows = pd.DataFrame({"subject": ["10", "1"], "trial": ["10-a", "1-a"]})
     assert codes.rows(rows).to_numpy().tolist() == [["S001", "trial_1"], ["S002", "trial_2"]]
+
+
+def test_the_participants_table_has_the_three_main_times():
+    _, shown, _ = participants(simulate_demo(dyslexic=2, controls=2), Codes())
+    times = {name for name in shown["Characteristic"] if name.endswith("(ms)")}
+    assert times == {"First fixation (ms)", "Gaze duration (ms)", "Total time (ms)"}
 
 
 def test_a_caption_has_no_advice_on_options():

@@ -11,7 +11,7 @@ from dyslexcore.data.schema import GROUP_NAMES, MEASURE_TITLES
 from dyslexcore.reporting.publication.analyses import distinct
 from dyslexcore.reporting.publication.codes import Codes, singles_out
 
-MAIN_MEASURES = ("first_fixation_duration", "gaze_duration", "total_reading_time")
+MAIN_MEASURES = ("first_fixation_duration", "gaze_duration", "total_duration")
 COLUMNS = ["characteristic", "group", "n", "mean", "sd", "percent"]
 
 
