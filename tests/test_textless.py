@@ -78,6 +78,15 @@ def test_too_short_a_recording_is_named():
     assert note.fields["subjects"] == "c000" and len(dataset.words) == PASSAGE
 
 
+def test_a_new_subjects_page_speaks_of_fixations_not_words(trace):
+    speed = dyslexcore.evaluate(trace, model="speed", folds=3, jobs=1)
+    rows = study((25, 25), typical=(200, 300), size=1)
+    dyslexcore.import_dataset("later", rows.assign(subject="new" + rows["subject"]), textless=True)
+    page = dyslexcore.report(speed, subject="newc001")
+    assert "of the dataset trace" in page
+    assert "has longer fixations" in page and "reads words" not in page
+
+
 def test_what_needs_words_says_so(trace, run):
     for refused in (
         lambda: dyslexcore.rank(run),

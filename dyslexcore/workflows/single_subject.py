@@ -145,8 +145,10 @@ def _among_controls(
     def joined(new: pd.DataFrame, trained: pd.DataFrame) -> pd.DataFrame:
         return pd.concat([new.loc[[subject]], trained.drop(index=subject, errors="ignore")])
 
-    return Habits(
-        joined(own.subjects, theirs.subjects),
-        joined(own.values, theirs.values),
-        {name: title for name, title in own.titles.items() if name in titles},
-    ), run.dataset
+    among_theirs = dataclasses.replace(
+        own,
+        subjects=joined(own.subjects, theirs.subjects),
+        values=joined(own.values, theirs.values),
+        titles={name: title for name, title in own.titles.items() if name in titles},
+    )
+    return among_theirs, run.dataset
