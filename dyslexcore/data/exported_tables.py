@@ -1,10 +1,12 @@
 """A dataset's tables as they are exported, in a shape that imports again."""
 
+import numpy as np
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.export import mark_simulated
 from dyslexcore.data.schema import TEXT_KEY, WORD_KEY
+from dyslexcore.data.word_boxes import line_numbers
 from dyslexcore.errors import InputError, require_choice
 
 TABLES = ("words", "subjects", "fixations")
@@ -44,9 +46,11 @@ def _fixations(dataset: Dataset) -> pd.DataFrame:
 
 
 def _lines(boxes: pd.DataFrame) -> pd.DataFrame:
-    """Each word's line on the screen, from 1. A new line starts over half a box lower."""
+    """Each word's line on the screen, from 1."""
     screen = [name for name in ("subject", "trial") if name in boxes]
-    boxes = boxes.drop_duplicates([*screen, *TEXT_KEY]).sort_values("y")
-    starts = boxes.groupby(screen, dropna=False)["y"].diff() > boxes["height"] / 2
-    line = starts.groupby([boxes[name] for name in screen], dropna=False).cumsum() + 1
-    return boxes[[*screen, *TEXT_KEY]].assign(line=line.astype("Int64"))
+    boxes = boxes.drop_duplicates([*screen, *TEXT_KEY])
+    tops, heights = boxes[["y", "height"]].to_numpy(float).T
+    lines = np.zeros(len(boxes), int)
+    for rows in boxes.groupby(screen, dropna=False).indices.values():
+        lines[rows] = line_numbers(tops[rows], heights[rows]) + 1
+    return boxes[[*screen, *TEXT_KEY]].assign(line=pd.array(lines, "Int64"))

@@ -25,13 +25,6 @@ class Assignment(NamedTuple):
     is_doubtful: bool
 
 
-def line_numbers(tops: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """Each box's line, from 0. A new line starts over half a box lower."""
-    order = np.argsort(tops, kind="stable")
-    starts = np.diff(tops[order], prepend=tops.min()) > heights[order] / 2
-    return starts.cumsum()[np.argsort(order)]
-
-
 def assign_lines(x: np.ndarray, y: np.ndarray, middles: np.ndarray) -> Assignment:
     """`x` and `y` are one trial's fixations in order, and `middles` the heights of its lines."""
     spacing = np.median(np.diff(middles))

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.data.schema import TRIAL_KEY
+from dyslexcore.data.word_boxes import line_numbers
 from dyslexcore.errors import InputError
-from dyslexcore.gaze.lines import NO_LINE, assign_lines, line_numbers
+from dyslexcore.gaze.lines import NO_LINE, assign_lines
 from dyslexcore.messages import Note, Option, listing
 
 CORRECTION = ["line", "original_y", "doubtful_line"]
