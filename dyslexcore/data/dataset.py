@@ -104,11 +104,14 @@ class Dataset:
         return f"{what} '{self.name}'" if self.name else f"{what}, not stored"
 
 
-def is_fixated(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
-    """Own measures decide only when there are no others: they may describe the text."""
+def gaze_measures(measures: Iterable[str]) -> list[str]:
+    """Own measures count only when there are no others: they may describe the text or session."""
     measures = list(measures)
-    deciding = [name for name in measures if name in MEASURES] or measures
-    return words[deciding].notna().any(axis=1)
+    return [name for name in measures if name in MEASURES] or measures
+
+
+def is_fixated(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
+    return words[gaze_measures(measures)].notna().any(axis=1)
 
 
 def word_labels(words: pd.DataFrame) -> pd.Series:

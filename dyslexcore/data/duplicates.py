@@ -6,8 +6,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import gammaln
 
-from dyslexcore.data.dataset import Dataset, is_fixated
-from dyslexcore.data.schema import MEASURES, SENTENCE_KEY
+from dyslexcore.data.dataset import Dataset, gaze_measures, is_fixated
+from dyslexcore.data.schema import SENTENCE_KEY
 
 Twins = tuple[tuple[str, ...], ...]
 
@@ -48,9 +48,7 @@ def spelled_out(twins: Twins) -> list[str]:
 
 def _readings(dataset: Dataset) -> pd.DataFrame:
     """Each reading of a sentence as one number, and how unlikely it is to recur by chance."""
-    words = dataset.words
-    # Own measures may describe the text or the session, so they count only if there are no others.
-    measures = [name for name in dataset.measures if name in MEASURES] or dataset.measures
+    words, measures = dataset.words, gaze_measures(dataset.measures)
     values = pd.util.hash_pandas_object(words[measures].astype(float).round(3), index=False)
     fixated = is_fixated(words, measures)
     varies = values[fixated].groupby(words["subject"][fixated]).nunique() >= FEWEST_VALUES

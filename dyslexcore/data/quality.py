@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from dyslexcore.data.dataset import Dataset, is_fixated
+from dyslexcore.data.dataset import Dataset, gaze_measures, is_fixated
 from dyslexcore.data.schema import CALIBRATION_ERROR, MEASURES, SENTENCE_KEY
 
 
@@ -130,7 +130,7 @@ def _words_per_minute(words: pd.DataFrame) -> pd.Series:
 
 def _distance(words: pd.DataFrame, measures: list[str], speed: pd.Series) -> pd.Series:
     """From readers of the same speed: the root mean square over measures, in robust SDs."""
-    values = words[[name for name in measures if name in MEASURES] or measures].astype(float)
+    values = words[gaze_measures(measures)].astype(float)
     # Geometric means of times, so that one pause of a minute does not decide them.
     times = [name for name in values if name in MEASURES and MEASURES[name].unit == "ms"]
     values[times] = np.log(values[times].clip(lower=1))
