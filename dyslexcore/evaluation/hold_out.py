@@ -121,8 +121,7 @@ def hold_out_notes(
 
 
 def _with_truth(sequences: Sequences) -> pd.Index:
-    truth = sequences.labels if sequences.targets is None else sequences.targets
-    return pd.Index(sequences.keys["subject"][pd.notna(truth)].unique())
+    return pd.Index(sequences.keys["subject"][pd.notna(sequences.truth)].unique())
 
 
 def _parts_with_truth(sequences: Sequences, dataset: Dataset, fact: str) -> pd.Series:

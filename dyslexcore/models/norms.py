@@ -51,7 +51,7 @@ class Norms(MeanOfWords):
         train, regression = fold.training, inputs.targets is not None
         norms, words = fit_departures(inputs, train)
         firsts, owners, _ = training_subjects(inputs, train)
-        truth = (inputs.labels if inputs.targets is None else inputs.targets)[firsts].astype(float)
+        truth = inputs.truth[firsts].astype(float)
         parts = basis(words, traits(inputs, norms, train))
         passages = _Passages(parts, np.bincount(owners, inputs.lengths[train]), settings["passage"])
 

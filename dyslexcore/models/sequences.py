@@ -98,6 +98,11 @@ class Sequences:
             textless=dataset.textless,
         )
 
+    @property
+    def truth(self) -> np.ndarray:
+        """What is to be predicted: the `targets` in a regression, and else the `labels`."""
+        return self.labels if self.targets is None else self.targets
+
     def word_rows(self, chosen: np.ndarray) -> np.ndarray:
         """The rows of `values` that hold the words of the chosen sequences."""
         lengths = self.lengths[chosen]

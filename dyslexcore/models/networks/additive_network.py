@@ -48,7 +48,7 @@ def fit_additive(
     words = _Words(sequences, train, norms, settings["window"])
     _, firsts, owners = np.unique(sequences.subjects[train], return_index=True, return_inverse=True)
     regression = sequences.targets is not None
-    truth = (sequences.labels if sequences.targets is None else sequences.targets)[train[firsts]]
+    truth = sequences.truth[train[firsts]]
     # Dealt in the order of the truth, each member leaves out an even sample of it.
     left_out_by = np.argsort(np.lexsort((rng.random(len(truth)), truth))) % settings["members"]
     sizes = np.bincount(owners, words.lengths).astype(int)
