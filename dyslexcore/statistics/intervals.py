@@ -16,8 +16,15 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Option
 from dyslexcore.statistics.metrics import is_flagged
 
+Estimate = tuple[float, float, float]  # with its 95% interval
+
 RESAMPLES = 2000
 RANGES = {"brier": (0, 1), "r": (-1, 1), "r2": (None, 1), "mae": (0, None), "rmse": (0, None)}
+
+
+def t_interval(value: float, error: float, freedom: float) -> Estimate:
+    margin = stats.t.ppf(0.975, freedom) * error
+    return value, value - margin, value + margin
 
 
 def resample(scores: pd.DataFrame, count: int = RESAMPLES) -> pd.DataFrame:

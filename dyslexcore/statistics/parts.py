@@ -9,10 +9,9 @@ from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.hold_out import parts_of
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note
-from dyslexcore.statistics.intervals import metric_intervals
+from dyslexcore.statistics.intervals import Estimate, metric_intervals, t_interval
 from dyslexcore.statistics.metrics import REGRESSION_METRICS, is_flagged
 
-Estimate = tuple[float, float, float]
 TITLES = {
     "auc": "AUC",
     "sensitivity": "Sensitivity",
@@ -90,5 +89,4 @@ def _regression(scores: pd.DataFrame) -> dict[str, Estimate]:
 
 def _mean(values: pd.Series) -> Estimate:
     """One subject has no interval."""
-    margin = stats.t.ppf(0.975, len(values) - 1) * values.sem()
-    return values.mean(), values.mean() - margin, values.mean() + margin
+    return t_interval(values.mean(), values.sem(), len(values) - 1)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from dyslexcore.data.latex import latex_table
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.registry import built_in
 from dyslexcore.notices import SIMULATED
+from dyslexcore.statistics.intervals import Estimate, t_interval
 from dyslexcore.statistics.metrics import METRICS, with_error
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
 
@@ -34,9 +34,7 @@ CAPTION = (
 )
 
 
-def paired_interval(
-    differences: pd.Series, repeats: int = 1, step: float = 0
-) -> tuple[float, float, float]:
+def paired_interval(differences: pd.Series, repeats: int = 1, step: float = 0) -> Estimate:
     """The mean over folds, and Nadeau and Bengio's t interval, which allows for folds sharing
     their training subjects.
 
@@ -49,8 +47,7 @@ def paired_interval(
     error = max(differences.std(), step / count**0.5) * np.sqrt(
         1 / count + 1 / (count / repeats - 1)
     )
-    margin = stats.t.ppf(0.975, count - 1) * error
-    return mean, mean - margin, mean + margin
+    return t_interval(mean, error, count - 1)
 
 
 def assemble(runs: Sequence[Run]) -> pd.DataFrame:

@@ -8,8 +8,8 @@ from scipy import optimize, stats
 from scipy.special import expit, logit
 
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.statistics.intervals import Estimate, t_interval
 
-Estimate = tuple[float, float, float]  # with its 95% interval
 UNKNOWN = (np.nan, np.nan, np.nan)
 CERTAIN = 1e-3
 
@@ -39,8 +39,8 @@ def linear_calibration(scores: np.ndarray, targets: np.ndarray) -> tuple[Estimat
         return UNKNOWN, UNKNOWN
     errors, line = targets - scores, stats.linregress(scores, targets)
     return (
-        _around(errors.mean(), stats.sem(errors), count - 1),
-        _around(line.slope, line.stderr, count - 2),
+        t_interval(errors.mean(), stats.sem(errors), count - 1),
+        t_interval(line.slope, line.stderr, count - 2),
     )
 
 
@@ -71,7 +71,7 @@ def shift(here: dict[str, dict], then: dict[str, dict], measure: str) -> Estimat
                 break
             value = (new - old) / sd
             variance = (new_sd / sd) ** 2 / new_count + 1 / count + value**2 / (2 * (count - 1))
-            return _around(value, variance**0.5, min(count, new_count) - 1)
+            return t_interval(value, variance**0.5, min(count, new_count) - 1)
     return UNKNOWN
 
 
@@ -89,9 +89,4 @@ def _last_coefficient(design: np.ndarray, offset: np.ndarray, labels: np.ndarray
         return misfit - np.linalg.slogdet(information(line))[1] / 2
 
     line = optimize.minimize(loss, np.zeros(design.shape[1])).x
-    return _around(line[-1], np.linalg.pinv(information(line))[-1, -1] ** 0.5, np.inf)
-
-
-def _around(value: float, error: float, freedom: float) -> Estimate:
-    margin = stats.t.ppf(0.975, freedom) * error
-    return value, value - margin, value + margin
+    return t_interval(line[-1], np.linalg.pinv(information(line))[-1, -1] ** 0.5, np.inf)

@@ -8,9 +8,9 @@ from dyslexcore.data.schema import MEASURE_TITLES
 from dyslexcore.evaluation.results import Model
 from dyslexcore.messages import Note
 from dyslexcore.statistics import validity
-from dyslexcore.statistics.intervals import metric_intervals
+from dyslexcore.statistics.intervals import Estimate, metric_intervals
 from dyslexcore.statistics.metrics import REGRESSION_METRICS
-from dyslexcore.statistics.validity import UNKNOWN, Estimate
+from dyslexcore.statistics.validity import UNKNOWN
 from dyslexcore.workflows import local_controls
 from dyslexcore.workflows.predicting import threshold_of, unseen
 
