@@ -10,7 +10,7 @@ import pandas as pd
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.facts import fact_notes, fact_table
 from dyslexcore.errors import require_choice
-from dyslexcore.evaluation.cross_validation import cross_validate
+from dyslexcore.evaluation.cross_validation import CrossValidation, cross_validate
 from dyslexcore.evaluation.results import Outcome, Run
 from dyslexcore.execution.cluster import open_cluster
 from dyslexcore.execution.work import Work
@@ -82,19 +82,21 @@ def evaluate(plan: Plan, name: str, machine: Machine, replace: bool, report: Rep
                 notes += design_notes(plan)
                 folder.begin(settings, info.revision, {"folds": plan.assignment} | tables, notes)
             result = cross_validate(plan.method, settings, inputs, plan.folds(), work)
-        metrics, by_fold = metric_tables(
-            {"subject": result.subjects, "sentence": result.predictions}
-        )
-        outcome = Outcome(
-            predictions=result.predictions,
-            subjects=result.subjects,
-            metrics=metrics,
-            fold_metrics=by_fold,
-            search=result.search,
-        )
-        auc = metrics.query("metric == 'auc'").set_index("level")["pooled"]
+        outcome = outcome_of(result)
+        auc = outcome.metrics.query("metric == 'auc'").set_index("level")["pooled"]
         folder.finish(outcome, result.models, {"pooled_auc": auc.to_dict()})
     return folder.open()
+
+
+def outcome_of(result: CrossValidation) -> Outcome:
+    metrics, by_fold = metric_tables({"subject": result.subjects, "sentence": result.predictions})
+    return Outcome(
+        predictions=result.predictions,
+        subjects=result.subjects,
+        metrics=metrics,
+        fold_metrics=by_fold,
+        search=result.search,
+    )
 
 
 def resume(name: str, progress: Reporter = silently, machine: Machine | None = None) -> Run:

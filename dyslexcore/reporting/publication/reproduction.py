@@ -27,7 +27,6 @@ from dyslexcore.progress import Reporter
 from dyslexcore.reporting.publication.analyses import Analysis, analyses_of, numbered
 from dyslexcore.reporting.publication.codes import Codes, codes_for
 from dyslexcore.reporting.publication.tables import csv_files, tables_of
-from dyslexcore.statistics.metrics import metric_tables
 from dyslexcore.store import runs as stored_runs
 from dyslexcore.store import snapshots, workspace
 from dyslexcore.version import __version__
@@ -126,15 +125,7 @@ def _trained_again(run: Run, jobs: int | None, report: Reporter) -> Run:
     with open_workers(inputs, jobs) as workers:
         work = Work(workers, work_here(inputs).checkpoints, report, plan.seconds(jobs))
         result = cross_validate(plan.method, plan.settings, inputs, plan.folds(), work)
-    metrics, by_fold = metric_tables({"subject": result.subjects, "sentence": result.predictions})
-    return dataclasses.replace(
-        run,
-        predictions=result.predictions,
-        subjects=result.subjects,
-        search=result.search,
-        metrics=metrics,
-        fold_metrics=by_fold,
-    )
+    return dataclasses.replace(run, **vars(runner.outcome_of(result)))
 
 
 def _compared(path: Path, again: bytes | None) -> tuple[bool, str]:
