@@ -5,3 +5,7 @@ NO_DIAGNOSIS = "Scores are research results, never a diagnosis."
 OUTSIDE_WORKSPACE = (
     "Your original files, exports, reports, saved model files and backups are not touched."
 )
+
+
+def with_simulated_notice(text: str, simulated: bool) -> str:
+    return f"{text} {SIMULATED}" if simulated else text

@@ -8,7 +8,7 @@ import pandas as pd
 from dyslexcore.data.latex import latex_table
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.registry import built_in
-from dyslexcore.notices import SIMULATED
+from dyslexcore.notices import with_simulated_notice
 from dyslexcore.statistics.intervals import Estimate, t_interval
 from dyslexcore.statistics.metrics import METRICS, with_error
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
@@ -119,5 +119,5 @@ def caption(table: pd.DataFrame) -> str:
 
 
 def latex(table: pd.DataFrame) -> str:
-    text = " ".join([caption(table), *[SIMULATED] * ("simulated" in table)])
+    text = with_simulated_notice(caption(table), "simulated" in table)
     return latex_table(readable(table), text, left=3, by="Level")

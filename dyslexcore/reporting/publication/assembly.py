@@ -7,7 +7,7 @@ from dyslexcore.data.export import mark_simulated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note
 from dyslexcore.models.own_models import info_of
-from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
+from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED, with_simulated_notice
 from dyslexcore.progress import Progress, Reporter, silently
 from dyslexcore.reporting.publication import documents, texts
 from dyslexcore.reporting.publication.analyses import Analysis, analyses_of, numbered
@@ -103,7 +103,7 @@ def _add_figures(made: Publication, analysis: Analysis, codes: Codes, start: str
     for plot in plots_of(analysis, results_table(analysis).data, codes):
         data = codes.cells(plot.data.reset_index(drop=True))
         drawn = printed(plot.draw, data, plot.size, simulated, codes.prose)
-        caption = " ".join([codes.prose(plot.caption), *[SIMULATED] * simulated])
+        caption = with_simulated_notice(codes.prose(plot.caption), simulated)
         path = f"figures/{start}{plot.name}"
         made.files |= {
             f"{path}.pdf": drawn.pdf,
@@ -123,7 +123,7 @@ def _add_figures(made: Publication, analysis: Analysis, codes: Codes, start: str
 def _add_checklist(made: Publication, analysis: Analysis, codes: Codes, start: str) -> None:
     items = codes.cells(checklist(analysis.main))
     simulated = analysis.main.settings.simulated
-    about = {"TRIPOD+AI": " ".join([texts.CHECKLIST, *[SIMULATED] * simulated])}
+    about = {"TRIPOD+AI": with_simulated_notice(texts.CHECKLIST, simulated)}
     made.files[f"{start}tripod.csv"] = as_csv(mark_simulated(items, simulated))
     made.files[f"{start}tripod.docx"] = documents.word_text(about | texts.checklist_sections(items))
 

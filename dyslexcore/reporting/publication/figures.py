@@ -52,15 +52,16 @@ def plots_of(analysis: Analysis, results: pd.DataFrame, codes: Codes) -> Iterato
         yield from (_models(results, "auc", "AUC", 0.5), _roc(analysis), _calibration(analysis))
     if not isinstance(analysis.effects, Note) and len(analysis.effects.curves):
         yield _effects(analysis.effects)
-    if has_word_attributions(main) and not analysis.dataset.textless:
+    if shows_words(analysis):
         attributions = RunFolder(main.name).table(stored_as("attributions", PEERS))
         if len(words := ranked(main, attributions, "word")):
             yield _words(analysis, words)
 
 
-def has_word_attributions(run: Run) -> bool:
+def shows_words(analysis: Analysis) -> bool:
+    run = analysis.main
     is_stored = RunFolder(run.name).has_table(stored_as("attributions", PEERS))
-    return info_of(run.settings).explains == "words" and is_stored
+    return info_of(run.settings).explains == "words" and is_stored and not analysis.dataset.textless
 
 
 def _flow(steps: pd.DataFrame) -> Plot:

@@ -11,7 +11,7 @@ from dyslexcore.data.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note, Option
 from dyslexcore.models.registry import BASELINE
-from dyslexcore.notices import SIMULATED
+from dyslexcore.notices import with_simulated_notice
 from dyslexcore.reporting.methods import threshold_phrase
 from dyslexcore.reporting.publication.analyses import Analysis
 from dyslexcore.reporting.publication.codes import Codes, follows_ids
@@ -51,7 +51,7 @@ class Table:
         return "".join(f"| {line} |\n" for line in lines) + f"\n{self.caption}\n"
 
     def marked(self, simulated: bool) -> Self:
-        caption = " ".join([self.caption, *[SIMULATED] * simulated])
+        caption = with_simulated_notice(self.caption, simulated)
         return replace(self, caption=caption, data=mark_simulated(self.data, simulated))
 
     def coded(self, codes: Codes) -> Self:

@@ -8,7 +8,7 @@ from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.messages import Note
 from dyslexcore.reporting.methods import methods_sections
 from dyslexcore.reporting.publication.analyses import Analysis
-from dyslexcore.reporting.publication.figures import has_word_attributions
+from dyslexcore.reporting.publication.figures import shows_words
 from dyslexcore.workflows.group_effects import methods_sentence
 
 CHECKLIST = "The items are those of Collins et al. (2024), in our own words."
@@ -29,8 +29,7 @@ def methods_of(analyses: Mapping[str, Analysis]) -> dict[str, str]:
     sections: dict[str, str] = {}
     for number, analysis in enumerate(analyses.values(), 1):
         start = f"Analysis {number}: " * (len(analyses) > 1)
-        shows_words = has_word_attributions(analysis.main) and not analysis.dataset.textless
-        first = methods_sections(analysis.main, PEERS if shows_words else "")
+        first = methods_sections(analysis.main, PEERS if shows_words(analysis) else "")
         sections |= {start + heading: text for heading, text in first.items()}
         for run in analysis.runs[1:]:
             own = methods_sections(run, "")
