@@ -47,6 +47,9 @@ class Note(str):
     def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
         return (self.template,), {"kind": self.kind, "warning": self.warning, **self.fields}
 
+    def with_fields(self, fields: dict[str, Any]) -> "Note":
+        return Note(self.template, kind=self.kind, warning=self.warning, **fields)
+
     def worded(self, option: Callable[[Option], str]) -> str:
         return _filled(self.template, self.fields, option)
 

@@ -147,7 +147,7 @@ def quality(dataset: str | Dataset) -> pd.DataFrame:
         >>> list(dyslexcore.quality("study").columns[:4])
         ['subject', 'flagged', 'reasons', 'short_fixations']
     """
-    dataset = datasets.load(dataset) if isinstance(dataset, str) else dataset
+    dataset = stored_dataset(dataset)
     return mark_simulated(quality_table(dataset), dataset.simulated)
 
 

@@ -46,7 +46,7 @@ def _tallied(note: Note, before: Dataset, words: pd.DataFrame) -> Note:
     for when, rows in (("before", before.words), ("after", words)):
         trials = rows[TRIAL_KEY].drop_duplicates()
         fields |= {f"subjects_{when}": trials["subject"].nunique(), f"trials_{when}": len(trials)}
-    return Note(note.template, kind=note.kind, warning=note.warning, **fields)
+    return note.with_fields(fields)
 
 
 def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:

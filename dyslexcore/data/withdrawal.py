@@ -78,7 +78,7 @@ def _unnamed(note: Note, subject: str) -> Note:
         name: value if subject.isdigit() and "subject" not in name else blanked(value)
         for name, value in note.fields.items()
     }
-    return Note(note.template, kind=note.kind, warning=note.warning, **fields)
+    return note.with_fields(fields)
 
 
 def _blanked(text: str, subject: str) -> str:

@@ -102,10 +102,14 @@ def _times(table: Table, layout: Layout) -> pd.DataFrame:
     return pd.DataFrame(times, table.cells.index)
 
 
-def _check_time(table: Table, header: str, values: pd.Series) -> None:
+def _refuse_negative(table: Table, header: str, values: pd.Series) -> None:
     table.refuse(
         header, values < 0, "is negative. Leave a missing value empty.", kind="negative_value"
     )
+
+
+def _check_time(table: Table, header: str, values: pd.Series) -> None:
+    _refuse_negative(table, header, values)
     if (typical := values[values > 0].median()) > 0:
         unit = "seconds" if typical < 10 else "microseconds"
         odd = (values > 0) & (not 10 <= typical < 50_000)
@@ -172,9 +176,7 @@ def _field(table: Table, name: str, headers: tuple[str, ...], layout: Layout) ->
         return _flag(table, header)
     values = _quantity(table, name, header)
     if name.endswith("duration") or (name in MEASURES and MEASURES[name].unit == "count"):
-        table.refuse(
-            header, values < 0, "is negative. Leave a missing value empty.", kind="negative_value"
-        )
+        _refuse_negative(table, header, values)
     return values
 
 
