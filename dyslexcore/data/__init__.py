@@ -1,1 +1,1 @@
-"""Files in, word table out."""
+"""The dataset: its schema, reading measures, cleaning, revisions and quality."""

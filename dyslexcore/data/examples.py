@@ -24,13 +24,13 @@ class Example(NamedTuple):
     times: pd.DataFrame
 
 
-def examples(dataset: Dataset, subjects: Collection[str], count: int = 3) -> list[Example]:
+def examples(dataset: Dataset, subjects: Collection[str]) -> list[Example]:
     """Readings from the start, middle and end of these subjects' rows."""
     words = dataset.words[dataset.words["subject"].isin(subjects)]
     read = words.loc[is_fixated(words, dataset.measures), SENTENCE_KEY].drop_duplicates()
     if read.empty:
         return []
-    places = sorted({at * (len(read) - 1) // max(count - 1, 1) for at in range(count)})
+    places = sorted({0, (len(read) - 1) // 2, len(read) - 1})
     shown = [name for name in TIMES if name in words] or dataset.measures[:2]
     found = []
     for key, rows in words.merge(read.iloc[places]).groupby(SENTENCE_KEY, sort=False):

@@ -1,1 +1,1 @@
-"""Folds, search, cross-validation and metrics."""
+"""Folds, cross-validation, and the runs and models that it makes."""

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import loky
 
 from dyslexcore.errors import InputError
-from dyslexcore.execution.workers import WORKER_ENVIRONMENT, _end_with_parent
+from dyslexcore.execution.workers import WORKER_ENVIRONMENT, end_with_parent
 
 T = TypeVar("T")
 
@@ -31,5 +31,5 @@ def run_apart(function: Callable[..., T], *arguments: object) -> T:
 def _executor() -> Any:
     """Not the shared workers, in which torch may be loaded."""
     return loky.ProcessPoolExecutor(
-        1, timeout=60, initializer=_end_with_parent, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
+        1, timeout=60, initializer=end_with_parent, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
     )

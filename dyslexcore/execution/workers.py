@@ -71,7 +71,7 @@ def open_workers(shared: object, jobs: int | None) -> Iterator[Workers]:
     executor = loky.get_reusable_executor(
         job_count(jobs),
         timeout=60,
-        initializer=_end_with_parent,
+        initializer=end_with_parent,
         initargs=(os.getpid(),),
         # A changed path starts new workers, which can then import the user's own model.
         env=WORKER_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
@@ -90,7 +90,7 @@ def open_workers(shared: object, jobs: int | None) -> Iterator[Workers]:
         raise
 
 
-def _end_with_parent(pid: int) -> None:
+def end_with_parent(pid: int) -> None:
     """After `kill -9` nobody else would stop this worker."""
 
     def watch() -> None:

@@ -33,19 +33,19 @@ def fit_departures(inputs: Sequences, train: np.ndarray) -> tuple[Arrays, np.nda
     residuals -= design @ fitted["norms"]
     residuals *= known
 
-    counts = sums(known, readers)
-    levels = sums(residuals, readers) / np.maximum(counts, 1)
+    counts = group_sums(known, readers)
+    levels = group_sums(residuals, readers) / np.maximum(counts, 1)
     effects = fit_effects(facts_of(inputs, firsts), np.where(counts, levels, np.nan), is_control)
     stored, offsets = _offsets(residuals - levels[readers], known, inputs.texts[rows], readers)
     residuals -= offsets
     residuals -= effects_of(effects, facts_of(inputs, firsts)).astype("float32")[readers]
     residuals *= known
 
-    spread = np.sqrt(sums(residuals**2, readers).sum(0) / np.maximum(counts.sum(0), 1))
-    fitted["scale"] = word_norms.inverse(spread)
+    spread = np.sqrt(group_sums(residuals**2, readers).sum(0) / np.maximum(counts.sum(0), 1))
+    fitted["scale"] = word_norms.scale_factors(spread)
     scaled = (residuals * fitted["scale"]).clip(-word_norms.MOST_SDS, word_norms.MOST_SDS)
     fitted |= stored | with_prefix("facts", effects)
-    return fitted | {"everyone": sums(scaled, readers).sum(0) / len(rows)}, scaled
+    return fitted | {"everyone": group_sums(scaled, readers).sum(0) / len(rows)}, scaled
 
 
 def departures(inputs: Sequences, fitted: Arrays, chosen: np.ndarray) -> np.ndarray:
@@ -94,17 +94,17 @@ def _offsets(
     # A reader counts once, however often they read the word.
     shares = known / np.bincount(pairs)[pairs, None].astype("float32")
     residuals *= shares
-    totals, counts = sums(residuals, words), sums(shares, words) + IMAGINARY_READERS
+    totals, counts = group_sums(residuals, words), group_sums(shares, words) + IMAGINARY_READERS
     kept = np.bincount(words, 1 / np.bincount(pairs)[pairs]).round() >= FEWEST_READERS
     stored = {"words": distinct[kept], "offsets": (totals / counts)[kept].astype("float16")}
-    others = totals[words] - sums(residuals, pairs)[pairs]
-    others /= counts[words] - sums(shares, pairs)[pairs]
+    others = totals[words] - group_sums(residuals, pairs)[pairs]
+    others /= counts[words] - group_sums(shares, pairs)[pairs]
     others[~kept[words]] = 0
     return stored, others
 
 
-def sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Of each group's rows; several times as fast as grouping by pandas or `reduceat`."""
+def group_sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Several times as fast as grouping by pandas or `reduceat`."""
     count = len(groups)
     members = sparse.csc_array((np.ones(count, "float32"), groups, np.arange(count + 1)))
     return members @ values

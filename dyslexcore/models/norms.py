@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.word_keys import comparable_words
 from dyslexcore.models.calibration import subject_line
-from dyslexcore.models.departures import departures, fit_departures, sums, traits
+from dyslexcore.models.departures import departures, fit_departures, group_sums, traits
 from dyslexcore.models.fact_effects import training_subjects
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import Fold
@@ -124,7 +124,7 @@ class _Passages:
         starts = (before + within * words_read[self.subjects] // counts[self.subjects]).astype(int)
         lengths = np.diff(starts, append=int(words_read.sum()))
         passages = np.repeat(np.arange(len(starts)), lengths)
-        self.means = np.hstack([sums(part, passages) for part in parts]) / lengths[:, None]
+        self.means = np.hstack([group_sums(part, passages) for part in parts]) / lengths[:, None]
         self.shares = lengths / words_read[self.subjects]
 
     def fit(

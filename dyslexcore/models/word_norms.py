@@ -39,7 +39,7 @@ def fit_scales(sequences: Sequences, rows: np.ndarray) -> Arrays:
     return {
         "typical": sizes.where(sizes > 0).median().fillna(1).to_numpy("float32"),
         "trait_mean": traits.mean().fillna(0).to_numpy("float32"),
-        "trait_scale": inverse(traits.std().to_numpy("float32")),
+        "trait_scale": scale_factors(traits.std().to_numpy("float32")),
     }
 
 
@@ -55,7 +55,7 @@ def fit_norms(sequences: Sequences, train: np.ndarray) -> Arrays:
     departures = (
         readings(sequences, fitted, rows) - design(sequences, fitted, rows) @ fitted["norms"]
     )
-    fitted["scale"] = inverse(pd.DataFrame(departures).std().to_numpy("float32"))
+    fitted["scale"] = scale_factors(pd.DataFrame(departures).std().to_numpy("float32"))
     return fitted | {"everyone": word_inputs(sequences, fitted, rows).mean(axis=0)}
 
 
@@ -80,6 +80,6 @@ def design(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray
     return np.c_[np.ones(len(rows), "float32"), traits]
 
 
-def inverse(deviations: np.ndarray) -> np.ndarray:
+def scale_factors(deviations: np.ndarray) -> np.ndarray:
     """What was constant or absent in training must not count later."""
     return np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > 1e-5)

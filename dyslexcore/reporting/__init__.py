@@ -1,1 +1,1 @@
-"""One offline HTML file about some runs."""
+"""What is written for readers: methods, reports, a subject's page and a paper's folder."""
