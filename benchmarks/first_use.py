@@ -1,34 +1,34 @@
-"""The waits of a new user at the first launch.
+"""The waits of a new user at the first launch, in Chromium.
 
 python -m benchmarks.first_use
 """
 
-import os
-import subprocess
-import sys
 import time
 
-import dyslexcore
 from benchmarks.common import scratch_workspace
 from dyslexcore.jobs import job
-
-COMMAND = [sys.executable, "-m", "dyslexcore"]
+from dyslexcore.store.workspace import home
+from tests.browser import browser_page, dashboard
 
 
 def main() -> None:
-    with scratch_workspace():
-        started, seen = time.perf_counter(), set[str]()
-        headless = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-        with subprocess.Popen([*COMMAND, "app"], env=headless, stdout=subprocess.DEVNULL) as server:
-            while not job.recent() or job.running():
+    with scratch_workspace(), browser_page() as page:
+        started = time.perf_counter()
+
+        def show(what: str) -> None:
+            print(f"{what}: {time.perf_counter() - started:.1f} s after launch", flush=True)
+
+        with dashboard(home()) as (address, _):
+            page.goto(address)
+            page.get_by_text("Try the demo").wait_for()
+            show("The first page")
+            page.get_by_text("held-out subjects").wait_for()
+            show("The verdict")
+            page.locator(".tint").first.wait_for(state="attached")
+            show("Coloured words")
+            while job.running():
                 time.sleep(0.5)
-                for name in (
-                    set(dyslexcore.list_runs().query("status == 'complete'")["name"]) - seen
-                ):
-                    seen.add(name)
-                    print(f"{name}: {time.perf_counter() - started:.0f} s after launch")
-            print(f"All attributions: {time.perf_counter() - started:.0f} s after launch")
-            server.terminate()
+            show("All of the demo's models and attributions")
 
 
 if __name__ == "__main__":

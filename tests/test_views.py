@@ -92,6 +92,7 @@ def test_a_link_and_back_restore_each_choice(address):
         for view, link in zip(views[-2::-1], links[-2::-1], strict=True):
             page.go_back()
             settle(page)
+            page.wait_for_function("document.getAnimations().length === 0")  # a section closing
             assert (page.url, page.evaluate(VIEW)) == (link, view)
         for view, link in zip(views[3::2], links[3::2], strict=True):
             assert opened(page, link) == view

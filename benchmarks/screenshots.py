@@ -1,0 +1,66 @@
+"""The manual's pictures, from simulated data.
+
+python -m benchmarks.screenshots
+"""
+
+from playwright.sync_api import Page
+
+import dyslexcore
+from benchmarks.common import scratch_workspace
+from dyslexcore.store.workspace import home
+from tests.browser import browser_page, click, dashboard, sees, settle, upload, visit
+from tests.support import ROOT
+
+PROJECTOR = {"width": 1280, "height": 720}
+PICTURES = [
+    ("overview", "Overview", None),
+    ("quality", "Data", "Quality"),
+    ("train", "Train", None),
+    ("results", "Results", None),
+    ("publish", "Results", "Publish"),
+    ("subjects", "Subjects", None),
+    ("words", "Words", None),
+]
+EXAMPLE = ROOT / "data" / "example_word_table.csv"
+
+
+def save(page: Page, name: str) -> None:
+    page.mouse.move(0, 0)
+    page.wait_for_timeout(1000)
+    page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
+
+
+def photograph(page: Page) -> None:
+    for name, title, tab in PICTURES:
+        visit(page, title)
+        if tab:
+            click(page, tab, "tab")
+        save(page, name)
+    visit(page, "Data")
+    click(page, "Add data", "tab")
+    upload(page, "recordings", EXAMPLE)
+    sees(page, "Nothing is stored yet")
+    page.get_by_text("Nothing is stored yet").evaluate(
+        "text => text.scrollIntoView({block: 'center'})"
+    )
+    save(page, "upload")
+    click(page, "Store")
+    visit(page, "Score")
+    click(page, "Score the subjects")
+    sees(page, "scored subjects are flagged")
+    save(page, "score")
+
+
+def main() -> None:
+    with scratch_workspace():
+        run = dyslexcore.evaluate("demo", model="norms")
+        dyslexcore.explain(run, baseline="peers")
+        (home() / "launched").touch()  # or the other models would train meanwhile
+        with dashboard(home()) as (address, _), browser_page(viewport=PROJECTOR) as page:
+            page.goto(address)
+            settle(page)
+            photograph(page)
+
+
+if __name__ == "__main__":
+    main()
