@@ -8,7 +8,18 @@ from playwright.sync_api import Page
 import dyslexcore
 from benchmarks.common import scratch_workspace
 from dyslexcore.store.workspace import home
-from tests.browser import browser_page, click, dashboard, sees, settle, upload, visit
+from tests.browser import (
+    browser_page,
+    click,
+    dashboard,
+    pick,
+    sees,
+    settle,
+    store,
+    unfold,
+    upload,
+    visit,
+)
 from tests.support import ROOT
 
 PROJECTOR = {"width": 1280, "height": 720}
@@ -22,6 +33,11 @@ PICTURES = [
     ("words", "Words", None),
 ]
 EXAMPLE = ROOT / "data" / "example_word_table.csv"
+LANGUAGE = "Chinese (simplified)"
+NEWCOMERS = [
+    ROOT / "data" / f"example_{part}"
+    for part in ("fixation_report.tsv", "words.csv", "subjects.csv")
+]
 
 
 def save(page: Page, name: str) -> None:
@@ -39,13 +55,18 @@ def photograph(page: Page) -> None:
     visit(page, "Data")
     click(page, "Add data", "tab")
     upload(page, "recordings", EXAMPLE)
+    pick(page, "Language of the texts", LANGUAGE)
     sees(page, "Nothing is stored yet")
     page.get_by_text("Nothing is stored yet").evaluate(
         "text => text.scrollIntoView({block: 'center'})"
     )
     save(page, "upload")
-    click(page, "Store")
+    click(page, "Start again")
     visit(page, "Score")
+    unfold(page, "Upload new recordings")
+    upload(page, "recordings", NEWCOMERS)
+    pick(page, "Language of the texts", LANGUAGE)
+    store(page, "newcomers")
     click(page, "Score the subjects")
     sees(page, "scored subjects are flagged")
     save(page, "score")
