@@ -73,8 +73,8 @@ def explain(
         progress: As in `evaluate`.
 
     Returns:
-        For a network, a row a word: `subject, sentence, position, word, attribution`, one
-        `attribution_MEASURE` for each measure, and the sentence's `logit, baseline_logit,
+        For `norms` or a network, a row a word: `subject, sentence, position, word, attribution`,
+        one `attribution_MEASURE` for each measure, and the sentence's `logit, baseline_logit,
         completeness_error, steps`; with `peers`, also their `peer_time` on the word. For a model on
         features, a row for each subject and feature: `subject, feature, value, attribution, label,
         baseline_logit`.
@@ -132,7 +132,7 @@ def check_attributions(
     """Five checks of a run's word attributions.
 
     Args:
-        run: A run of a network, or its name.
+        run: A run of `norms` or of a network, or its name.
         baseline: As in `explain`.
         jobs: How many processes.
         progress: As in `evaluate`.

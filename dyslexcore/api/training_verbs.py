@@ -72,8 +72,8 @@ def evaluate(
         unit: What one score is for: a `sentence` or a `trial`.
         repeats: How often, each time with new folds.
         target: A numeric fact about subjects to predict, in place of the label.
-        stimulus: What the networks know of the text: `none`, `bert-pca`, `bert-meandiff` or
-            `linguistic`.
+        stimulus: What the networks know of the text: `none`, `bert-pca`, `bert-meandiff`,
+            `linguistic`, or `bert` unreduced.
         bert: The name or folder of a BERT model.
         language_model: The name or folder of a causal model, for surprisal.
         spacy_model: The name or folder of a spaCy pipeline.

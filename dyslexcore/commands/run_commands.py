@@ -76,7 +76,7 @@ def _explain(options: Namespace) -> None:
     if "completeness_error" not in table:
         if relations_out:
             raise InputError(
-                "--relations needs word attributions. Use a run of a network.",
+                "--relations needs word attributions. Use a run of norms or of a network.",
                 kind="no_attributions",
             )
         return
