@@ -19,6 +19,7 @@ from tests.browser import (
     start_training,
     store,
     type_into,
+    unfold,
     upload,
     visit,
 )
@@ -71,6 +72,7 @@ def test_the_exports(page, recordings, tmp_path):
     expect(page.locator(".example").first).to_contain_text("有人")
     subjects, words, _, total = stored(page, "tobii")
     assert (subjects, words, total) == (2, 1994, 274_213)
+    unfold(page, "Word table, and downloads")
     assert downloaded(page, "All subjects", tmp_path).read_bytes().startswith(codecs.BOM_UTF8)
 
 
@@ -108,6 +110,7 @@ def test_from_a_labs_file_to_a_misclassified_childs_words(page, recordings):
     sees(page, re.compile("‘Word norms with grade’ .* ‘Reading speed with grade’"))
     visit(page, "Subjects")
     sees(page, re.compile(r"\d+ of 91 subjects are misclassified"))
+    click(page, "One subject", "tab")
     scores = dyslexcore.load_run("children-norms-by-grade").subjects.set_index("subject")
     label, score = scores.loc[chosen(page)["subject"], ["label", "score"]]
     assert (score >= 0.5) != label

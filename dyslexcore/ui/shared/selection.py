@@ -32,13 +32,16 @@ if (!window.hasOneStepAnAction) {
 
 
 def read_address() -> None:
-    """A link or Back wins. The menu clears the address, and then the shared choices stay."""
+    """A link or Back wins. The menu clears the address, and then the shared choices stay, but
+    for a subject or sentence that the last page merely opened with."""
     address = _address()
     if address.pop("upload", None):  # as older links have it
         address["tab"] = ["Add data"]
     if address != _chosen():
         st.session_state["linked"] = set(address)
-        st.session_state["chosen"] = address or _shared()
+        unasked = st.session_state.pop("unasked", set())
+        kept = {key: values for key, values in _shared().items() if key not in unasked}
+        st.session_state["chosen"] = address or kept
     _write_address()
 
 
@@ -57,6 +60,8 @@ def select(key: str, value: object) -> None:
     if key in ("dataset", "run") and chosen.get(key, values) != values:
         for stale in set(chosen) - set(FOR_ANY_DATASET) if key == "dataset" else ["threshold"]:
             chosen.pop(stale, None)
+    if key in ON_EVERY_PAGE and chosen.get(key) != values:
+        st.session_state.pop("unasked", None)
     chosen[key] = values
     _write_address()
 
@@ -107,7 +112,10 @@ def choose(
         linked.discard(key)
         if asked not in (None, current) and (is_linked or key in ("dataset", "run")):
             st.toast(f"That {key} is not available here, so another is shown.")
+        unasked = st.session_state.get("unasked", set())
         select(key, current)
+        if asked is None and key in ("subject", "sentence"):
+            st.session_state["unasked"] = unasked | {key}
     widget(label, options, format_func=describe, **_bound(key, current), **style)
     return current
 
