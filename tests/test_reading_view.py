@@ -266,5 +266,6 @@ def test_a_real_reading_plays_on_the_pages(home_without_demo, recordings, tmp_pa
         sees(page.locator(".reading"), "Average of the control group · 35 readers")
         page.keyboard.press("Escape")
         visit(page, "Subjects")
+        click(page, "One subject", "tab")
         page.get_by_text("Whole trial").click()
         expect(panel.locator(".word")).to_have_count(100)
