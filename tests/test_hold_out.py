@@ -40,7 +40,7 @@ def run(schools):
 
 
 def shown(call):
-    script = "import dyslexcore\nfrom dyslexcore.ui.results.certainty_views import luck\n"
+    script = "import dyslexcore\nfrom dyslexcore.ui.results import certainty_views\n"
     app = AppTest.from_string(script + call, default_timeout=60).run()
     assert not app.exception
     return app
@@ -75,7 +75,7 @@ def test_the_command_line_and_the_page_show_the_parts(run, capsys):
     main(["evaluate", "schools", "--model", "norms", "--hold-out", "school", "--adjust", "grade"])
     printed = capsys.readouterr().out
     assert "West" in printed and "The pooled AUC mixes the parts" in printed
-    app = shown(f"luck(dyslexcore.load_run('{run.name}'))")
+    app = shown(f"certainty_views.luck_and_search(dyslexcore.load_run('{run.name}'))")
     assert list(app.dataframe[0].value["Part"]) == ["North", "South", "West"]
 
 
@@ -95,7 +95,7 @@ def test_a_part_that_leaves_too_few_to_train_on_is_skipped(schools):
     assert (note.kind, note.fields["parts"], note.fields["count"]) == ("part_skipped", ["A"], 18)
     assert set(part_results(run, schools)["part"]) == {"B"}
     assert pooling_note(run).kind == "one_group_tested"
-    assert not shown(f"luck(dyslexcore.load_run('{run.name}'))").button
+    assert not shown(f"certainty_views.luck_and_search(dyslexcore.load_run('{run.name}'))").button
 
 
 @pytest.mark.parametrize(

@@ -301,16 +301,16 @@ def test_a_folder_that_goes_while_it_is_listed_is_no_damage(idle_workers, monkey
 @pytest.mark.slow
 def test_long_scoring_is_a_job_and_is_stored_under_the_datas_digest(study, training, monkeypatch):
     run = dyslexcore.evaluate("study", model="speed", folds=3, name="mine")
-    assert press(page("score"), "Score the subjects").subheader and not job.recent()
+    assert press(page("score"), "Score the subjects").tabs and not job.recent()
 
     monkeypatch.setattr(scores, "MOST_IN_PAGE", len(study.words))
     app = press(page("score"), "Score the subjects")
-    assert "under way" in app.info[0].value and not app.subheader
+    assert "under way" in app.info[0].value and not app.tabs
     before = set(home().rglob("*.*"))
     worker.work(*job.running())
     (added,) = set(home().rglob("*.*")) - before
     assert added.parent == home() / "cache" / "scores" / study.digest
-    assert app.run().subheader
+    assert app.run().tabs
     pd.testing.assert_frame_equal(scores.stored("run mine", study), dyslexcore.predict(run, study))
 
     whole = added.read_bytes()
