@@ -31,7 +31,7 @@ def running_text(words: pd.DataFrame, limit: float) -> str:
     def span(word: str, value: float, gloss: str | None, why: str) -> str:
         line = "underline" if value > limit / 4 else "none"
         style = f"background:{tint(value, abs(value) / limit)};text-decoration:{line};padding:.1em"
-        title = escape(f"{why} ({value:+.3f})" if why else f"{value:+.3f}")
+        title = escape(f"{why} ({value:+z.3f})" if why else f"{value:+z.3f}")
         text = f'<span title="{title}" style="{style}">{escape(word)}</span>'
         if pd.isna(gloss):
             return text

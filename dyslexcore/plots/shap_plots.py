@@ -41,7 +41,7 @@ def waterfall(features: pd.DataFrame) -> go.Figure:
         base=features["baseline_logit"].iloc[0],
         x=steps,
         y=np.arange(len(steps)),
-        text=steps.map("{:+.2f}".format),
+        text=steps.map("{:+z.2f}".format),
         increasing_marker_color=tint(1, 1),
         decreasing_marker_color=tint(-1, 1),
         hoverinfo="skip",

@@ -33,7 +33,7 @@ def gains(rungs: pd.DataFrame) -> list[str]:
     """A sentence for each step up."""
     return [
         f"‘{row.rung}’ {relation(row.difference_low, row.difference_high)} ‘{below}’: "
-        f"{row.difference:+.2f} ({row.difference_low:+.2f} to {row.difference_high:+.2f})."
+        f"{row.difference:+z.2f} ({row.difference_low:+z.2f} to {row.difference_high:+z.2f})."
         for below, row in zip(rungs["rung"], rungs[1:].itertuples(), strict=False)
     ]
 

@@ -87,7 +87,7 @@ def _step(run: Run, level: str) -> float:
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     def difference(row: pd.Series) -> str:
-        text = "{:+.2f} [{:+.2f}, {:+.2f}]".format(*row[DIFFERENCE])
+        text = "{:+z.2f} [{:+z.2f}, {:+z.2f}]".format(*row[DIFFERENCE])
         return "" if pd.isna(row["auc_difference"]) else text.replace(" [+nan, +nan]", "")
 
     shown = pd.DataFrame(

@@ -86,7 +86,7 @@ def _against_rivals(run: Run, dataset: Dataset) -> list[Note]:
         row = paired_differences([run], rival).iloc[0]
         parts.append(
             Note(
-                "{relation} ‘{rival}’ ({difference:+.2f})",
+                "{relation} ‘{rival}’ ({difference:+z.2f})",
                 kind="against_rival",
                 relation=relation(row["difference_low"], row["difference_high"]),
                 rival=rung_title(rival),

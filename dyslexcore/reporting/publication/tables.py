@@ -196,6 +196,6 @@ def _estimate(metric: str, value: float, low: float, high: float) -> str:
     if pd.isna(value):
         return ""
     if metric == "difference":
-        return f"{value:+.3f} [{low:+.2f}, {high:+.2f}]"
+        return f"{value:+z.3f} [{low:+z.2f}, {high:+z.2f}]"
     digits = 3 if metric in ("auc", "r", "brier") else 2
     return f"{value:.{digits}f}" + ("" if pd.isna(low) else f" [{low:.2f}, {high:.2f}]")

@@ -151,7 +151,7 @@ def one_sentence(run: Run) -> None:
         terms = read.assign(attribution=read["contribution"], baseline_logit=0.0)
         show_reading(run, words, terms, limit=limit)
         st.caption(
-            f"These sum to {total['logit']:+.2f} exactly, compared with nothing. A word's term "
+            f"These sum to {total['logit']:+z.2f} exactly, compared with nothing. A word's term "
             "also depends on its neighbours."
         )
     else:
@@ -224,9 +224,9 @@ def _compared(words: pd.DataFrame, total: pd.Series, baseline: str, textless: bo
     st.caption(
         f"Compared with {baseline_name(words, baseline)}. {HOVER}",
         help="Integrated gradients of the fold model that never saw this subject, in logits unless "
-        f"it predicts a number. The words sum to {total['attribution']:+.2f}, from the baseline's "
-        f"{total['baseline_logit']:+.2f} to this sentence's {total['logit']:+.2f} (completeness "
-        f"error {total['completeness_error']:+.4f}).",
+        f"it predicts a number. The words sum to {total['attribution']:+z.2f}, from the baseline's "
+        f"{total['baseline_logit']:+z.2f} to this sentence's {total['logit']:+z.2f} (completeness "
+        f"error {total['completeness_error']:+z.4f}).",
     )
 
 
