@@ -62,7 +62,7 @@ def test_upload_train_and_see_a_misclassified_subjects_words(home_without_demo, 
         traces = page.locator(".js-plotly-plot").first.locator(".scatterlayer .trace")
         traces.nth(-1 if wrong_group == 1 else 1).locator(".point").last.click(force=True)
         wait_until(
-            lambda: page.wait_for_timeout(50) or chosen(page)["subject"] == target["subject"]
+            lambda: page.wait_for_timeout(50) or chosen(page).get("subject") == target["subject"]
         )
         settle(page)
 
