@@ -8,9 +8,12 @@ interrupted runs and a saved mapping.
 import pytest
 
 import dyslexcore
+from dyslexcore.models.networks import pretraining
+from dyslexcore.models.registry import built_in
+from dyslexcore.models.sequences import Sequences
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows import runner
-from tests.support import CASES
+from tests.support import CASES, untuned
 from tests.test_stored_formats import assert_as_expected, unpacked
 
 TEXT = {"stimulus": "linguistic", "features": {"surprisal": "rarity"}, "without": "syntax"}
@@ -18,7 +21,6 @@ RUNS = {name: {"model": name} for name in ("speed", "svm", "forest", "lstm", "cn
     "svm-search": {"model": "svm", "search": "paper", "measures": "gaze_duration,visits"},
     "cnn-search": {"model": "cnn", "search": "quick", "candidates": 3},
     "cnn-text": {"model": "cnn", **TEXT},
-    "cnn-pretrained": {"model": "cnn", "pretrain": "others"},
     "speed-age": {"model": "speed", "target": "age", "repeats": 2},
     "additive-age": {"model": "additive", "target": "age", "unit": "trial"},
 }
@@ -38,17 +40,34 @@ def assert_released(run, stored, name, **tolerance):
         assert_as_expected(run.search, stored, f"{name}-search")
 
 
+def assert_reopens(stored, name, options):
+    finished = RunFolder(name).record()["finished"]
+    assert_released(dyslexcore.evaluate("small", name=name, folds=3, **options), stored, name)
+    assert RunFolder(name).record()["finished"] == finished
+    assert_as_expected(dyslexcore.predict(name, "others"), stored, f"{name}-new")
+
+
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=[pytest.mark.slow] * ("-" in name)) for name in RUNS]
 )
 def test_a_run_reopens_scores_new_subjects_and_is_made_again(stored, name):
-    finished = RunFolder(name).record()["finished"]
-    assert_released(dyslexcore.evaluate("small", name=name, folds=3, **RUNS[name]), stored, name)
-    assert RunFolder(name).record()["finished"] == finished
-    assert_as_expected(dyslexcore.predict(name, "others"), stored, f"{name}-new")
+    assert_reopens(stored, name, RUNS[name])
     again = dyslexcore.evaluate("small", name="again", folds=3, **RUNS[name])
     assert_released(again, stored, name, **ON_OTHER_PROCESSORS.get(name, {}))
     assert again.settings.shares_folds_with(RunFolder(name).settings())
+
+
+@pytest.mark.slow
+def test_a_pretrained_run_reopens_and_its_first_steps_are_made_again(stored, monkeypatch):
+    """All 1,500 steps amplify rounding: on another processor, the release itself moves a score by
+    0.08, and with other vector instructions by 0.34."""
+    assert_reopens(stored, "cnn-pretrained", {"model": "cnn", "pretrain": "others"})
+    monkeypatch.setattr(pretraining, "STEPS", 20)
+    measures = RunFolder("cnn-pretrained").settings().measures
+    source = Sequences.of(dyslexcore.load_dataset("others"), measures)
+    learned = pretraining.pretrain(built_in("cnn").network, untuned("cnn"), source, [0])
+    released = [1.022471, 1.005463, 0.988339, 0.968365, 0.959638]
+    assert learned["relative_loss"][::4] == pytest.approx(released, abs=1e-4)
 
 
 def test_attributions_model_files_and_a_mapping(stored):
