@@ -9,6 +9,7 @@ import dyslexcore
 from benchmarks.common import scratch_workspace
 from dyslexcore.store.workspace import home
 from tests.browser import (
+    PROJECTOR,
     browser_page,
     click,
     dashboard,
@@ -22,7 +23,6 @@ from tests.browser import (
 )
 from tests.support import ROOT
 
-PROJECTOR = {"width": 1280, "height": 720}
 PICTURES = [
     ("overview", "Overview", None),
     ("quality", "Data", "Quality"),

@@ -15,6 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import unavailable, wait_until
 
 PATIENCE_MS = 180_000
+PROJECTOR = {"width": 1280, "height": 720}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 

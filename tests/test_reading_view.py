@@ -16,7 +16,17 @@ from dyslexcore.data.measures import reading_measures
 from dyslexcore.data.revisions import by_trial
 from dyslexcore.data.schema import MEASURES
 from dyslexcore.plots.reading import Beside, html_of, scene_of, svg_of
-from tests.browser import browser_page, click, dashboard, downloaded, pick, sees, settle, visit
+from tests.browser import (
+    PROJECTOR,
+    browser_page,
+    click,
+    dashboard,
+    downloaded,
+    pick,
+    sees,
+    settle,
+    visit,
+)
 
 TEXT = "The owl saw it. Then </script> flew off."
 # The words that are fixated, in order: "The" is skipped, and the second sentence interrupts.
@@ -239,8 +249,7 @@ def test_a_real_reading_plays_on_the_pages(home_without_demo, recordings, tmp_pa
     sentence = dataset.words["sentence"].unique()[4]
     own = "subject == '1009' and sentence == @sentence"
     tenth = dataset.fixations.query(own).sort_values("index").iloc[9]
-    screen = {"width": 1280, "height": 720}
-    with dashboard(tmp_path) as (address, _), browser_page(viewport=screen) as page:
+    with dashboard(tmp_path) as (address, _), browser_page(viewport=PROJECTOR) as page:
         page.goto(f"{address}/words?dataset=etdd70&subject=1009&sentence={sentence}")
         panel = page.locator(".panel").first
         expect(panel.locator(".score")).to_have_text(

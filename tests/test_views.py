@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import dyslexcore
 from dyslexcore.store.workspace import home
 from tests.browser import (
+    PROJECTOR,
     browser_page,
     chosen,
     click,
@@ -23,7 +24,6 @@ from tests.browser import (
 
 pytestmark = pytest.mark.slow
 
-PROJECTOR = {"width": 1280, "height": 720}
 VIEW = """() => ({
     open: [...document.querySelectorAll('[role=tab][aria-selected=true], [open] > summary p')]
         .map(element => element.innerText),
