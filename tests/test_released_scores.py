@@ -61,10 +61,13 @@ def test_a_run_reopens_scores_new_subjects_and_is_made_again(stored, name):
 def test_a_pretrained_run_reopens_and_its_first_steps_are_made_again(stored, monkeypatch):
     """All 1,500 steps amplify rounding: on another processor, the release itself moves a score by
     0.08, and with other vector instructions by 0.34."""
-    assert_reopens(stored, "cnn-pretrained", {"model": "cnn", "pretrain": "others"})
+    options = {"model": "cnn", "pretrain": "others"}
+    assert_reopens(stored, "cnn-pretrained", options)
+    settings = RunFolder("cnn-pretrained").settings()
+    again = dyslexcore.evaluate("small", name="again", folds=3, **options)
+    assert again.settings.shares_folds_with(settings)
     monkeypatch.setattr(pretraining, "STEPS", 20)
-    measures = RunFolder("cnn-pretrained").settings().measures
-    source = Sequences.of(dyslexcore.load_dataset("others"), measures)
+    source = Sequences.of(dyslexcore.load_dataset("others"), settings.measures)
     learned = pretraining.pretrain(built_in("cnn").network, untuned("cnn"), source, [0])
     released = [1.022471, 1.005463, 0.988339, 0.968365, 0.959638]
     assert learned["relative_loss"][::4] == pytest.approx(released, abs=1e-4)
