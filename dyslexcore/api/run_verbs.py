@@ -223,10 +223,10 @@ def permutation_test(
         >>> len(dyslexcore.permutation_test(run, permutations=3))
         3
     """
-    from dyslexcore.workflows import comparing, runner
+    from dyslexcore.workflows import runner, shuffling
 
     return _marked(
-        comparing.permutation_test(name_of(run), permutations, runner.Machine(jobs), progress), run
+        shuffling.permutation_test(name_of(run), permutations, runner.Machine(jobs), progress), run
     )
 
 

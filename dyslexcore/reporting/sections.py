@@ -25,7 +25,7 @@ from dyslexcore.statistics import intervals, parts, screening, subject_errors
 from dyslexcore.statistics.ladder import ladder
 from dyslexcore.statistics.metrics import by_repeat, fold_curves
 from dyslexcore.store.runs import RunFolder
-from dyslexcore.workflows import comparing, runner
+from dyslexcore.workflows import comparing, runner, shuffling
 from dyslexcore.workflows.planning import whole_dataset
 from dyslexcore.workflows.ranking import contrast_name, ranked
 from dyslexcore.workflows.verdict import verdict
@@ -133,7 +133,7 @@ def _run(run: Run) -> Iterator[Block]:
             "Subjects' pooled metrics in each repeat.",
             rows=by_repeat(run.subjects).reset_index(names="repeat"),
         )
-    if (shuffles := comparing.stored_permutations(run.name)) is not None:
+    if (shuffles := shuffling.stored_permutations(run.name)) is not None:
         figure = statistics.shuffles(shuffles, "Pooled score of subjects")
         yield Block(
             f"Training on shuffled labels: p = {shuffles['p'][0]:.3g}.",

@@ -1,26 +1,19 @@
-"""A run against other runs on its folds, and against chance."""
+"""A run against other runs on its folds."""
 
 import dataclasses
 from contextlib import suppress
 from itertools import takewhile
-
-import numpy as np
-import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.execution.in_process import work_here
-from dyslexcore.execution.work import Unit
-from dyslexcore.messages import Option
 from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.method import Method
 from dyslexcore.models.options import RunSettings
-from dyslexcore.models.own_models import require_trained_here
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE, built_in
 from dyslexcore.progress import Reporter, silently
-from dyslexcore.statistics import permutation
 from dyslexcore.store import runs
 from dyslexcore.workflows import runner
 from dyslexcore.workflows.planning import Plan, build_sequences
@@ -121,58 +114,3 @@ def _trained(plan: Plan, machine: runner.Machine, progress: Reporter) -> Run:
     if folder.exists() and (folder.fault() or folder.settings() != settings):
         name = f"{name[:80]}-{settings.dataset_digest[:6]}{(settings.splits_digest or '')[:6]}"
     return runner.evaluate(plan, name, machine, False, progress)
-
-
-def permutation_test(
-    name: str, count: int, machine: runner.Machine, report: Reporter
-) -> pd.DataFrame:
-    """A row for each shuffle. Earlier ones are kept, so a larger `count` adds to them, unless
-    another revision of the model made them."""
-    if count < 1:
-        raise InputError(
-            "{permutations} must be 1 or more.",
-            kind="out_of_range",
-            permutations=Option("permutations"),
-        )
-    folder = runs.RunFolder(name)
-    run = folder.open()
-    require_trained_here(run.settings)
-    if has_one_group(run):
-        raise InputError(
-            "Run '{run}' tested only one group, so it has no AUC to compare with chance.",
-            kind="one_group_tested",
-            run=name,
-        )
-    kept_as = _shuffles_table(folder)
-    stored = folder.table(kept_as) if folder.has_table(kept_as) else pd.DataFrame()
-    values = list(stored.get("value", ()))
-    if len(values) < count:
-        plan = runner.stored_plan(folder)
-        revision = plan.method.info.revision
-        values = values if set(stored.get("revision", [1])) == {revision} else []
-        sequences, _ = runner.complete_inputs(plan, folder, report)
-        arguments = (plan.method, run.settings, plan.folds())
-        units = [
-            Unit(f"{kept_as}-{revision}-{number}", permutation.run_shuffled, (*arguments, number))
-            for number in range(len(values), count)
-        ]
-        with folder.claimed(), runner.working(folder, sequences, machine, report) as work:
-            values += [
-                result["value"][0] for result in work.run("Training on shuffled labels", 1, units)
-            ]
-            folder.add_table(kept_as, pd.DataFrame({"value": values, "revision": revision}))
-    observed, values = permutation.statistic(run.subjects), values[:count]
-    table = pd.DataFrame({"shuffle": range(count), "value": values})
-    return table.assign(observed=observed, p=permutation.p_value(observed, np.array(values)))
-
-
-def stored_permutations(name: str) -> pd.DataFrame | None:
-    folder = runs.RunFolder(name)
-    if not folder.has_table(kept_as := _shuffles_table(folder)):
-        return None
-    return permutation_test(name, len(folder.table(kept_as)), runner.Machine(), silently)
-
-
-def _shuffles_table(folder: runs.RunFolder) -> str:
-    """Earlier versions shuffled only the first of several repeats, which does not serve."""
-    return "permutations" if folder.settings().repeats == 1 else "permutations-of-repeats"

@@ -11,7 +11,7 @@ from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.results import result_views
 from dyslexcore.ui.results.parts_view import held_out_parts
 from dyslexcore.ui.shared import job_views, layout, loading, selection, widgets
-from dyslexcore.workflows import comparing
+from dyslexcore.workflows import comparing, shuffling
 
 
 def comparison(run: Run) -> None:
@@ -55,7 +55,7 @@ def _luck(run: Run) -> None:
         if pd.isna(run.pooled(metric)):  # with one group tested, there is nothing to shuffle
             return
     st.markdown("**Could it be chance?**")
-    if (shuffles := comparing.stored_permutations(run.name)) is not None:
+    if (shuffles := shuffling.stored_permutations(run.name)) is not None:
         aid = (
             f"**p = {shuffles['p'][0]:.3g}**, the lowest possible being "
             f"{1 / (len(shuffles) + 1):.3g}. Each of "
