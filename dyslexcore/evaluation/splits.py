@@ -178,14 +178,15 @@ def build_folds(
 ) -> list[Fold]:
     """Drawn folds validate on each other fold in turn; given ones on their own validation set."""
     roles = {int(number): _by_role(sequences, rows) for number, rows in assignment.groupby("fold")}
+    trials = (sequences.keys["subject"] + "\t" + sequences.keys["trial"]).to_numpy()
     count, folds = len(roles) // repeats, []
     for number, chosen in roles.items():
         repeat, own = divmod(number, count) if drawn else (0, number)
         rest = np.union1d(chosen["train"], chosen["validation"])
         validation = chosen["validation"] if len(chosen["validation"]) else _spare(sequences, rest)
         others = [repeat * count + other for other in _in_rounds(own, count)] if drawn else []
-        inner = [_split(sequences, rest, roles[other]["test"]) for other in others]
-        final = _split(sequences, rest, validation)
+        inner = [_split(trials, rest, roles[other]["test"]) for other in others]
+        final = _split(trials, rest, validation)
         folds.append(Fold(number, chosen["test"], final, tuple(inner or [final]), repeat))
     return folds
 
@@ -221,10 +222,10 @@ def _select(sequences: Sequences, rows: pd.DataFrame) -> np.ndarray:
     return np.sort(sequences.keys.reset_index().merge(rows[key], on=key)["index"].to_numpy())
 
 
-def _split(sequences: Sequences, rest: np.ndarray, validation: np.ndarray) -> Split:
+def _split(trials: np.ndarray, rest: np.ndarray, validation: np.ndarray) -> Split:
+    """`trials` names each sequence's subject and trial."""
     train = np.setdiff1d(rest, validation)
-    members = sequences.keys.iloc[train][["subject", "trial"]].drop_duplicates()
-    text = "\n".join((members["subject"] + "\t" + members["trial"]).tolist())
+    text = "\n".join(dict.fromkeys(trials[train]))
     return Split(train, validation, int(hashlib.sha256(text.encode()).hexdigest()[:15], 16))
 
 
