@@ -74,9 +74,9 @@ def choose_among(dataset: Dataset, rows: pd.DataFrame, remarks: pd.Series) -> pd
     if dataset.textless:
         labels = {name: f"{name} · {remark}" for name, remark in remarks.items()}
     else:  # by number, since an id is often a file's name
-        texts = loading.from_dataset(dataset, tables.sentence_texts)
+        known = loading.from_dataset(dataset, _numbered_openings)
         labels = {
-            name: f"No. {texts.index.get_loc(name) + 1} · {remark} · {isolated(texts[name][:90])}"
+            name: "No. {} · {remark} · {}".format(*known[name], remark=remark)
             for name, remark in remarks.items()
         }
     title = "Recording" if dataset.textless else "Sentence"
@@ -85,6 +85,11 @@ def choose_among(dataset: Dataset, rows: pd.DataFrame, remarks: pd.Series) -> pd
     if len(readings := rows["reading"].unique()) < 2:
         return rows
     return rows[rows["reading"] == selection.switch("reading", "Reading", list(readings))]
+
+
+def _numbered_openings(dataset: Dataset) -> dict[str, tuple[int, str]]:
+    texts = loading.from_dataset(dataset, tables.sentence_texts).items()
+    return {name: (number, isolated(text[:90])) for number, (name, text) in enumerate(texts, 1)}
 
 
 def show_reading(run: Run, rows: pd.DataFrame, read: pd.DataFrame | None, **options: Any) -> None:
