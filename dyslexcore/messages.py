@@ -87,6 +87,11 @@ def listing(values: Iterable[object], most: int = 8) -> str:
     return ", ".join(names[:most]) + rest
 
 
+def signed(value: float, digits: int = 2) -> str:
+    """What rounds to zero has no sign, or an interval that includes zero could seem not to."""
+    return f"{value:+.{digits}f}" if round(float(value), digits) else f"{0:.{digits}f}"
+
+
 def _filled(template: str, fields: dict[str, Any], option: Callable[[Option], str]) -> str:
     def shown(value: object) -> object:
         if isinstance(value, Option):

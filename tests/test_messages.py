@@ -16,7 +16,7 @@ from dyslexcore import InputError
 from dyslexcore.importing.files import File
 from dyslexcore.importing.questions import UnansweredError
 from dyslexcore.jobs import job, worker
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, signed
 from dyslexcore.resources import DATA, PACKAGE
 from dyslexcore.store.workspace import write_json
 from dyslexcore.ui.shared import wording
@@ -215,3 +215,9 @@ def test_every_option_is_a_keyword_of_a_public_function():
         if call.args and isinstance(call.args[0], ast.Constant)
     }
     assert "columns" in named and named - real == set()
+
+
+def test_what_rounds_to_zero_has_no_sign():
+    values = [-0.004, 0.004, -0.006, 0.3, np.float32(-0.0)]
+    assert list(map(signed, values)) == ["0.00", "0.00", "-0.01", "+0.30", "0.00"]
+    assert signed(-0.004, 3) == "-0.004"

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from dyslexcore.attribution.words import SHARES, measure_parts
 from dyslexcore.data.languages import isolated, sentence_direction
 from dyslexcore.data.schema import measure_name
+from dyslexcore.messages import signed
 from dyslexcore.plots.style import (
     ATTRIBUTION_TITLE,
     SHARE_STYLES,
@@ -31,7 +32,7 @@ def running_text(words: pd.DataFrame, limit: float) -> str:
     def span(word: str, value: float, gloss: str | None, why: str) -> str:
         line = "underline" if value > limit / 4 else "none"
         style = f"background:{tint(value, abs(value) / limit)};text-decoration:{line};padding:.1em"
-        title = escape(f"{why} ({value:+z.3f})" if why else f"{value:+z.3f}")
+        title = escape(f"{why} ({signed(value, 3)})" if why else signed(value, 3))
         text = f'<span title="{title}" style="{style}">{escape(word)}</span>'
         if pd.isna(gloss):
             return text
@@ -47,7 +48,7 @@ def running_text(words: pd.DataFrame, limit: float) -> str:
         text = " ".join(map(span, rows["word"], rows["attribution"], glosses, reasons))
         return (
             f'<p dir="{sentence_direction(rows["word"])}" style="line-height:1.8;margin:.3em 0">'
-            f'<small dir="ltr" title="{name}">{total:+z.2f}</small> {text}</p>'
+            f'<small dir="ltr" title="{name}">{signed(total)}</small> {text}</p>'
         )
 
     return "".join(
@@ -71,7 +72,7 @@ def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
     if len(words) <= 25:
         # A heat map's own labels assume a white page; a text trace takes the theme's colour.
         rows, columns = np.nonzero(parts.abs().to_numpy() >= limit / 10)
-        labels = [f"{value:+z.2f}" for value in parts.to_numpy()[rows, columns]]
+        labels = [signed(value) for value in parts.to_numpy()[rows, columns]]
         figure.add_scatter(x=columns, y=rows, text=labels, mode="text", hoverinfo="skip")
     figure.update_xaxes(word_axis(words), side="top", showgrid=False)
     return figure.update_yaxes(

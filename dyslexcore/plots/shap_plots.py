@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dyslexcore.messages import signed
 from dyslexcore.plots.style import ACCENT, ATTRIBUTION_TITLE, literal, named_ticks, new_figure, tint
 
 MOST_FEATURES = 12
@@ -41,7 +42,7 @@ def waterfall(features: pd.DataFrame) -> go.Figure:
         base=features["baseline_logit"].iloc[0],
         x=steps,
         y=np.arange(len(steps)),
-        text=steps.map("{:+z.2f}".format),
+        text=steps.map(signed),
         increasing_marker_color=tint(1, 1),
         decreasing_marker_color=tint(-1, 1),
         hoverinfo="skip",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dyslexcore.evaluation.results import Run
+from dyslexcore.messages import signed
 from dyslexcore.models.own_models import info_of
 from dyslexcore.statistics.intervals import paired_differences
 
@@ -33,7 +34,7 @@ def gains(rungs: pd.DataFrame) -> list[str]:
     """A sentence for each step up."""
     return [
         f"‘{row.rung}’ {relation(row.difference_low, row.difference_high)} ‘{below}’: "
-        f"{row.difference:+z.2f} ({row.difference_low:+z.2f} to {row.difference_high:+z.2f})."
+        f"{signed(row.difference)} ({signed(row.difference_low)} to {signed(row.difference_high)})."
         for below, row in zip(rungs["rung"], rungs[1:].itertuples(), strict=False)
     ]
 

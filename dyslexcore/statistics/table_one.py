@@ -7,6 +7,7 @@ import pandas as pd
 
 from dyslexcore.data.latex import latex_table
 from dyslexcore.evaluation.results import Run
+from dyslexcore.messages import signed
 from dyslexcore.models.registry import built_in
 from dyslexcore.notices import with_simulated_notice
 from dyslexcore.statistics.intervals import Estimate, t_interval
@@ -87,7 +88,7 @@ def _step(run: Run, level: str) -> float:
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     def difference(row: pd.Series) -> str:
-        text = "{:+z.2f} [{:+z.2f}, {:+z.2f}]".format(*row[DIFFERENCE])
+        text = "{} [{}, {}]".format(*map(signed, row[DIFFERENCE]))
         return "" if pd.isna(row["auc_difference"]) else text.replace(" [+nan, +nan]", "")
 
     shown = pd.DataFrame(

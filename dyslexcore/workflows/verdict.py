@@ -8,7 +8,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.quality_notes import quality_warnings
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.evaluation.results import Run, has_one_group
-from dyslexcore.messages import Note, in_sequence
+from dyslexcore.messages import Note, in_sequence, signed
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE
 from dyslexcore.statistics.intervals import metric_intervals, paired_differences
 from dyslexcore.statistics.ladder import relation, rung_title
@@ -86,11 +86,11 @@ def _against_rivals(run: Run, dataset: Dataset) -> list[Note]:
         row = paired_differences([run], rival).iloc[0]
         parts.append(
             Note(
-                "{relation} ‘{rival}’ ({difference:+z.2f})",
+                "{relation} ‘{rival}’ ({difference})",
                 kind="against_rival",
                 relation=relation(row["difference_low"], row["difference_high"]),
                 rival=rung_title(rival),
-                difference=row["difference"],
+                difference=signed(row["difference"]),
             )
         )
     both = in_sequence(parts, ", and ", kind="against_rivals")

@@ -3,6 +3,7 @@
 import re
 from xml.etree.ElementTree import Element, SubElement
 
+from dyslexcore import messages
 from dyslexcore.plots.reading.layout import ems
 from dyslexcore.plots.style import GROUP_COLOURS
 
@@ -38,4 +39,4 @@ def colour_of(attribution: float) -> str:
 
 
 def signed(value: float, limit: float) -> str:
-    return f"{value:+.{2 if limit >= 0.1 else 3}f}".replace("-", "−")
+    return messages.signed(value, 2 if limit >= 0.1 else 3).replace("-", "−")

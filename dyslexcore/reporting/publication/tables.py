@@ -9,7 +9,7 @@ import pandas as pd
 
 from dyslexcore.data.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.evaluation.results import Run, has_one_group
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, signed
 from dyslexcore.models.registry import BASELINE
 from dyslexcore.notices import with_simulated_notice
 from dyslexcore.reporting.methods import threshold_phrase
@@ -196,6 +196,6 @@ def _estimate(metric: str, value: float, low: float, high: float) -> str:
     if pd.isna(value):
         return ""
     if metric == "difference":
-        return f"{value:+z.3f} [{low:+z.2f}, {high:+z.2f}]"
+        return f"{signed(value, 3)} [{signed(low)}, {signed(high)}]"
     digits = 3 if metric in ("auc", "r", "brier") else 2
     return f"{value:.{digits}f}" + ("" if pd.isna(low) else f" [{low:.2f}, {high:.2f}]")

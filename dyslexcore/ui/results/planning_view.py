@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dyslexcore.evaluation.results import Run, has_one_group
+from dyslexcore.messages import signed
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import statistics
 from dyslexcore.ui.shared import job_views, loading, selection, widgets
@@ -39,7 +40,7 @@ def _lead(run: Run) -> None:
         st.markdown(
             f"**To show a lead of {lead:g} over reading speed, test about {needed:,} subjects.** "
             f"{'That is an extrapolation from this pilot, whose' if is_beyond else 'This pilot’s'} "
-            f"lead is {seen:+z.2f}.",
+            f"lead is {signed(seen)}.",
             help="With the same mix of groups, four studies of five would then show it, if it is "
             "real. A small pilot can be out by a factor of two or more.",
             width="stretch",

@@ -13,6 +13,7 @@ from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import isolated
 from dyslexcore.evaluation.results import Run
+from dyslexcore.messages import signed
 from dyslexcore.plots import attributions as plots
 from dyslexcore.statistics.subject_errors import subject_outcomes
 from dyslexcore.ui.shared import (
@@ -66,7 +67,7 @@ def by_strength(words: pd.DataFrame) -> pd.Series:
 
 def choose_sentence(dataset: Dataset, words: pd.DataFrame) -> pd.DataFrame:
     """The words of one reading; at first the one that moved the score most."""
-    return choose_among(dataset, words, by_strength(words).map("{:+z.2f}".format))
+    return choose_among(dataset, words, by_strength(words).map(signed))
 
 
 def choose_among(dataset: Dataset, rows: pd.DataFrame, remarks: pd.Series) -> pd.DataFrame:
@@ -156,7 +157,7 @@ def one_sentence(run: Run) -> None:
         terms = read.assign(attribution=read["contribution"], baseline_logit=0.0)
         show_reading(run, words, terms, limit=limit)
         st.caption(
-            f"These sum to {total['logit']:+z.2f} exactly, compared with nothing. A word's term "
+            f"These sum to {signed(total['logit'])} exactly, compared with nothing. A word's term "
             "also depends on its neighbours."
         )
     else:
@@ -229,9 +230,9 @@ def _compared(words: pd.DataFrame, total: pd.Series, baseline: str, textless: bo
     st.caption(
         f"Compared with {baseline_name(words, baseline)}. {HOVER}",
         help="Integrated gradients of the fold model that never saw this subject, in logits unless "
-        f"it predicts a number. The words sum to {total['attribution']:+z.2f}, from the baseline's "
-        f"{total['baseline_logit']:+z.2f} to this sentence's {total['logit']:+z.2f} (completeness "
-        f"error {total['completeness_error']:+z.4f}).",
+        f"it predicts a number. The words sum to {signed(total['attribution'])}, from the "
+        f"baseline's {signed(total['baseline_logit'])} to this sentence's {signed(total['logit'])} "
+        f"(completeness error {signed(total['completeness_error'], 4)}).",
     )
 
 
