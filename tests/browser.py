@@ -90,8 +90,10 @@ def upload(page, key, files):
 
 
 def downloaded(page, button, folder):
+    (found := page.get_by_role("button", name=button)).wait_for()
+    settle(page)  # while the page is drawn, a button can move from under the pressed mouse
     with page.expect_download() as download:
-        page.get_by_role("button", name=button).click()
+        found.click()
     download.value.save_as(path := folder / download.value.suggested_filename)
     return path
 
