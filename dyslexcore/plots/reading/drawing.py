@@ -3,7 +3,7 @@
 import re
 from xml.etree.ElementTree import Element, SubElement
 
-from dyslexcore import messages
+from dyslexcore.messages import signed
 from dyslexcore.plots.reading.layout import ems
 from dyslexcore.plots.style import GROUP_COLOURS
 
@@ -38,5 +38,5 @@ def colour_of(attribution: float) -> str:
     return GROUP_COLOURS["dyslexia" if attribution > 0 else "control"]
 
 
-def signed(value: float, limit: float) -> str:
-    return messages.signed(value, 2 if limit >= 0.1 else 3).replace("-", "−")
+def attribution_label(value: float, limit: float) -> str:
+    return signed(value, 2 if limit >= 0.1 else 3).replace("-", "−")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.data.languages import direction, sentence_direction
-from dyslexcore.plots.reading.drawing import INK, add, colour_of, signed, write
+from dyslexcore.plots.reading.drawing import INK, add, attribution_label, colour_of, write
 from dyslexcore.plots.reading.layout import LABEL_LINE, ems
 from dyslexcore.plots.reading.scene import Panel
 from dyslexcore.plots.style import ACCENT, REGRESSION
@@ -52,7 +52,11 @@ def explanation(word: dict, limit: float) -> str:
     """What hovering over a word says, after the word itself."""
     time = "" if pd.isna(word["time"]) else f"{word['time']:,.0f} ms"
     why = word.get("why") or ("skipped" if word["skipped"] is True else time)
-    return why if pd.isna(word["attribution"]) else f"{signed(word['attribution'], limit)} {why}"
+    return (
+        why
+        if pd.isna(word["attribution"])
+        else f"{attribution_label(word['attribution'], limit)} {why}"
+    )
 
 
 def _tint(value: float, limit: float) -> float:
@@ -106,7 +110,7 @@ def _small_print(parent: Element, word: dict, limit: float, longest: float) -> N
             y += LABEL_LINE
             write(lines, line, x, y, SMALL, room)
     if abs(word["attribution"]) >= limit / 4:
-        number = signed(word["attribution"], limit)
+        number = attribution_label(word["attribution"], limit)
         marks = {"kind": "value", "data_word": word["row"], "font_weight": 600}
         write(parent, number, x, y + 10.5, SMALL, max(room, 20), fill_opacity=0.7, **marks)
 
@@ -140,7 +144,7 @@ def _gaze(parent: Element, panel: Panel, steps: pd.DataFrame, limit: float) -> N
             **look,
         )
         if panel.kind == "trace":
-            value = "" if pd.isna(row["value"]) else f", {signed(row['value'], limit)}"
+            value = "" if pd.isna(row["value"]) else f", {attribution_label(row['value'], limit)}"
             add(circle, "title", f"{row['duration']:,.0f} ms{value}")
 
 

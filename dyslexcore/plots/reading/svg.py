@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, tostring
 import numpy as np
 
 from dyslexcore.data.languages import isolated
-from dyslexcore.plots.reading.drawing import INK, add, colour_of, signed, write
+from dyslexcore.plots.reading.drawing import INK, add, attribution_label, colour_of, write
 from dyslexcore.plots.reading.layout import MARGIN, WIDTH, ems
 from dyslexcore.plots.reading.panel_svg import DOT, FULL_TINT, REGRESSION_LINE, draw_panel
 from dyslexcore.plots.reading.scene import Panel, Scene
@@ -136,7 +136,7 @@ def _key(svg: Element, scene: Scene, y: float) -> float:
         if scene.target:
             ways = (f"raises {scene.target}", f"lowers {scene.target}")
         for way, value in zip(ways, (scene.limit, -scene.limit), strict=True):
-            text = f"{signed(value, scene.limit)} {way}"
+            text = f"{attribution_label(value, scene.limit)} {way}"
             entry(text, "rect", fill=colour_of(value), fill_opacity=FULL_TINT, **box)
     if kinds - {"times"}:
         entry("fixation, larger when longer", "circle", cx=11, r=5, **DOT)
