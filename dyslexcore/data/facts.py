@@ -1,31 +1,74 @@
 """The facts about subjects that their reading is judged by, such as grade or age."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.fact_names import names_age, names_grade, units_per_year
 from dyslexcore.data.schema import value_key
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Note, Option, listing
 
-# In the order of preference: a grade says more about reading than an age does.
-# "Class" is not among them, since it often holds the diagnosis.
-USUAL_NAMES = (
-    r"grade|school ?year|klassenstufe|schuljahr|ročník|年级",
-    r"age|alter|âge|edad|alder|věk|возраст|年龄",
-)
+ADULT_AGE = 18
+# Ages without a unit are months from this median on: no study's readers are that many years old.
+MONTHS_FROM = 85
+LAST_GRADE = 14
+LETTER_MARK = r"(?i)[a-f][+-]?"
+LEAST_OVERLAP = 0.25  # the share of those with dyslexia whose fact is within the controls'
+
+
+def usual_adjustment(dataset: Dataset) -> tuple[str, ...]:
+    """The fact that reading is judged by unless the user chooses: grade, or else children's age.
+
+    It is empty where no such fact lets the subjects be compared with controls.
+    """
+    people = dataset.subjects
+    grades = [name for name in dataset.facts if _is_school_grade(name, people[name])]
+    ages = [name for name in dataset.facts if _is_age_of_children(name, people[name])]
+    for name in (*grades, *ages):
+        if _has_comparable_controls(people[name], people["label"]):
+            return (name,)
+    return ()
 
 
 def suggested(dataset: Dataset) -> list[str]:
-    """Grade, or else age, where the subjects differ in it."""
-    for names in USUAL_NAMES:
-        for fact in varying(dataset):
-            if re.search(rf"(?i)(?<![^\W_])({names})(?![^\W_])", fact.replace("_", " ")):
-                return [fact]
-    return []
+    return list(usual_adjustment(dataset))
+
+
+def _is_school_grade(name: str, values: pd.Series) -> bool:
+    """A column of that name may also hold marks, or calendar years."""
+    if not names_grade(name):
+        return False
+    texts = values.dropna().astype("str").str.strip()
+    numbers = as_numbers(texts.str.extract(r"(\d+)", expand=False))
+    is_other = numbers.gt(LAST_GRADE) | texts.str.fullmatch(LETTER_MARK)
+    return bool(is_other.mean() < 0.5)
+
+
+def _is_age_of_children(name: str, values: pd.Series) -> bool:
+    if not (names_age(name) and is_numeric(values) and values.count()):
+        return False
+    typical = values.median()
+    per_year = units_per_year(name) or (12 if typical >= MONTHS_FROM else 1)
+    return bool(typical / per_year < ADULT_AGE)
+
+
+def _has_comparable_controls(values: pd.Series, labels: pd.Series) -> bool:
+    """Whether most subjects have the fact, the controls differ in it, and the groups overlap."""
+    controls, cases = values[labels.isin([0])], values[labels.isin([1])]
+    if controls.empty:  # as in a regression without labels, where everyone sets the norms
+        controls = values
+    if any(group.isna().mean() >= 0.5 for group in (controls, cases)) or controls.nunique() < 2:
+        return False
+    return cases.empty or bool(_is_among(cases.dropna(), controls.dropna()).mean() >= LEAST_OVERLAP)
+
+
+def _is_among(values: pd.Series, controls: pd.Series) -> pd.Series:
+    if is_numeric(values):
+        return values.between(controls.min(), controls.max())
+    return values.isin(controls)
 
 
 def varying(dataset: Dataset) -> list[str]:
@@ -111,10 +154,7 @@ def fact_notes(facts: pd.DataFrame, labels: pd.Series) -> list[Note]:
     notes = []
     for name, values in facts.items():
         controls = values[labels.eq(0).fillna(False).reindex(values.index)].dropna()
-        if is_numeric(values):
-            is_like = values.between(controls.min(), controls.max())
-        else:
-            is_like = values.isin(controls)
+        is_like = _is_among(values, controls)
         lacking, beyond = values.index[values.isna()], values.index[values.notna() & ~is_like]
         found = {
             "fact_lacking": ("have no {fact}, and count as average controls in it", lacking),
