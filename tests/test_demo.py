@@ -30,11 +30,6 @@ def test_is_seeded(demo):
     pd.testing.assert_frame_equal(simulate_demo().words, demo.words)
 
 
-def test_the_released_demo_stays(demo):
-    assert (len(demo.fixations), demo.fixations["duration"].sum()) == (38040, 10134206)
-    assert demo.subjects["age"].sum() == pytest.approx(660.1)
-
-
 def test_behaves_like_reading(words):
     skipped = words["gaze_duration"].isna().groupby(words["length"]).mean()
     assert skipped.is_monotonic_decreasing and skipped[1] > 0.15

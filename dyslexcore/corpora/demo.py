@@ -14,21 +14,32 @@ FEWEST_SENTENCES, MOST_SENTENCES = 24, 59
 
 
 def simulate_demo(*, seed: int = 0, dyslexic: int = 33, controls: int = 29) -> Dataset:
+    """Simulate the children's reading. The same seed gives the same dataset."""
     rng, words = np.random.default_rng(seed), _words()
-    text = lay_out(words, words["word"].map(get_frequency_dict("zh")).fillna(1e-7), MANDARIN, rng)
+    frequency = words["word"].map(get_frequency_dict("zh")).fillna(1e-7)
+    text = lay_out(words, frequency, MANDARIN, rng)
     labels = rng.permutation([1] * dyslexic + [0] * controls)
     names = [f"sim{number:02}" for number in range(1, len(labels) + 1)]
-    spread = np.linspace(0, 1, len(labels)) ** 0.45
-    usable = rng.permutation(FEWEST_SENTENCES + spread * (MOST_SENTENCES - FEWEST_SENTENCES))
-    # Not a list: in the released data, each child is drawn just before they read.
-    children = (
-        Child(name, rng.normal(label, 0.42), rng.normal(0, 0.06), rng.normal(0, 0.25), count)
-        for name, label, count in zip(names, labels, usable.round().astype(int), strict=True)
-    )
-    fixations = record(children, text, MANDARIN, rng)
+    children = [
+        Child(
+            name,
+            severity=rng.normal(label, 0.42),
+            pace=rng.normal(0, 0.06),
+            looks_back=rng.normal(0, 0.25),
+            sentences=count,
+        )
+        for name, label, count in zip(names, labels, _sentence_counts(len(names), rng), strict=True)
+    ]
     ages = rng.normal(10.7, 0.4, len(names)).round(1)
     subjects = pd.DataFrame({"subject": names, "label": labels, "age": ages})
-    return as_dataset(fixations, text, subjects, MANDARIN, SOURCE)
+    return as_dataset(record(children, text, MANDARIN, rng), text, subjects, MANDARIN, SOURCE)
+
+
+def _sentence_counts(children: int, rng: np.random.Generator) -> np.ndarray:
+    """Return how many sentences each child reads. Most read nearer the most than the fewest."""
+    shares = np.linspace(0, 1, children) ** 0.45
+    counts = FEWEST_SENTENCES + shares * (MOST_SENTENCES - FEWEST_SENTENCES)
+    return rng.permutation(counts.round().astype(int))
 
 
 def _words() -> pd.DataFrame:

@@ -1,10 +1,10 @@
 """Simulated children read sentences, fixation by fixation. The demos share this.
 
 Its numbers are invented: it shows how the tool works, and says nothing about how well dyslexia
-can be detected. The order of its random draws decides the data of the released `demo`.
+can be detected.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,7 +59,7 @@ def lay_out(
 
 
 def record(
-    children: Iterable[Child], text: pd.DataFrame, script: Script, rng: np.random.Generator
+    children: Sequence[Child], text: pd.DataFrame, script: Script, rng: np.random.Generator
 ) -> pd.DataFrame:
     """Everyone's fixations on a text from `lay_out`."""
     sentences = [list(words.itertuples()) for _, words in text.groupby("sentence", sort=False)]
@@ -109,8 +109,9 @@ def _read_sentence(
 
     mood = rng.normal(0, 0.15)
     for at, word in enumerate(words):
-        extra = PLANTED_DIFFICULTY * max(child.severity, 0) * (word.planted == "yes")
-        effort = 0.42 * child.severity + 0.18 * word.rarity + extra + mood + child.inexperience
+        effort = 0.42 * child.severity + 0.18 * word.rarity + mood + child.inexperience
+        if word.planted == "yes":
+            effort += PLANTED_DIFFICULTY * max(child.severity, 0)
         size = word.length * script.density
         if at > 0 and rng.random() < expit(0.6 - 1.5 * size - 1.6 * effort):
             continue
