@@ -69,7 +69,7 @@ def main() -> None:
         dyslexcore.load_corpus("copco", folder=options.folder)
         for model in ("speed", "svm", "cnn", "norms"):
             run = dyslexcore.evaluate("copco", model=model)
-        dyslexcore.explain(run, baseline="peers")
+        dyslexcore.explain(run)
         (home() / "launched").touch()  # or the demo would train meanwhile
         with dashboard(home()) as (address, _), browser_page() as page:
             page.goto(f"{address}/?dataset=copco&run={run.name}")

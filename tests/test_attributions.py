@@ -44,11 +44,11 @@ def test_equals_a_plain_integral_over_the_plain_network(run, sequences):
         output = PLAIN[run.settings.model](model.settings, weights, point)
         gradients += torch.autograd.grad(output, point)
     expected = (torch.stack(gradients).mean(0) * (sentence - baseline)).T
-    ours = measure_parts(dyslexcore.explain(run)).head(len(expected))
+    ours = measure_parts(dyslexcore.explain(run, baseline="controls")).head(len(expected))
     np.testing.assert_allclose(ours, expected, atol=0.02 * expected.abs().max())
 
 
-def test_the_baseline_is_the_training_controls_mean(run, small):
+def test_the_baseline_controls_is_the_training_controls_mean(run, small):
     weights = RunFolder(run.name).models()[0].weights
     train = run.folds.query("fold == 0 and role == 'train'")["subject"]
     controls = small.words[small.words["subject"].isin(train) & (small.words["label"] == 0)]
@@ -100,7 +100,7 @@ def test_what_if_is_the_score_of_the_changed_sentence(run, sequences):
         .score(model, dataclasses.replace(sequences, values=values), np.array([0]))
         .sentences
     )
-    assert dyslexcore.explain(run)["logit_if_typical"][2] == pytest.approx(
+    assert dyslexcore.explain(run, baseline="controls")["logit_if_typical"][2] == pytest.approx(
         logit(changed[0]), abs=1e-4
     )
 
@@ -118,11 +118,14 @@ def test_the_checks_pass_true_attributions_and_fail_noise(small, model):
         built_in(model).probe(RunFolder(run.name).models()[0], sequences),
         np.arange(len(sequences.starts)),
     )
-    noise = pd.DataFrame(deletions(probe, chosen, rng.normal(size=len(words)), rng))
     mere_time = words.assign(
         attribution=small.words["total_duration"].fillna(0), completeness_error=9
     )
     agreements = pd.DataFrame({"seed": [0.1], "random": [-0.9]})
-    assert not verdicts(small, mere_time, noise.assign(subject=sequences.subjects), agreements)[
-        "passed"
-    ].any()
+    passes = []
+    for _ in range(10):
+        noise = pd.DataFrame(deletions(probe, chosen, rng.normal(size=len(words)), rng))
+        table = verdicts(small, mere_time, noise.assign(subject=sequences.subjects), agreements)
+        passes += table.loc[table["passed"], "check"].tolist()
+    # Deletion rests on a 95% interval, so one draw of noise in 40 passes it by chance.
+    assert passes in ([], ["deletion"])

@@ -135,7 +135,8 @@ def test_a_repeated_run_loads_no_model(small, pipeline, stimulus, monkeypatch):
     monkeypatch.setattr(features, "_load", lambda *what: pytest.fail(f"loaded {what}"))
     second = dyslexcore.evaluate("small", name=f"repeated-{stimulus}", **options)
     pd.testing.assert_frame_equal(first.predictions, second.predictions, check_exact=True)
-    assert dyslexcore.explain(second, subject="sim01")["text_attribution"].abs().sum() > 0
+    words = dyslexcore.explain(second, subject="sim01", baseline="controls")
+    assert words["text_attribution"].abs().sum() > 0
 
 
 def test_the_whole_table(small, pipeline, tmp_path, capsys):

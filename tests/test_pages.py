@@ -59,7 +59,7 @@ def test_every_view_of_a_run(small, options):
     ages = pd.DataFrame({"subject": small.subjects["subject"], "age": np.linspace(9, 12, 16)})
     dyslexcore.import_dataset("aged", small.words, subjects=ages, language="zh", replace=True)
     run = dyslexcore.evaluate("aged", folds=3, **options)
-    dyslexcore.explain(run, baseline="controls" if options["model"] == "svm" else "peers")
+    dyslexcore.explain(run)
     dyslexcore.permutation_test(run, permutations=1)
     said = tour(dataset="aged", run=run.name, scored_by=run)
     assert "error:" not in " ".join(said.values())
@@ -86,7 +86,7 @@ def test_one_class_or_no_labels_can_be_scored_but_not_trained_on(small, label, c
 def test_a_deleted_dataset_without_words_keeps_its_run(small):
     dyslexcore.import_dataset("gone", small.words.drop(columns=["word", "gloss"]))
     run = dyslexcore.evaluate("gone", model="cnn", folds=3)
-    dyslexcore.explain(run, baseline="peers")
+    dyslexcore.explain(run)
     dyslexcore.delete_dataset("gone")
     said = tour(dataset="gone", scored_by=run)
     assert all("was deleted" in text and "error:" not in text for text in said.values())
@@ -167,4 +167,4 @@ def test_correcting_a_label_shows_the_present_one(small):
 
 
 def test_older_links_open_the_upload(small):
-    assert page_at("data", dataset="small", upload="1").session_state["data_tab"] == "Add data"
+    assert page_at("data", dataset="small", tab="Add data").session_state["data_tab"] == "Add data"

@@ -42,7 +42,7 @@ def test_peers_are_the_folds_training_controls(small):
     run = small_run("norms")
     subject, fold = run.subjects.query("label == 0").iloc[0][["subject", "fold"]]
     training = run.folds[(run.folds["fold"] == fold) & (run.folds["role"] != "test")]["subject"]
-    words = dyslexcore.explain(run, subject=subject, baseline="peers").set_index(TEXT_KEY)
+    words = dyslexcore.explain(run, subject=subject).set_index(TEXT_KEY)
     expected = controls_times(small.words[small.words["subject"].isin(training)])
     assert (expected == 0).any() and not expected.equals(controls_times(small.words))
     np.testing.assert_allclose(words["peer_time"], expected.reindex(words.index), rtol=1e-6)
@@ -99,7 +99,7 @@ def test_baseline_and_what_if_are_scores_of_the_peers_reading(small, model):
         fitted = RunFolder(run.name).models()[fold.number]
         return logit(built_in(model).score(fitted, changed, first).sentences[0])
 
-    words = dyslexcore.explain(run, subject=inputs.keys["subject"][0], baseline="peers")
+    words = dyslexcore.explain(run, subject=inputs.keys["subject"][0])
     assert sentence_totals(words)["converged"].all()
     assert (words["baseline_logit"][0], words["logit_if_typical"][2]) == pytest.approx(
         (logit_with_peers_at(inputs.word_rows(first)), logit_with_peers_at([2])), abs=1e-4
@@ -120,14 +120,14 @@ def test_a_model_file_brings_its_peers_and_without_them_compares_with_controls(s
     for own in (model, dataclasses.replace(model, peers={})):
         (tmp_path / "model").write_bytes(model_files.to_bytes(own))
         opened.append(dyslexcore.load_model(tmp_path / "model"))
-    new, old = (dyslexcore.explain_prediction(own, one, baseline="peers") for own in opened)
+    new, old = (dyslexcore.explain_prediction(own, one) for own in opened)
     expected = controls_times(small.words).reindex(new.set_index(TEXT_KEY).index)
     np.testing.assert_allclose(new["peer_time"], expected, rtol=1e-6)
 
-    plain = dyslexcore.explain_prediction(model, one)
+    plain = dyslexcore.explain_prediction(model, one, baseline="controls")
     assert not np.allclose(new["attribution"], plain["attribution"], atol=1e-3)
     other_text = dataclasses.replace(one, words=one.words.assign(word="new"))
-    for words in (old, dyslexcore.explain_prediction(model, other_text, baseline="peers")):
+    for words in (old, dyslexcore.explain_prediction(model, other_text)):
         assert words.pop("peer_time").isna().all()
         np.testing.assert_allclose(words["attribution"], plain["attribution"], atol=1e-6)
 

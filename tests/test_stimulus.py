@@ -118,7 +118,7 @@ def test_own_columns_stand_in_and_the_run_records_its_sources(linguistic_run):
 
 
 def test_attributions_split_into_gaze_and_text(linguistic_run):
-    words = dyslexcore.explain(linguistic_run)
+    words = dyslexcore.explain(linguistic_run, baseline="controls")
     features = [f"attribution_{name}" for name in linguistic_run.settings.sources]
     np.testing.assert_allclose(words[features].sum(axis=1), words["text_attribution"], atol=1e-5)
     np.testing.assert_allclose(
@@ -138,7 +138,7 @@ def test_attributions_split_into_gaze_and_text(linguistic_run):
     assert by_tag["NOUN"] == pytest.approx(nouns)
 
     # Peers read the same word, so its text explains nothing.
-    own = dyslexcore.explain(linguistic_run, subject=words["subject"][0], baseline="peers")
+    own = dyslexcore.explain(linguistic_run, subject=words["subject"][0])
     assert not own["text_attribution"].any() and sentence_totals(own)["converged"].all()
 
 

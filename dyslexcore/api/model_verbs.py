@@ -165,7 +165,7 @@ def explain_prediction(
     dataset: str | Dataset,
     *,
     subject: str | None = None,
-    baseline: str = "controls",
+    baseline: str = "peers",
     feature_table: Input | None = None,
     progress: Reporter = silently,
 ) -> pd.DataFrame:
@@ -175,7 +175,8 @@ def explain_prediction(
         model: A model, a model file or a run.
         dataset: The new subjects' dataset, or its name.
         subject: Only this one.
-        baseline: As in `explain`. For `peers`, these are all the model's training controls.
+        baseline: As in `explain`. The `peers` are all the model's training controls. If a model
+            file holds none, the controls' mean measures stand in for them.
         feature_table: Their features, if the model was trained on your own.
         progress: As in `evaluate`.
 

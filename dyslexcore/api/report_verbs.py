@@ -91,7 +91,6 @@ def publish(
         >>> pd.read_csv("paper/scores/subject_scores.csv")["subject"][0]
         'S001'
     """
-    from dyslexcore.attribution.baselines import PEERS
     from dyslexcore.models.own_models import info_of
     from dyslexcore.reporting.publication.analyses import paired_groups
     from dyslexcore.reporting.publication.assembly import assemble
@@ -101,7 +100,7 @@ def publish(
     require_free(folder := Path(folder).expanduser())
     for main, *_ in paired_groups(opened):
         if info_of(main.settings).explains == "words":
-            explain(main, baseline=PEERS, progress=progress)
+            explain(main, progress=progress)
     made = assemble(opened, real_ids, progress)
     write_folder(folder, made.files)
     return made.notes
@@ -140,15 +139,14 @@ def reproduce(
 
 
 def _of_runs(runs: list[Run], progress: Reporter) -> str:
-    from dyslexcore.attribution.baselines import shown_baseline
     from dyslexcore.models.own_models import info_of
     from dyslexcore.reporting.page import build
     from dyslexcore.workflows.comparing import rival_runs
 
     for run in runs:
         rival_runs(run, progress)
-        if explains := info_of(run.settings).explains:
-            explain(run, baseline=shown_baseline(explains), progress=progress)
+        if info_of(run.settings).explains:
+            explain(run, progress=progress)
     return build(runs)
 
 

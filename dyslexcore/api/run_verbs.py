@@ -56,7 +56,7 @@ def explain(
     run: str | Run,
     *,
     subject: str | None = None,
-    baseline: str = "controls",
+    baseline: str = "peers",
     jobs: int | None = None,
     progress: Reporter = silently,
 ) -> pd.DataFrame:
@@ -67,13 +67,14 @@ def explain(
     Args:
         run: A run, or its name.
         subject: Only this one.
-        baseline: What a word's reading is compared with: `controls`, `everyone`, `skipped`, or
-            `peers`, the same word as training controls read it, which the dashboard shows.
+        baseline: What a word's reading is compared with: `peers`, the same word as training
+            controls read it, or else `controls`, `everyone` or `skipped`. It has no bearing on a
+            model on features, whose SHAP values start from the mean training subject.
         jobs: How many processes.
         progress: As in `evaluate`.
 
     Returns:
-        For `norms` or a network, a row a word: `subject, sentence, position, word, attribution`,
+        For a model on words, a row a word: `subject, sentence, position, word, attribution`,
         one `attribution_MEASURE` for each measure, and the sentence's `logit, baseline_logit,
         completeness_error, steps`; with `peers`, also their `peer_time` on the word. For a model on
         features, a row for each subject and feature: `subject, feature, value, attribution, label,
@@ -125,7 +126,7 @@ def rank(
 def check_attributions(
     run: str | Run,
     *,
-    baseline: str = "controls",
+    baseline: str = "peers",
     jobs: int | None = None,
     progress: Reporter = silently,
 ) -> pd.DataFrame:

@@ -1,30 +1,53 @@
 """What a reading is compared with."""
 
-import pandas as pd
+from dyslexcore.models.method import Info
 
-DEFAULT, PEERS = "controls", "peers"
+PEERS, CONTROLS = "peers", "controls"
+DEFAULT = PEERS
 BASELINES = {
-    "controls": "the training controls' mean measures",
-    "peers": "the same word as training controls read it",
+    PEERS: "the same word as training controls read it",
+    CONTROLS: "the training controls' mean measures",
     "everyone": "all training subjects' mean measures",
     "skipped": "a skipped word",
 }
 
 
-def shown_baseline(explains: str | None) -> str:
-    """The one explanation of pages and reports. SHAP values have no choice of baseline."""
-    return PEERS if explains == "words" else DEFAULT
-
-
 def stored_as(table: str, baseline: str) -> str:
-    return table if baseline == DEFAULT else f"{table}-{baseline}"
+    """Name a run's table for a baseline. Stored runs have these names, whatever the default."""
+    return table if baseline == CONTROLS else f"{table}-{baseline}"
 
 
-def baseline_name(words: pd.DataFrame, baseline: str = DEFAULT) -> str:
-    # A model that needs no integration reads departures from the word's own norm.
-    if baseline == PEERS or (baseline == DEFAULT and not words["steps"].any()):
-        return BASELINES[PEERS]
-    text = " and the training mean of the text's features" if "text_attribution" in words else ""
-    if "contribution" in words and baseline != "skipped":
+def attributions_table(info: Info, baseline: str = DEFAULT) -> str:
+    """Name a run's table of attributions. Only those of words depend on the baseline."""
+    return stored_as("attributions", baseline) if info.explains == "words" else "attributions"
+
+
+def baseline_name(
+    info: Info, baseline: str = DEFAULT, *, stimulus: bool = False, has_peers: bool = True
+) -> str:
+    """Say what a model's attributions compare with, to complete "Compared with …".
+
+    Args:
+        info: The model's.
+        baseline: The one that was asked for.
+        stimulus: Whether the model reads features of the text.
+        has_peers: False for a model file that holds no peers, where the controls' mean stands in.
+    """
+    if info.explains == "features":
+        return "the mean training subject"
+    if baseline == PEERS:  # peers read the same text, so its features stay
+        return _reading_name(info, PEERS if has_peers else CONTROLS)
+    text = ", and the training mean of the text's features" if stimulus else ""
+    return _reading_name(info, baseline) + text
+
+
+def _reading_name(info: Info, baseline: str) -> str:
+    if baseline in (PEERS, "skipped"):
+        return BASELINES[baseline]
+    if "norms" in info.reads:
+        if baseline == CONTROLS:  # they depart from the norm by nothing
+            return BASELINES[PEERS]
+        return "all training subjects' mean departure from the words' norms"
+    if "traits" in info.reads:
         return f"{BASELINES[baseline]} for a word of that length and frequency"
-    return f"{BASELINES[baseline]}{text}, at every word"
+    return f"{BASELINES[baseline]} at every word"

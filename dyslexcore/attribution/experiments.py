@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from dyslexcore.attribution.baselines import DEFAULT
 from dyslexcore.attribution.integrated_gradients import integrate
 from dyslexcore.attribution.trust import DELETED_SHARE
 from dyslexcore.execution.arrays import Arrays
@@ -51,7 +52,7 @@ def deletions(
     chosen: np.ndarray,
     attributions: np.ndarray,
     rng: np.random.Generator,
-    baseline: str = "controls",
+    baseline: str = DEFAULT,
 ) -> Arrays:
     """How far each logit moves towards the baseline's when top or random words become it."""
     shifts = []

@@ -7,6 +7,7 @@ import torch
 from captum.attr import IntegratedGradients
 from torch import Tensor
 
+from dyslexcore.attribution.baselines import DEFAULT
 from dyslexcore.attribution.words import converged
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.networks.inference import WORDS_AT_ONCE
@@ -17,7 +18,7 @@ def integrate(
     probe: Probe,
     chosen: np.ndarray,
     tick: Callable[[float], None] = lambda done: None,
-    baseline: str = "controls",
+    baseline: str = DEFAULT,
 ) -> Arrays:
     """`attributions`, `logit_if_typical` and `contribution` have a row for each word of `chosen`;
     the rest one for each sentence. What has not converged is integrated again with more steps."""

@@ -176,7 +176,7 @@ def _add_baseline(parser: ArgumentParser) -> None:
         "--baseline",
         choices=BASELINES,
         default=DEFAULT,
-        help=f"of the attributions. Default: {DEFAULT}; the dashboard shows peers",
+        help=f"what a word's reading is compared with. Default: {DEFAULT}",
     )
 
 

@@ -67,13 +67,17 @@ def _folds(options: Namespace) -> None:
 
 def _explain(options: Namespace) -> None:
     from dyslexcore.attribution import relations, words
+    from dyslexcore.models.own_models import info_of
     from dyslexcore.workflows.word_properties import word_properties
 
     out, relations_out = vars(options).pop("out"), vars(options).pop("relations")
     with progress_bar() as progress:
         table = api.explain(**vars(options), progress=progress)
     write(table, out)
-    if "completeness_error" not in table:
+    settings = api.load_run(options.run).settings
+    info = info_of(settings)
+    print(f"Baseline: {baseline_name(info, options.baseline, stimulus=bool(settings.sources))}.")
+    if info.explains == "features":
         if relations_out:
             raise InputError(
                 "--relations needs word attributions. Use a run of norms or of a network.",
@@ -81,9 +85,7 @@ def _explain(options: Namespace) -> None:
             )
         return
     share = words.sentence_totals(table)["converged"].mean()
-    print(
-        f"Baseline: {baseline_name(table, options.baseline)}. {share:.1%} of sentences converged."
-    )
+    print(f"{share:.1%} of sentences converged.")
     if relations_out:
         readers = table if options.subject else table[table["label"].isin([1])]
         means = relations.word_means(readers, word_properties(api.load_run(options.run)))
@@ -175,7 +177,7 @@ def _validate(options: Namespace) -> None:
 
 def _predict(options: Namespace) -> None:
     from dyslexcore.workflows.local_controls import EXPLAINED_AS_TRAINED, advice
-    from dyslexcore.workflows.predicting import metrics_of
+    from dyslexcore.workflows.predicting import baseline_of, metrics_of
     from dyslexcore.workflows.score_warnings import dataset_warnings, subject_warnings
 
     model, dataset = api.load_model(options.model), api.load_dataset(options.dataset)
@@ -204,6 +206,7 @@ def _predict(options: Namespace) -> None:
                 model, dataset, baseline=options.baseline, feature_table=own, progress=progress
             )
         write(words, options.attributions)
+        print(f"Baseline: {baseline_of(model, options.baseline)}.")
         if controls:
             print(EXPLAINED_AS_TRAINED)
     print(NO_DIAGNOSIS)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from dyslexcore.attribution.baselines import shown_baseline
 from dyslexcore.jobs import queueing
 from dyslexcore.jobs.job import ACTIVE, STOPPED, Job, Step, states
 from dyslexcore.jobs.queueing import start
@@ -81,11 +80,7 @@ def _explaining(runs: dict[str, Info], options: dict[str, dict[str, Any]]) -> li
         Step(
             title=f"Explaining the {info.title}",
             verb="explain",
-            arguments={
-                "run": name,
-                "baseline": shown_baseline(info.explains),
-                "jobs": options.get(name, {}).get("jobs"),
-            },
+            arguments={"run": name, "jobs": options.get(name, {}).get("jobs")},
         )
         for name, info in runs.items()
         if info.explains

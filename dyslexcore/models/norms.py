@@ -41,7 +41,7 @@ class Norms(MeanOfWords):
         untuned={"C": 30.0, "passage": 32},
         tasks=("classification", "regression"),
         explains="words",
-        reads=("traits", "facts"),
+        reads=("traits", "facts", "norms"),
     )
 
     def prepare(self, dataset: Dataset, run: RunSettings) -> Sequences:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
-from dyslexcore.attribution.baselines import BASELINES, baseline_name, stored_as
+from dyslexcore.attribution.baselines import BASELINES, attributions_table, baseline_name
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.facts import fact_table
 from dyslexcore.data.schema import MEASURE_TITLES
@@ -190,7 +190,7 @@ def _statistics(run: Run) -> Iterator[str]:
 
 def _attributions(run: Run, info: Info, baseline: str | None) -> Iterator[str]:
     folder = RunFolder(run.name)
-    stored = [one for one in BASELINES if folder.has_table(stored_as("attributions", one))]
+    stored = [one for one in BASELINES if folder.has_table(attributions_table(info, one))]
     if baseline:
         require_choice("baseline", baseline, BASELINES)
     used = stored if baseline is None else [baseline] if baseline else []
@@ -200,12 +200,8 @@ def _attributions(run: Run, info: Info, baseline: str | None) -> Iterator[str]:
             "held the subject out, against the mean training subject."
         )
     elif used and info.explains == "words":
-        names = dict.fromkeys(
-            baseline_name(folder.table(stored_as("attributions", one)), one)
-            if one in stored
-            else BASELINES[one]
-            for one in used
-        )
+        stimulus = bool(run.settings.sources)
+        names = dict.fromkeys(baseline_name(info, one, stimulus=stimulus) for one in used)
         yield (
             "Words were attributed by integrated gradients (Sundararajan et al., 2017) of the "
             f"model that held the subject out, against {'; and separately against '.join(names)}."

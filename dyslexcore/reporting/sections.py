@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from dyslexcore.attribution import ranking
 from dyslexcore.attribution import words as attributions
-from dyslexcore.attribution.baselines import BASELINES, DEFAULT, PEERS, shown_baseline, stored_as
+from dyslexcore.attribution.baselines import BASELINES, DEFAULT, attributions_table, stored_as
 from dyslexcore.data.confounds import confound_warnings
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import effect_sizes, group_overview
@@ -160,9 +160,8 @@ def _run(run: Run) -> Iterator[Block]:
 
 def _method(run: Run) -> Iterator[Block]:
     yield Block("Method", "h3")
-    baseline = shown_baseline(info_of(run.settings).explains)
-    is_shown = RunFolder(run.name).has_table(stored_as("attributions", baseline))
-    for heading, text in methods_sections(run, baseline if is_shown else "").items():
+    is_shown = RunFolder(run.name).has_table(attributions_table(info_of(run.settings)))
+    for heading, text in methods_sections(run, DEFAULT if is_shown else "").items():
         yield Block(f"{heading}. {text}", "quote")
     yield Block(
         "Subjects and trials left after each step, from import to analysis.",
@@ -201,14 +200,14 @@ def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:
 
 
 def _attributions(run: Run, worst: str) -> Iterator[Block]:
-    folder = RunFolder(run.name)
+    folder, info = RunFolder(run.name), info_of(run.settings)
     yield Block("Attributions", "h3")
-    stored = stored_as("attributions", shown_baseline(info_of(run.settings).explains))
+    stored = attributions_table(info)
     if not folder.has_table(stored):
         yield Block("This run has none stored.")
         return
     table = folder.table(stored)
-    if "feature" in table:
+    if info.explains == "features":
         yield Block(
             "SHAP values, one point a subject; + is towards dyslexia.",
             rows=table,
@@ -218,7 +217,7 @@ def _attributions(run: Run, worst: str) -> Iterator[Block]:
     if runner.dataset_of(run.settings).textless:
         yield Block(needs_text("A ranking"))
     else:
-        yield Block(f"Each word is compared with {BASELINES[PEERS]}.")
+        yield Block(f"Each word is compared with {BASELINES[DEFAULT]}.")
         yield from _ranking(run, table)
     own = table[table["subject"] == worst]
     strongest = attributions.sentence_totals(own).sort_values("attribution", key=abs).iloc[-1]
@@ -238,17 +237,13 @@ def _attributions(run: Run, worst: str) -> Iterator[Block]:
         adjust=run.settings.adjust,
     )
     yield Block(svg_of(scene), "html")
-    for baseline in (PEERS, DEFAULT):
-        if folder.has_table(checks := stored_as("checks", baseline)):
-            yield Block(
-                f"Can attributions against {BASELINES[baseline]} be trusted?",
-                rows=folder.table(checks).drop(columns="value"),
-            )
-            return
-    yield Block(
-        "These attributions have not been checked. 'dyslexcore check' does that.",
-        "warning",
-    )
+    if folder.has_table(checks := stored_as("checks", DEFAULT)):
+        rows = folder.table(checks).drop(columns="value")
+        yield Block("Can these attributions be trusted?", rows=rows)
+    else:
+        yield Block(
+            "These attributions have not been checked. 'dyslexcore check' does that.", "warning"
+        )
 
 
 def _ranking(run: Run, table: pd.DataFrame) -> Iterator[Block]:

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.attribution import held_out, trust
-from dyslexcore.attribution.baselines import BASELINES, DEFAULT, PEERS, stored_as
+from dyslexcore.attribution.baselines import BASELINES, PEERS, attributions_table, stored_as
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.results import Run
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
-from dyslexcore.messages import Option
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
@@ -34,10 +33,11 @@ def explain(
 ) -> pd.DataFrame:
     folder = RunFolder(name)
     run = folder.open()
-    require_attributions(info_of(run.settings), baseline)
+    info = info_of(run.settings)
+    require_attributions(info, baseline)
     if subject is not None:
         require_choice("subject", subject, list(run.subjects["subject"].unique()))
-    stored = stored_as("attributions", baseline)
+    stored = attributions_table(info, baseline)
     if folder.has_table(stored):
         table = folder.table(stored)
         return (
@@ -50,7 +50,9 @@ def explain(
 
     def compute(work: Work | None) -> pd.DataFrame:
         folds = [fold for fold in plan.folds() if fold.number in chosen]
-        peers = _peers_by_fold(dataset, sequences, folds, baseline)
+        peers = None
+        if info.explains == "words":
+            peers = _peers_by_fold(dataset, sequences, folds, baseline)
         return held_out.explain(
             plan.method, folder.models(), dataset, sequences, chosen, work, baseline, peers
         )
@@ -125,12 +127,6 @@ def require_attributions(info: Info, baseline: str) -> None:
             model=info.name,
             for_words=_models_that_explain("words"),
             for_features=_models_that_explain("features"),
-        )
-    if info.explains == "features" and baseline != DEFAULT:
-        raise InputError(
-            "SHAP values always start from the mean training subject. Drop {baseline}.",
-            kind="baseline_not_for_model",
-            baseline=Option("baseline"),
         )
 
 

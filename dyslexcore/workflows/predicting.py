@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.attribution import held_out
-from dyslexcore.attribution.baselines import PEERS
+from dyslexcore.attribution.baselines import DEFAULT, PEERS, baseline_name
 from dyslexcore.data.dataset import Dataset, fingerprints, id_digest
 from dyslexcore.data.facts import fact_ranges, fact_table
 from dyslexcore.data.recognition import marks_of
@@ -183,6 +183,12 @@ def explain(
     first = tables[0].drop(columns=["label"] * (method.info.explains == "features"))
     numbers = first.select_dtypes("floating").columns
     return first.assign(**pd.concat(table[numbers] for table in tables).groupby(level=0).mean())
+
+
+def baseline_of(model: Model, baseline: str = DEFAULT) -> str:
+    """Say what `explain` compares with for this model."""
+    info, stimulus = info_of(model.settings), bool(model.settings.sources)
+    return baseline_name(info, baseline, stimulus=stimulus, has_peers=bool(model.peers))
 
 
 def require_inputs(run: RunSettings, dataset: Dataset) -> None:

@@ -7,7 +7,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore import api
-from dyslexcore.attribution.baselines import PEERS, baseline_name, shown_baseline
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Model
@@ -30,6 +29,7 @@ from dyslexcore.ui.shared import (
 from dyslexcore.ui.subjects.error_views import open_subject
 from dyslexcore.ui.words import word_views
 from dyslexcore.workflows import local_controls, planning, predicting
+from dyslexcore.workflows.predicting import baseline_of
 from dyslexcore.workflows.score_warnings import dataset_warnings, subject_warnings
 
 MOST_DRAWN = 80
@@ -133,11 +133,9 @@ def _one_subject(
     with st.spinner("Computing attributions"):
         words = loading.cached(
             ("new words", *key, subject),
-            lambda: api.explain_prediction(
-                model, dataset, subject=subject, baseline=shown_baseline(explains)
-            ),
+            lambda: api.explain_prediction(model, dataset, subject=subject),
         )
-    if "feature" in words:
+    if explains == "features":
         widgets.chart(
             shap_plots.waterfall(words),
             words,
@@ -153,10 +151,11 @@ def _one_subject(
     st.caption(
         "Each fixation is coloured by what it adds to the score."
         if seen.textless
-        else f"Compared with {baseline_name(words, PEERS)}. {word_views.HOVER}",
+        else f"Compared with {baseline_of(model)}. {word_views.HOVER}",
         help="The fold models' mean integrated gradients.",
     )
-    if not seen.textless and "peer_time" in words and (unknown := words["peer_time"].isna().mean()):
+    has_peer_times = model.peers and "peer_time" in words and not seen.textless
+    if has_peer_times and (unknown := words["peer_time"].isna().mean()):
         st.caption(
             f"The model has no record of how controls read {unknown:.0%} of these words, so it "
             "compares those with controls' reading in general."

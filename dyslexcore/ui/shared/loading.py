@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.attribution.baselines import shown_baseline, stored_as
+from dyslexcore.attribution.baselines import DEFAULT, attributions_table
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.revisions import by_trial
 from dyslexcore.evaluation.results import Run
@@ -54,22 +54,15 @@ def from_run(finished: Run, compute: Callable[..., T], *arguments: object) -> T:
     return cached(key, lambda: compute(finished, *arguments))
 
 
-def baseline_of(finished: Run) -> str:
-    return shown_baseline(info_of(finished.settings).explains)
-
-
 def attributions(finished: Run) -> pd.DataFrame | None:
     """The whole run's, if they are stored."""
-    baseline = baseline_of(finished)
-    if not RunFolder(finished.name).has_table(stored_as("attributions", baseline)):
+    if not RunFolder(finished.name).has_table(attributions_table(info_of(finished.settings))):
         return None
-    key = ("explain", *_stamp(finished.name), baseline)
-    return cached(key, lambda: api.explain(finished, baseline=baseline))
+    return cached(("explain", *_stamp(finished.name)), lambda: api.explain(finished))
 
 
-def subject_attributions(finished: Run, subject: str, baseline: str | None = None) -> pd.DataFrame:
-    baseline = baseline or baseline_of(finished)
-    if baseline == baseline_of(finished) and (whole := attributions(finished)) is not None:
+def subject_attributions(finished: Run, subject: str, baseline: str = DEFAULT) -> pd.DataFrame:
+    if baseline == DEFAULT and (whole := attributions(finished)) is not None:
         return whole[whole["subject"] == subject]
     with st.spinner("Computing this subject's attributions"):
         key = ("explain", *_stamp(finished.name), subject, baseline)

@@ -35,8 +35,6 @@ def read_address() -> None:
     """A link or Back wins. The menu clears the address, and then the shared choices stay, but
     for a subject or sentence that the last page merely opened with."""
     address = _address()
-    if address.pop("upload", None):  # as older links have it
-        address["tab"] = ["Add data"]
     if address != _chosen():
         st.session_state["linked"] = set(address)
         unasked = st.session_state.pop("unasked", set())

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.attribution.baselines import PEERS, stored_as
+from dyslexcore.attribution.baselines import DEFAULT, stored_as
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import shap_plots
 from dyslexcore.store.runs import RunFolder
@@ -12,16 +12,14 @@ from dyslexcore.ui.words import word_views
 
 
 def trust(run: Run) -> None:
-    if not RunFolder(run.name).has_table(stored_as("checks", PEERS)):
+    if not RunFolder(run.name).has_table(stored_as("checks", DEFAULT)):
         st.markdown(
             "Five checks: completeness, deleting words, another seed, random weights, and length "
             "and time alone."
         )
-        job_views.offer(
-            "Check the attributions", f"Checking {run.name}", "check", run=run.name, baseline=PEERS
-        )
+        job_views.offer("Check the attributions", f"Checking {run.name}", "check", run=run.name)
         return
-    checks = api.check_attributions(run, baseline=PEERS)
+    checks = api.check_attributions(run)
     for row in checks.itertuples():
         show, icon = (st.success, "check") if row.passed else (st.warning, "warning")
         show(f"**{row.verdict}** {row.evidence}", icon=f":material/{icon}:")

@@ -8,12 +8,13 @@ from scipy.special import expit
 from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore.attribution import words as tables
-from dyslexcore.attribution.baselines import PEERS, baseline_name
+from dyslexcore.attribution.baselines import CONTROLS, PEERS, baseline_name
 from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.languages import isolated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import signed
+from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import attributions as plots
 from dyslexcore.statistics.subject_errors import subject_outcomes
 from dyslexcore.ui.shared import (
@@ -29,7 +30,7 @@ from dyslexcore.ui.words import companion_choice
 
 COMPARISONS = {
     PEERS: "Controls on the same word",
-    "controls": "Controls on an average word",
+    CONTROLS: "Controls on an average word",
     "everyone": "All readers on an average word",
     "skipped": "Skipping the word",
 }
@@ -124,16 +125,27 @@ def colour_key(target: str | None, limit: float) -> str:
 
 
 def offer_attributions(run: Run, label: str) -> None:
-    baseline = loading.baseline_of(run)
-    job_views.offer(label, f"Explaining {run.name}", "explain", run=run.name, baseline=baseline)
+    job_views.offer(label, f"Explaining {run.name}", "explain", run=run.name)
 
 
 def explained(run: Run, words: pd.DataFrame) -> pd.DataFrame:
     return with_reasons(words, loading.dataset_of(run), run.settings.adjust)
 
 
+def _comparisons(run: Run) -> dict[str, str]:
+    """Return the baselines that differ for this run's model, with their labels."""
+    labels = dict(COMPARISONS)
+    if "norms" in info_of(run.settings).reads:  # it knows no average word, only each word's norm
+        labels["everyone"] = "All readers on the same word"
+        if run.settings.sources:
+            labels[CONTROLS] = "Controls on the same word, and an average text"
+        else:
+            del labels[CONTROLS]
+    return labels
+
+
 def one_sentence(run: Run) -> None:
-    dataset = loading.dataset_of(run)
+    dataset, comparisons = loading.dataset_of(run), _comparisons(run)
     columns = st.columns([3, 4, 1.4], vertical_alignment="bottom")
     with columns[0]:
         subject = choose_subject(run)
@@ -141,8 +153,8 @@ def one_sentence(run: Run) -> None:
         baseline = selection.choose(
             "baseline",
             "Colours compare with",
-            list(COMPARISONS),
-            describe=COMPARISONS.__getitem__,
+            list(comparisons),
+            describe=comparisons.__getitem__,
             widget=st.radio,
         )
         read = loading.subject_attributions(run, subject, baseline)
@@ -167,7 +179,7 @@ def one_sentence(run: Run) -> None:
         if not dataset.textless:
             _strongest_word(explained(run, words))
         show_reading(run, words, colours, limit=limit, beside=beside)
-        _compared(words, total, baseline, dataset.textless)
+        _compared(run, total, baseline, dataset.textless)
     if not total["converged"]:
         st.warning("This sentence's attributions did not converge, so read them with care.")
     if not dataset.textless:
@@ -223,12 +235,13 @@ def _strongest_word(words: pd.DataFrame) -> None:
     )
 
 
-def _compared(words: pd.DataFrame, total: pd.Series, baseline: str, textless: bool) -> None:
+def _compared(run: Run, total: pd.Series, baseline: str, textless: bool) -> None:
     if textless:
         st.caption("Each fixation is coloured by what it adds to the score.")
         return
+    name = baseline_name(info_of(run.settings), baseline, stimulus=bool(run.settings.sources))
     st.caption(
-        f"Compared with {baseline_name(words, baseline)}. {HOVER}",
+        f"Compared with {name}. {HOVER}",
         help="Integrated gradients of the fold model that never saw this subject, in logits unless "
         f"it predicts a number. The words sum to {signed(total['attribution'])}, from the "
         f"baseline's {signed(total['baseline_logit'])} to this sentence's {signed(total['logit'])} "
