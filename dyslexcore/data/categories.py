@@ -6,14 +6,9 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.facts import is_numeric
+from dyslexcore.data.fact_names import mentions_setting
+from dyslexcore.data.facts import fact_table, is_numeric
 
-# These are categories even where they are written as numbers.
-SETTING = re.compile(
-    r"(?<![a-z])(batch|site|device|(eye)?tracker|lab|laboratory|cent(re|er)|clinic|school|room"
-    r"|cohort|wave|session|experimenter|operator|list)(id)?(?![a-z])",
-    re.IGNORECASE,
-)
 # These are meant to go with the label.
 OUTCOME = re.compile(
     r"diagnos|dyslex|(?<![a-z])(group|label|risk|status|severity|score|test)(?![a-z])",
@@ -24,12 +19,13 @@ SHUFFLES = 1999
 
 def categorical_facts(dataset: Dataset) -> dict[str, pd.Series]:
     """Each is indexed by the subjects who have a value."""
-    people = dataset.subjects.set_index("subject")
+    people = fact_table(dataset, dataset.facts)
     return {
         name: people[name].dropna()
         for name in dataset.facts
         if people[name].nunique() > 1
-        and (SETTING.search(name) or not (is_numeric(people[name]) or OUTCOME.search(name)))
+        and not is_numeric(people[name])
+        and (mentions_setting(name) or not OUTCOME.search(name))
     }
 
 

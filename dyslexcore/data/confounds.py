@@ -9,7 +9,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from dyslexcore.data.categories import categorical_facts, category_auc, chance_of_association
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.facts import is_numeric
+from dyslexcore.data.fact_names import names_age, names_grade
+from dyslexcore.data.facts import fact_table, is_numeric
 from dyslexcore.data.schema import TRIAL_KEY
 from dyslexcore.messages import Note
 
@@ -30,12 +31,14 @@ def confound_warnings(dataset: Dataset) -> list[Note]:
     read = trials.groupby(["subject", "trial"]).size().unstack(fill_value=0).loc[labels.index]
     number = Note("The number of trials", kind="number_of_trials")
     aucs = {number: _auc_of_numbers(read.sum(axis=1), labels)}
-    categories = categorical_facts(dataset)
+    categories, facts = categorical_facts(dataset), fact_table(dataset, dataset.facts)
     for name in dataset.facts:
-        values, fact = people[name].dropna(), Note("The fact '{fact}'", kind="fact", fact=name)
-        if BACKGROUND.search(name) and is_numeric(values):
+        values = facts.loc[people.index, name].dropna()
+        fact = Note("The fact '{fact}'", kind="fact", fact=name)
+        is_background = BACKGROUND.search(name) or names_grade(name) or names_age(name)
+        if is_background and is_numeric(values):
             aucs[fact] = _auc_of_numbers(values, labels)
-        if name in categories and not aucs.get(fact):
+        elif name in categories:
             aucs[fact] = _auc_of_categories(values, labels[values.index])
     if len(read.drop_duplicates()) > 1:
         folds = StratifiedKFold(FEWEST_IN_GROUP, shuffle=True, random_state=0)

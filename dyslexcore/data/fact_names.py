@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 _WHOSE = r"((child|childs|subject|participant|pupil|student|current|chronological|chron) )?"
 _WHEN = r"( (at|of) (time of )?(test|testing|recording|assessment|session|experiment))?"
@@ -22,6 +23,22 @@ GRADE = re.compile(
 )
 AGE = re.compile(_WHOSE + r"(age|alter|âge|edad|alder|věk|возраст|年龄)" + _UNIT + _WHEN + _UNIT)
 
+# Where, when or by whom a subject was recorded.
+_SETTINGS = (
+    r"batch|site|device|(eye)?tracker|lab|laboratory|cent(re|er)|clinic|school|(class)?room"
+    r"|cohort|wave|session|experimenter|operator|teacher"
+    r"|schule|école|escuela|skole|škola|школа|学校"
+)
+_CATEGORIES = (
+    r"sex|gender|class|group|condition|diagnosis|ethnicity|city|town|district|region|country"
+    r"|id|code|name|(sub)?type|category|model|version|date"
+    r"|geschlecht|klasse|sexe|sexo|køn|pohlaví|třída|пол|性别|班级"
+)
+# A test may have one of these names too, and then it has many values.
+_CATEGORIES_IF_FEW = r"list|language|l1|hand|handedness|eye|vision|status"
+FEW_VALUES = 8
+_CODED = r"(id|code| ?(number|num|no|nr))?"
+
 
 def names_grade(name: str) -> bool:
     return bool(GRADE.fullmatch(_words(name)))
@@ -29,6 +46,27 @@ def names_grade(name: str) -> bool:
 
 def names_age(name: str) -> bool:
     return bool(AGE.fullmatch(_words(name)))
+
+
+def names_category(name: str, value_count: int) -> bool:
+    """Whether numbers under this name are codes: `school_id` are, and `years_in_school` not."""
+    nouns = f"{_SETTINGS}|{_CATEGORIES}"
+    if value_count <= FEW_VALUES:
+        nouns += f"|{_CATEGORIES_IF_FEW}"
+    # What comes in brackets or after a preposition only qualifies the name's main word.
+    main = re.split(r" (?:of|in|at|per) ", _words(re.split(r"[(\[（]", name)[0]))[0]
+    return bool(re.search(rf"(^| )({nouns}){_CODED}$", main))
+
+
+def mentions_setting(name: str) -> bool:
+    return bool(re.search(rf"\b({_SETTINGS}|list)(id)?\b", _words(name)))
+
+
+def spelled_as(name: str, names: Collection[str]) -> str:
+    """The one of `names` that is this fact, whatever its capitals; else `name` itself."""
+    if name in names:
+        return name
+    return next((other for other in names if other.casefold() == name.casefold()), name)
 
 
 def units_per_year(name: str) -> int | None:

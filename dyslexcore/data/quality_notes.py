@@ -6,7 +6,6 @@ from scipy import stats
 from dyslexcore.data.categories import categorical_facts, chance_of_association
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.quality import CHECKS, commonest_failure, failures, quality_table
-from dyslexcore.data.schema import value_key
 from dyslexcore.messages import Note
 
 LEVEL, MANY, FEWEST_FLAGGED = 0.05, 0.1, 3
@@ -91,7 +90,7 @@ def _with_fact(flagged: pd.Series, dataset: Dataset, reason: str) -> list[Note]:
                 warning=True,
                 reason=reason,
                 fact=fact,
-                value=value if isinstance(value, str) else value_key(value),
+                value=value,
                 count=inside.sum(),
                 total=len(inside),
                 other_count=outside.sum(),

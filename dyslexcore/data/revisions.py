@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.fact_names import spelled_as
+from dyslexcore.data.facts import with_spellings
 from dyslexcore.data.languages import language_code
 from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY, value_key
 from dyslexcore.data.shared_texts import shared_sentences
@@ -50,6 +52,7 @@ def _tallied(note: Note, before: Dataset, words: pd.DataFrame) -> Note:
 
 
 def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
+    new = with_spellings(new, dataset.facts)
     ids = new.subjects["subject"]
     if len(again := ids[ids.str.casefold().isin(dataset.subjects["subject"].str.casefold())]):
         raise InputError(
@@ -156,7 +159,8 @@ def subset(
     """`where` has the values to keep of some facts."""
     subjects, words, rules = dataset.subjects, dataset.words, []
     criteria: list[str] = []
-    for fact, values in where.items():
+    for request, values in where.items():
+        fact = spelled_as(request, dataset.facts)
         require_choice("fact", fact, dataset.facts)
         known = dataset.subjects[fact].dropna().map(value_key)
         for value in values:

@@ -95,6 +95,20 @@ def measure_title(name: str, unit: str = "") -> str:
 def value_key(cell: object) -> str:
     """One spelling for a label or a fact's value: `Yes` is `yes`, and `1,0` is `1`."""
     text = str(cell).strip().casefold()
+    if text.isascii() and text.isdigit():  # a code may have more digits than a float holds
+        return text.lstrip("0") or "0"
+    if "_" in text:  # Python would read the code 1_2 as twelve
+        return text
+    try:
+        number = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return text
+    return str(int(number)) if number.is_integer() else f"{number:.15g}"
+
+
+def six_digit_key(cell: object) -> str:
+    """The spelling by which models stored in formats up to 7 know a fact's values."""
+    text = str(cell).strip().casefold()
     try:
         return f"{float(text.replace(',', '.').replace('−', '-')):g}"
     except ValueError:

@@ -4,28 +4,15 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.duplicates import among, spelled_out
-from dyslexcore.data.facts import is_numeric
-from dyslexcore.errors import InputError, require_choice
+from dyslexcore.data.facts import choose_fact as choose_fact
+from dyslexcore.data.facts import fact_table, in_order, is_numeric
+from dyslexcore.data.schema import value_key
+from dyslexcore.errors import InputError
 from dyslexcore.evaluation.splits import training_subjects_lacking
 from dyslexcore.messages import Note, Option
 from dyslexcore.models.sequences import Sequences
 
 MOST_PARTS = 40
-
-
-def choose_fact(dataset: Dataset, request: str) -> str:
-    """As the dataset spells it."""
-    if not dataset.facts:
-        raise InputError(
-            "'{dataset}' has no facts about its subjects. Import them with {subjects}.",
-            kind="no_facts",
-            dataset=dataset.name,
-            subjects=Option("subjects"),
-        )
-    spellings = {fact.casefold(): fact for fact in dataset.facts}
-    fact = request if request in dataset.facts else spellings.get(request.casefold(), request)
-    require_choice("fact", fact, dataset.facts)
-    return fact
 
 
 def suitable_facts(dataset: Dataset) -> list[str]:
@@ -34,11 +21,8 @@ def suitable_facts(dataset: Dataset) -> list[str]:
 
 def parts_of(dataset: Dataset, fact: str) -> pd.Series:
     """The name of each subject's part, in the order of the parts. Without the fact, no row."""
-    values = dataset.subjects.set_index("subject")[fact].dropna()
-    if is_numeric(values):
-        return values.sort_values(kind="stable").map("{:.15g}".format)
-    names = values.astype("str").str.strip()
-    return names.groupby(names.str.casefold()).transform("first").sort_values(kind="stable")
+    values = in_order(fact_table(dataset, [fact])[fact])
+    return values.map(value_key) if is_numeric(values) else values
 
 
 def hold_out_assignment(sequences: Sequences, dataset: Dataset, fact: str) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dyslexcore.corpora.public import CITATIONS
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.facts import fact_ranges, is_numeric, suggested
+from dyslexcore.data.facts import fact_ranges, fact_table, grade_or_age, shown_range, typed
 from dyslexcore.data.languages import language_names
 from dyslexcore.data.schema import MEASURE_TITLES
 from dyslexcore.importing.formats import FORMATS
@@ -32,13 +32,13 @@ def origin_of(dataset: Dataset, subjects: pd.Series) -> dict[str, Any]:
     sources = [text.rstrip(".") for text in CITATIONS.values() if text in dataset.source]
     sources += dict.fromkeys(one.name for one in FORMATS if one.name in formats)
     trackers = [
-        str(value)
+        value
         for fact in filter(TRACKER.fullmatch, dataset.facts)
         if rows[fact].nunique() <= MOST_TRACKERS
-        for value in rows[fact].dropna().unique()
+        for value in typed(rows[fact]).dropna().astype("str").unique()
     ]
-    ages = [fact for fact in suggested(dataset) if is_numeric(rows[fact])]
-    return {"sources": sources, "trackers": trackers, "ages": fact_ranges(rows[ages])}
+    ages = fact_table(dataset, grade_or_age(dataset)).loc[rows["subject"]]
+    return {"sources": sources, "trackers": trackers, "ages": fact_ranges(ages)}
 
 
 def card_of(settings: RunSettings, training: dict[str, Any], threshold: float) -> dict[str, str]:
@@ -69,7 +69,7 @@ def _subjects(settings: RunSettings, training: dict[str, Any]) -> str:
     else:
         text += f", {groups['dyslexia']} with dyslexia and {groups['control']} controls"
     for fact, known in training.get("origin", {}).get("ages", {}).items():
-        text += f"; {fact} {known['low']:g} to {known['high']:g}"
+        text += f"; {fact} {shown_range(known['low'], known['high'])}"
     return text
 
 

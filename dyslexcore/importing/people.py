@@ -3,10 +3,13 @@
 import pandas as pd
 
 from dyslexcore.errors import InputError
+from dyslexcore.importing.cells import as_text
 from dyslexcore.importing.consistency import one_value, place
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.own_columns import OwnColumns, header_of, own_names
 from dyslexcore.messages import Note, listing
+
+ONE_EACH = "Give each subject one."
 
 
 def split_people(
@@ -24,9 +27,13 @@ def split_people(
         listed = _recorded_only(listed, people.index, own.ledger)
         listed = own.kept("subjects", listed, dict.fromkeys(own_names(listed), "fact"))
         stated = pd.concat([stated, listed])
-    for name in ("label", *own_names(stated)):
-        if name in stated:
-            people[name] = one_value(stated, ["subject"], name, "Give each subject one.")
+    if "label" in stated:
+        people["label"] = one_value(stated, ["subject"], "label", ONE_EACH)
+    spellings: dict[str, list[str]] = {}
+    for name in own_names(stated):
+        spellings.setdefault(name.casefold(), []).append(name)
+    for names in spellings.values():
+        people[names[0]] = one_value(_as_one_fact(stated, names), ["subject"], names[0], ONE_EACH)
     if len(unlabelled := people.index[people["label"].isna()]):
         notes.append(
             Note(
@@ -36,6 +43,16 @@ def split_people(
             )
         )
     return rows.drop(columns=moved), people.reset_index(names="subject")
+
+
+def _as_one_fact(stated: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Stack the columns whose names differ only in capitals, under the first name."""
+    fact = names[0]
+    parts = [stated[["subject", name]].rename(columns={name: fact}) for name in names]
+    rows = pd.concat([part for part in parts if part[fact].notna().any()] or parts)
+    if rows[fact].dtype == object:  # numbers in one file, and text in another
+        rows[fact] = as_text(rows[fact])
+    return rows
 
 
 def _without_slips(stated: pd.DataFrame, name: str, notes: list[Note]) -> pd.Series:

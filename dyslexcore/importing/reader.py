@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from dyslexcore.data.fact_names import spelled_as
 from dyslexcore.errors import InputError
 from dyslexcore.importing import cells, column_questions, limits, parsing, trials
 from dyslexcore.importing.asc.gathering import Gathered
@@ -117,7 +118,8 @@ class Reader:
     def kind_of(self, header: str) -> str | None:
         """What the user, or else the stored dataset, says a column is; empty if just to keep."""
         said = find_header(self.choices.keep, header)
-        settled = self.settled.get(header)
+        facts = [name for name, kind in self.settled.items() if kind == "fact"]
+        settled = self.settled.get(header) or self.settled.get(spelled_as(header, facts))
         if said is None:
             return "extra" if header in EXTRAS and self.batches("fixations") else settled
         return self.choices.keep[said] or (settled if settled and settled != "ignored" else "")

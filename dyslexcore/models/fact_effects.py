@@ -1,10 +1,12 @@
 """Facts as numbers, and what they predict among the training controls."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from dyslexcore.data.facts import as_numbers, is_numeric
-from dyslexcore.data.schema import value_key
+from dyslexcore.data.schema import six_digit_key, value_key
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.sequences import Sequences
 
@@ -21,7 +23,8 @@ def facts_of(inputs: Sequences, chosen: np.ndarray) -> pd.DataFrame:
 def fit_coding(facts: pd.DataFrame, reference: pd.DataFrame) -> Arrays:
     """Zero is the mean of `reference`, and also stands for what is unknown.
 
-    A positive number counts by its logarithm, since a year matters more early on.
+    The facts are `typed`. A positive number counts by its logarithm, since a year matters more
+    early on.
     """
     coding: Arrays = {}
     for at, name in enumerate(facts):
@@ -31,13 +34,15 @@ def fit_coding(facts: pd.DataFrame, reference: pd.DataFrame) -> Arrays:
             coding[f"line-{at}"] = np.array([floor, centre, 1 / spread if spread > 0 else 0], float)
         else:
             shares = pd.Series(_keys(reference[name].dropna())).value_counts(normalize=True)
-            levels = np.unique(_keys(facts[name].dropna()))
-            coding[f"levels-{at}"] = levels
+            # In the order of the subjects, so that what a value is called changes nothing.
+            levels = pd.unique(_keys(facts[name].dropna()))
+            coding[f"categories-{at}"] = levels
             coding[f"shares-{at}"] = shares.reindex(levels, fill_value=0).to_numpy(float)
     return coding
 
 
 def coded(coding: Arrays, facts: pd.DataFrame) -> np.ndarray:
+    """Each fact counts as the type that it was fitted with, whatever it looks like here."""
     columns = [np.empty((len(facts), 0))]
     for at, name in enumerate(facts):
         if f"line-{at}" in coding:
@@ -45,7 +50,7 @@ def coded(coding: Arrays, facts: pd.DataFrame) -> np.ndarray:
             numbers = (_bent(facts[name], floor).to_numpy()[:, None] - centre) * scale
             columns.append(np.nan_to_num(numbers, posinf=0, neginf=0))
         else:
-            matches = _keys(facts[name])[:, None] == coding[f"levels-{at}"]
+            matches = _matches(coding, at, facts[name])
             columns.append((matches - coding[f"shares-{at}"]) * matches.any(axis=1, keepdims=True))
     return np.hstack(columns)
 
@@ -84,8 +89,15 @@ def _bent(values: pd.Series, floor: float) -> pd.Series:
     return numbers if np.isnan(floor) else np.log(numbers.clip(lower=floor))
 
 
-def _keys(values: pd.Series) -> np.ndarray:
+def _matches(coding: Arrays, at: int, values: pd.Series) -> np.ndarray:
+    """[row, category]. Formats up to 7 hold `levels`, whose hashes cannot be migrated."""
+    if f"levels-{at}" in coding:
+        return _keys(values, six_digit_key)[:, None] == coding[f"levels-{at}"]
+    return _keys(values)[:, None] == coding[f"categories-{at}"]
+
+
+def _keys(values: pd.Series, key: Callable[[object], str] = value_key) -> np.ndarray:
     """Weights hold only numbers, so a category is known by its hash."""
     codes, distinct = values.factorize()
-    spellings = np.array([*map(value_key, distinct), ""], object)
+    spellings = np.array([*map(key, distinct), ""], object)
     return pd.util.hash_array(spellings).view("int64")[codes]

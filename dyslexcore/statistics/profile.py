@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.facts import is_numeric
+from dyslexcore.data.facts import is_numeric, typed
 from dyslexcore.data.schema import MEASURES
 from dyslexcore.messages import Note
 from dyslexcore.models.fact_effects import coded, fit_coding
@@ -51,8 +51,11 @@ def profile(habits: Habits, facts: Sequence[str], subject: str) -> Profile:
     is_control = habits.subjects["label"].eq(0).fillna(False).astype(bool)
     peers = "controls" if is_control.any() else "other subjects"
     has_read = habits.values.notna().any(axis=1)
-    others = habits.subjects[(is_control | (not is_control.any())) & has_read]
-    others, own = others.drop(index=subject, errors="ignore"), habits.subjects.loc[[subject]]
+    people = pd.DataFrame(
+        {name: typed(habits.subjects[name]) for name in facts}, habits.subjects.index
+    )
+    others = people[(is_control | (not is_control.any())) & has_read]
+    others, own = others.drop(index=subject, errors="ignore"), people.loc[[subject]]
     used, notes = _usable_facts(own, others, facts, peers)
     others = others.dropna(subset=used)
     own_row, other_rows = _predictors(own, others, used)

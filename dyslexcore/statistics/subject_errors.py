@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.data.facts import in_order, is_numeric, shown_range, typed
+from dyslexcore.data.schema import GROUP_NAMES, value_key
 from dyslexcore.evaluation.results import Run
 
 MOST_VALUES = 6
@@ -77,7 +78,7 @@ def error_map(runs: Sequence[Run], threshold: float | None = None) -> pd.DataFra
 
 def by_fact(outcomes: pd.DataFrame, facts: pd.DataFrame, name: str) -> pd.DataFrame:
     """How often each group is flagged for each value of a fact; many numbers go into thirds."""
-    values = outcomes["subject"].map(facts.set_index("subject")[name])
+    values = outcomes["subject"].map(typed(facts.set_index("subject")[name]))
     rows = outcomes.groupby(["group", _bands(values).rename("value")], observed=True)
     table = rows.agg(
         subjects=("score", "size"), flagged=("flagged", "sum"), mean_score=("score", "mean")
@@ -93,14 +94,14 @@ def by_fact(outcomes: pd.DataFrame, facts: pd.DataFrame, name: str) -> pd.DataFr
 
 def _bands(values: pd.Series) -> pd.Series:
     """As ordered categories: numbers by size, and unknown last."""
-    known = values.dropna().sort_values()
-    if known.dtype.kind not in "fi":
+    known = in_order(values)
+    if not is_numeric(known):
         names = known.astype("str")
     elif known.nunique() > MOST_VALUES:
         thirds = known.groupby(pd.qcut(known, 3, duplicates="drop"))
-        names = thirds.transform(lambda part: f"{part.min():g} to {part.max():g}")
+        names = thirds.transform(lambda part: shown_range(part.min(), part.max()))
     else:
-        names = known.map("{:.12g}".format)
+        names = known.map(value_key)
     order = pd.CategoricalDtype(list(dict.fromkeys([*names, "unknown"])), ordered=True)
     return names.astype("str").reindex(values.index).fillna("unknown").astype(order)
 

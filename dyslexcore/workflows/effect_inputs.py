@@ -6,16 +6,14 @@ from dataclasses import dataclass
 import pandas as pd
 from scipy import stats
 
-from dyslexcore.data.categories import SETTING
 from dyslexcore.data.dataset import Dataset, is_fixated
-from dyslexcore.data.facts import choose_facts, is_numeric, suggested
+from dyslexcore.data.facts import choose_facts, fact_table, grade_or_age, is_numeric, typed
 from dyslexcore.data.schema import (
     FIXATION_TIMES,
     LEADING_COLUMNS,
     MEASURE_TITLES,
     SENTENCE_KEY,
     TEXT_KEY,
-    value_key,
 )
 from dyslexcore.data.textless import require_text
 from dyslexcore.errors import InputError, require_choice
@@ -117,7 +115,7 @@ def observations(
         item=words.groupby(TEXT_KEY).ngroup(), outcome=outcome[~unknown]
     )
     _require_groups(rows, measures[measure])
-    if not set(adjusted) & set(usual := suggested(dataset)):
+    if not set(adjusted) & set(usual := grade_or_age(dataset)):
         notes += [note for fact in usual if (note := _imbalance(dataset, fact))]
     facts = _coded_facts(dataset, rows["subject"], adjusted)
     return Observations(measure, rows, properties[~unknown], facts, adjusted, steps, tuple(notes))
@@ -144,8 +142,8 @@ def _usable_subjects(dataset: Dataset, facts: Sequence[str], notes: list[Note]) 
 
 
 def _imbalance(dataset: Dataset, fact: str) -> Note | None:
-    people = dataset.subjects[["label", fact]].dropna()
-    if not is_numeric(people[fact]) or people.nunique().min() < 2:
+    people = dataset.subjects[["label"]].join(typed(dataset.subjects[fact])).dropna()
+    if people.nunique().min() < 2:
         return None
     if stats.pearsonr(*people.to_numpy(float).T).pvalue >= 0.05:
         return None
@@ -279,12 +277,12 @@ def _require_groups(rows: pd.DataFrame, title: str) -> None:
 
 
 def _coded_facts(dataset: Dataset, subjects: pd.Series, names: Sequence[str]) -> pd.DataFrame:
-    people = dataset.subjects.set_index("subject").loc[subjects.unique()]
+    people = fact_table(dataset, names).loc[subjects.unique()]
     coded = pd.DataFrame(index=people.index)
     for name in names:
-        if is_numeric(people[name]) and not SETTING.search(name):
-            coded[name] = people[name].astype(float)
+        if is_numeric(people[name]):
+            coded[name] = people[name]
         else:
-            levels = pd.get_dummies(people[name].map(value_key), drop_first=True, dtype=float)
+            levels = pd.get_dummies(people[name], drop_first=True, dtype=float)
             coded = coded.join(levels.add_prefix(f"{name}="))
     return coded.loc[subjects].set_axis(subjects.index)

@@ -10,6 +10,7 @@ from scipy import stats
 from scipy.special import expit
 
 from dyslexcore.data.dataset import Dataset
+from dyslexcore.data.facts import with_spellings
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Model
 from dyslexcore.importing import cells
@@ -50,7 +51,7 @@ def require_usable(model: Model, dataset: Dataset, controls: Sequence[str]) -> N
             kind="local_controls_in_regression",
             option=Option("local_controls"),
         )
-    subjects = dataset.subjects
+    subjects = with_spellings(dataset, model.settings.adjust).subjects
     _refuse(set(controls) - set(subjects["subject"]), "are not in the dataset", "unknown")
     dyslexic = subjects.loc[subjects["label"].isin([1]), "subject"]
     _refuse(set(controls) & set(dyslexic), "are labelled dyslexia", "with_dyslexia")

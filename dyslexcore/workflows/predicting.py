@@ -9,7 +9,7 @@ import pandas as pd
 from dyslexcore.attribution import held_out
 from dyslexcore.attribution.baselines import DEFAULT, PEERS, baseline_name
 from dyslexcore.data.dataset import Dataset, fingerprints, id_digest
-from dyslexcore.data.facts import fact_ranges, fact_table
+from dyslexcore.data.facts import fact_ranges, fact_table, with_spellings
 from dyslexcore.data.recognition import marks_of
 from dyslexcore.data.schema import GROUP_NAMES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
@@ -208,7 +208,8 @@ def require_inputs(run: RunSettings, dataset: Dataset) -> None:
             dataset=dataset.name,
             measures=Option("measures"),
         )
-    if lacking := [name for name in run.adjust if name not in dataset.facts]:
+    facts = with_spellings(dataset, run.adjust).facts
+    if lacking := [name for name in run.adjust if name not in facts]:
         raise InputError(
             "The model judges gaze by {lacking}, which '{dataset}' lacks. Import that for each "
             "subject, with {subjects}.",
@@ -226,7 +227,7 @@ def _prepared(
 ) -> tuple[Method, Dataset, Sequences]:
     run, method = model.settings, method_of(model.settings, model.members[0])
     require_inputs(run, dataset)
-    dataset = planning.as_seen(dataset, run)
+    dataset = planning.as_seen(with_spellings(dataset, [*run.adjust, run.target]), run)
     sequences = method.prepare(dataset, dataclasses.replace(run, splits_digest=None, target=None))
     sequences = dataclasses.replace(sequences, table=_own_features(model, table, sequences))
     if run.stimulus == "none":

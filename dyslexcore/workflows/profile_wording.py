@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from dyslexcore.data.facts import shown_number
 from dyslexcore.data.schema import FIXATION_TIMES
 from dyslexcore.statistics.profile import Profile, is_unusual
 from dyslexcore.statistics.reading_habits import LONG_WORDS, RARE_WORDS
@@ -102,6 +103,6 @@ def _costs(rows: pd.DataFrame, peers: str) -> str:
 
 def _facts(found: Profile) -> str:
     return ", ".join(
-        f"{name} {value:g}" if isinstance(value, float) else f"{name} {value}"
+        f"{name} {shown_number(value)}" if isinstance(value, float) else f"{name} {value}"
         for name, value in found.facts.items()
     )

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from dyslexcore.data.facts import suggested
+from dyslexcore.data.facts import usual_adjustment
 from dyslexcore.data.schema import MEASURES, PORTABLE_MEASURES
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.results import Run
@@ -55,12 +55,12 @@ def summary(run: Run, found: Profile) -> str:
     return f"{reading} {verdict}"
 
 
-def _habits(run: Run) -> tuple[Habits, list[str]]:
+def _habits(run: Run) -> tuple[Habits, tuple[str, ...]]:
     own = run.settings
     return _stored_habits(own.dataset, own.dataset_id, own.dataset_digest)
 
 
 @lru_cache(maxsize=8)
-def _stored_habits(name: str, dataset_id: str, digest: str) -> tuple[Habits, list[str]]:
+def _stored_habits(name: str, dataset_id: str, digest: str) -> tuple[Habits, tuple[str, ...]]:
     dataset = datasets.load_version(name, dataset_id, digest)
-    return habits_of(dataset), suggested(dataset)
+    return habits_of(dataset), usual_adjustment(dataset)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.facts import suggested
+from dyslexcore.data.facts import usual_adjustment, with_spellings
 from dyslexcore.data.revisions import revised
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.results import Model, Run
@@ -81,6 +81,7 @@ def new_case(
 ) -> Case:
     """`controls` are local ones."""
     require_choice("subject", subject, list(dataset.subjects["subject"]))
+    dataset = with_spellings(dataset, model.settings.adjust)
     scores = predicting.predict(
         model, _only(dataset, [subject, *(controls or ())]), None, report, controls
     )
@@ -98,7 +99,7 @@ def new_case(
         score=row["score"],
         bounds=(row["low"], row["high"]),
         threshold=np.nan if model.settings.target else predicting.threshold_of(model, scores),
-        profile=profile(habits, model.settings.adjust or suggested(dataset), subject),
+        profile=profile(habits, model.settings.adjust or usual_adjustment(dataset), subject),
         peers_from=peers_from,
         words=words,
         warnings=row["warnings"],
@@ -139,7 +140,7 @@ def _among_controls(
     has_enough = local or labels.drop(subject).eq(0).sum() >= FEW_CONTROLS
     if has_enough or not histories.path_of(run.dataset_id, run.dataset_digest).exists():
         return own, dataset.name
-    theirs = habits_of(planning.whole_dataset(run))
+    theirs = habits_of(with_spellings(planning.whole_dataset(run), dataset.facts))
     titles = dict(own.titles.items() & theirs.titles.items())  # a title holds the unit
 
     def joined(new: pd.DataFrame, trained: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from itertools import count
 import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.facts import as_numbers, is_numeric
+from dyslexcore.data.facts import as_numbers, is_numeric, typed
 from dyslexcore.store.snapshots import table_digest
 
 HIDDEN = "[id]"  # not its code: the text around it may tell whose that is
@@ -90,9 +90,9 @@ def codes_for(datasets: Sequence[Dataset]) -> Codes:
 
 def singles_out(dataset: Dataset, fact: str) -> bool:
     """A name, a date of birth, or the id once more."""
-    values = dataset.subjects[fact]
+    values = typed(dataset.subjects[fact])
     is_rare = values.nunique() > min(MOST_VALUES, values.count() / 2) and not is_numeric(values)
-    return is_rare or follows_ids(values, dataset.subjects["subject"])
+    return is_rare or follows_ids(dataset.subjects[fact], dataset.subjects["subject"])
 
 
 def follows_ids(values: pd.Series, subjects: pd.Series) -> bool:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.description import subject_means
-from dyslexcore.data.facts import is_numeric
+from dyslexcore.data.facts import is_numeric, typed
 from dyslexcore.data.schema import GROUP_NAMES, MEASURE_TITLES
 from dyslexcore.reporting.publication.analyses import distinct
 from dyslexcore.reporting.publication.codes import Codes, singles_out
@@ -23,13 +23,13 @@ def participants(dataset: Dataset, codes: Codes) -> tuple[str, pd.DataFrame, pd.
     left_out = []
     titles = distinct(["Subjects", *(_title(codes.label(fact)) for fact in dataset.facts)])
     for fact, title in zip(dataset.facts, titles[1:], strict=True):
-        values = subjects[fact]
+        values = typed(subjects[fact])
         if singles_out(dataset, fact):
             left_out.append(codes.label(fact))
         elif is_numeric(values):
             rows += _means(title, values, groups)
         else:
-            rows += _shares(title, values.astype("str").map(codes.label, "ignore"), groups)
+            rows += _shares(title, values.map(codes.label, "ignore"), groups)
     trials = dataset.words.groupby("subject")["trial"].nunique()
     rows += _means("Trials read", trials, groups)
     means = subject_means(dataset).set_index("subject")
