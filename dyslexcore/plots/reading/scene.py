@@ -9,6 +9,7 @@ import pandas as pd
 from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.attribution.words import with_gaze
 from dyslexcore.data.dataset import Dataset, word_labels
+from dyslexcore.data.facts import with_spellings
 from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY
 from dyslexcore.errors import InputError
 from dyslexcore.plots.attributions import colour_limit
@@ -171,7 +172,8 @@ def _explained(
         words = with_gaze(words, dataset).assign(attribution=np.nan)
     else:
         own = own[[*TEXT_KEY, *own.columns.difference(words.columns)]]
-        words = with_reasons(words.merge(own, "left", on=TEXT_KEY), dataset, adjust)
+        words = words.merge(own, "left", on=TEXT_KEY)
+        words = with_reasons(words, with_spellings(dataset, adjust), adjust)
     return words.filter(DRAWN).assign(time=words.get("time", np.nan))
 
 
