@@ -127,7 +127,7 @@ def _restored(value: Any) -> Any:
 
 
 def _migrated(text: str) -> Note:
-    """Formats 1 and 2 stored only the command line's text."""
+    """Format 1 stored only the command line's text."""
     keywords = {flag: keyword for keyword, flag in FLAGS.items()}
     start, *rest = STORED_FLAG.split(text.removeprefix(WARNING_START))
     parts: list[str | Option] = [start]

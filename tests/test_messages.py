@@ -20,8 +20,8 @@ from dyslexcore.messages import Note, Option, signed
 from dyslexcore.resources import DATA, PACKAGE
 from dyslexcore.store.workspace import write_json
 from dyslexcore.ui.shared import wording
+from tests.stored_fixtures import unpacked
 from tests.support import CASES
-from tests.test_stored_formats import unpacked
 from tests.upload_page import UploadPage
 
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
@@ -86,10 +86,8 @@ def test_a_note_of_an_earlier_format_becomes_a_record(empty_home):
     assert wording.worded(note).endswith(
         "{p1} look like pairs. If they are, join them (‘join them’)."
     )
-    unpacked("format-2", empty_home)
-    dataset = dyslexcore.load_dataset("strict")
-    assert {note.kind for note in dataset.notes} == {"stored_text"}
-    assert [use.column for use in dataset.accounts[0].column_uses if use.is_label] == ["label"]
+    unpacked("format-1", empty_home)
+    assert {note.kind for note in dyslexcore.load_dataset("newcomers").notes} == {"stored_text"}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """The methods text and the flow say what was done, and name no subject and no file."""
 
-import dataclasses
 import re
 
 import numpy as np
@@ -8,7 +7,6 @@ import pandas as pd
 import pytest
 
 import dyslexcore
-from dyslexcore.messages import Note
 from dyslexcore.reporting import changes, recording
 from dyslexcore.reporting.flow import flow_table
 from dyslexcore.reporting.methods import _pathless, methods_paragraph, methods_sections
@@ -19,8 +17,8 @@ from dyslexcore.resources import DATA
 from dyslexcore.store.runs import RunFolder
 from tests.graded_study import graded_words, store_graded
 from tests.invented_gaze import fixations_of, samples_of
+from tests.stored_fixtures import unpacked
 from tests.test_lines import tables
-from tests.test_stored_formats import unpacked
 
 pytestmark = pytest.mark.usefixtures("empty_home")
 TIMES = ["gaze_duration", "total_duration"]
@@ -204,16 +202,15 @@ def test_each_cleaning_is_one_step_with_all_its_rules():
 
 
 def test_a_history_in_plain_text_is_not_guessed_at(empty_home):
-    unpacked("format-2", empty_home)
-    subjects = dyslexcore.load_dataset("strict").subjects["subject"]
-    dyslexcore.subset_dataset("strict", "part", without_subjects=subjects[0])
+    unpacked("format-1", empty_home)
+    subjects = dyslexcore.load_dataset("newcomers").subjects["subject"]
+    dyslexcore.subset_dataset("newcomers", "part", without_subjects=subjects[0])
     run = evaluate("part")
     assert [row[:2] for row in numbers(run)[:2]] == [
         ("Stored", len(subjects)),
         ("Subset", len(subjects) - 1),
     ]
     assert changes.PLAIN_TEXT in (text := methods_paragraph(run)) and "No cleaning" not in text
-    assert "strict first pass" in text
 
 
 def test_a_run_of_the_first_format_has_a_text_and_a_flow(empty_home):
@@ -222,17 +219,6 @@ def test_a_run_of_the_first_format_has_a_text_and_a_flow(empty_home):
     version = RunFolder(run.name).record()["versions"]["dyslexcore"]
     assert f"dyslexcore {version}" in methods_paragraph(run)
     assert numbers(run)[-1][:2] == ("Analysed", run.subjects["subject"].nunique())
-
-
-def test_older_notes_without_numbers_give_what_is_known(empty_home):
-    unpacked("format-4", empty_home)
-    study, copy = map(dyslexcore.load_dataset, ["study", "阅读" * 50])
-    withdrawn, cleaned = changes.steps_of(study)[-1], changes.steps_of(copy)[-1]
-    assert withdrawn.before == (len(study.subjects) + 1, None)
-    assert cleaned.before == (None, None) and cleaned.after == changes.tally_of(copy)
-    assert cleaned.text.startswith("Cleaning removed") and "left out" not in cleaned.text
-    old = Note("A subset: {rules}.", kind="subset", rules="without the subjects kid01")
-    assert "kid01" not in changes.steps_of(dataclasses.replace(study, notes=(old,)))[0].text
 
 
 @pytest.mark.parametrize("path", ["/home/anna/bert", "C:\\anna\\bert", "~/anna"])

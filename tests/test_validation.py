@@ -22,8 +22,8 @@ from dyslexcore.statistics.validity import calibration
 from dyslexcore.store import model_files
 from dyslexcore.workflows import validating
 from dyslexcore.workflows.local_controls import threshold_above
+from tests.stored_fixtures import unpacked
 from tests.support import small_run
-from tests.test_stored_formats import unpacked
 
 
 def loose(words):

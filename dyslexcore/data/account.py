@@ -40,7 +40,7 @@ class Account:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Account":
         return cls(
-            tuple(map(_column_use, saved["column_uses"])),
+            tuple(ColumnUse(*use) for use in saved["column_uses"]),
             tuple(RowUse(*use) for use in saved["row_uses"]),
             saved["choices"],
         )
@@ -53,13 +53,3 @@ class Account:
     @property
     def rows(self) -> pd.DataFrame:
         return pd.DataFrame(self.row_uses, columns=RowUse._fields)
-
-
-def _column_use(saved: list[Any]) -> ColumnUse:
-    use = ColumnUse(*saved)
-    if len(saved) == len(ColumnUse._fields):
-        return use
-    # Format 2 had only its wording.
-    return use._replace(
-        is_label="group" in use.detail.split(", "), is_empty=use.detail == "it is empty"
-    )

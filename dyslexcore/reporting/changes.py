@@ -4,7 +4,7 @@ Nothing here quotes a field that may hold a subject's id or a file's name.
 """
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from dyslexcore.data.dataset import Dataset
@@ -22,7 +22,7 @@ PLAIN_TEXT = (
     "An earlier release kept this dataset's history as plain text, so any cleaning, exclusion or "
     "relabelling of that time is not described here."
 )
-Tally = tuple[int | None, int | None]  # subjects and trials; None where it was not recorded
+Tally = tuple[int, int]  # subjects and trials
 
 
 @dataclass(frozen=True)
@@ -46,19 +46,15 @@ class Step:
             who = counted(len(self.notes), "subject")
             return f"The data of {who} who withdrew consent was removed."
         if self.kind == "subjects_added":
-            if (amount := self._difference(self.after, self.before)) is None:
-                return "More subjects were added in a later import."
-            return f"A later import added {amount}."
+            return f"A later import added {self._difference(self.after, self.before)}."
         said = _cleaning(self.notes) if self.kind == "cleaned" else _subset(self.notes[0])
         amount = self._difference(self.before, self.after)
         return f"{said} This left out {amount}." if amount else said
 
     @staticmethod
-    def _difference(larger: Tally, smaller: Tally) -> str | None:
+    def _difference(larger: Tally, smaller: Tally) -> str:
         parts = []
         for more, fewer, noun in zip(larger, smaller, ("subject", "trial"), strict=True):
-            if more is None or fewer is None:
-                return None
             parts += [counted(more - fewer, noun)] if more != fewer else []
         return " and ".join(parts)
 
@@ -76,18 +72,13 @@ def tally_of(dataset: Dataset) -> Tally:
 
 
 def steps_of(dataset: Dataset) -> list[Step]:
-    """Older notes have no numbers. Theirs are worked back from the next step, as far as they go."""
+    """Return the changes in their order, with the subjects and trials before and after each."""
     steps: list[Step] = []
     after = tally_of(dataset)
     for notes in reversed(_grouped(dataset)):
-        step = Step(notes[0].kind, tuple(notes), (None, None), after)
-        if "trials_before" in (fields := notes[0].fields):
-            after = fields["subjects_before"], fields["trials_before"]
-        elif step.kind == "withdrawn":
-            after = after[0] and after[0] + len(notes), None
-        elif step.kind != "relabelled":
-            after = None, None
-        steps.insert(0, replace(step, before=after))
+        before = notes[0].fields["subjects_before"], notes[0].fields["trials_before"]
+        steps.insert(0, Step(notes[0].kind, tuple(notes), before, after))
+        after = before
     return steps
 
 
@@ -100,6 +91,7 @@ def _grouped(dataset: Dataset) -> list[list[Note]]:
     ]
     groups = [notes[:1]] if notes else []
     for last, note in pairwise(notes):
+        # A cleaning has a note for each rule, and only the first has the numbers.
         goes_on = note.kind in ("relabelled", "withdrawn") or (
             note.kind == "cleaned" and "trials_before" not in note.fields
         )
@@ -112,15 +104,13 @@ def _grouped(dataset: Dataset) -> list[list[Note]]:
 
 def _cleaning(notes: tuple[Note, ...]) -> str:
     def rule(note: Note) -> str:
-        total = f"{note.fields['removed']:,} in all, " if "removed" in note.fields else ""
-        return f"{note.fields['what']} [{total}{note.fields['losses']}]"
+        return "{what} [{removed:,} in all, {losses}]".format_map(note.fields)
 
     return f"Cleaning removed {'; '.join(map(rule, notes))}."
 
 
 def _subset(note: Note) -> str:
-    if "criteria" not in (fields := note.fields):
-        return "A subset was taken; its rules are in the dataset's notes."
+    fields = note.fields
     rules = [f"keeping subjects whose {criterion}" for criterion in fields["criteria"]]
     if count := fields["named_subjects"]:
         rules.append(f"excluding {counted(count, 'subject')} by id")

@@ -16,13 +16,13 @@ from dyslexcore.workflows.planning import as_seen, whole_dataset
 
 class Row(NamedTuple):
     step: str
-    subjects: int | None
-    trials: int | None
+    subjects: int
+    trials: int
     detail: str
 
 
 def flow_table(run: Run) -> pd.DataFrame:
-    """The numbers are those left after each step, and empty where none was recorded.
+    """The numbers are those left after each step.
 
     A trial is one subject's reading of one text.
     """
@@ -36,7 +36,7 @@ def flow_table(run: Run) -> pd.DataFrame:
         first = Row("Simulated" if dataset.simulated else "Imported", *start, said)
     rows = [first, *(Row(step.title, *step.after, step.text) for step in steps)]
     rows += analysis_rows(run, dataset)
-    return pd.DataFrame(rows).astype({"subjects": "Int64", "trials": "Int64"})
+    return pd.DataFrame(rows)
 
 
 def analysis_rows(run: Run, dataset: Dataset) -> list[Row]:

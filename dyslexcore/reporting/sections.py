@@ -165,7 +165,7 @@ def _method(run: Run) -> Iterator[Block]:
         yield Block(f"{heading}. {text}", "quote")
     yield Block(
         "Subjects and trials left after each step, from import to analysis.",
-        rows=flow_table(run).astype(object).fillna("not recorded"),
+        rows=flow_table(run),
     )
 
 

@@ -87,7 +87,7 @@ def checklist(run: Run) -> pd.DataFrame:
 
 def _answers(run: Run) -> dict[str, str]:
     own, said = run.settings, methods.methods_sections(run, "")
-    flow = flow_table(run).astype(object).fillna("an unknown number of")
+    flow = flow_table(run)
     not_updated = "This run did not update the model after testing it."
     tested = f"Tested were {sample(run)}."
     answers = {

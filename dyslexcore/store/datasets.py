@@ -88,7 +88,7 @@ def save(
         if source is not None:
             _require_unchanged(source)
         require_free(name, replace or (source is not None and source.name == name))
-        if not exists(name) and pointer_path(name).parent.exists():  # notes of formats 1 to 3
+        if not exists(name) and pointer_path(name).parent.exists():  # notes that format 1 left
             upgrade()
         before = describe(name) if not fault_of(describe, name) else None
         stored = dataclasses.replace(

@@ -51,7 +51,7 @@ def write(change: Change, dataset: Dataset) -> None:
 
 
 def read(dataset_id: str, digest: str) -> dict[str, Any]:
-    """Formats 1 to 3 kept it in the snapshot."""
+    """Return the history of one version of a dataset. Format 1 kept it in the snapshot."""
     path, older = path_of(dataset_id, digest), snapshots.describe(digest)
     return older if "notes" in older and not path.exists() else read_json(path, ["source", "notes"])
 

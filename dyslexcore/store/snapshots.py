@@ -47,7 +47,7 @@ def describe(digest: str) -> dict[str, Any]:
     """Refuses a snapshot that lacks a table, or has one cut short."""
     folder = folder_of(digest)
     about = read_json(folder / "snapshot.json", ["units"])
-    if "tables" not in about:  # formats 1 to 3
+    if "tables" not in about:  # format 1
         present = [table for table in TABLES[2:] if (folder / f"{table}.parquet").exists()]
         about["tables"] = [*TABLES[:2], *present]
     require_whole_tables(folder, about["tables"])
@@ -62,10 +62,13 @@ def load(digest: str) -> Dataset:
 
 
 def digest_of(dataset: Dataset) -> str:
-    # Earlier formats had neither mark, and their digests must stay.
-    about = [dataset.units, dataset.language, dataset.simulated]
-    marks = ["strict"] * dataset.strict_first_pass + ["textless"] * dataset.textless
-    digest = hashlib.sha256(json.dumps(about + marks).encode())
+    # Format 1 had neither mark, and its digests must stay.
+    about: list[object] = [dataset.units, dataset.language, dataset.simulated]
+    if dataset.strict_first_pass:
+        about.append("strict")
+    if dataset.textless:
+        about.append("textless")
+    digest = hashlib.sha256(json.dumps(about).encode())
     for table in TABLES:
         if (rows := getattr(dataset, table)) is not None:
             digest.update(table_digest(rows).encode())

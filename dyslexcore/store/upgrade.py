@@ -1,4 +1,4 @@
-"""Formats 1 to 3 linked datasets, runs and notes on subjects by name."""
+"""Upgrade a workspace of format 1, which linked datasets, runs and notes on subjects by name."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -74,7 +74,7 @@ def _flow(steps: pd.DataFrame) -> Plot:
         axes.set_axis_off()
         top, above = 0.0, None
         for (_, step), detail, height in zip(data.iterrows(), details, heights, strict=True):
-            counts = [f"{step[n]:,} {n}" for n in ("subjects", "trials") if pd.notna(step[n])]
+            counts = [f"{step[n]:,} {n}" for n in ("subjects", "trials")]
             lines = [textwrap.fill(step["step"], 17), *counts]
             middle, frame = (
                 top + height / 2,
