@@ -122,10 +122,6 @@ def test_the_checks_pass_true_attributions_and_fail_noise(small, model):
         attribution=small.words["total_duration"].fillna(0), completeness_error=9
     )
     agreements = pd.DataFrame({"seed": [0.1], "random": [-0.9]})
-    passes = []
-    for _ in range(10):
-        noise = pd.DataFrame(deletions(probe, chosen, rng.normal(size=len(words)), rng))
-        table = verdicts(small, mere_time, noise.assign(subject=sequences.subjects), agreements)
-        passes += table.loc[table["passed"], "check"].tolist()
-    # Deletion rests on a 95% interval, so one draw of noise in 40 passes it by chance.
-    assert passes in ([], ["deletion"])
+    draws = [deletions(probe, chosen, rng.normal(size=len(words)), rng) for _ in range(5)]
+    noise = pd.concat(pd.DataFrame(draw).assign(subject=sequences.subjects) for draw in draws)
+    assert not verdicts(small, mere_time, noise, agreements)["passed"].any()

@@ -17,7 +17,7 @@ from dyslexcore.workflows.predicting import metrics_of
 @pytest.fixture(scope="module")
 def newcomers():
     words = simulate_demo(seed=8, dyslexic=4, controls=4).words.drop(columns="planted")
-    words = words[words["sentence"].between("s11", "s24")]
+    words = words[words["sentence"].between("s11", "s30")]
     return words.assign(subject=words["subject"].str.replace("sim", "new"))
 
 
