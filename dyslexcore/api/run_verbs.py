@@ -13,16 +13,16 @@ from dyslexcore.progress import Reporter, silently
 from dyslexcore.store import runs, upkeep
 from dyslexcore.store.workspace import fault_of
 
-RUN_SETTINGS = ["dataset", "model", "stimulus", "target", "search", "folds", "seed", "simulated"]
+RUN_SETTINGS = "dataset model protocol stimulus target search folds seed simulated".split()
 
 
 def list_runs() -> pd.DataFrame:
     """One row for each run, oldest first.
 
     Returns:
-        `name, status, dataset, model, stimulus, target, search, folds, seed, simulated`, the pooled
-        `subject_auc` and `sentence_auc`, when it was `started`, and the `dataset_id`. The status
-        is `complete`, `running`, `interrupted`, `damaged` or `too new`.
+        `name, status, dataset, model, protocol, stimulus, target, search, folds, seed, simulated`,
+        the pooled `subject_auc` and `sentence_auc`, when it was `started`, and the `dataset_id`.
+        The status is `complete`, `running`, `interrupted`, `damaged` or `too new`.
 
     Example:
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3)

@@ -22,12 +22,13 @@ def evaluate(
     dataset: str | Dataset,
     *,
     model: Any = DEFAULT,
+    protocol: str | None = None,
     name: str | None = None,
     measures: str | Sequence[str] | None = None,
     feature_table: Input | None = None,
     search: str = "none",
     candidates: int | None = None,
-    folds: int = 10,
+    folds: int | None = None,
     splits: Input | None = None,
     seed: int = 0,
     unit: str = "sentence",
@@ -57,16 +58,19 @@ def evaluate(
 
     Args:
         dataset: A stored dataset, or its name.
-        model: `norms`, `facts`, `speed`, `svm`, `forest`, `logistic`, `boosting`, `lstm`, `cnn` or
-            `additive`; a scikit-learn estimator or a `Method`, as an object or as
-            `PACKAGE.MODULE:NAME`; or a table
-            with `subject` and either `score` or your own features.
+        model: `lstm`, `cnn`, `svm`, `norms`, `speed`, `facts`, `additive`, `forest`, `logistic` or
+            `boosting`; a scikit-learn estimator or a `Method`, as an object or as
+            `PACKAGE.MODULE:NAME`; or a table with `subject` and either `score` or your own
+            features.
+        protocol: `recommended`, or `paper` for that of Haller et al. (2022). By default
+            `recommended`, unless `search` or `pretrain` asks for the paper's.
         name: The run's. By default, the dataset, the model and any unusual settings.
-        measures: `paper`, `all`, `portable`, or their names. By default, the model's own.
+        measures: `reading`, `paper`, `all`, `portable`, or their names. By default `reading`; under
+            the paper's protocol, the model's own.
         feature_table: Your own features for each subject or sentence, for an estimator to read.
         search: `none`, `quick` or `paper`.
         candidates: How many settings a random search draws.
-        folds: How many.
+        folds: How many. By default ten, or the size of the smaller group if that is less.
         splits: Your own folds: `fold, subject, role`, and optionally `trial`.
         seed: Fixes the folds and the training.
         unit: What one score is for: a `sentence` or a `trial`.
@@ -82,11 +86,13 @@ def evaluate(
         without: Linguistic features to leave out.
         pretrain: A dataset of other subjects, on which a network first learns to read.
         adjust: Facts such as grade or age. Gaze is judged against training controls who share them.
+            By default grade, or else children's age, where it varies; `"none"` turns that off.
+            The paper's protocol adjusts only for facts that are named.
         hold_out: A fact such as school. Each of its values is tested in turn, in place of `folds`.
         sensitivity: The share of dyslexia to find. It sets the threshold within each training set.
         specificity: Or the share of controls to clear. Without either, the threshold is 0.5.
         jobs: How many processes. By default one a core, up to 8.
-        device: `cpu` or `cuda`, for the networks.
+        device: `cpu` or `cuda`, for the paper's networks.
         scheduler: The address of a Dask cluster.
         replace: Discard a run of that name.
         progress: Is called with each step's `stage`, share `done` and `seconds_left`.
@@ -120,7 +126,7 @@ def table(
     progress: Reporter = silently,
     **options: Any,
 ) -> pd.DataFrame:
-    """The paper's Table 1: nine runs on the same folds, at both levels.
+    """The paper's Table 1: nine runs by the paper's protocol, on the same folds.
 
     Args:
         dataset: A stored dataset, or its name.

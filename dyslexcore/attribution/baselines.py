@@ -44,7 +44,7 @@ def baseline_name(
 def _reading_name(info: Info, baseline: str) -> str:
     if baseline in (PEERS, "skipped"):
         return BASELINES[baseline]
-    if "norms" in info.reads:
+    if "departures" in info.reads:
         if baseline == CONTROLS:  # they depart from the norm by nothing
             return BASELINES[PEERS]
         return "all training subjects' mean departure from the words' norms"

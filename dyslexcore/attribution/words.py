@@ -34,11 +34,9 @@ def word_table(
         word=word_labels(words), attribution=result["attributions"].sum(axis=1, dtype=float)
     )
     table = table.join(words.filter(["trial", "reading", "label", "gloss"]))
-    features = sequences.stimulus.features if sequences.stimulus else ()
-    if features:
-        for name, part in zip(
-            SHARES, np.hsplit(result["attributions"], [len(sequences.measures)]), strict=True
-        ):
+    if stimulus := sequences.stimulus:
+        gaze_and_text = np.hsplit(result["attributions"], [len(names) - len(stimulus.features)])
+        for name, part in zip(SHARES, gaze_and_text, strict=True):
             table[name] = part.sum(axis=1, dtype=float)
     table[[PART + name for name in dict.fromkeys(names)]] = result["attributions"]
     table = table.assign(

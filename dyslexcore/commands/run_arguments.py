@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dyslexcore.commands.shared_arguments import add_out, add_replace
 from dyslexcore.models.options import DEVICES, SEARCHES, UNITS
+from dyslexcore.models.protocols import PROTOCOLS
 from dyslexcore.models.registry import DEFAULT, MODELS
 
 
@@ -20,6 +21,7 @@ def _evaluate(parser: ArgumentParser) -> None:
     _add_feature_table(parser)
     parser.add_argument("--name", metavar="RUN", help="default: dataset, model and settings")
     parser.add_argument("--stimulus", choices=STIMULI, default="none", help="for the networks")
+    parser.add_argument("--sentences", action="store_true", help="also print sentences' figures")
     _add_evaluation(parser)
 
 
@@ -128,12 +130,21 @@ def _add_evaluation(parser: ArgumentParser) -> None:
 
     parser.add_argument("dataset", metavar="NAME")
     parser.add_argument(
-        "--measures", metavar="paper|all|portable|A,B", help="default: the model's own"
+        "--protocol",
+        choices=PROTOCOLS,
+        help="default: recommended; table, --search and --pretrain follow the paper's",
+    )
+    parser.add_argument(
+        "--measures",
+        metavar="reading|paper|all|portable|A,B",
+        help="default: reading; under the paper's protocol, the model's own",
     )
     parser.add_argument("--search", choices=SEARCHES, default="none")
     parser.add_argument("--candidates", type=int, metavar="N", help="default: 50 LSTMs, 100 CNNs")
     folds = parser.add_mutually_exclusive_group()
-    folds.add_argument("--folds", type=int, default=10, metavar="N", help="default: 10")
+    folds.add_argument(
+        "--folds", type=int, metavar="N", help="default: 10, or fewer in a small study"
+    )
     folds.add_argument("--splits", metavar="FILE", help="fold,subject,role and optionally trial")
     folds.add_argument("--hold-out", metavar="FACT", help="test each school or batch in turn")
     aims = parser.add_mutually_exclusive_group()
@@ -143,11 +154,13 @@ def _add_evaluation(parser: ArgumentParser) -> None:
     parser.add_argument("--unit", choices=UNITS, default="sentence", help="what one score is for")
     parser.add_argument("--target", metavar="FACT", help="predict this number, not the label")
     parser.add_argument(
-        "--adjust", metavar="FACT,...", help="judge gaze against controls with the same facts"
+        "--adjust",
+        metavar="FACT,...|none",
+        help="judge gaze against controls with the same facts. Default: grade, or children's age",
     )
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     _add_jobs(parser)
-    parser.add_argument("--device", choices=DEVICES, default="cpu", help="for the networks")
+    parser.add_argument("--device", choices=DEVICES, default="cpu", help="for the paper's networks")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add_replace(parser, "run")
     parser.add_argument("--pretrain", metavar="NAME", help="first learn to read on this dataset")

@@ -18,16 +18,19 @@ from dyslexcore.writing import write_file
 
 
 def _evaluate(options: Namespace) -> None:
+    from dyslexcore.models.own_models import title_of
     from dyslexcore.statistics import parts
     from dyslexcore.statistics.intervals import run_intervals
     from dyslexcore.workflows.planning import whole_dataset
     from dyslexcore.workflows.word_coverage import run_notes
 
     options.features = parse_columns(options.features)
+    with_sentences = vars(options).pop("sentences")
     with progress_bar() as progress:
         run = api.evaluate(**vars(options), progress=progress)
     settings = run.settings
-    print(f"Run '{run.name}': {settings.model} on {settings.dataset}, {settings.folds} folds")
+    print(f"Run '{run.name}': {title_of(settings)} on {settings.dataset}, {settings.folds} folds")
+    print(api.verdict(run), end="\n\n")
     if settings.adjust:
         print(f"Adjusted for: {', '.join(settings.adjust)}")
     if settings.measures and not settings.table_digest:
@@ -44,6 +47,8 @@ def _evaluate(options: Namespace) -> None:
     metrics = run.metrics.drop(columns="pooled").merge(
         run_intervals(run).rename(columns={"value": "pooled"}), "right"
     )
+    if not with_sentences:
+        metrics = metrics[metrics["level"] == "subject"]
     metrics["level"] = metrics["level"].replace("sentence", settings.unit)
     names = {"mean": "mean_of_folds", "low": "pooled_95_low", "high": "pooled_95_high"}
     print(as_text(metrics.rename(columns=names)))
@@ -51,7 +56,6 @@ def _evaluate(options: Namespace) -> None:
         results = parts.readable(parts.part_results(run, whole_dataset(settings)))
         print(f"Each held-out {settings.hold_out}, by subject, with 95% intervals:")
         print(as_text(results), parts.pooling_note(run), sep="\n")
-    print(api.verdict(run))
     if settings.simulated:
         print(SIMULATED)
 

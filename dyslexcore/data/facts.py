@@ -80,10 +80,6 @@ def usual_adjustment(dataset: Dataset) -> tuple[str, ...]:
     return ()
 
 
-def suggested(dataset: Dataset) -> list[str]:
-    return list(usual_adjustment(dataset))
-
-
 def _is_school_grade(name: str, values: pd.Series) -> bool:
     """A column of that name may also hold marks, or calendar years."""
     if not names_grade(name):

@@ -4,7 +4,6 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.duplicates import among, spelled_out
-from dyslexcore.data.facts import choose_fact as choose_fact
 from dyslexcore.data.facts import fact_table, in_order, is_numeric
 from dyslexcore.data.schema import value_key
 from dyslexcore.errors import InputError

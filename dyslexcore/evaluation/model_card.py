@@ -15,6 +15,7 @@ from dyslexcore.data.schema import MEASURE_TITLES
 from dyslexcore.importing.formats import FORMATS
 from dyslexcore.messages import listing
 from dyslexcore.models.options import RunSettings
+from dyslexcore.models.own_models import title_of
 from dyslexcore.notices import NO_DIAGNOSIS
 
 TRACKER = re.compile(r"(?i)(eye.?)?tracker|device")
@@ -47,7 +48,7 @@ def card_of(settings: RunSettings, training: dict[str, Any], threshold: float) -
     measures = [MEASURE_TITLES.get(name, name) for name in settings.measures]
     reads = training.get("features") or measures
     card = {
-        "Model": f"{settings.model}, on {listing([*reads, *settings.adjust], 12)}",
+        "Model": f"{title_of(settings)}, on {listing([*reads, *settings.adjust], 12)}",
         "Trained on": _subjects(settings, training),
         "Source": "simulated"
         if settings.simulated

@@ -13,6 +13,7 @@ from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import Note
 from dyslexcore.models.fitted import THRESHOLD, FoldModel
 from dyslexcore.models.options import RunSettings
+from dyslexcore.models.own_models import title_of
 from dyslexcore.notices import SIMULATED
 
 FoldModels = dict[int, FoldModel]
@@ -92,9 +93,8 @@ class Run(Outcome):
 
     def _lines(self) -> list[str]:
         own, count = self.settings, self.subjects["subject"].nunique()
-        start = (
-            f"Run '{self.name}': {own.model} on {own.dataset}, {count} subjects, {own.folds} folds"
-        )
+        model = title_of(own)
+        start = f"Run '{self.name}': {model} on {own.dataset}, {count} subjects, {own.folds} folds"
         return [start, *self.notes, *[SIMULATED] * own.simulated]
 
     def _pooled(self) -> pd.DataFrame:

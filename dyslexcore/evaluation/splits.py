@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
+from dyslexcore.data.dataset import Dataset
 from dyslexcore.data.duplicates import Twins, among, spelled_out
 from dyslexcore.data.schema import GROUP_NAMES
 from dyslexcore.errors import InputError
@@ -18,7 +19,13 @@ from dyslexcore.models.folds import Fold, Split
 from dyslexcore.models.sequences import Sequences
 
 ROLES = ("train", "validation", "test")
-FEWEST_FOLDS = 3
+FEWEST_FOLDS, USUAL_FOLDS = 3, 10
+
+
+def usual_folds(dataset: Dataset) -> int:
+    """Return ten, or as many as the smaller group allows, since each fold needs both groups."""
+    smaller_group = min(int(dataset.subjects["label"].isin([label]).sum()) for label in GROUP_NAMES)
+    return smaller_group if FEWEST_FOLDS <= smaller_group < USUAL_FOLDS else USUAL_FOLDS
 
 
 def draw_assignment(sequences: Sequences, count: int, seed: int, repeats: int = 1) -> pd.DataFrame:

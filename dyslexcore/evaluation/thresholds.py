@@ -14,7 +14,7 @@ from dyslexcore.execution.workers import Tick
 from dyslexcore.messages import Option
 from dyslexcore.models.fitted import THRESHOLDS, Settings, Tested
 from dyslexcore.models.fitting import of_subjects
-from dyslexcore.models.folds import Fold, Split
+from dyslexcore.models.folds import Fold, Split, deal
 from dyslexcore.models.method import Method
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
@@ -24,7 +24,7 @@ PARTS = 4
 
 def require_enough(inputs: Sequences, folds: list[Fold]) -> None:
     for fold in folds:
-        subjects, labels = inputs.subjects[fold.training], inputs.labels[fold.training]
+        subjects, labels = inputs.persons[fold.training], inputs.labels[fold.training]
         if min(len(np.unique(subjects[labels == label])) for label in (0, 1)) < PARTS:
             raise InputError(
                 "Choosing a threshold needs {count} training subjects of each group in every "
@@ -77,10 +77,9 @@ def _choose(
 def _inner_folds(inputs: Sequences, fold: Fold) -> list[Fold]:
     """Each part is an even sample of the groups, and of those who stop the training."""
     training = fold.training
-    _, firsts, owners = np.unique(inputs.subjects[training], return_index=True, return_inverse=True)
-    first = training[firsts]
-    order = np.lexsort((np.isin(first, fold.final.validation), inputs.labels[first]))
-    parts, folds = (np.argsort(order) % PARTS)[owners], []
+    stops_training = np.isin(training, fold.final.validation)
+    parts = deal(inputs.persons[training], PARTS, inputs.labels[training], stops_training)
+    folds = []
     for part in range(PARTS):
         held = training[parts == part]
         train, stops = (

@@ -11,8 +11,10 @@ import psutil
 
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Note
-from dyslexcore.store.workspace import home, read_json, write_json
+from dyslexcore.models.protocols import PAPER
+from dyslexcore.store.workspace import format_of, home, read_json, write_json
 
+LAST_FORMAT_WITHOUT_PROTOCOLS = 7
 ACTIVE = ("waiting", "running")
 STOPPED = ("cancelled", "interrupted")
 # What reading raises if a file is missing, is no JSON, or is JSON of another shape.
@@ -51,10 +53,15 @@ class Job:
         return self._read("job.json")
 
     def steps(self) -> list[Step]:
-        return [
+        steps = [
             Step(title=step["title"], verb=step["verb"], arguments={**step["arguments"]})
             for step in self._read("steps.json")["steps"]
         ]
+        if format_of(self.folder / "steps.json") <= LAST_FORMAT_WITHOUT_PROTOCOLS:
+            for step in steps:
+                if step["verb"] == "evaluate":
+                    step["arguments"] = step["arguments"] | {"protocol": PAPER}
+        return steps
 
     def bookmark(self) -> tuple[int, str | None]:
         """How many steps are finished, and when the job first got its turn."""

@@ -7,6 +7,12 @@ from sklearn.linear_model import LogisticRegression
 FALLBACK_SLOPE = 0.1  # the order stays, and the scores claim little
 
 
+def group_weights(labels: np.ndarray) -> np.ndarray:
+    """Return a weight for each subject, with a mean of 1, by which the groups count equally."""
+    _, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    return sizes.mean() / sizes[groups]
+
+
 def platt(
     values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None
 ) -> tuple[float, float]:
@@ -30,10 +36,8 @@ def rising_platt(
     return _rising(*platt(values, labels, weights), level, np.average(values, weights=weights))
 
 
-def subject_line(outputs: np.ndarray, truth: np.ndarray, regression: bool) -> tuple[float, float]:
-    """From held-out subjects' outputs to logits or targets, in the same order."""
-    if not regression:
-        return rising_platt(outputs, truth)
+def rising_line(outputs: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """From held-out subjects' outputs to the numbers to predict, in the same order."""
     slope = np.cov(outputs, truth)[0, 1] / max(outputs.var(ddof=1), 1e-9)
     return _rising(slope, truth.mean() - slope * outputs.mean(), truth.mean(), outputs.mean())
 

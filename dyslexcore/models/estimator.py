@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.base import clone, is_regressor
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from dyslexcore.errors import InputError
 from dyslexcore.execution.arrays import Arrays, under_prefix
@@ -59,7 +60,7 @@ class Estimator(SummaryMethod):
             if name.endswith("random_state") and value is None
         }
         try:
-            estimator.set_params(**unseeded).fit(rows.features, rows.labels)
+            _fit(estimator.set_params(**unseeded), rows)
         except (ValueError, TypeError) as error:
             raise InputError(
                 "{model} cannot be fitted on {rows} rows of {features} features: {cause}",
@@ -108,3 +109,26 @@ class Estimator(SummaryMethod):
         owners = inputs.subjects[chosen] if by_passage else features.index
         means = pd.DataFrame(values).groupby(np.asarray(owners)).mean().to_numpy()
         return features.groupby(owners).mean(), means, float(explainer.expected_value)
+
+
+def _fit(estimator: Any, rows: Summaries) -> None:
+    """Fit with the rows' weights, unless the user gave the estimator its own for the groups."""
+    prefix, last = "", estimator
+    while isinstance(last, Pipeline):
+        step, last = last.steps[-1]
+        prefix += f"{step}__"
+    is_weighted = any(getattr(last, name, None) is not None for name in ("class_weight", "priors"))
+    if rows.weights is None or is_weighted:
+        estimator.fit(rows.features, rows.labels)
+    elif has_fit_parameter(last, "sample_weight"):
+        estimator.fit(rows.features, rows.labels, **{f"{prefix}sample_weight": rows.weights})
+    else:
+        even = _with_smaller_group_repeated(rows.labels)
+        estimator.fit(rows.features.iloc[even], rows.labels[even])
+
+
+def _with_smaller_group_repeated(labels: np.ndarray) -> np.ndarray:
+    """Return the numbers of all rows, with repeats spread evenly until the groups are as large."""
+    groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    size = max(map(len, groups))
+    return np.sort(np.concatenate([rows[np.arange(size) * len(rows) // size] for rows in groups]))

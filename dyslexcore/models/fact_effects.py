@@ -55,6 +55,15 @@ def coded(coding: Arrays, facts: pd.DataFrame) -> np.ndarray:
     return np.hstack(columns)
 
 
+def typed_as_in(coding: Arrays, facts: pd.DataFrame) -> pd.DataFrame:
+    """Return new subjects' facts as numbers or categories, as a model was fitted with them."""
+    retyped = facts.copy()
+    for at, name in enumerate(facts):
+        is_number = f"line-{at}" in coding
+        retyped[name] = as_numbers(facts[name]) if is_number else facts[name].astype(object)
+    return retyped
+
+
 def fit_effects(facts: pd.DataFrame, outcomes: np.ndarray, is_control: np.ndarray) -> Arrays:
     """All three have a row for each training subject. An outcome may be NaN."""
     coding = fit_coding(facts, facts[is_control])

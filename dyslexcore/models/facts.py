@@ -41,7 +41,8 @@ class Facts(Method):
     def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
         firsts, _, _ = training_subjects(inputs, fold.training)
         coding = fit_coding(facts := facts_of(inputs, firsts), facts)
-        line = LogisticRegression() if inputs.targets is None else Ridge()
+        weighting = "balanced" if inputs.equal_groups else None
+        line = LogisticRegression(class_weight=weighting) if inputs.targets is None else Ridge()
         line.fit(coded(coding, facts), inputs.truth[firsts])
         weights = {"coefficients": line.coef_.ravel(), "intercept": np.ravel(line.intercept_)}
         return FoldModel(settings, coding | weights, inputs.targets is not None)

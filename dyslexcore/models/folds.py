@@ -36,3 +36,13 @@ class Fold:
     def training(self) -> np.ndarray:
         """The numbers of all sequences that a model may learn from."""
         return np.union1d(self.final.train, self.final.validation)
+
+
+def deal(persons: np.ndarray, parts: int, *sort_by: np.ndarray) -> np.ndarray:
+    """Return each row's part, such that one person's rows stay together.
+
+    Persons are dealt like cards in the order of `sort_by`, so each part is an even sample of that.
+    """
+    _, firsts, person_of_row = np.unique(persons, return_index=True, return_inverse=True)
+    order = np.lexsort([values[firsts] for values in reversed(sort_by)])
+    return (np.argsort(order) % parts)[person_of_row]

@@ -23,7 +23,7 @@ class Forest(SummaryMethod):
     )
 
     def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
-        return fit_forest(rows.features.to_numpy(), rows.labels, seed)
+        return fit_forest(rows.features.to_numpy(), rows.labels, seed, rows.weights)
 
     def score_level(self, fitted: FoldModel, level: str, features: pd.DataFrame) -> np.ndarray:
         return forest_scores(under_prefix(level, fitted.weights), features.to_numpy())
@@ -37,8 +37,14 @@ def new_forest(seed: int) -> RandomForestClassifier:
     return RandomForestClassifier(100, min_samples_leaf=2, max_leaf_nodes=128, random_state=seed)
 
 
-def fit_forest(features: np.ndarray, labels: np.ndarray, seed: int) -> Arrays:
-    trees = [tree.tree_ for tree in new_forest(seed).fit(features, labels).estimators_]
+def fit_forest(
+    features: np.ndarray, labels: np.ndarray, seed: int, weights: np.ndarray | None = None
+) -> Arrays:
+    forest = new_forest(seed)
+    if weights is not None:
+        # A tree hardly heeds repeated rows, so it draws no more than the smaller group can match.
+        forest.set_params(max_samples=2 * int(np.bincount(labels).min()))
+    trees = [tree.tree_ for tree in forest.fit(features, labels, weights).estimators_]
     sizes = [tree.node_count for tree in trees]
     roots = np.cumsum(sizes) - sizes
     children = np.concatenate([np.c_[tree.children_left, tree.children_right] for tree in trees])

@@ -11,14 +11,8 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.models.fitted import FoldModel, Scores
 from dyslexcore.models.method import Method
 from dyslexcore.models.options import RunSettings
-from dyslexcore.models.sequences import MEASURE_SETS, Sequences
+from dyslexcore.models.sequences import ABOUT_THE_SETUP, Sequences
 from dyslexcore.models.word_norms import channel_names, word_traits
-
-# These mostly show the text's layout, and blinks, not how it was read.
-ABOUT_THE_SETUP = (
-    "fixation_x",
-    *(f"{side}_saccade_{part}" for side in ("in", "out") for part in ("dy", "duration")),
-)
 
 
 class MeanOfWords(Method):
@@ -30,7 +24,7 @@ class MeanOfWords(Method):
 
     def choose_measures(self, dataset: Dataset, request: str) -> tuple[str, ...]:
         chosen = super().choose_measures(dataset, request)
-        if MEASURE_SETS.get(request) != ():
+        if request != "all":
             return chosen
         return tuple(name for name in chosen if name not in ABOUT_THE_SETUP) or chosen
 

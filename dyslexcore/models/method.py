@@ -15,6 +15,7 @@ from dyslexcore.models import fitting
 from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.options import RunSettings
+from dyslexcore.models.protocols import RECOMMENDED
 from dyslexcore.models.sequences import Sequences, choose_measures
 
 if TYPE_CHECKING:
@@ -31,15 +32,17 @@ class Info:
         summary: One sentence, for choosing among models.
         description: Completes "we classified dyslexia with …" in the methods paragraph.
         revision: Raise it whenever a change of the code changes the scores.
-        measures: The measures that it reads unless others are asked for.
+        measures: The measures that it reads unless others are asked for. Under the recommended
+            protocol, `paper` and `all` give way to `reading`.
         untuned: Its settings without a search.
         space: The values that a search tries for each setting.
         candidates: How many a random search draws; with 0, all combinations are tried.
         tasks: `classification`, `regression`, or both.
         explains: What its attributions are for, `words` or `features`, if it has any.
         reads: What it takes besides the measures: the words' `traits` (length and frequency), a
-            `stimulus`, a dataset for `pretraining`, the user's `table`, or the subjects'
-            `facts`. A model that does not read the facts gets measures that are adjusted for them.
+            `stimulus`, a dataset for `pretraining`, the user's `table`, the subjects'
+            `facts`, or `departures` from the words' norms. A model that does not read the facts
+            gets measures that are adjusted for them.
         learns: False for scores that were made elsewhere.
     """
 
@@ -56,6 +59,12 @@ class Info:
     explains: Literal["words", "features"] | None = None
     reads: tuple[str, ...] = ()
     learns: bool = True
+
+    def usual_measures(self, protocol: str) -> str:
+        """Return the request for measures that stands when the user makes none."""
+        if protocol == RECOMMENDED and self.measures in ("paper", "all"):
+            return "reading"
+        return self.measures
 
 
 class Method(ABC):
@@ -87,14 +96,15 @@ class Method(ABC):
         """Score the sequences whose numbers, in rising order, are `chosen`."""
 
     def choose_measures(self, dataset: Dataset, request: str) -> tuple[str, ...]:
-        """The measures that it reads, if asked for `paper`, `all`, `portable` or a list."""
+        """The measures that it reads, if asked for a set such as `reading`, or for a list."""
         return choose_measures(dataset, request)
 
     def prepare(self, dataset: Dataset, run: RunSettings) -> Sequences:
         """The inputs of all subjects. Nothing may be fitted here."""
         keep_lost = run.unit == "trial" and run.splits_digest is not None
         inputs = Sequences.of(dataset, run.measures, keep_lost)
-        return replace(inputs, facts=fact_table(dataset, run.adjust))
+        facts = fact_table(dataset, run.adjust)
+        return replace(inputs, facts=facts, equal_groups=run.protocol == RECOMMENDED)
 
     def fit_folds(
         self, run: RunSettings, inputs: Sequences, folds: list[Fold], work: Work

@@ -1,5 +1,7 @@
 """The model `norms` as attribution sees it."""
 
+import dataclasses
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -19,7 +21,7 @@ class NormsProbe(Probe):
     learned = ("coefficients",)
 
     def __init__(self, model: FoldModel, sequences: Sequences) -> None:
-        self.model, self.sequences = model, sequences
+        self.model, self.sequences = model, dataclasses.replace(sequences, peers=None)
         self.names = channel_names(sequences)
         self.reading_channels = len(self.names)
 
@@ -29,9 +31,6 @@ class NormsProbe(Probe):
     def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
         about = (self.sequences, self.model.weights, chosen)
         return padded(np.c_[departures(*about), traits(*about)], self.sequences.lengths[chosen])
-
-    def origin(self, chosen: np.ndarray, inputs: Tensor, baseline: str = "controls") -> Tensor:
-        return super().origin(chosen, inputs, "controls" if baseline == "peers" else baseline)
 
     def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
         return self.parts(inputs, mask).sum((1, 2)) + self.model.weights["intercept"].item()

@@ -14,7 +14,14 @@ from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Method
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.models.summaries import LEVELS, Summaries, fit_scaling, scaled, word_values
+from dyslexcore.models.summaries import (
+    LEVELS,
+    Summaries,
+    fit_scaling,
+    row_weights,
+    scaled,
+    word_values,
+)
 
 
 class SummaryMethod(Method):
@@ -61,7 +68,10 @@ class SummaryMethod(Method):
             features = self.features(inputs, chosen, chosen).reindex(chosen).groupby(owners).mean()
         else:
             features = self.features(inputs, chosen, owners).reindex(distinct)
-        return Summaries(features, truth, inputs.subjects[first])
+        weights = None
+        if inputs.equal_groups and inputs.targets is None:
+            weights = row_weights(labels, inputs.subjects[first])
+        return Summaries(features, truth, inputs.persons[first], weights)
 
     def choose_settings(
         self, run: RunSettings, folds: list[Fold], work: Work

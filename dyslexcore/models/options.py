@@ -7,6 +7,7 @@ from typing import Any
 
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
+from dyslexcore.models.protocols import PAPER, PROTOCOLS, RECOMMENDED
 from dyslexcore.models.registry import DEFAULT
 
 DEVICES = ("cpu", "cuda")
@@ -21,11 +22,12 @@ class RunOptions:
     """The keywords of `evaluate` that decide a result."""
 
     model: Any = DEFAULT
+    protocol: str | None = None
     measures: str | Sequence[str] | None = None
     feature_table: Any = None
     search: str = "none"
     candidates: int | None = None
-    folds: int = 10
+    folds: int | None = None
     splits: Any = None
     seed: int = 0
     unit: str = "sentence"
@@ -47,6 +49,7 @@ class RunOptions:
     def __post_init__(self) -> None:
         self._check_aim()
         require_choice("search", self.search, SEARCHES)
+        self._check_protocol()
         require_choice("unit", self.unit, UNITS)
         _require_range("seed", self.seed, 0, 2**32 - 1)
         _require_range("repeats", self.repeats, 1, MOST_REPEATS)
@@ -71,6 +74,21 @@ class RunOptions:
                 kind=f"hold_out_with_{other}",
                 hold_out=Option("hold_out"),
                 other=Option(other),
+            )
+
+    @property
+    def settled_protocol(self) -> str:
+        """The one that was asked for. Only the paper's has a search, or pre-training."""
+        return self.protocol or (PAPER if self.search != "none" or self.pretrain else RECOMMENDED)
+
+    def _check_protocol(self) -> None:
+        require_choice("protocol", self.settled_protocol, PROTOCOLS)
+        if self.protocol == RECOMMENDED and (self.search != "none" or self.pretrain):
+            raise InputError(
+                "{option} belongs to the paper's protocol. Drop it, or use {protocol}.",
+                kind="option_not_for_protocol",
+                option=Option("pretrain" if self.pretrain else "search"),
+                protocol=Option("protocol", PAPER),
             )
 
     def _check_aim(self) -> None:
@@ -105,7 +123,8 @@ class RunSettings:
 
     `folds_digest` stands for the subjects, their groups or numbers, and who is tested in which
     fold. `own_model` describes a model of the user's, and `table_digest` their table. The ids say
-    whose run it is, and do not bear on its result.
+    whose run it is, and `adjust_choice` whether its facts were `named`, `usual` or turned `off`;
+    neither bears on its result. Runs that were stored without a `protocol` followed the paper's.
     """
 
     dataset: str
@@ -119,6 +138,7 @@ class RunSettings:
     splits_digest: str | None
     seed: int
     simulated: bool
+    protocol: str = PAPER
     stimulus: str = "none"
     sources: dict[str, str] = field(default_factory=dict)
     pretrain: str | None = None
@@ -133,6 +153,7 @@ class RunSettings:
     hold_out: str | None = None
     sensitivity: float | None = None
     specificity: float | None = None
+    adjust_choice: str = field(default="named", compare=False)
     dataset_id: str = field(default="", compare=False)
     pretrain_id: str | None = field(default=None, compare=False)
 

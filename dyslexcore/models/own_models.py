@@ -20,6 +20,7 @@ from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.given_scores import GivenScores
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.options import RunSettings
+from dyslexcore.models.protocols import PAPER, PAPER_TITLE, RECOMMENDED
 from dyslexcore.models.registry import MODELS, built_in
 
 IMPORT_PATH = re.compile(r"([^\W\d][\w.]*):([^\W\d]\w*)")
@@ -27,11 +28,11 @@ NOT_STORED = ("untuned", "space")
 _HANDED_OVER: dict[str, Method] = {}
 
 
-def method_for(model: Any) -> Method:
+def method_for(model: Any, protocol: str = RECOMMENDED) -> Method:
     """From a model's name, `PACKAGE.MODULE:NAME`, a `Method`, or a scikit-learn estimator."""
     if isinstance(model, str):
         if not (path := IMPORT_PATH.fullmatch(model)):
-            return built_in(model)
+            return built_in(model, protocol)
         model = _imported(*path.groups())
     if inspect.isclass(model) or inspect.isfunction(model):
         model = _built(model)
@@ -49,9 +50,9 @@ def method_for(model: Any) -> Method:
     return model
 
 
-def describe(method: Method) -> dict[str, Any] | None:
+def describe(method: Method, protocol: str) -> dict[str, Any] | None:
     """What a run stores of a model that is not built in, so that pages can do without it."""
-    if method.info.name in MODELS and method is built_in(method.info.name):
+    if method.info.name in MODELS and method is built_in(method.info.name, protocol):
         return None
     info = {
         name: list(value) if isinstance(value, tuple) else value
@@ -64,10 +65,17 @@ def describe(method: Method) -> dict[str, Any] | None:
 
 def info_of(run: RunSettings) -> Info:
     if run.own_model is None:
-        return built_in(run.model).info
+        return built_in(run.model, run.protocol).info
     stored = run.own_model["info"].items()
     values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in stored}
     return Info(**values)
+
+
+def title_of(run: RunSettings, details: str = "") -> str:
+    """Return the model's title with `details`, and say if it followed the paper's protocol."""
+    info = info_of(run)
+    protocol = f" ({PAPER_TITLE})" if run.protocol == PAPER and info.learns else ""
+    return f"{info.title}{details}{protocol}"
 
 
 def method_of(run: RunSettings, fitted: FoldModel | None) -> Method:
@@ -77,7 +85,7 @@ def method_of(run: RunSettings, fitted: FoldModel | None) -> Method:
 def _unadjusted(run: RunSettings, fitted: FoldModel | None) -> Method:
     """An estimator that was not handed over again is taken from a `fitted` fold model."""
     if run.own_model is None:
-        return built_in(run.model)
+        return built_in(run.model, run.protocol)
     info, known = info_of(run), _HANDED_OVER.get(run.model)
     if not info.learns:
         return GivenScores()

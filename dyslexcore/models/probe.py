@@ -54,8 +54,10 @@ class Probe(ABC):
         # Peers read the same word, so the features of its text stay.
         moving = gaze if baseline == "peers" else len(self.names)
         stored = {"everyone": "everyone", "skipped": ""}.get(baseline, "baseline")
-        vector = self.model.weights.get(stored, np.zeros(moving, "float32"))
-        origin[:, :moving] = torch.tensor(vector[:moving])[:, None]
+        origin[:, :moving] = 0
+        if stored in self.model.weights:
+            vector = self.model.weights[stored][:moving]
+            origin[:, : len(vector)] = torch.tensor(vector)[:, None]
         if baseline == "skipped":
             origin[:, :gaze] = self._unread.batch(chosen)[0][:, :gaze]
         if baseline == "peers" and (peers := self.sequences.peers):

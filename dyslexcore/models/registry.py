@@ -5,33 +5,42 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from dyslexcore.errors import require_choice
+from dyslexcore.models.protocols import PAPER, RECOMMENDED
 
 if TYPE_CHECKING:
     from dyslexcore.models.method import Method
 
 MODELS = {
-    "norms": "norms.Norms",
-    "facts": "facts.Facts",
-    "speed": "speed.ReadingSpeed",
+    "lstm": "sequence_models.LSTM",
+    "cnn": "sequence_models.CNN",
     "svm": "svm.SVM",
+    "norms": "norms.Norms",
+    "speed": "speed.ReadingSpeed",
+    "facts": "facts.Facts",
+    "additive": "additive.Additive",
     "forest": "forest.Forest",
     "logistic": "logistic.Logistic",
     "boosting": "boosting.Boosting",
-    "lstm": "lstm.PaperLSTM",
-    "cnn": "cnn.PaperCNN",
-    "additive": "additive.Additive",
 }
-DEFAULT = "additive"
-RECOMMENDED = "norms"
+UNDER_THE_PAPERS_PROTOCOL = MODELS | {
+    "lstm": "paper_lstm.PaperLSTM",
+    "cnn": "paper_cnn.PaperCNN",
+    "norms": "norms.PaperNorms",
+}
+DEFAULT = "lstm"
 BASELINE = "speed"
 WITHOUT_GAZE = "facts"
 FOR_OWN_FEATURES = "logistic"
-# What the demo trains, the recommended one first, and what the Train page starts with.
-USUAL = ("norms", "speed", "svm", "cnn", "lstm")
+# What the demo trains, and what the Train page starts with. The others are the further models.
+USUAL = ("lstm", "cnn", "svm", "norms", "speed")
+
+
+def built_in(name: str, protocol: str = RECOMMENDED) -> "Method":
+    require_choice("model", name, MODELS)
+    return _instance((UNDER_THE_PAPERS_PROTOCOL if protocol == PAPER else MODELS)[name])
 
 
 @cache
-def built_in(name: str) -> "Method":
-    require_choice("model", name, MODELS)
-    module, _, title = MODELS[name].partition(".")
+def _instance(path: str) -> "Method":
+    module, _, title = path.partition(".")
     return getattr(import_module(f"dyslexcore.models.{module}"), title)()

@@ -9,14 +9,24 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset, is_fixated
 from dyslexcore.data.duplicates import Twins
-from dyslexcore.data.schema import PAPER_MEASURES, PORTABLE_MEASURES, SENTENCE_KEY
+from dyslexcore.data.schema import MEASURES, PAPER_MEASURES, PORTABLE_MEASURES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
 
 if TYPE_CHECKING:
     from dyslexcore.stimulus.features import Stimulus
 
-MEASURE_SETS = {"paper": PAPER_MEASURES, "all": (), "portable": PORTABLE_MEASURES}
+# These mostly show the text's layout, and blinks, not how it was read.
+ABOUT_THE_SETUP = (
+    "fixation_x",
+    *(f"{side}_saccade_{part}" for side in ("in", "out") for part in ("dy", "duration")),
+)
+MEASURE_SETS = {
+    "reading": tuple(name for name in MEASURES if name not in ABOUT_THE_SETUP),
+    "paper": PAPER_MEASURES,
+    "all": (),
+    "portable": PORTABLE_MEASURES,
+}
 
 
 class PeerReadings(NamedTuple):
@@ -53,6 +63,7 @@ class Sequences:
         peers: The same words as training controls read them, while a model is being explained.
         twins: Each set of ids with the same recordings, which no split may part.
         textless: Whether the words are fixations, of recordings whose length must not count.
+        equal_groups: Whether a model should count the groups equally, whatever their sizes.
     """
 
     keys: pd.DataFrame
@@ -74,6 +85,7 @@ class Sequences:
     peers: PeerReadings | None = None
     twins: Twins = ()
     textless: bool = False
+    equal_groups: bool = False
 
     @classmethod
     def of(cls, dataset: Dataset, measures: Sequence[str], keep_lost: bool = False) -> "Sequences":
@@ -103,6 +115,15 @@ class Sequences:
         """What is to be predicted: the `targets` in a regression, and else the `labels`."""
         return self.labels if self.targets is None else self.targets
 
+    @property
+    def persons(self) -> np.ndarray:
+        """As `subjects`, but ids with the same recordings have one number. Split by these."""
+        persons = self.subjects.copy()
+        for ids in self.twins:
+            if (is_theirs := self.keys["subject"].isin(ids).to_numpy()).any():
+                persons[is_theirs] = persons[is_theirs].min()
+        return persons
+
     def word_rows(self, chosen: np.ndarray) -> np.ndarray:
         """The rows of `values` that hold the words of the chosen sequences."""
         lengths = self.lengths[chosen]
@@ -126,7 +147,7 @@ class Sequences:
 
 
 def choose_measures(dataset: Dataset, request: str) -> tuple[str, ...]:
-    """Resolve `paper`, `all`, `portable` or a list with commas to the dataset's measures."""
+    """Resolve the name of a set, or a list with commas, to the dataset's measures."""
     if request not in MEASURE_SETS:
         chosen = tuple(dict.fromkeys(map(str.strip, request.split(","))))
         for name in chosen:
@@ -135,7 +156,8 @@ def choose_measures(dataset: Dataset, request: str) -> tuple[str, ...]:
     usual = MEASURE_SETS[request] or dataset.measures
     if not (chosen := tuple(name for name in usual if name in dataset.measures)):
         raise InputError(
-            "'{dataset}' has none of the measures '{request}', only {measures}. Use {all}.",
+            "'{dataset}' has none of the measures '{request}', only {measures}. Name those to "
+            "read, or use {all}.",
             kind="no_such_measures",
             dataset=dataset.name,
             request=request,

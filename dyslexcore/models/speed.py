@@ -45,7 +45,10 @@ class ReadingSpeed(SummaryMethod):
 
     def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
         time = rows.features.iloc[:, 0].to_numpy()
-        slope, offset = np.polyfit(time, rows.labels, 1) if regression else platt(time, rows.labels)
+        if regression:
+            slope, offset = np.polyfit(time, rows.labels, 1)
+        else:
+            slope, offset = platt(time, rows.labels, rows.weights)
         return {"coefficients": np.array([slope]), "intercept": np.array([offset])}
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:

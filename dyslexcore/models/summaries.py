@@ -6,15 +6,26 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.execution.arrays import Arrays
+from dyslexcore.models.calibration import group_weights
 from dyslexcore.models.sequences import Sequences
 
 LEVELS = ("sentence", "subject")
 
 
 class Summaries(NamedTuple):
+    """Rows to fit on. `weights` make groups and subjects count equally; None counts rows."""
+
     features: pd.DataFrame
     labels: np.ndarray
-    subjects: np.ndarray
+    persons: np.ndarray
+    weights: np.ndarray | None = None
+
+
+def row_weights(labels: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """Return weights with a mean of 1, by which groups count equally, and subjects within them."""
+    _, firsts, owners = np.unique(subjects, return_index=True, return_inverse=True)
+    weights = (group_weights(labels[firsts]) / np.bincount(owners))[owners]
+    return weights / weights.mean()
 
 
 def fit_scaling(features: pd.DataFrame) -> Arrays:

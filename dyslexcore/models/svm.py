@@ -20,7 +20,7 @@ from dyslexcore.models.on_summaries import SummaryMethod, mean_subject
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.search import f1_scores, mark_choices, shared_trainings
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.models.summaries import LEVELS, Summaries, fit_scaling, scaled
+from dyslexcore.models.summaries import LEVELS, Summaries, fit_scaling, row_weights, scaled
 
 CALIBRATION_FOLDS = 5
 COSTS = (0.1, 0.5, 1.0, 5.0, 10.0, 50.0, 100.0, 500.0)
@@ -41,7 +41,8 @@ class SVM(SummaryMethod):
 
     def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
         count = settings.get("features", rows.features.shape[1])
-        return fit_svm(rows.features.to_numpy(), rows.labels, rows.subjects, settings["C"], count)
+        features = rows.features.to_numpy()
+        return fit_svm(features, rows.labels, rows.persons, settings["C"], count, rows.weights)
 
     def choose_settings(
         self, run: RunSettings, folds: list[Fold], work: Work
@@ -78,34 +79,48 @@ def new_svm(cost: float) -> LinearSVC:
 
 
 def elimination_path(
-    features: np.ndarray, labels: np.ndarray, cost: float, fewest: int = 1
+    features: np.ndarray,
+    labels: np.ndarray,
+    cost: float,
+    fewest: int = 1,
+    weights: np.ndarray | None = None,
 ) -> Iterator[tuple[np.ndarray, LinearSVC]]:
     """The kept columns and their SVM at every feature count, from all down to `fewest`."""
     kept = np.arange(features.shape[1])
     while len(kept) >= fewest:
-        svm = new_svm(cost).fit(features[:, kept], labels)
+        svm = new_svm(cost).fit(features[:, kept], labels, weights)
         yield kept, svm
         kept = np.delete(kept, np.argmin(svm.coef_[0] ** 2))
 
 
 def fit_svm(
-    features: np.ndarray, labels: np.ndarray, subjects: np.ndarray, cost: float, count: int
+    features: np.ndarray,
+    labels: np.ndarray,
+    subjects: np.ndarray,
+    cost: float,
+    count: int,
+    weights: np.ndarray | None = None,
 ) -> Arrays:
-    *_, (kept, svm) = elimination_path(features, labels, cost, count)
-    margins = _held_out_margins(features[:, kept], labels, subjects, cost)
-    slope, offset = rising_platt(margins, labels)
+    *_, (kept, svm) = elimination_path(features, labels, cost, count, weights)
+    margins = _held_out_margins(features[:, kept], labels, subjects, cost, weights)
+    slope, offset = rising_platt(margins, labels, weights)
     coefficients = np.zeros(features.shape[1])
     coefficients[kept] = svm.coef_[0]
     return {"coefficients": slope * coefficients, "intercept": slope * svm.intercept_ + offset}
 
 
 def _held_out_margins(
-    features: np.ndarray, labels: np.ndarray, subjects: np.ndarray, cost: float
+    features: np.ndarray,
+    labels: np.ndarray,
+    subjects: np.ndarray,
+    cost: float,
+    weights: np.ndarray | None,
 ) -> np.ndarray:
     folds = min(CALIBRATION_FOLDS, *(len(np.unique(subjects[labels == k])) for k in (0, 1)))
     margins = np.empty(len(labels))
     for train, held in StratifiedGroupKFold(folds).split(features, labels, subjects):
-        svm = new_svm(cost).fit(features[train], labels[train])
+        shares = None if weights is None else row_weights(labels[train], subjects[train])
+        svm = new_svm(cost).fit(features[train], labels[train], shares)
         margins[held] = svm.decision_function(features[held])
     return margins
 
@@ -134,7 +149,7 @@ def score_paths(
     """F1 as [validation set, candidate]. One elimination for each C gives every feature count."""
     scores = {}
     for level in LEVELS:
-        table, labels, _ = SVM().summarise(sequences, train, level)
+        table, labels, *_ = SVM().summarise(sequences, train, level)
         scaling = fit_scaling(table)
         features = scaled(scaling, table)
         weights, offsets = [], []

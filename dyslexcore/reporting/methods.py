@@ -13,6 +13,7 @@ from dyslexcore.evaluation.thresholds import PARTS
 from dyslexcore.models.method import Info
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of
+from dyslexcore.models.protocols import PAPER
 from dyslexcore.notices import NO_DIAGNOSIS
 from dyslexcore.reporting import changes, flow, recording
 from dyslexcore.reporting.changes import counted
@@ -79,6 +80,7 @@ def _model(run: Run, dataset: Dataset, info: Info) -> Iterator[str]:
     own, version = run.settings, RunFolder(run.name).record()["versions"]["dyslexcore"]
     task = f"predicted {own.target}" if own.target else "classified dyslexia"
     yield f"Using dyslexcore {version}, we {task} with {info.description}."
+    yield from _protocol(own, info)
     yield _what_was_read(own, info)
     if own.sources:
         sources = describe_sources({name: _pathless(one) for name, one in own.sources.items()})
@@ -96,6 +98,18 @@ def _model(run: Run, dataset: Dataset, info: Info) -> Iterator[str]:
             yield f"A missing {fact} ({counted(count, 'subject')}) counted as the average."
     if own.pretrain:
         yield "The network was pre-trained on the masked measures of other subjects."
+
+
+def _protocol(run: RunSettings, info: Info) -> Iterator[str]:
+    if not info.learns:
+        return
+    if run.protocol == PAPER:
+        yield "The run followed the protocol of Haller et al. (2022)."
+    elif not (run.target or run.own_model):  # a model of the user's may weight in its own way
+        yield (
+            "The two groups counted equally in training and calibration, so a score does not "
+            "reflect how common dyslexia is."
+        )
 
 
 def _what_was_read(own: RunSettings, info: Info) -> str:

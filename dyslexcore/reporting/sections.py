@@ -58,7 +58,12 @@ def blocks(runs: Sequence[Run]) -> Iterator[Block]:
 
 def settings_table(run: Run) -> pd.DataFrame:
     record = RunFolder(run.name).record()
-    shown = record["settings"] | record["versions"] | {"dataset_id": None, "pretrain_id": None}
+    shown = (
+        record["settings"]
+        | record["versions"]
+        | dict.fromkeys(("dataset_id", "pretrain_id", "adjust_choice"))
+    )
+    shown["protocol"] = run.settings.protocol
     shown["own_model"] = (run.settings.own_model and info_of(run.settings).summary) or None
     shown["model_revision"] = record.get("revision", 1)
     shown["measures"] = ", ".join(run.settings.measures) or None

@@ -10,7 +10,7 @@ import pandas as pd
 from dyslexcore.attribution.words import time_measure, with_gaze
 from dyslexcore.data.dataset import Dataset, word_labels
 from dyslexcore.data.quality import quality_table
-from dyslexcore.models.own_models import info_of
+from dyslexcore.models.own_models import title_of
 from dyslexcore.notices import SIMULATED
 from dyslexcore.plots.reading import scene_of, svg_of
 from dyslexcore.statistics.profile import USUAL_RANGE, is_unusual
@@ -29,7 +29,7 @@ def build(case: Case) -> str:
     template = (Path(__file__).parent / "subject.html").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True).render(
         case=case,
-        title=info_of(case.settings).title,
+        title=title_of(case.settings),
         made=f"dyslexcore {__version__}, {date.today().isoformat()}",
         simulated=SIMULATED * (case.settings.simulated or case.dataset.simulated),
         has_score=pd.notna(case.score),

@@ -6,7 +6,7 @@ import pandas as pd
 
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import signed
-from dyslexcore.models.own_models import info_of
+from dyslexcore.models.own_models import title_of
 from dyslexcore.statistics.intervals import paired_differences
 
 DIFFERENCE = ["difference", "difference_low", "difference_high"]
@@ -24,10 +24,11 @@ def ladder(runs: Sequence[Run]) -> pd.DataFrame:
 
 
 def rung_title(run: Run) -> str:
-    facts, title = " and ".join(run.settings.adjust), info_of(run.settings).title
+    """Return the run's title with its facts, such as "LSTM with grade"."""
+    facts = " and ".join(run.settings.adjust)
     if not run.settings.measures:
         return f"{facts[0].upper()}{facts[1:]} alone"
-    return f"{title} with {facts}" if facts else title
+    return title_of(run.settings, f" with {facts}" if facts else "")
 
 
 def gains(rungs: pd.DataFrame) -> list[str]:

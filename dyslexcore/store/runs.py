@@ -181,7 +181,7 @@ class RunFolder:
                 status=status,
             )
         tables = {name: self.table(name) for name in (*OUTCOME_TABLES, "folds")}
-        for level in ("predictions", "subjects"):  # formats 1 to 5 stored no flags
+        for level in ("predictions", "subjects"):  # format 1 stored no flags
             tables[level] = with_flags(tables[level])
         notes = tuple(map(Note.from_json, self.record().get("notes", ())))
         return Run(name=self.name, settings=self.settings(), notes=notes, **tables)
@@ -238,6 +238,6 @@ def _with_present_names(settings: dict[str, Any]) -> dict[str, Any]:
 
 @lru_cache(maxsize=1024)
 def _old_folds_digest(path: Path, snapshot: str, target: str | None, started: str) -> str:
-    """Formats 1 and 2 did not store it. `started` tells a run from a later one of its name."""
+    """Format 1 did not store it. `started` tells a run from a later one of its name."""
     subjects = snapshots.load(snapshot).subjects
     return folds_digest(read_table(path / "folds.parquet"), subjects, target)

@@ -18,7 +18,7 @@ from safetensors.numpy import save
 from dyslexcore.errors import InputError
 from dyslexcore.writing import naming_faults, replacing
 
-FORMAT_VERSION = 7
+FORMAT_VERSION = 8
 DAMAGED, TOO_NEW = "damaged", "too new"
 
 
@@ -65,6 +65,11 @@ def read_json(path: Path, needs: Iterable[str] = ()) -> dict[str, Any]:
     if not content.keys() >= set(needs):
         raise damage(path)
     return content
+
+
+def format_of(path: Path) -> int:
+    """Return the format in which a sound JSON file was written."""
+    return json.loads(path.read_bytes())["format"]
 
 
 def read_table(path: Path) -> pd.DataFrame:

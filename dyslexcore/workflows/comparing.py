@@ -22,6 +22,7 @@ from dyslexcore.workflows.run_names import default_name
 DATA_AND_FOLDS = (
     *("dataset", "dataset_id", "dataset_digest", "simulated", "unit", "target", "adjust"),
     *("folds", "folds_digest", "splits_digest", "seed", "repeats", "hold_out"),
+    *("protocol", "adjust_choice"),
 )
 
 
@@ -60,12 +61,13 @@ def rivals_below(run: Run, dataset: Dataset) -> list[Run]:
 
 
 def stored_rival(settings: RunSettings, model: str = BASELINE) -> str | None:
-    """With the same facts, and on the very same data, since cleaning changes reading times."""
-    usual = (model, None, built_in(model).info.measures, settings.adjust)
+    """With the same protocol, facts and data: cleaning changes reading times."""
+    measures = built_in(model).info.usual_measures(settings.protocol)
+    usual = (model, None, measures, settings.adjust)
     for name in on_same_folds(settings):
         other = runs.RunFolder(name).settings()
         is_usual = (other.model, other.own_model, other.measure_choice, other.adjust) == usual
-        if is_usual and other.shares_data_with(settings):
+        if is_usual and other.protocol == settings.protocol and other.shares_data_with(settings):
             return name
     return None
 
@@ -90,11 +92,12 @@ def rival_runs(run: Run, progress: Reporter = silently, jobs: int | None = None)
 
 
 def _rival_plan(run: Run, method: Method, dataset: Dataset) -> Plan:
+    request = method.info.usual_measures(run.settings.protocol)
     settings = RunSettings(
         **{key: getattr(run.settings, key) for key in DATA_AND_FOLDS},
         model=method.info.name,
-        measure_choice=method.info.measures,
-        measures=method.choose_measures(dataset, method.info.measures),
+        measure_choice=request,
+        measures=method.choose_measures(dataset, request),
         search="none",
         candidates=None,
     )

@@ -19,4 +19,5 @@ def chosen_model(options: RunOptions) -> tuple[Method, pd.DataFrame | None]:
     if names_a_file or isinstance(model, Path | File):
         table = read_own_table(model, options.target)
         return GivenScores() if holds_scores(table) else built_in(FOR_OWN_FEATURES), table
-    return method_for(model), None if features is None else read_own_table(features, options.target)
+    method = method_for(model, options.settled_protocol)
+    return method, None if features is None else read_own_table(features, options.target)

@@ -10,6 +10,7 @@ from dyslexcore.errors import InputError
 from dyslexcore.messages import Option
 from dyslexcore.models.options import RunOptions, RunSettings
 from dyslexcore.models.own_models import info_of
+from dyslexcore.models.protocols import PAPER, RECOMMENDED
 from dyslexcore.models.registry import built_in
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.statistics.table_one import ROWS, assemble
@@ -26,9 +27,15 @@ def plan_rows(dataset: str, prefix: str | None, options: RunOptions) -> dict[str
             kind="table_with_target",
             target=Option("target"),
         )
-    plans = {}
+    if options.protocol == RECOMMENDED:
+        raise InputError(
+            "Table 1 follows the paper's protocol. Drop {protocol}.",
+            kind="option_not_for_protocol",
+            protocol=Option("protocol"),
+        )
+    options, plans = dataclasses.replace(options, protocol=options.protocol or PAPER), {}
     for model, stimulus in ROWS:
-        pretrain = options.pretrain if "pretraining" in built_in(model).info.reads else None
+        pretrain = options.pretrain if "pretraining" in built_in(model, PAPER).info.reads else None
         own = dataclasses.replace(options, model=model, stimulus=stimulus, pretrain=pretrain)
         plan = planning.plan(dataset, own)
         row = model if stimulus == "none" else f"{model}-{stimulus}"
@@ -68,6 +75,7 @@ def stored_rows(like: RunSettings) -> pd.DataFrame:
         name: own
         for name, own in stored.items()
         if own.dataset_id == like.dataset_id
+        and own.protocol == PAPER
         and (own.model, own.stimulus) in ROWS
         and not (own.own_model or own.target)
     }

@@ -9,12 +9,13 @@ import pandas as pd
 
 from dyslexcore.data.dataset import Dataset, fingerprints
 from dyslexcore.data.duplicates import find_twins
-from dyslexcore.data.facts import choose_facts
+from dyslexcore.data.fact_names import names_age, names_grade
+from dyslexcore.data.facts import choose_fact, choose_facts, choose_target, usual_adjustment
 from dyslexcore.data.revisions import by_trial
-from dyslexcore.errors import InputError, require_choice
+from dyslexcore.errors import InputError
 from dyslexcore.evaluation import hold_out, own_tables, thresholds
 from dyslexcore.evaluation.pairing import folds_digest
-from dyslexcore.evaluation.splits import build_folds, draw_assignment, read_assignment
+from dyslexcore.evaluation.splits import build_folds, draw_assignment, read_assignment, usual_folds
 from dyslexcore.execution.workers import job_count
 from dyslexcore.messages import Option
 from dyslexcore.models.adjustment import with_adjustment
@@ -22,6 +23,7 @@ from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.options import RunOptions, RunSettings
 from dyslexcore.models.own_models import describe, require_trained_here
+from dyslexcore.models.protocols import RECOMMENDED
 from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus.sources import choose_sources
@@ -30,6 +32,7 @@ from dyslexcore.store.snapshots import table_digest
 from dyslexcore.workflows.model_choice import chosen_model
 
 START_SECONDS = 5
+NO_ADJUSTMENT = "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +71,7 @@ class Plan:
 
 def plan(dataset_name: str, options: RunOptions) -> Plan:
     method, table = chosen_model(options)
-    info = method.info
+    info, protocol = method.info, options.settled_protocol
     _require_able(info, options, table is not None)
     dataset = datasets.load(dataset_name)
     if dataset.textless and options.unit == "trial":
@@ -79,26 +82,30 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
             unit=Option("unit", "trial"),
             sentence=Option("unit", "sentence"),
         )
-    request = options.measures or (info.measures if table is None else "all")
+    request = options.measures or (info.usual_measures(protocol) if table is None else "all")
     request = request if isinstance(request, str) else ",".join(request)
     measures = method.choose_measures(dataset, request)
     source = _pretraining_source(dataset, options.pretrain, measures) if options.pretrain else None
     searches = options.search != "none" and bool(info.space)
+    target = choose_target(dataset, options.target) if options.target else None
+    adjust, adjust_choice = _facts_to_adjust(dataset, info, options, target)
+    folds = usual_folds(dataset) if options.folds is None else options.folds
     settings = RunSettings(
         dataset=dataset.name,
         dataset_id=dataset.id,
         dataset_digest=dataset.digest,
         model=info.name,
+        protocol=protocol,
         measure_choice=request,
         measures=measures,
         search=options.search if searches else "none",
         candidates=(options.candidates or info.candidates)
         if searches and info.candidates
         else None,
-        folds=options.folds,
+        folds=folds,
         unit=options.unit,
         repeats=options.repeats,
-        target=options.target or None,
+        target=target,
         splits_digest=None if options.splits is None else "",  # known once they are read
         seed=options.seed,
         simulated=dataset.simulated,
@@ -107,11 +114,12 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
         pretrain=options.pretrain,
         pretrain_id=source.id if source else None,
         pretrain_digest=source.digest if source else None,
-        adjust=_facts_to_adjust(dataset, info, options),
-        hold_out=_fact_to_hold_out(dataset, options),
+        adjust=adjust,
+        adjust_choice=adjust_choice,
+        hold_out=_fact_to_hold_out(dataset, options, target),
         sensitivity=options.sensitivity,
         specificity=options.specificity,
-        own_model=describe(method),
+        own_model=describe(method, protocol),
         table_digest=None if table is None else table_digest(table),
     )
     method = with_adjustment(method, settings)
@@ -119,7 +127,7 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
     if settings.hold_out:
         assignment = hold_out.hold_out_assignment(sequences, dataset, settings.hold_out)
     elif options.splits is None:
-        assignment = draw_assignment(sequences, options.folds, options.seed, options.repeats)
+        assignment = draw_assignment(sequences, folds, options.seed, options.repeats)
     else:
         assignment = read_assignment(options.splits, sequences, dataset.words)
     settings = dataclasses.replace(
@@ -150,22 +158,7 @@ def build_sequences(method: Method, dataset: Dataset, run: RunSettings) -> Seque
     sequences = dataclasses.replace(method.prepare(dataset, run), twins=twins)
     if not run.target:
         return sequences
-    numeric = [name for name in dataset.facts if dataset.subjects[name].dtype.kind in "fi"]
-    if not numeric:
-        raise InputError(
-            "'{dataset}' has no numeric facts. Import them with {subjects}.",
-            kind="no_numeric_facts",
-            dataset=dataset.name,
-            subjects=Option("subjects"),
-        )
-    require_choice("numeric fact", run.target, numeric)
     values = dataset.subjects.set_index("subject")[run.target]
-    if values.nunique() < 2:
-        raise InputError(
-            "'{fact}' is the same for all subjects, so there is nothing to predict.",
-            kind="constant_target",
-            fact=run.target,
-        )
     return dataclasses.replace(
         sequences, targets=sequences.keys["subject"].map(values).to_numpy(float)
     )
@@ -180,7 +173,7 @@ def _require_able(info: Info, options: RunOptions, has_table: bool) -> None:
     }
     for keyword, need in needs.items():
         if need and need not in info.reads + info.tasks:
-            others = [built_in(name).info for name in MODELS]
+            others = [built_in(name, options.settled_protocol).info for name in MODELS]
             raise InputError(
                 "{option} is for {able}, not for {model}.",
                 kind="option_not_for_model",
@@ -204,28 +197,45 @@ def _require_able(info: Info, options: RunOptions, has_table: bool) -> None:
         )
 
 
-def _facts_to_adjust(dataset: Dataset, info: Info, options: RunOptions) -> tuple[str, ...]:
+def usual_facts(dataset: Dataset, protocol: str, target: str | None = None) -> tuple[str, ...]:
+    """Return what a run adjusts for unless it is told otherwise."""
+    # Judging a child against their grade would hide the very age that is to be predicted.
+    if protocol != RECOMMENDED or (target and (names_grade(target) or names_age(target))):
+        return ()
+    return usual_adjustment(dataset)
+
+
+def _facts_to_adjust(
+    dataset: Dataset, info: Info, options: RunOptions, target: str | None
+) -> tuple[tuple[str, ...], str]:
+    """Return the facts, and how they were chosen: `usual`, `named`, or turned `off`."""
+    usual = usual_facts(dataset, options.settled_protocol, target) if info.learns else ()
+    if options.adjust is None:
+        return usual, "usual"
+    request = options.adjust if isinstance(options.adjust, str) else ",".join(options.adjust)
+    if request.strip().casefold() in ("", NO_ADJUSTMENT):
+        return (), "off" if usual else "usual"
     facts = choose_facts(dataset, options.adjust)
-    if facts and not info.learns:
+    if not info.learns:
         raise InputError(
             "These scores were made elsewhere, so {adjust} cannot change them.",
             kind="scores_made_elsewhere",
             adjust=Option("adjust"),
         )
-    if options.target in facts:
+    if target in facts:
         raise InputError(
             "'{fact}' is what is predicted, so it cannot also be in {adjust}.",
             kind="target_adjusted",
-            fact=options.target,
+            fact=target,
             adjust=Option("adjust"),
         )
-    return facts
+    return facts, "named"
 
 
-def _fact_to_hold_out(dataset: Dataset, options: RunOptions) -> str | None:
+def _fact_to_hold_out(dataset: Dataset, options: RunOptions, target: str | None) -> str | None:
     if not options.hold_out:
         return None
-    if (fact := hold_out.choose_fact(dataset, options.hold_out)) == options.target:
+    if (fact := choose_fact(dataset, options.hold_out)) == target:
         raise InputError(
             "'{fact}' is what is predicted, so it cannot also be in {hold_out}.",
             kind="target_held_out",

@@ -212,11 +212,12 @@ def require_inputs(run: RunSettings, dataset: Dataset) -> None:
     if lacking := [name for name in run.adjust if name not in facts]:
         raise InputError(
             "The model judges gaze by {lacking}, which '{dataset}' lacks. Import that for each "
-            "subject, with {subjects}.",
+            "subject, with {subjects}, or train a model with {adjust}.",
             kind="dataset_lacks_facts",
             lacking=lacking,
             dataset=dataset.name,
             subjects=Option("subjects"),
+            adjust=Option("adjust", "none"),
         )
     if run.stimulus != "none" and len(own) < len(run.sources):
         require_words(dataset)

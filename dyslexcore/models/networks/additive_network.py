@@ -12,8 +12,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from dyslexcore.execution.arrays import Arrays
-from dyslexcore.models.calibration import rising_platt
+from dyslexcore.models.calibration import group_weights, rising_platt
 from dyslexcore.models.fitted import FoldModel, Settings
+from dyslexcore.models.folds import deal
+from dyslexcore.models.networks.descent import descend
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.word_norms import fit_norms, word_inputs
 
@@ -49,8 +51,8 @@ def fit_additive(
     _, firsts, owners = np.unique(sequences.subjects[train], return_index=True, return_inverse=True)
     regression = sequences.targets is not None
     truth = sequences.truth[train[firsts]]
-    # Dealt in the order of the truth, each member leaves out an even sample of it.
-    left_out_by = np.argsort(np.lexsort((rng.random(len(truth)), truth))) % settings["members"]
+    persons = sequences.persons[train[firsts]]
+    left_out_by = deal(persons, settings["members"], truth, rng.random(len(truth)))
     sizes = np.bincount(owners, words.lengths).astype(int)
     weights = _train(settings, words, sizes, truth, left_out_by, regression, rng)
     unseen = words.sentence_means(weights)[left_out_by[owners], np.arange(len(train))]
@@ -60,8 +62,9 @@ def fit_additive(
         slope = max(np.cov(unseen_subjects, truth)[0, 1], 0) / spread
         offset, line = truth.mean() - slope * unseen_subjects.mean(), (1.0, 0.0)
     else:
-        slope, offset = rising_platt(unseen, truth[owners], 1 / np.bincount(owners)[owners])
-        line = rising_platt(slope * unseen_subjects + offset, truth)
+        shares = group_weights(truth) if sequences.equal_groups else np.ones(len(truth))
+        slope, offset = rising_platt(unseen, truth[owners], (shares / np.bincount(owners))[owners])
+        line = rising_platt(slope * unseen_subjects + offset, truth, shares)
     arrays: Arrays = {name: tensor.numpy() for name, tensor in weights.items()}
     arrays["output"] = (slope * arrays["output"]).astype("float32")
     arrays["output_bias"] = (slope * arrays["output_bias"] + offset).astype("float32")
@@ -118,19 +121,17 @@ def _train(
         torch.tensor(a, dtype=torch.float32) for a in (np.tile(wanted, (members, 1)), shares)
     )
     loss = functional.mse_loss if regression else functional.binary_cross_entropy_with_logits
-    rate = settings["learning_rate"]
-    optimiser = torch.optim.AdamW(weights.values(), rate, weight_decay=settings["weight_decay"])
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, settings["steps"])
     starts = np.cumsum(sizes) - sizes
-    for _ in range(settings["steps"]):
+
+    def draw_loss() -> Tensor:
         places = rng.integers(sizes)[:, None] + np.arange(settings["passage"])
         passages = starts[:, None] + places % sizes[:, None]
         scores = member_scores(weights, words.windows(torch.from_numpy(passages.ravel())))
         outputs = scores.view(members, len(sizes), -1).mean(2)
-        optimiser.zero_grad()
-        (loss(outputs, targets, reduction="none") * weighting).sum().backward()
-        optimiser.step()
-        schedule.step()
+        return (loss(outputs, targets, reduction="none") * weighting).sum()
+
+    decays = dict.fromkeys(weights.values(), settings["weight_decay"])
+    descend(decays, draw_loss, settings["steps"], settings["learning_rate"])
     return {name: tensor.detach() for name, tensor in weights.items()}
 
 

@@ -43,16 +43,27 @@ def fit_inputs(sequences: Sequences, train: np.ndarray, seed: int = 0) -> Arrays
     mean, scale = _standardising(gaze, np.ones(len(gaze)))
     controls = np.nan_to_num((gaze[labels == 0] - mean) * scale)
     fitted = {"mean": mean, "scale": scale, "baseline": controls.sum(0) / max(len(controls), 1)}
-    if stimulus := sequences.stimulus:
-        read, counts = np.unique(stimulus.rows[rows], return_counts=True)
-        encoder = _fit_encoder(stimulus, stimulus.rows[rows], gaze, labels, seed)
-        # Only the training words are encoded: other rows would change the product's rounding.
-        mean, scale = _standardising(text_inputs(stimulus.values[read], encoder), counts)
-        # Dividing by the SD would turn a rare category into a huge number.
-        scale[np.isin(stimulus.features[: len(scale)], CATEGORICAL) & (scale > 0)] = 1
-        text = {"mean": mean, "scale": scale, "baseline": np.zeros_like(mean)}
-        fitted = {name: np.append(fitted[name], text[name]) for name in fitted} | encoder
+    if text := fit_text_inputs(sequences, train, seed):
+        text["baseline"] = np.zeros_like(text["mean"])
+        fitted = text | {name: np.append(fitted[name], text[name]) for name in fitted}
     return {name: array.astype("float32") for name, array in fitted.items()}
+
+
+def fit_text_inputs(sequences: Sequences, train: np.ndarray, seed: int) -> Arrays:
+    """The stimulus's encoder, if it needs one, and the `mean` and `scale` of what that gives."""
+    if not (stimulus := sequences.stimulus):
+        return {}
+    rows = sequences.word_rows(train)
+    labels = np.repeat(sequences.labels[train], sequences.lengths[train])
+    encoder = _fit_encoder(
+        stimulus, stimulus.rows[rows], gaze_inputs(sequences)[rows], labels, seed
+    )
+    # Only the training words are encoded: other rows would change the product's rounding.
+    read, counts = np.unique(stimulus.rows[rows], return_counts=True)
+    mean, scale = _standardising(text_inputs(stimulus.values[read], encoder), counts)
+    # Dividing by the SD would turn a rare category into a huge number.
+    scale[np.isin(stimulus.features[: len(scale)], CATEGORICAL) & (scale > 0)] = 1
+    return encoder | {"mean": mean.astype("float32"), "scale": scale.astype("float32")}
 
 
 def _standardising(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,11 +1,14 @@
 """The networks as attribution sees them."""
 
+import dataclasses
+
 import numpy as np
 from torch import Tensor
 
 from dyslexcore.models import word_norms
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.networks import additive_network
+from dyslexcore.models.networks.departure_network import TEXT, Ensemble, Words, in_output_unit
 from dyslexcore.models.networks.inference import restore
 from dyslexcore.models.networks.inputs import input_names
 from dyslexcore.models.networks.network import Network
@@ -35,6 +38,34 @@ class NetworkProbe(Probe):
     def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
         inputs, mask = (part.permute(1, 2, 0).contiguous()[None] for part in (inputs, mask))
         return self._network(self._parameters, inputs, mask)[0]
+
+
+class DepartureProbe(Probe):
+    """The recommended LSTM or CNN. It reads departures from the reader's peers, who are at zero."""
+
+    learned = ("parameters", "line")
+
+    def __init__(self, steps: tuple[int, ...], model: FoldModel, sequences: Sequences) -> None:
+        self.model, self.steps = model, steps
+        self.sequences = dataclasses.replace(sequences, peers=None)
+        self.names = word_norms.channel_names(sequences)
+        self.reading_channels = len(self.names)
+        if stimulus := sequences.stimulus:
+            self.names += stimulus.features[: len(model.weights[f"{TEXT}/mean"])]
+        self._ensemble = Ensemble.restored(model, sequences, len(self.names) + word_norms.TRAITS)
+
+    def on(self, sequences: Sequences) -> Probe:
+        return DepartureProbe(self.steps, self.model, sequences)
+
+    def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
+        words = Words.of(self.model, self.sequences, chosen)
+        batch = words.batch(words.starts[None], words.lengths[None])
+        inputs, mask = (part[0].permute(2, 0, 1).contiguous() for part in batch)
+        return inputs, mask
+
+    def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        inputs, mask = (part.permute(1, 2, 0).contiguous()[None] for part in (inputs, mask))
+        return in_output_unit(self.model, self._ensemble.mean_output(inputs, mask))
 
 
 class AdditiveProbe(Probe):

@@ -22,7 +22,8 @@ from dyslexcore.execution.in_process import work_here
 from dyslexcore.execution.work import Work
 from dyslexcore.execution.workers import open_workers
 from dyslexcore.models.options import RunSettings
-from dyslexcore.models.own_models import info_of
+from dyslexcore.models.own_models import info_of, title_of
+from dyslexcore.models.protocols import PAPER
 from dyslexcore.progress import Reporter
 from dyslexcore.reporting.publication.analyses import Analysis, analyses_of, numbered
 from dyslexcore.reporting.publication.codes import Codes, codes_for
@@ -34,7 +35,7 @@ from dyslexcore.workflows import runner
 
 LIBRARIES = (*stored_runs.LIBRARIES, "scipy", "gpboost")
 SHOWN_SETTINGS = ("seed", "folds", "repeats", "search", "dataset_digest", "folds_digest")
-NAMES = ("dataset", "dataset_id", "pretrain", "pretrain_id")
+NAMES = ("dataset", "dataset_id", "pretrain", "pretrain_id", "adjust_choice")
 TOLERANCE = 1e-6
 
 
@@ -43,7 +44,7 @@ def script(runs: Sequence[Run], codes: Codes, files: Sequence[str]) -> str:
     record = {
         "versions": _versions(),
         "runs": [
-            {"model": codes.prose(info_of(run.settings).title)}
+            {"model": codes.prose(title_of(run.settings))}
             | {name: getattr(run.settings, name) for name in SHOWN_SETTINGS}
             | {"settings_digest": _digest(run.settings)}
             | {"trained_with": stored_runs.RunFolder(run.name).record()["versions"]}
@@ -149,6 +150,8 @@ def _digest(settings: RunSettings) -> str:
     deciding = {
         name: value for name, value in vars(settings).items() if name not in NAMES and value
     }
+    if settings.protocol == PAPER:  # as in the publications of runs that were stored without one
+        del deciding["protocol"]
     return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:20]
 
 

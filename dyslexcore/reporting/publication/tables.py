@@ -10,6 +10,7 @@ import pandas as pd
 from dyslexcore.data.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note, Option, signed
+from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.registry import BASELINE
 from dyslexcore.notices import with_simulated_notice
 from dyslexcore.reporting.methods import threshold_phrase
@@ -165,7 +166,8 @@ def _paper_rows(runs: Sequence[Run]) -> list[Run]:
     rows = {
         (run.settings.model, run.settings.stimulus): run
         for run in reversed(runs)
-        if not (run.settings.own_model or run.settings.target or has_one_group(run))
+        if run.settings.protocol == PAPER
+        and not (run.settings.own_model or run.settings.target or has_one_group(run))
     }
     found = [rows[row] for row in table_one.ROWS if row in rows]
     return found if len(found) > 1 else []

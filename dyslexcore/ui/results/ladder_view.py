@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from dyslexcore.data.facts import suggested
+from dyslexcore.data.facts import usual_adjustment
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.statistics.ladder import gains, ladder
@@ -18,7 +18,7 @@ def what_gaze_adds(run: Run) -> None:
         _ladder(run, rungs)
     else:
         st.caption("There is no simpler model to compare this one with.")
-    if not run.settings.adjust and (facts := suggested(dataset)):
+    if not run.settings.adjust and (facts := usual_adjustment(dataset)):
         st.info(
             f"These subjects differ in {widgets.plain(facts[0])}, which this run ignores. Train "
             "with it to see what gaze adds."

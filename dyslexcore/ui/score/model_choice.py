@@ -10,7 +10,7 @@ from dyslexcore.evaluation.results import Model
 from dyslexcore.jobs import scores as job_scores
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of
-from dyslexcore.models.registry import RECOMMENDED
+from dyslexcore.models.registry import DEFAULT
 from dyslexcore.store import model_files
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.shared import loading, selection, widgets
@@ -63,7 +63,7 @@ def _models(dataset: Dataset) -> list[str]:
     """Files first; then runs on other data, real for real."""
     runs = api.list_runs().query("status == 'complete'")[::-1]
     runs = runs.loc[[info_of(RunFolder(name).settings()).learns for name in runs["name"]]]
-    runs = runs.sort_values("model", key=lambda model: model != RECOMMENDED, kind="stable")
+    runs = runs.sort_values("model", key=lambda model: model != DEFAULT, kind="stable")
     runs = runs.sort_values("dataset", key=lambda name: name == dataset.name, kind="stable")
     runs = runs.sort_values("simulated", key=lambda own: own != dataset.simulated, kind="stable")
     return [

@@ -11,7 +11,7 @@ from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.jobs import job, recipes
 from dyslexcore.models.own_models import info_of
-from dyslexcore.models.registry import RECOMMENDED
+from dyslexcore.models.registry import DEFAULT
 from dyslexcore.notices import SIMULATED
 from dyslexcore.resources import APP
 from dyslexcore.store import datasets
@@ -111,12 +111,12 @@ def need_finished_runs(dataset: Dataset) -> pd.DataFrame:
 
 
 def need_run(dataset: Dataset | None) -> Run:
-    """The chosen run; at first the newest of the recommended model, or with word attributions."""
+    """The chosen run; at first the newest of the default model, or with word attributions."""
     dataset = need_dataset(dataset)
     runs = need_finished_runs(dataset)
     classifiers = runs[runs["target"].isna()]
-    recommended = list(classifiers["name"][classifiers["model"] == RECOMMENDED])
-    default = (recommended or word_runs(classifiers) or list(runs["name"]))[-1]
+    of_default_model = list(classifiers["name"][classifiers["model"] == DEFAULT])
+    default = (of_default_model or word_runs(classifiers) or list(runs["name"]))[-1]
     with st.session_state["choices_slot"]:
         run = loading.run(selection.choose("run", "Run", list(runs["name"]), default=default))
     name_shown("Run", run.name, run.settings.simulated)

@@ -4,8 +4,10 @@ from functools import partial
 
 from dyslexcore.importing.fields import title
 from dyslexcore.messages import Note, Option
+from dyslexcore.models.protocols import PAPER, RECOMMENDED
 from dyslexcore.stimulus.sources import STIMULI
 
+PROTOCOL_TITLES = {RECOMMENDED: "Recommended", PAPER: "The paper's"}
 REPLACE_DATASET = "Replace a dataset of the same name"
 HOLD_CONSTANT = "Hold constant"
 CONTROLS = {
@@ -48,6 +50,7 @@ CONTROLS = {
     "by": "Word properties",
     # Train
     "model": "Models",
+    "protocol": "Protocol",
     "name": "Run name",
     "replace": "Replace runs of the same name",
     "measures": "Measures",
@@ -94,7 +97,7 @@ WITHOUT_CONTROL = {
     "scheduler": "a cluster's scheduler",
     "progress": "the progress bar",
 }
-VALUES: dict[str, dict] = {"stimulus": STIMULI}
+VALUES: dict[str, dict] = {"stimulus": STIMULI, "protocol": PROTOCOL_TITLES}
 ALWAYS_SHOWN = ("subject", "label", "trial", "sentence", "position", "word")
 ORIGINS = {
     "@file": "the file's name",
@@ -119,7 +122,7 @@ def control(option: Option, kind: str = "") -> str:
     named = f"‘{label}’" if label else plain_words
     if value is None or value is True:
         return named
-    if value is False:
+    if value is False or (keyword, value) == ("adjust", "none"):
         return f"{named} turned off"
     return f"{named} set to ‘{VALUES.get(keyword, {}).get(value, value)}’"
 

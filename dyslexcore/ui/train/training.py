@@ -8,7 +8,8 @@ import streamlit as st
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.jobs import recipes
 from dyslexcore.models.options import RunOptions
-from dyslexcore.models.registry import BASELINE, MODELS, RECOMMENDED, USUAL, WITHOUT_GAZE, built_in
+from dyslexcore.models.protocols import PAPER
+from dyslexcore.models.registry import BASELINE, MODELS, USUAL, WITHOUT_GAZE, built_in
 from dyslexcore.progress import rough_duration
 from dyslexcore.stimulus.sources import STIMULI
 from dyslexcore.store.names import fitted_name
@@ -31,21 +32,23 @@ def training_form(dataset: Dataset) -> None:
     whole_table = st.segmented_control("Train", goals, default=GOALS[0], required=True) == GOALS[1]
     if whole_table:
         st.caption("Nine runs on the same folds: the SVM, and both networks with each stimulus.")
+        protocol = PAPER
     else:
-        models = _choose_models()
+        models, protocol = _choose_models(), training_options.protocol_choice()
     with st.container(horizontal=True):
-        adjust = training_options.adjust_choice(dataset)
+        adjust = training_options.adjust_choice(dataset, protocol)
         stimulus = "none" if whole_table else _choose_stimulus(dataset)
-    search = training_options.search_choice()
+    search = training_options.search_choice() if protocol == PAPER else "none"
     start = st.container()
     with st.expander("Measures, folds, target and names"):
         options = training_options.fold_options(dataset, search)
         options |= training_options.threshold_choice()
-        options["adjust"] = [fact for fact in adjust if fact != options["target"]]
+        options["protocol"] = protocol
+        options["adjust"] = adjust and [fact for fact in adjust if fact != options["target"]]
         name = st.text_input("Run name", placeholder="from the settings").strip()
         replace = st.checkbox("Replace runs of the same name")
     with st.expander("Language models and pre-training"):
-        text = training_options.text_options(dataset)
+        text = training_options.text_options(dataset, protocol)
     with st.expander("Processes and device"), st.container(horizontal=True):
         machine = training_options.machine_options("training")
     with start, showing_mistakes():
@@ -60,16 +63,20 @@ def training_form(dataset: Dataset) -> None:
 def _choose_models() -> list[str]:
     # The facts alone are trained with every run that has facts.
     infos = {model: built_in(model).info for model in MODELS if model != WITHOUT_GAZE}
-    models = st.pills(
-        "Models",
-        list(infos),
-        selection_mode="multi",
-        default=USUAL,
-        wrap=True,
-        format_func=lambda model: infos[model].title,
-        help="  \n".join(f"**{info.title}**: {info.summary}" for info in infos.values()),
-    )
-    return [model for model in infos if model in models]
+    further = [model for model in infos if model not in USUAL]
+    chosen = []
+    with st.container(horizontal=True, gap="large"):
+        for label, models, default in (("Models", USUAL, USUAL), ("Further models", further, ())):
+            chosen += st.pills(
+                label,
+                models,
+                selection_mode="multi",
+                default=default,
+                wrap=True,
+                format_func=lambda model: infos[model].title,
+                help="  \n".join(f"**{infos[one].title}**: {infos[one].summary}" for one in models),
+            )
+    return [model for model in infos if model in chosen]
 
 
 def _choose_stimulus(dataset: Dataset) -> str:
@@ -102,14 +109,14 @@ def _offer(
     machine: dict[str, Any],
 ) -> None:
     plans, arguments = {}, {}
+    infos = {model: built_in(model, options["protocol"]).info for model in MODELS}
     if options["target"]:
-        models = [model for model in models if "regression" in built_in(model).info.tasks] or [
-            RECOMMENDED
-        ]
-        titles = ", ".join(built_in(model).info.title for model in models)
+        able = [model for model, info in infos.items() if "regression" in info.tasks]
+        models = [model for model in models if model in able] or able[:1]
+        titles = ", ".join(infos[model].title for model in models)
         st.caption(f"A number is predicted by: {titles}.")
     for model in models:
-        own = options | (for_networks if "stimulus" in built_in(model).info.reads else {})
+        own = options | (for_networks if "stimulus" in infos[model].reads else {})
         own |= {"measures": None} if model == BASELINE else {}
         plan = loading.from_dataset(dataset, _plan, model, own)
         name = run_names.default_name(plan.settings)

@@ -8,35 +8,51 @@ import streamlit as st
 from dyslexcore.data import facts
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.evaluation.hold_out import suitable_facts
+from dyslexcore.evaluation.splits import usual_folds
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.importing.files import WORKBOOKS
 from dyslexcore.models.options import DEVICES, UNITS
+from dyslexcore.models.protocols import PAPER, PROTOCOLS
 from dyslexcore.models.sequences import MEASURE_SETS
 from dyslexcore.stimulus import sources
 from dyslexcore.store import datasets
 from dyslexcore.store.workspace import home, write_bytes
-from dyslexcore.ui.shared.wording import CONTROLS
+from dyslexcore.ui.shared.wording import CONTROLS, PROTOCOL_TITLES
+from dyslexcore.workflows.planning import usual_facts
 
 SEARCHES = {
-    "none": ("Untuned", "Fixed settings. Start here."),
+    "none": ("Untuned", "Fixed settings."),
     "quick": ("Tuned", "The paper's space; weak candidates drop out early."),
     "paper": ("The paper's full search", "Every candidate on every inner fold."),
 }
 
 
-def adjust_choice(dataset: Dataset) -> list[str]:
+def protocol_choice() -> str:
+    return st.radio(
+        CONTROLS["protocol"],
+        PROTOCOLS,
+        format_func=PROTOCOL_TITLES.__getitem__,
+        captions=["Start here. It needs no tuning.", "As in Haller et al. (2022)."],
+        horizontal=True,
+    )
+
+
+def adjust_choice(dataset: Dataset, protocol: str) -> list[str] | None:
+    """Return the chosen facts, or None while they are the usual ones."""
     if not (offered := facts.varying(dataset)):
-        return []
-    return st.multiselect(
+        return None
+    usual = list(usual_facts(dataset, protocol))
+    chosen = st.multiselect(
         CONTROLS["adjust"],
         offered,
-        facts.suggested(dataset),
-        key=f"adjust_{dataset.id}",
+        usual,
+        key=f"adjust_{dataset.id}_{protocol}",
         placeholder="no fact: all controls alike",
         help="An older child with dyslexia can read like a younger control. Choose grade, age or "
         "school, and not a test score that the diagnosis rests on.",
         width=520,
     )
+    return None if chosen == usual else chosen
 
 
 def threshold_choice() -> dict[str, float]:
@@ -58,12 +74,10 @@ def search_choice() -> str:
 
 
 def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
-    choice = st.radio(
-        "Measures", ["each model's default", *MEASURE_SETS, "chosen"], horizontal=True
-    )
+    choice = st.radio("Measures", ["default", *MEASURE_SETS, "chosen"], horizontal=True)
     if choice == "chosen":
         choice = (
-            ",".join(st.multiselect("Which", dataset.measures, dataset.measures[:1])) or "paper"
+            ",".join(st.multiselect("Which", dataset.measures, dataset.measures[:1])) or "default"
         )
     hold_out = st.selectbox(
         CONTROLS["hold_out"],
@@ -74,17 +88,14 @@ def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
         width=320,
     )
     left, middle, right = st.columns(3)
-    smaller_group = min(int((dataset.subjects["label"] == label).sum()) for label in (0, 1))
-    folds = left.number_input(
-        "Folds", 3, 100, max(min(10, smaller_group), 3), disabled=bool(hold_out)
-    )
+    folds = left.number_input("Folds", 3, 100, usual_folds(dataset), disabled=bool(hold_out))
     seed = middle.number_input("Seed", 0, 2**32 - 1, 0)
     candidates = right.number_input(
         "Candidates", 1, 1000, None, placeholder="50 LSTMs, 100 CNNs", disabled=search == "none"
     )
     repeats = left.number_input("Repeats, each with new folds", 1, 100, 1, disabled=bool(hold_out))
     unit = middle.selectbox("One score for each", UNITS[:1] if dataset.textless else UNITS)
-    numeric = [name for name in dataset.facts if dataset.subjects[name].dtype.kind in "fi"]
+    numeric = facts.possible_targets(dataset)
     target = right.selectbox("Predict a number instead", numeric, None, placeholder="no: the label")
     splits = None
     if upload := st.file_uploader("Your own folds: fold,subject,role and optionally trial"):
@@ -96,7 +107,7 @@ def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
         splits = home() / "uploads" / digest / f"splits{ending}"
         write_bytes(splits, upload.getvalue())
     return {
-        "measures": None if choice == "each model's default" else choice,
+        "measures": None if choice == "default" else choice,
         "repeats": 1 if hold_out else repeats,
         "hold_out": hold_out,
         "unit": unit,
@@ -109,7 +120,7 @@ def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
     }
 
 
-def text_options(dataset: Dataset) -> dict[str, Any]:
+def text_options(dataset: Dataset, protocol: str) -> dict[str, Any]:
     st.caption("Models download on first use. Each field takes a name or a folder.")
     language = sources.base_language(dataset)
     defaults = {
@@ -128,13 +139,16 @@ def text_options(dataset: Dataset) -> dict[str, Any]:
     options["without"] = columns[0].multiselect("Leave out", ["syntax", *sources.FEATURES])
     pairs = columns[1].text_input("Own columns", placeholder="surprisal=COLUMN, …")
     others = [name for name in datasets.names() if name != dataset.name]
-    options["pretrain"] = columns[0].selectbox(
+    pretrain = columns[0].selectbox(
         "First learn to read on",
         others,
         None,
         placeholder="no pre-training",
         key=f"pretrain_{dataset.name}",  # so the choice stays when a job adds a dataset
+        disabled=protocol != PAPER,
+        help="Part of the paper's protocol.",
     )
+    options["pretrain"] = pretrain if protocol == PAPER else None
     return options | {"features": parse_columns(pairs.split(","))}
 
 

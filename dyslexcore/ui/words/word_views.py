@@ -135,7 +135,9 @@ def explained(run: Run, words: pd.DataFrame) -> pd.DataFrame:
 def _comparisons(run: Run) -> dict[str, str]:
     """Return the baselines that differ for this run's model, with their labels."""
     labels = dict(COMPARISONS)
-    if "norms" in info_of(run.settings).reads:  # it knows no average word, only each word's norm
+    if (
+        "departures" in info_of(run.settings).reads
+    ):  # it knows no average word, only each word's norm
         labels["everyone"] = "All readers on the same word"
         if run.settings.sources:
             labels[CONTROLS] = "Controls on the same word, and an average text"
