@@ -1,9 +1,9 @@
 """Every model on the public corpora, untuned, with 95% intervals from resampling subjects.
 
-    python -m benchmarks.accuracy DATA_FOLDER [--models A B] [--parts A B] [--workspace FOLDER]
+    python -m benchmarks.accuracy DATA_FOLDER [--models A B] [--parts A B] [--protocol paper]
 
 DATA_FOLDER holds `copco/`, with EyeBench's folds as `eyebench_splits.csv`, `etdd70/`,
-`russian/` and `raw_gaze/`. Cross-validated figures are `publish`'s tables, in Markdown.
+`etdd70_pseudo/`, `russian/` and `raw_gaze/`. Cross-validated figures are `publish`'s tables.
 """
 
 import zipfile
@@ -16,14 +16,16 @@ import pandas as pd
 
 import dyslexcore
 from benchmarks.common import scratch_workspace
+from benchmarks.large_study import simulate_large_study
 from dyslexcore.importing.files import File
-from dyslexcore.models.registry import MODELS, WITHOUT_GAZE, built_in
+from dyslexcore.models.protocols import PROTOCOLS, RECOMMENDED
+from dyslexcore.models.registry import DEFAULT, MODELS, WITHOUT_GAZE, built_in
 from dyslexcore.reporting.publication.analyses import analyses_of
 from dyslexcore.reporting.publication.tables import results_table
 from dyslexcore.statistics.intervals import metric_intervals
 
 CORPORA, REPEATS = ("copco", "etdd70"), 5
-PARTS = ["eyebench", *CORPORA, "children", "raw_gaze", "transfer", "regression"]
+PARTS = ["eyebench", *CORPORA, "pseudo", "children", "large", "raw_gaze", "transfer", "regression"]
 RAW_GAZE = {"raw_gaze": None, "raw_gaze_cut": 1000}  # the samples kept of each recording
 
 
@@ -32,9 +34,9 @@ def estimate(scores: pd.DataFrame, metric: str = "auc") -> str:
     return "{value:.3f} [{low:.2f}, {high:.2f}]".format(**row)
 
 
-def eyebench(model: str, splits: Path) -> dict[str, str]:
+def eyebench(model: str, protocol: str, splits: Path) -> dict[str, str]:
     """EyeBench reports the mean of its folds, so each fold counts as one repeat."""
-    run = dyslexcore.evaluate("copco", model=model, unit="trial", splits=splits)
+    run = dyslexcore.evaluate("copco", model=model, protocol=protocol, unit="trial", splits=splits)
     tests = pd.read_csv(splits, dtype={"trial": "str"}).query("role == 'test'")
     scores = tests.merge(run.predictions, "left", validate="one_to_one")
     assert scores["score"].notna().all()
@@ -50,23 +52,29 @@ def cross_validated(models: list[str], dataset: str, **options: Any) -> str:
     return results_table(analysis).markdown()
 
 
-def tables(models: list[str], parts: list[str]) -> Iterator[tuple[str, str]]:
-    plain = [name for name in (*CORPORA, "children") if name in parts]
-    for dataset in plain + list(RAW_GAZE) * ("raw_gaze" in parts):
-        yield dataset, cross_validated(models, dataset, repeats=REPEATS)
-    for dataset in ("children", "sound") * ("children" in parts):
-        table = cross_validated(models, dataset, repeats=REPEATS, adjust="grade")
-        yield f"{dataset} with grade", table
-    able = [model for model in models if "regression" in built_in(model).info.tasks]
+def tables(models: list[str], parts: list[str], protocol: str) -> Iterator[tuple[str, str]]:
+    usual = {"protocol": protocol, "repeats": REPEATS}
+    for dataset in (*CORPORA, "pseudo", "children"):
+        if dataset in parts:
+            yield dataset, cross_validated(models, dataset, **usual)
+    if "children" in parts and protocol == RECOMMENDED and DEFAULT in models:
+        yield "without grade", cross_validated([DEFAULT], "children", adjust="none", **usual)
+        yield "without the fragmented", cross_validated([DEFAULT], "sound", **usual)
+    if "large" in parts:
+        yield "large (simulated)", cross_validated(models, "large", protocol=protocol)
+    if "raw_gaze" in parts:
+        for dataset in RAW_GAZE:
+            yield dataset, cross_validated(models, dataset, **usual)
+    able = [model for model in models if "regression" in built_in(model, protocol).info.tasks]
     if "regression" in parts and able:
-        table = cross_validated(able, "copco", target="score_reading_comprehension_test")
-        yield "copco comprehension", table
+        target = "score_reading_comprehension_test"
+        yield target, cross_validated(able, "copco", protocol=protocol, target=target)
 
 
-def transferred(model: str) -> dict[str, str]:
+def transferred(model: str, protocol: str) -> dict[str, str]:
     figures = {}
     for source, target in (CORPORA, CORPORA[::-1]):
-        run = dyslexcore.evaluate(source, model=model, measures="portable")
+        run = dyslexcore.evaluate(source, model=model, protocol=protocol, measures="portable")
         scores = dyslexcore.predict(run, target)
         for name in ("auc", "accuracy"):
             figures[f"{source} to {target} {name}"] = estimate(scores, name)
@@ -86,6 +94,18 @@ def import_children(folder: Path) -> None:
     short = (words["first_fixation_duration"] < 80).groupby(words["subject"]).mean()
     fragmented = list(short.index[short > 0.1])
     dyslexcore.subset_dataset("children", "sound", without_subjects=fragmented, replace=True)
+
+
+def import_pseudo_text(folder: Path) -> None:
+    dyslexcore.import_dataset(
+        "pseudo",
+        folder / "etdd70_pseudo" / "fixations.zip",
+        words=folder / "etdd70_pseudo" / "Pseudo_Text_rois.csv",
+        subjects=folder / "etdd70" / "dyslexia_class_label.csv",
+        columns={"subjects.label": "class_id"},
+        language="cs",
+        replace=True,
+    )
 
 
 def import_raw_gaze(folder: Path) -> None:
@@ -110,13 +130,12 @@ def import_raw_gaze(folder: Path) -> None:
         )
 
 
-def figures_of(model: str, folder: Path, parts: list[str]) -> dict[str, str]:
-    info = built_in(model).info
+def figures_of(model: str, protocol: str, folder: Path, parts: list[str]) -> dict[str, str]:
     figures: dict[str, str] = {}
     if "eyebench" in parts:
-        figures |= eyebench(model, folder / "copco" / "eyebench_splits.csv")
-    if "transfer" in parts and "stimulus" not in info.reads:
-        figures |= transferred(model)
+        figures |= eyebench(model, protocol, folder / "copco" / "eyebench_splits.csv")
+    if "transfer" in parts:
+        figures |= transferred(model, protocol)
     return figures
 
 
@@ -127,17 +146,26 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=with_gaze, default=with_gaze)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--workspace", help="keep the runs here, so that a second call resumes")
+    parser.add_argument("--protocol", choices=PROTOCOLS, default=RECOMMENDED)
     options = parser.parse_args()
     with scratch_workspace(options.workspace):
         if set(options.parts) - {"raw_gaze"}:
             for corpus in set(CORPORA) - set(dyslexcore.list_datasets()["name"]):
                 dyslexcore.load_corpus(corpus, folder=options.folder / corpus)
             import_children(options.folder)
+        if "pseudo" in options.parts:
+            import_pseudo_text(options.folder)
+        if "large" in options.parts:
+            words = simulate_large_study()
+            dyslexcore.import_dataset("large", words, keep={"grade": "fact"}, replace=True)
         if "raw_gaze" in options.parts:
             import_raw_gaze(options.folder / "raw_gaze")
-        for title, table in tables(options.models, options.parts):
+        for title, table in tables(options.models, options.parts, options.protocol):
             print(f"## {title}\n\n{table}", flush=True)
-        columns = {one: figures_of(one, options.folder, options.parts) for one in options.models}
+        columns = {
+            one: figures_of(one, options.protocol, options.folder, options.parts)
+            for one in options.models
+        }
         if any(columns.values()):
             print(pd.DataFrame(columns).to_string(na_rep=""))
 

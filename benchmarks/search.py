@@ -35,7 +35,9 @@ def timed_run(**options: object) -> tuple[Run, float]:
 
 def plain_times(run: Run) -> pd.DataFrame:
     settings = run.settings
-    plan = planning.plan("demo", RunOptions(model=settings.model, folds=settings.folds))
+    plan = planning.plan(
+        "demo", RunOptions(model=settings.model, protocol=settings.protocol, folds=settings.folds)
+    )
     split = build_folds(plan.sequences, plan.assignment, drawn=True)[0].inner[0]
     candidates = draw_candidates(plan.method.info.space, settings.candidates or 0, settings.seed)
     table = pd.DataFrame(candidates)[["batch_size", "learning_rate"]]
