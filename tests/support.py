@@ -24,7 +24,7 @@ def plan_of(dataset, **options):
 
 
 def untuned(model):
-    return built_in(model).info.untuned
+    return built_in(model, "paper").info.untuned
 
 
 def unavailable(reason):

@@ -96,4 +96,4 @@ def test_a_target_must_be_a_number_and_its_model_able(with_facts):
     with pytest.raises(InputError, match=r"Unknown numeric fact 'school'.*score"):
         dyslexcore.evaluate("facts", model="additive", target="school")
     with pytest.raises(InputError, match="not for cnn"):
-        dyslexcore.evaluate("facts", model="cnn", target="score")
+        dyslexcore.evaluate("facts", model="cnn", protocol="paper", target="score")

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 import dyslexcore
 from dyslexcore.api.accepted_forms import source_of
 from dyslexcore.cli import main
-from dyslexcore.data.facts import suggested
+from dyslexcore.data.facts import usual_adjustment
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.execution.in_process import work_here
 from dyslexcore.statistics.ladder import gains, ladder
@@ -172,13 +172,12 @@ def test_requests_that_make_no_sense_are_refused(graded, options, kind):
 @pytest.mark.parametrize(
     ("facts", "expected"),
     [
-        (["Age_months", "Grade"], ["Grade"]),
-        (["language", "Alter"], ["Alter"]),
-        (["average", "class_id"], []),
+        (["Age_months", "Grade"], ("Grade",)),
+        (["language", "Alter"], ("Alter",)),
+        (["average", "class_id"], ()),
     ],
 )
-def test_grade_or_age_is_suggested(graded, facts, expected):
+def test_grade_or_age_is_adjusted_for(graded, facts, expected):
     subjects = graded.subjects.assign(**dict.fromkeys(facts, graded.subjects["grade"]))
-    assert (
-        suggested(dataclasses.replace(graded, subjects=subjects.drop(columns="grade"))) == expected
-    )
+    renamed = dataclasses.replace(graded, subjects=subjects.drop(columns="grade"))
+    assert usual_adjustment(renamed) == expected

@@ -11,19 +11,24 @@ from dyslexcore.attribution.experiments import deletions
 from dyslexcore.attribution.trust import verdicts
 from dyslexcore.attribution.words import measure_parts, sentence_totals, with_gaze
 from dyslexcore.models.networks.inference import restore
+from dyslexcore.models.protocols import PROTOCOLS
 from dyslexcore.models.registry import built_in
 from dyslexcore.plots.attributions import running_text
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.workflows.runner import stored_plan
 from tests.oracles import PLAIN
+from tests.support import small_run
 
 
 @pytest.fixture(params=["lstm", "cnn"])
 def run(small, request):
-    return dyslexcore.evaluate("small", model=request.param, folds=4)
+    return small_run(request.param, protocol="paper")
 
 
-def test_words_sum_to_the_held_out_logit(run):
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("model", ["lstm", "cnn"])
+def test_words_sum_to_the_held_out_logit(small, model, protocol):
+    run = small_run(model, protocol=protocol)
     words = dyslexcore.explain(run)
     np.testing.assert_allclose(measure_parts(words).sum(axis=1), words["attribution"], atol=1e-5)
     totals = sentence_totals(words)
@@ -34,7 +39,9 @@ def test_words_sum_to_the_held_out_logit(run):
 
 def test_equals_a_plain_integral_over_the_plain_network(run, sequences):
     model = RunFolder(run.name).models()[run.predictions["fold"][0]]
-    network, parameters, feeder = restore(built_in(run.settings.model).network, model, sequences)
+    network, parameters, feeder = restore(
+        built_in(run.settings.model, "paper").network, model, sequences
+    )
     weights = {name: part[0] for name, part in network.unpack(parameters).items()}
     sentence = feeder.batch(np.array([0]), np.array([[0]]))[0][0, :, :, 0]
     baseline = torch.tensor(model.weights["baseline"])[:, None]
@@ -72,7 +79,7 @@ def test_shap_values_sum_to_the_subjects_logit(small):
 
 
 def test_a_model_without_attributions_says_so(small):
-    with pytest.raises(dyslexcore.InputError, match="Train norms or lstm or cnn"):
+    with pytest.raises(dyslexcore.InputError, match="Train lstm or cnn or norms"):
         dyslexcore.explain(dyslexcore.evaluate("small", model="forest", folds=4))
 
 
@@ -96,7 +103,7 @@ def test_what_if_is_the_score_of_the_changed_sentence(run, sequences):
     values[2] = model.weights["baseline"] / model.weights["scale"] + model.weights["mean"]
     values[2, 1] = np.exp(values[2, 1])  # gaze duration is logged
     changed = (
-        built_in(run.settings.model)
+        built_in(run.settings.model, "paper")
         .score(model, dataclasses.replace(sequences, values=values), np.array([0]))
         .sentences
     )

@@ -53,9 +53,13 @@ def test_shap_values_are_one_stored_table_whatever_the_baseline(small):
         ((), "peers", SAME_WORD),
         ((), "controls", f"{CONTROLS_MEAN} at every word"),
         (("traits",), "controls", f"{CONTROLS_MEAN} for a word of that length and frequency"),
-        (("traits", "norms"), "controls", SAME_WORD),
-        (("norms",), "everyone", "all training subjects' mean departure from the words' norms"),
-        (("norms",), "skipped", "a skipped word"),
+        (("traits", "departures"), "controls", SAME_WORD),
+        (
+            ("departures",),
+            "everyone",
+            "all training subjects' mean departure from the words' norms",
+        ),
+        (("departures",), "skipped", "a skipped word"),
     ],
 )
 def test_a_baselines_name_follows_what_the_model_reads(reads, baseline, name):

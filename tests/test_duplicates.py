@@ -13,6 +13,7 @@ from dyslexcore import InputError
 from dyslexcore.api.accepted_forms import source_of
 from dyslexcore.data.duplicates import find_twins
 from dyslexcore.evaluation.splits import draw_assignment
+from dyslexcore.evaluation.thresholds import _inner_folds
 from dyslexcore.progress import silently
 from dyslexcore.workflows import runner
 from tests.graded_study import graded_words, store_graded
@@ -136,3 +137,13 @@ def test_own_splits_and_a_hold_out_may_not_part_them(doubled):
             plan_of(doubled.name, **options)
         assert caught.value.kind == "duplicates_parted"
         assert caught.value.fields["subjects"] == ["copy-kid01 = kid01"]
+
+
+def test_twins_stay_together_when_a_threshold_is_chosen(shared_home):
+    words = noise(16)
+    store_graded("every-twin", pd.concat([words, copies(words, *words["subject"])]))
+    plan = plan_of("every-twin", model="speed", folds=4, sensitivity=0.8)
+    children = plan.sequences.keys["subject"].str.removeprefix("copy-").to_numpy()
+    for fold in plan.folds():
+        for inner in _inner_folds(plan.sequences, fold):
+            assert len(inner.test) and not set(children[inner.test]) & set(children[inner.training])

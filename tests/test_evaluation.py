@@ -12,10 +12,12 @@ from tests.support import small_run
 
 @pytest.mark.parametrize("model", ["lstm", "cnn"])
 def test_a_stored_network_scores_a_sentence_alone_as_it_did_in_its_batch(sequences, model):
-    run = small_run(model)
+    run = small_run(model, protocol="paper")
     models = RunFolder(run.name).models()
     for at, row in run.predictions.iloc[::9].iterrows():
-        alone = built_in(model).score(models[row["fold"]], sequences, np.array([at])).sentences
+        alone = (
+            built_in(model, "paper").score(models[row["fold"]], sequences, np.array([at])).sentences
+        )
         assert alone[0] == pytest.approx(row["score"], abs=1e-6)
     means = run.predictions.groupby("subject")["score"].mean()
     np.testing.assert_allclose(run.subjects["score"], means)
@@ -77,7 +79,8 @@ def test_faulty_splits_are_refused(small, row, message):
 
 def test_too_few_subjects(small):
     with pytest.raises(InputError, match=r"Too few subjects for 10 folds.*--folds 8"):
-        dyslexcore.evaluate("small", model="svm")
+        dyslexcore.evaluate("small", model="svm", folds=10)
+    assert dyslexcore.evaluate("small", model="speed").settings.folds == 8
 
 
 def test_lost_sentences_and_unlabelled_subjects_are_not_scored(small):
@@ -103,7 +106,7 @@ def test_a_name_keeps_its_run_and_the_run_its_data(small):
     with pytest.raises(InputError, match=r"seed 0.*--replace"):
         dyslexcore.evaluate("moving", model="svm", folds=3, name="kept", seed=1)
     with pytest.raises(InputError, match="Too few"):
-        dyslexcore.evaluate("moving", model="svm", name="kept", replace=True)
+        dyslexcore.evaluate("moving", model="svm", folds=10, name="kept", replace=True)
     dyslexcore.import_dataset("moving", small.words.query("subject != 'sim01'"), replace=True)
     pd.testing.assert_frame_equal(dyslexcore.load_run("kept").predictions, first.predictions)
     assert len(dyslexcore.explain("kept", subject="sim01")) == 24

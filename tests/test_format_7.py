@@ -125,6 +125,15 @@ def test_runs_and_model_files_give_their_scores(stored, name):
         assert_as_expected(scores, stored, f"{name}-new")
 
 
+def test_a_stored_run_followed_the_papers_protocol_and_is_found_by_it(stored):
+    run = dyslexcore.load_run("norms")
+    assert run.settings.protocol == "paper"
+    again = dyslexcore.evaluate(
+        run.settings.dataset, model="norms", protocol="paper", folds=run.settings.folds
+    )
+    assert again.name == "norms"
+
+
 @pytest.mark.parametrize("name", ["norms", "norms-grade", "norms-school", "svm", "lstm"])
 def test_local_controls_give_their_scores(stored, name):
     controls = dyslexcore.load_dataset("others").subjects.query("label == 0")["subject"][:5]

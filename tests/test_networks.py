@@ -12,7 +12,7 @@ from dyslexcore.models.registry import built_in
 from tests.oracles import PLAIN
 from tests.support import untuned
 
-NETWORKS = {name: built_in(name).network for name in ("lstm", "cnn")}
+NETWORKS = {name: built_in(name, "paper").network for name in ("lstm", "cnn")}
 ARCHITECTURES = [
     ("lstm", {"hidden_size": 10}),
     ("cnn", {}),

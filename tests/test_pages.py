@@ -166,5 +166,5 @@ def test_correcting_a_label_shows_the_present_one(small):
         assert present.value == ["control", "dyslexia"][label]
 
 
-def test_older_links_open_the_upload(small):
+def test_a_link_opens_the_upload(small):
     assert page_at("data", dataset="small", tab="Add data").session_state["data_tab"] == "Add data"

@@ -85,7 +85,7 @@ def test_peers_are_of_the_readers_grade_and_are_adjusted_with_the_reader(small, 
 
 @pytest.mark.parametrize("model", ["lstm", "cnn", "additive"])
 def test_baseline_and_what_if_are_scores_of_the_peers_reading(small, model):
-    run = small_run(model)
+    run = small_run(model, protocol="paper")
     plan, first = stored_plan(RunFolder(run.name)), np.array([0])
     fold = plan.folds()[run.predictions["fold"][0]]
     inputs = with_texts(plan.sequences, small)
@@ -97,7 +97,7 @@ def test_baseline_and_what_if_are_scores_of_the_peers_reading(small, model):
         values[rows], fixated[rows] = peers.values[rows], peers.fixated[rows]
         changed = dataclasses.replace(inputs, values=values, fixated=fixated)
         fitted = RunFolder(run.name).models()[fold.number]
-        return logit(built_in(model).score(fitted, changed, first).sentences[0])
+        return logit(built_in(model, "paper").score(fitted, changed, first).sentences[0])
 
     words = dyslexcore.explain(run, subject=inputs.keys["subject"][0])
     assert sentence_totals(words)["converged"].all()
@@ -114,7 +114,7 @@ def test_a_word_needs_three_controls(small):
 
 
 def test_a_model_file_brings_its_peers_and_without_them_compares_with_controls(small, tmp_path):
-    model = dyslexcore.load_model(small_run("lstm"))
+    model = dyslexcore.load_model(small_run("lstm", protocol="paper"))
     one = dataclasses.replace(small, words=small.words.query("subject == 'sim02'"))
     opened = []
     for own in (model, dataclasses.replace(model, peers={})):

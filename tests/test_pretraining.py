@@ -9,7 +9,7 @@ from dyslexcore.models.registry import built_in
 from dyslexcore.store.runs import RunFolder
 from tests.support import untuned
 
-NETWORKS = {name: built_in(name).network for name in ("lstm", "cnn")}
+NETWORKS = {name: built_in(name, "paper").network for name in ("lstm", "cnn")}
 
 
 @pytest.mark.parametrize("kind", NETWORKS)

@@ -25,15 +25,19 @@ def planned(dataset, **options):
 @pytest.mark.parametrize("kind", ["lstm", "cnn"])
 def test_candidates_cover_table_2(kind):
     table = pd.DataFrame(
-        draw_candidates(built_in(kind).info.space, built_in(kind).info.candidates, 0)
+        draw_candidates(
+            built_in(kind, "paper").info.space, built_in(kind, "paper").info.candidates, 0
+        )
     )
     assert len(table) == {"lstm": 50, "cnn": 100}[kind]
-    for name, values in built_in(kind).info.space.items():
+    for name, values in built_in(kind, "paper").info.space.items():
         assert set(table[name]) == set(values)
     assert table["learning_rate"].nunique() == 15 and table["boundary"].nunique() == 20
     assert table["learning_rate"].between(1e-5, 0.1).all()
     assert table["boundary"].between(0.35, 0.65).all()
-    assert draw_candidates(built_in(kind).info.space, 5, 0) == table.head(5).to_dict("records")
+    assert draw_candidates(built_in(kind, "paper").info.space, 5, 0) == table.head(5).to_dict(
+        "records"
+    )
 
 
 def test_ninety_inner_fits_are_45_trainings_that_never_hold_a_test_subject(demo):
@@ -54,7 +58,7 @@ def test_each_fold_trains_its_best_candidate(small, kind):
     best = run.search.groupby(["fold", "candidate"])["f1"].mean().unstack().idxmax(axis=1)
     assert fold_choices(run.search)["candidate"].tolist() == best.tolist()
     assert candidate_scores(run.search)["folds_chosen"].sum() == 4
-    candidates = draw_candidates(built_in(kind).info.space, 3, 14)
+    candidates = draw_candidates(built_in(kind, "paper").info.space, 3, 14)
     for fold, model in RunFolder(run.name).models().items():
         assert candidates[best[fold]].items() <= model.settings.items()
 
@@ -78,7 +82,7 @@ def test_a_quick_choice_ignores_its_test_fold_and_the_other_folds_survivors(smal
 
 
 def test_a_candidate_that_diverges_loses(small, monkeypatch):
-    sound = built_in("cnn").info.untuned
+    sound = built_in("cnn", "paper").info.untuned
     monkeypatch.setattr(
         nested_search, "draw_candidates", lambda *_: [sound | {"learning_rate": 1e30}, sound]
     )

@@ -12,7 +12,7 @@ from sklearn import metrics
 import dyslexcore
 from benchmarks.coverage import coverage as refitted_coverage
 from dyslexcore.evaluation.splits import build_folds, draw_assignment
-from dyslexcore.models.calibration import platt, subject_line
+from dyslexcore.models.calibration import platt, rising_line, rising_platt
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.svm import fit_svm, new_svm
 from dyslexcore.statistics import intervals, permutation, screening
@@ -237,7 +237,7 @@ def test_the_permutation_test_is_of_the_figure_that_pages_show():
 def test_calibration_never_reverses_the_order():
     outputs, truth = np.array([3.0, 2.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0, 1.0])
     assert platt(outputs, truth)[0] < 0
-    assert all(subject_line(outputs, truth, regression)[0] > 0 for regression in (False, True))
+    assert rising_platt(outputs, truth)[0] > 0 and rising_line(outputs, truth)[0] > 0
     for seed in range(12):
         features, labels = np.random.default_rng(seed).normal(size=(8, 3)), np.arange(8) % 2
         ours = fit_svm(features, labels, np.arange(8), 1.0, 3)["coefficients"]

@@ -17,6 +17,7 @@ from dyslexcore.attribution import relations
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.models.networks.batches import Feeder
 from dyslexcore.models.networks.inputs import fit_inputs, text_inputs
+from dyslexcore.models.protocols import PROTOCOLS
 from dyslexcore.stimulus import encoders
 from dyslexcore.stimulus.features import Stimulus
 from dyslexcore.stimulus.frequency import frequencies
@@ -36,11 +37,11 @@ def annotated(small):
     return dyslexcore.import_dataset("annotated", words, language="zh")
 
 
-@pytest.fixture(scope="module")
-def linguistic_run(annotated):
+def linguistic(annotated, protocol):
     return dyslexcore.evaluate(
         annotated,
         model="cnn",
+        protocol=protocol,
         folds=4,
         stimulus="linguistic",
         features={"surprisal": "my_surprisal"},
@@ -106,7 +107,8 @@ def test_each_member_is_fed_its_own_encoding(sequences):
     np.testing.assert_allclose(inputs[0, 12:, :, 0].T, expected, atol=1e-5)
 
 
-def test_own_columns_stand_in_and_the_run_records_its_sources(linguistic_run):
+def test_own_columns_stand_in_and_the_run_records_its_sources(annotated):
+    linguistic_run = linguistic(annotated, "paper")
     assert dyslexcore.load_run(linguistic_run.name).settings.sources == {
         "surprisal": "column:my_surprisal",
         "part_of_speech": "column:part_of_speech",
@@ -117,7 +119,9 @@ def test_own_columns_stand_in_and_the_run_records_its_sources(linguistic_run):
     assert len(baseline) == 12 + 5 and not baseline[12:].any()
 
 
-def test_attributions_split_into_gaze_and_text(linguistic_run):
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_attributions_split_into_gaze_and_text(annotated, protocol):
+    linguistic_run = linguistic(annotated, protocol)
     words = dyslexcore.explain(linguistic_run, baseline="controls")
     features = [f"attribution_{name}" for name in linguistic_run.settings.sources]
     np.testing.assert_allclose(words[features].sum(axis=1), words["text_attribution"], atol=1e-5)

@@ -18,7 +18,7 @@ def test_the_interval_is_the_paired_t_interval_widened_for_shared_training():
 
 def test_only_runs_on_the_same_folds_are_compared(small, empty_home):
     dyslexcore.import_dataset("small", small.words, language="zh")
-    options = {"model": "cnn", "folds": 4, "without": "syntax,surprisal"}
+    options = {"model": "cnn", "protocol": "paper", "folds": 4, "without": "syntax,surprisal"}
     gaze = dyslexcore.evaluate("small", seed=7, **options)
     text = dyslexcore.evaluate("small", seed=7, stimulus="linguistic", **options)
     other = dyslexcore.evaluate("small", seed=8, stimulus="linguistic", **options)

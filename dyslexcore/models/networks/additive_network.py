@@ -130,7 +130,7 @@ def _train(
         outputs = scores.view(members, len(sizes), -1).mean(2)
         return (loss(outputs, targets, reduction="none") * weighting).sum()
 
-    decays = dict.fromkeys(weights.values(), settings["weight_decay"])
+    decays = dict.fromkeys(weights.values(), float(settings["weight_decay"]))
     descend(decays, draw_loss, settings["steps"], settings["learning_rate"])
     return {name: tensor.detach() for name, tensor in weights.items()}
 
