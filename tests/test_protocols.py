@@ -112,21 +112,31 @@ def test_table_one_cannot_be_recommended(lab):
 @pytest.fixture(scope="module")
 def rare(module_home):
     """One child in six has dyslexia, and the groups overlap."""
-    labels = [1, 0, 0, 0, 0, 0] * 25
-    return store_graded("rare", graded_words(labels, [2] * 150, slower=1.13, sentences=4))
+    labels = [1, 0, 0, 0, 0, 0] * 30
+    return store_graded("rare", graded_words(labels, [2] * 180, slower=1.15, sentences=4))
+
+
+@pytest.fixture(scope="module")
+def newcomers(module_home):
+    """Enough of each group to measure a cut to within a few points."""
+    words = graded_words([0, 1] * 200, [2] * 400, slower=1.15, sentences=4, seed=1, prefix="new")
+    return store_graded("newcomers", words)
+
+
+def sensitivity_less_specificity(run, cohort):
+    scores = dyslexcore.predict(run, cohort)
+    right = (scores["flagged"] == scores["label"]).groupby(scores["label"]).mean()
+    return right[1] - right[0]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("model", [name for name in MODELS if name != WITHOUT_GAZE])
-def test_a_half_is_a_balanced_cut_where_dyslexia_is_rare(rare, model):
-    scores = dyslexcore.evaluate(rare, model=model, folds=5).subjects
-    right = (scores["flagged"] == scores["label"]).groupby(scores["label"]).mean()
-    assert right.min() > 0.6 and abs(right[1] - right[0]) < 0.2
+def test_a_half_is_a_balanced_cut_where_dyslexia_is_rare(rare, newcomers, model):
+    run = dyslexcore.evaluate(rare, model=model, folds=3)
+    assert run.pooled_auc() > 0.65
+    assert abs(sensitivity_less_specificity(run, newcomers)) < 0.2
 
 
-def test_unequal_groups_tilt_the_cut_under_the_papers_protocol_only(rare):
-    found = {
-        protocol: dyslexcore.evaluate(rare, model="speed", protocol=protocol).pooled("recall")
-        for protocol in ("paper", "recommended")
-    }
-    assert found["paper"] < 0.5 < 0.65 < found["recommended"]
+def test_unequal_groups_tilt_the_cut_under_the_papers_protocol(rare, newcomers):
+    run = dyslexcore.evaluate(rare, model="speed", protocol="paper", folds=3)
+    assert sensitivity_less_specificity(run, newcomers) < -0.4

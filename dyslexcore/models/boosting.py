@@ -9,6 +9,8 @@ from dyslexcore.models.sequences import Sequences
 
 
 class Boosting(Estimator):
+    learns_by_heart = True
+
     def __init__(self) -> None:
         info = Info(
             "boosting",
@@ -26,4 +28,4 @@ class Boosting(Estimator):
         super().__init__(trees, info)
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
-        return run.folds * (0.8 + 5e-5 * len(inputs.lengths))
+        return run.folds * (3 + 1.5e-4 * len(inputs.lengths))

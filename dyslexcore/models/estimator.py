@@ -93,7 +93,7 @@ class Estimator(SummaryMethod):
         features = self.summarise(inputs, chosen, "sentence" if by_passage else "subject").features
 
         def output(rows: np.ndarray) -> np.ndarray:
-            scores = self.score_level(
+            scores = self.calibrated_scores(
                 fitted, "subject", pd.DataFrame(rows, columns=features.columns)
             )
             return self.output_of(fitted, scores)

@@ -14,6 +14,7 @@ from dyslexcore.models.summaries import Summaries
 
 
 class Forest(SummaryMethod):
+    learns_by_heart = True
     surest = 0.005  # half a tree's vote
     info = Info(
         "forest",
@@ -29,7 +30,7 @@ class Forest(SummaryMethod):
         return forest_scores(under_prefix(level, fitted.weights), features.to_numpy())
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
-        return 10 * super().seconds(run, inputs)
+        return 30 * super().seconds(run, inputs)
 
 
 def new_forest(seed: int) -> RandomForestClassifier:
@@ -40,11 +41,7 @@ def new_forest(seed: int) -> RandomForestClassifier:
 def fit_forest(
     features: np.ndarray, labels: np.ndarray, seed: int, weights: np.ndarray | None = None
 ) -> Arrays:
-    forest = new_forest(seed)
-    if weights is not None:
-        # A tree hardly heeds repeated rows, so it draws no more than the smaller group can match.
-        forest.set_params(max_samples=2 * int(np.bincount(labels).min()))
-    trees = [tree.tree_ for tree in forest.fit(features, labels, weights).estimators_]
+    trees = [tree.tree_ for tree in new_forest(seed).fit(features, labels, weights).estimators_]
     sizes = [tree.node_count for tree in trees]
     roots = np.cumsum(sizes) - sizes
     children = np.concatenate([np.c_[tree.children_left, tree.children_right] for tree in trees])

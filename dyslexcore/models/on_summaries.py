@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.execution.work import Work
+from dyslexcore.models.calibration import rising_platt
 from dyslexcore.models.fitted import FoldModel, Scores, Settings
-from dyslexcore.models.folds import Fold
+from dyslexcore.models.folds import Fold, deal
 from dyslexcore.models.method import Method
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
@@ -23,11 +24,15 @@ from dyslexcore.models.summaries import (
     word_values,
 )
 
+CALIBRATION_FOLDS = 3
+
 
 class SummaryMethod(Method):
     """Its settings and weights have an entry for each level."""
 
     is_linear = False
+    # Trees fit their training rows whatever the weights, so only calibration balances their cut.
+    learns_by_heart = False
     surest = 1e-12  # keeps the logit of a saturated probability finite
 
     def judges_passages(self, inputs: Sequences) -> bool:
@@ -89,8 +94,39 @@ class SummaryMethod(Method):
             scaling = self.scaling(rows.features)
             rows = rows._replace(features=as_scaled(scaling, rows.features))
             learned = self.fit_level(rows, settings[level], seed, regression)
+            if self.learns_by_heart and rows.weights is not None:
+                learned["line"] = self._calibration_line(rows, level, settings, seed)
             weights |= with_prefix(level, scaling | learned)
         return FoldModel(settings, weights, regression)
+
+    def _calibration_line(
+        self, rows: Summaries, level: str, settings: Settings, seed: int
+    ) -> np.ndarray:
+        """Return Platt's slope and offset, from scores of refits that did not see the subject."""
+        assert rows.weights is not None
+        parts = deal(rows.persons, CALIBRATION_FOLDS, rows.labels)
+        unseen = np.zeros(len(parts))
+        for part in np.unique(parts):
+            held = parts == part
+            others = Summaries(
+                rows.features[~held], rows.labels[~held], rows.persons[~held], rows.weights[~held]
+            )
+            learned = self.fit_level(others, settings[level], seed, False)
+            refit = FoldModel(settings, with_prefix(level, learned))
+            unseen[held] = self.output_of(
+                refit, self.score_level(refit, level, rows.features[held])
+            )
+        return np.array(rising_platt(unseen, rows.labels, rows.weights))
+
+    def calibrated_scores(
+        self, fitted: FoldModel, level: str, features: pd.DataFrame
+    ) -> np.ndarray:
+        """Return the scores of scaled `features`, through the model's calibration if it has one."""
+        scores = self.score_level(fitted, level, features)
+        if f"{level}/line" not in fitted.weights:
+            return scores
+        slope, offset = fitted.weights[f"{level}/line"]
+        return expit(slope * self.output_of(fitted, scores) + offset)
 
     def score(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> Scores:
         sentences, subjects = (self._scores([fitted], inputs, chosen, level)[0] for level in LEVELS)
@@ -110,12 +146,11 @@ class SummaryMethod(Method):
             means = outputs.groupby(inputs.subjects[chosen]).mean().to_numpy().T
             return members[0].score_of(means)
         features = self.summarise(inputs, chosen, level).features
-        return np.stack(
-            [
-                self.score_level(one, level, as_scaled(under_prefix(level, one.weights), features))
-                for one in members
-            ]
-        )
+        scores = []
+        for member in members:
+            rows = as_scaled(under_prefix(level, member.weights), features)
+            scores.append(self.calibrated_scores(member, level, rows))
+        return np.stack(scores)
 
 
 def as_scaled(weights: Arrays, features: pd.DataFrame) -> pd.DataFrame:
