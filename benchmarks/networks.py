@@ -2,11 +2,13 @@
 
 python -m benchmarks.networks COPCO_FOLDER
 
-The workers are warm. Memory is that of all processes together.
+Each model runs in a new process, on warm workers. Memory is that of all its processes together.
 """
 
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import dyslexcore
 from benchmarks.common import Usage, measured, scratch_workspace
@@ -15,9 +17,15 @@ MODELS = ("additive", "lstm", "cnn", "norms")
 
 
 def usage_of(model: str) -> Usage:
+    dyslexcore.evaluate("demo", model=model, folds=3)
     with measured() as usage:
-        dyslexcore.evaluate("copco", model=model, replace=True)
+        dyslexcore.evaluate("copco", model=model)
     return usage
+
+
+def usage_alone(model: str) -> Usage:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(usage_of, model).result()
 
 
 def main(folder: str) -> None:
@@ -28,8 +36,7 @@ def main(folder: str) -> None:
             check=True,
             capture_output=True,
         )
-        dyslexcore.evaluate("demo", model="additive", folds=3)
-        usages = {model: usage_of(model) for model in MODELS}
+        usages = {model: usage_alone(model) for model in MODELS}
     for model, usage in usages.items():
         ratio = usage.seconds / usages["additive"].seconds
         print(f"{model}: {usage.seconds:.1f} s, ratio {ratio:.2f}, {usage.peak_gb:.2f} GB")
