@@ -10,6 +10,8 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
+import loky
+
 import dyslexcore
 from benchmarks.common import Usage, measured, scratch_workspace
 
@@ -20,6 +22,7 @@ def usage_of(model: str) -> Usage:
     dyslexcore.evaluate("demo", model=model, folds=3)
     with measured() as usage:
         dyslexcore.evaluate("copco", model=model)
+    loky.get_reusable_executor(reuse=True).shutdown()  # or this process would wait for them
     return usage
 
 
