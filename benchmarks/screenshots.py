@@ -74,7 +74,7 @@ def photograph(page: Page) -> None:
 
 def main() -> None:
     with scratch_workspace():
-        run = dyslexcore.evaluate("demo", model="norms")
+        run = dyslexcore.evaluate("demo")
         dyslexcore.explain(run)
         (home() / "launched").touch()  # or the other models would train meanwhile
         with dashboard(home()) as (address, _), browser_page(viewport=PROJECTOR) as page:

@@ -104,14 +104,14 @@ def test_from_a_labs_file_to_a_misclassified_childs_words(page, recordings):
     assert set(children.subjects["grade"]) == {1, 2, 3, 4}
     assert children.words["total_duration"].sum() == 24_901_524
 
-    start_training(page, without=["SVM-RFE", "LSTM", "CNN"])
+    start_training(page, without=[])
     sees(page, "has finished")
     visit(page, "Results")
-    sees(page, re.compile("‘Word norms with grade’ .* ‘Reading speed with grade’"))
+    sees(page, re.compile("‘LSTM with grade’ .* ‘Reading speed with grade’"))
     visit(page, "Subjects")
     sees(page, re.compile(r"\d+ of 91 subjects are misclassified"))
     click(page, "One subject", "tab")
-    scores = dyslexcore.load_run("children-norms-by-grade").subjects.set_index("subject")
+    scores = dyslexcore.load_run("children-lstm").subjects.set_index("subject")
     label, score = scores.loc[chosen(page)["subject"], ["label", "score"]]
     assert (score >= 0.5) != label
     click(page, "See their words")

@@ -42,7 +42,7 @@ def test_why_is_a_copco_subject_misclassified(home_without_demo, recordings, tmp
         visit(page, "Subjects")
         sees(page, re.compile(r"\d+ of 57 subjects are misclassified"))
         click(page, "One subject", "tab")
-        subject = dyslexcore.load_run("copco-norms-by-age").subjects.set_index("subject")
+        subject = dyslexcore.load_run("copco-norms").subjects.set_index("subject")
         label, score = subject.loc[chosen(page)["subject"], ["label", "score"]]
         assert (score >= 0.5) != label
         expect(page.locator(".fixation").first).to_be_visible()
