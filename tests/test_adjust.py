@@ -47,7 +47,7 @@ def test_the_grade_uncovers_what_it_masked(graded, model):
 
 
 def test_without_the_grade_it_stays_masked(graded):
-    assert auc_of("graded", model="speed") < 0.75
+    assert auc_of("graded", model="speed", adjust="none") < 0.75
 
 
 def test_a_category_serves_as_a_number_does():
@@ -158,7 +158,7 @@ def test_new_subjects_need_the_facts_and_are_warned_of_outside_them(graded, mode
 @pytest.mark.parametrize(
     ("options", "kind"),
     [
-        ({"model": "facts"}, "no_facts_named"),
+        ({"model": "facts", "adjust": "none"}, "no_facts_named"),
         ({"adjust": "label"}, "unknown_choice"),
         ({"adjust": "grade", "target": "grade"}, "target_adjusted"),
     ],

@@ -109,6 +109,6 @@ def test_a_name_keeps_its_run_and_the_run_its_data(small):
         dyslexcore.evaluate("moving", model="svm", folds=10, name="kept", replace=True)
     dyslexcore.import_dataset("moving", small.words.query("subject != 'sim01'"), replace=True)
     pd.testing.assert_frame_equal(dyslexcore.load_run("kept").predictions, first.predictions)
-    assert len(dyslexcore.explain("kept", subject="sim01")) == 24
+    assert len(dyslexcore.explain("kept", subject="sim01")) == 2 * len(first.settings.measures)
     second = dyslexcore.evaluate("moving", model="svm", folds=3, name="kept", replace=True)
     assert len(second.subjects) == 15
