@@ -1,4 +1,4 @@
-"""The default model carried between CopCo and ETDD70 by local controls, who are drawn 20 times.
+"""Word norms carried between CopCo and ETDD70 by local controls, who are drawn 20 times.
 
 python -m benchmarks.transfer COPCO_FOLDER ETDD70_FOLDER
 """
@@ -32,7 +32,9 @@ if __name__ == "__main__":
         folders = zip(("copco", "etdd70"), sys.argv[1:], strict=True)
         corpora = [dyslexcore.load_corpus(name, folder=folder) for name, folder in folders]
         for source, cohort in (corpora, corpora[::-1]):
-            run = dyslexcore.evaluate(source.name, measures="portable")
+            run = dyslexcore.evaluate(
+                source.name, model="norms", protocol="paper", measures="portable"
+            )
             model = dyslexcore.load_model(run)
             for count in COUNTS:
                 figures = carried(model, cohort, count)

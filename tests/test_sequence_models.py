@@ -88,6 +88,18 @@ def test_two_seeds_agree_on_the_words(fitted):
     assert pd.Series(first).corr(pd.Series(second), method="spearman") >= 0.9
 
 
+def test_attributions_on_long_sentences_converge_in_few_steps():
+    """Also without penalties, which are weak in a large study."""
+    words = graded_words([0, 1] * 20, [2] * 40, slower=1.05, sentences=48)
+    words["sentence"] = (words["sentence"].str[1:].astype(int) // 6).astype(str)
+    words["position"] = words.groupby(["subject", "sentence"]).cumcount() + 1
+    store_graded("long", words)
+    plan = plan_of("long", folds=4)
+    method, inputs, fold = plan.method, plan.sequences, plan.folds()[0]
+    model = method.fit(inputs, fold, method.info.untuned | {"decay": 0.0, "penalty": 0.0}, 0)
+    assert integrate(method.probe(model, inputs), fold.test)["steps"].max() <= 40
+
+
 def test_a_child_is_judged_against_their_grade(fitted):
     method, model, inputs, fold = fitted
     younger, older = (

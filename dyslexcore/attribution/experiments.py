@@ -1,7 +1,5 @@
 """Experiments on one fold's attributions: delete words, change the seed, scramble the weights."""
 
-import dataclasses
-
 import numpy as np
 import pandas as pd
 import torch
@@ -42,7 +40,7 @@ def experiments(
 
     return deletions(probe, chosen, own.to_numpy(), rng, baseline) | {
         "seed_agreement": agreement(twin),
-        "random_agreement": agreement(scrambled(probe, rng)),
+        "random_agreement": agreement(probe.untrained(rng)),
     }
 
 
@@ -69,13 +67,3 @@ def deletions(
         after = probe.logit(changed, mask.expand(len(orders), -1, -1))
         shifts.append(direction * (probe.logit(inputs, mask) - after).numpy())
     return {"top": np.array(shifts)[:, 0], "random": np.array(shifts)[:, 1:].mean(axis=1)}
-
-
-def scrambled(probe: Probe, rng: np.random.Generator) -> FoldModel:
-    model = probe.model
-    noise = {
-        name: rng.normal(0, array.std(), array.shape).astype("float32")
-        for name, array in model.weights.items()
-        if name in probe.learned
-    }
-    return dataclasses.replace(model, weights=model.weights | noise)

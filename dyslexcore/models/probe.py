@@ -49,6 +49,15 @@ class Probe(ABC):
         """[sentence, channel, word], if each adds to the logit whatever the others are."""
         return None
 
+    def untrained(self, rng: np.random.Generator) -> FoldModel:
+        """Return the model with random numbers of the same spread in place of what it learned."""
+        noise = {
+            name: rng.normal(0, array.std(), array.shape).astype("float32")
+            for name, array in self.model.weights.items()
+            if name in self.learned
+        }
+        return dataclasses.replace(self.model, weights=self.model.weights | noise)
+
     def origin(self, chosen: np.ndarray, inputs: Tensor, baseline: str = "controls") -> Tensor:
         origin, gaze = inputs.detach().clone(), self.reading_channels
         # Peers read the same word, so the features of its text stay.

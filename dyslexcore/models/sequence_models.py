@@ -73,7 +73,7 @@ class LSTM(SequenceModel):
         "Reads a sentence word by word, judging each against what is normal for it and for the "
         "reader's grade. The default.",
         f"a bidirectional LSTM {INPUTS}",
-        untuned=TRAINING | {"architecture": "lstm", "hidden_size": 16},
+        untuned=TRAINING | {"architecture": "lstm", "hidden_size": 16, "recurrent_gain": 0.1},
         tasks=TASKS,
         explains="words",
         reads=READS,

@@ -18,6 +18,7 @@ from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.networks.departure_network import TEXT, Ensemble, Words, architecture
 from dyslexcore.models.networks.descent import descend
 from dyslexcore.models.networks.inputs import fit_text_inputs
+from dyslexcore.models.networks.network import Network
 from dyslexcore.models.on_departures import time_channel
 from dyslexcore.models.sequence_models import step_count, subjects_per_step
 from dyslexcore.models.sequences import Sequences
@@ -36,24 +37,29 @@ def fit_network(
     scale, shift = (truth.std() or 1.0, truth.mean()) if regression else (1.0, 0.0)
     rng = np.random.default_rng(seed)
     draws = _Draws(settings, words, owners, (truth - shift) / scale, regression, rng)
-    ensemble = _untrained(settings, words.channels, time_channel(sequences), rng)
+    network = architecture(settings, words.channels)
+    initial = np.stack([network.initial(rng) for _ in range(settings["members"])])
+    parameters = torch.tensor(initial, dtype=torch.float32, requires_grad=True)
+    lines = torch.zeros(len(initial), 2, requires_grad=True)
+    gains = _gains(network, parameters, settings)
     error = functional.mse_loss if regression else functional.binary_cross_entropy_with_logits
     passages = int(np.maximum(draws.words_read // PASSAGE, 1).sum())
     penalty, decay = settings["penalty"] / passages, settings["decay"] / passages
 
     def draw_loss() -> Tensor:
         inputs, mask, targets = draws.next_batch()
+        ensemble = Ensemble(network, parameters * gains, lines, time_channel(sequences))
         line, correction = (
             sentences.unflatten(1, (targets.shape[1], -1)).mean(2)
             for sentences in ensemble.line_and_correction(inputs, mask)
         )
         return error(line + correction, targets) + penalty * correction.square().mean()
 
-    decays = {ensemble.parameters: decay, ensemble.line: 0.0}
+    decays = {parameters: decay, lines: 0.0}
     descend(decays, draw_loss, step_count(len(truth)), settings["learning_rate"])
     weights |= {
-        "parameters": ensemble.parameters.detach().numpy(),
-        "line": ensemble.line.detach().numpy(),
+        "parameters": (parameters * gains).detach().numpy(),
+        "line": lines.detach().numpy(),
         "output_unit": np.array([scale, shift]),
         # The loss was on subjects' means, with equal groups, so those need no calibration.
         "subject_line": np.array([1.0, 0.0]),
@@ -61,13 +67,17 @@ def fit_network(
     return FoldModel(settings, weights, regression)
 
 
-def _untrained(
-    settings: Settings, channels: int, time: int | None, rng: np.random.Generator
-) -> Ensemble:
-    network, members = architecture(settings, channels), settings["members"]
-    initial = np.stack([network.initial(rng) for _ in range(members)])
-    parameters = torch.tensor(initial, dtype=torch.float32, requires_grad=True)
-    return Ensemble(network, parameters, torch.zeros(members, 2, requires_grad=True), time)
+def _gains(network: Network, parameters: Tensor, settings: Settings) -> Tensor:
+    """Return a factor for each parameter, which keeps the LSTM's recurrent weights small.
+
+    With large ones its state can flip on a long sentence, and integrated gradients do not converge.
+    """
+    gains = torch.ones_like(parameters)
+    if "recurrent_gain" in settings:
+        network.unpack(gains)["gates"][:, :, -settings["hidden_size"] :] = settings[
+            "recurrent_gain"
+        ]
+    return gains
 
 
 class _Draws:

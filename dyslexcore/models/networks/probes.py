@@ -43,7 +43,7 @@ class NetworkProbe(Probe):
 class DepartureProbe(Probe):
     """The recommended LSTM or CNN. It reads departures from the reader's peers, who are at zero."""
 
-    learned = ("parameters", "line")
+    learned = ("parameters",)
 
     def __init__(self, steps: tuple[int, ...], model: FoldModel, sequences: Sequences) -> None:
         self.model, self.steps = model, steps
@@ -56,6 +56,12 @@ class DepartureProbe(Probe):
 
     def on(self, sequences: Sequences) -> Probe:
         return DepartureProbe(self.steps, self.model, sequences)
+
+    def untrained(self, rng: np.random.Generator) -> FoldModel:
+        """The line is flat, as before training: with any slope, it would mark slow words."""
+        model = super().untrained(rng)
+        flat = np.zeros_like(model.weights["line"])
+        return dataclasses.replace(model, weights=model.weights | {"line": flat})
 
     def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
         words = Words.of(self.model, self.sequences, chosen)
