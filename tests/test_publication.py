@@ -176,8 +176,8 @@ def test_other_kinds_of_run_with_real_ids(study, tmp_path):
     scores = study.subjects[["subject"]].assign(score=[number / 20 for number in range(17)])
     runs = [
         dyslexcore.evaluate(study, model=scores, **options),
-        dyslexcore.evaluate(study, model="svm", **options),
-        dyslexcore.evaluate(study, model="cnn", **options),
+        dyslexcore.evaluate(study, model="svm", protocol="paper", **options),
+        dyslexcore.evaluate(study, model="cnn", protocol="paper", **options),
         dyslexcore.evaluate(study, model="speed", target="age", **options),
         dyslexcore.evaluate(study, model="speed", hold_out="family", jobs=1),
     ]

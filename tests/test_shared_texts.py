@@ -44,6 +44,7 @@ def test_the_text_alone_gives_a_perfect_result_and_the_run_says_so(shared_home):
     run = dyslexcore.evaluate(
         "apart",
         model="cnn",
+        protocol="paper",
         measures="all",
         stimulus="linguistic",
         features={"word_frequency": "common"},

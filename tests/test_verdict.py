@@ -39,7 +39,7 @@ def test_noise_is_called_unclear_and_a_small_sample_is_named(empty_home):
 @pytest.mark.slow
 def test_a_confound_is_named_until_it_is_adjusted_for_and_many_runs_are(empty_home):
     store_graded("study", graded_words([0] * 20 + [1] * 20, [1, 2, 2, 3] * 5 + [2, 3, 3, 4] * 5))
-    plain = dyslexcore.evaluate("study", model="norms", folds=4)
+    plain = dyslexcore.evaluate("study", model="norms", folds=4, adjust="none")
     assert dyslexcore.verdict(plain).endswith("Take care: the groups also differ in grade.")
     for seed in range(4):
         assert "runs were tried" not in dyslexcore.verdict(plain)

@@ -100,13 +100,13 @@ def test_a_link_and_back_restore_each_choice(address):
 
 def test_errors_and_downloads_follow_the_one_threshold(address, tmp_path):
     scores = dyslexcore.load_run("norms").subjects.set_index("subject")
-    flagged, dyslexic = scores["score"] >= 0.2, scores["label"] == 1
+    flagged, dyslexic = scores["score"] >= 0.1, scores["label"] == 1
     wrong = scores.index[flagged != dyslexic]
     assert len(wrong) != (scores["flagged"] != dyslexic).sum()
     with browser_page(viewport=PROJECTOR) as page:
-        opened(page, f"{address}/results?run=norms&threshold=0.21&tab=Threshold+and+ROC")
+        opened(page, f"{address}/results?run=norms&threshold=0.11&tab=Threshold+and+ROC")
         page.get_by_role("slider").press("ArrowLeft")
-        sees(page, "flagged from 0.2, as you chose")
+        sees(page, "flagged from 0.1, as you chose")
         sees(page, f"{(flagged & dyslexic).sum()} of 35 with dyslexia are found")
         visit(page, "Subjects")
         sees(page, f"{len(wrong)} of 70 subjects are misclassified")

@@ -5,7 +5,7 @@ import streamlit as st
 from dyslexcore import api
 from dyslexcore.data.dataset import Dataset
 from dyslexcore.jobs import recipes
-from dyslexcore.models.registry import DEFAULT
+from dyslexcore.models.registry import BASELINE, DEFAULT, WITHOUT_GAZE
 from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.score import model_choice
 from dyslexcore.ui.shared import removal, selection, widgets
@@ -43,7 +43,8 @@ def runs_of(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         # With a key the choice stays when a job adds a run.
         newest = runs[::-1]
-        first = int((newest["model"] == DEFAULT).argmax())
+        ranks = newest["model"].map({DEFAULT: 0, BASELINE: 2, WITHOUT_GAZE: 3}).fillna(1)
+        first = int(ranks.argmin())
         name = st.selectbox("Run", newest["name"], first, width=360, key=f"run_of_{dataset.name}")
         if RunFolder(name).status() == "complete":
             model_choice.save_button(name)
