@@ -17,12 +17,12 @@ import pandas as pd
 import dyslexcore
 from benchmarks.common import scratch_workspace
 from benchmarks.large_study import simulate_large_study
-from dyslexcore.importing.files import File
+from dyslexcore.evaluation.intervals import metric_intervals
+from dyslexcore.importing.tables.files import File
 from dyslexcore.models.protocols import PROTOCOLS, RECOMMENDED
 from dyslexcore.models.registry import DEFAULT, MODELS, WITHOUT_GAZE, built_in
 from dyslexcore.reporting.publication.analyses import analyses_of
 from dyslexcore.reporting.publication.tables import results_table
-from dyslexcore.statistics.intervals import metric_intervals
 
 CORPORA, REPEATS = ("copco", "etdd70"), 5
 PARTS = ["eyebench", *CORPORA, "pseudo", "children", "large", "raw_gaze", "transfer", "regression"]

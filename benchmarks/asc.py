@@ -15,7 +15,7 @@ import numpy as np
 
 import dyslexcore
 from benchmarks.common import Usage, measured, scratch_workspace
-from tests.asc_writer import Asc
+from tests.importing.eyelink.asc_writer import Asc
 
 HOUR_MS = 3_600_000
 TEXTS, WORDS = 400, 12

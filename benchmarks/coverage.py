@@ -14,7 +14,7 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
-from dyslexcore.statistics.intervals import metric_intervals
+from dyslexcore.evaluation.intervals import metric_intervals
 
 FEATURES, FOLDS = 10, 10
 EFFECTS = {"none": 0.0, "moderate": 1.4}  # the distance between the groups, in SDs

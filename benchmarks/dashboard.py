@@ -12,9 +12,9 @@ from playwright.sync_api import Page
 
 import dyslexcore
 from benchmarks.common import scratch_workspace
-from dyslexcore.store.workspace import home
-from tests.browser import browser_page, click, dashboard, settle, visit
+from dyslexcore.workspace.files import home
 from tests.support import PAGES
+from tests.ui.browser import browser_page, click, dashboard, settle, visit
 
 TIMES, QUIET_MS = 5, 1500
 WATCH = """() => {

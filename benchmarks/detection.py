@@ -11,7 +11,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 
-from dyslexcore.gaze import detection, signal
+from dyslexcore.importing.gaze import detection, signal
 
 RATES = (1000, 250, 50)
 

@@ -6,9 +6,9 @@ python -m benchmarks.first_use
 import time
 
 from benchmarks.common import scratch_workspace
-from dyslexcore.jobs import job
-from dyslexcore.store.workspace import home
-from tests.browser import browser_page, dashboard
+from dyslexcore.workspace.files import home
+from dyslexcore.workspace.jobs import job
+from tests.ui.browser import browser_page, dashboard
 
 
 def main() -> None:

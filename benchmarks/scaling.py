@@ -27,8 +27,8 @@ import psutil
 
 import dyslexcore
 from benchmarks.common import Usage, import_all, measured, scratch_workspace
-from dyslexcore import cli
-from dyslexcore.commands.arguments import GRAMMAR
+from dyslexcore.cli import main as cli
+from dyslexcore.cli.arguments import GRAMMAR
 from dyslexcore.execution.workers import WORKER_ENVIRONMENT
 from dyslexcore.models.registry import MODELS, WITHOUT_GAZE
 

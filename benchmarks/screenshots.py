@@ -7,8 +7,9 @@ from playwright.sync_api import Page
 
 import dyslexcore
 from benchmarks.common import scratch_workspace
-from dyslexcore.store.workspace import home
-from tests.browser import (
+from dyslexcore.workspace.files import home
+from tests.support import ROOT
+from tests.ui.browser import (
     PROJECTOR,
     browser_page,
     click,
@@ -21,7 +22,6 @@ from tests.browser import (
     upload,
     visit,
 )
-from tests.support import ROOT
 
 PICTURES = [
     ("overview", "Overview", None),

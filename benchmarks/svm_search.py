@@ -14,13 +14,13 @@ from threadpoolctl import threadpool_limits
 
 import dyslexcore
 from benchmarks.common import measured, scratch_workspace
+from dyslexcore.evaluation import planning
 from dyslexcore.evaluation.splits import build_folds
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.options import RunOptions
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.models.summaries import LEVELS, fit_scaling, scaled
-from dyslexcore.models.svm import COSTS, SVM, new_svm
-from dyslexcore.workflows import planning
+from dyslexcore.models.tabular.summaries import LEVELS, fit_scaling, scaled
+from dyslexcore.models.tabular.svm import COSTS, SVM, new_svm
 
 
 def plain_choice(sequences: Sequences, fold: Fold, level: str) -> dict:

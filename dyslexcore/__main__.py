@@ -1,5 +1,5 @@
 import sys
 
-from dyslexcore.cli import main
+from dyslexcore.cli.main import main
 
 sys.exit(main())

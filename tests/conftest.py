@@ -7,7 +7,7 @@ import pytest
 import dyslexcore
 from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.models.sequences import Sequences, choose_measures
-from dyslexcore.store import datasets
+from dyslexcore.workspace import datasets
 from tests.support import ROOT, unavailable
 
 MAIN = sys.modules["__main__"]

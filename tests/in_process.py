@@ -4,8 +4,8 @@ from contextlib import nullcontext
 
 import pytest
 
+from dyslexcore.evaluation import runner
 from dyslexcore.execution.in_process import work_here
-from dyslexcore.workflows import runner
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import dyslexcore
+from dyslexcore.evaluation import planning
 from dyslexcore.models.options import RunOptions
 from dyslexcore.models.registry import built_in
-from dyslexcore.workflows import planning
 
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"

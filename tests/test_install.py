@@ -14,8 +14,8 @@ from urllib.parse import urlparse
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import browser_page, dashboard, settle, visit
 from tests.support import PAGES, ROOT
+from tests.ui.browser import browser_page, dashboard, settle, visit
 
 pytestmark = pytest.mark.slow
 

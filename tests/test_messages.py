@@ -13,16 +13,17 @@ from streamlit.testing.v1 import AppTest
 
 import dyslexcore
 from dyslexcore import InputError
-from dyslexcore.importing.files import File
+from dyslexcore.api.jobs import worker
 from dyslexcore.importing.questions import UnansweredError
-from dyslexcore.jobs import job, worker
+from dyslexcore.importing.tables.files import File
 from dyslexcore.messages import Note, Option, signed
 from dyslexcore.resources import DATA, PACKAGE
-from dyslexcore.store.workspace import write_json
 from dyslexcore.ui.shared import wording
-from tests.stored_fixtures import unpacked
+from dyslexcore.workspace.files import write_json
+from dyslexcore.workspace.jobs import job
 from tests.support import CASES
-from tests.upload_page import UploadPage
+from tests.ui.upload_page import UploadPage
+from tests.workspace.stored_fixtures import unpacked
 
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
 HEADER = "subject,label,sentence,position,word,total_duration\n"

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.common import Usage
 from benchmarks.scaling import LEFT_OUT, command_lines, over_limits
-from dyslexcore.commands.arguments import GRAMMAR, parse
+from dyslexcore.cli.arguments import GRAMMAR, parse
 
 
 def test_every_command_is_timed_or_left_out_with_a_reason():

@@ -1,6 +1,6 @@
 """The public verbs and classes. The dashboard and the command line use the same ones."""
 
-from dyslexcore.api.dataset_verbs import (
+from dyslexcore.api.datasets import (
     clean_dataset,
     delete_dataset,
     effects,
@@ -14,19 +14,11 @@ from dyslexcore.api.dataset_verbs import (
     subset_dataset,
     withdraw,
 )
-from dyslexcore.api.import_verbs import import_dataset
-from dyslexcore.api.model_verbs import (
-    delete_model,
-    explain_prediction,
-    load_model,
-    predict,
-    save_model,
-    validate,
-)
-from dyslexcore.api.planning_verbs import plan_study
-from dyslexcore.api.profile_verbs import reading_profile
-from dyslexcore.api.report_verbs import publish, report, reproduce
-from dyslexcore.api.run_verbs import (
+from dyslexcore.api.importing import import_dataset
+from dyslexcore.api.next_study import plan_study
+from dyslexcore.api.profile import reading_profile
+from dyslexcore.api.reports import publish, report, reproduce
+from dyslexcore.api.runs import (
     check_attributions,
     compare,
     delete_run,
@@ -38,8 +30,16 @@ from dyslexcore.api.run_verbs import (
     rename_run,
     verdict,
 )
-from dyslexcore.api.training_verbs import evaluate, register_method, table
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.api.scoring import (
+    delete_model,
+    explain_prediction,
+    load_model,
+    predict,
+    save_model,
+    validate,
+)
+from dyslexcore.api.training import evaluate, register_method, table
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.results import Model, Run
 from dyslexcore.models.fitted import FoldModel, Scores
 from dyslexcore.models.folds import Fold

@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.export import csv_bytes
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.export import csv_bytes
 from dyslexcore.evaluation.results import Run
-from dyslexcore.importing.files import File, Source
-from dyslexcore.store import datasets
+from dyslexcore.importing.tables.files import File, Source
+from dyslexcore.workspace import datasets
 
 Input: TypeAlias = Source | pd.DataFrame
 
@@ -29,7 +29,7 @@ def several(given: Any) -> list:
 
 
 def ids_of(given: Input | Iterable[str] | None) -> list[str] | None:
-    from dyslexcore.workflows.local_controls import read_ids
+    from dyslexcore.scoring.local_controls import read_ids
 
     if isinstance(given, str | Path | File | pd.DataFrame):
         return read_ids(source_of(given, "the local controls"))

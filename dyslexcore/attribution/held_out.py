@@ -8,14 +8,14 @@ import pandas as pd
 
 from dyslexcore.attribution.baselines import DEFAULT, PEERS
 from dyslexcore.attribution.words import time_measure, word_table
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.schema import SENTENCE_KEY
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.schema import SENTENCE_KEY
 from dyslexcore.evaluation.results import FoldModels, Run
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Unit, Work
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.method import Method
-from dyslexcore.models.peers import for_peers, peer_readings, with_peers
+from dyslexcore.models.norms.peers import for_peers, peer_readings, with_peers
 from dyslexcore.models.sequences import Sequences
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY
+from dyslexcore.dataset.schema import SENTENCE_KEY, TEXT_KEY
 
 LEVELS = ("word", "sentence", "kind")
 FEWEST_READERS = 3  # in each group

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.attribution.words import measure_parts, with_gaze
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.schema import MEASURES
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.schema import MEASURES
 
 PARTS = {"skipped": "that it was not skipped"} | {name: m.meaning for name, m in MEASURES.items()}
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from dyslexcore.attribution.words import SHARES
-from dyslexcore.data.schema import TEXT_KEY
+from dyslexcore.dataset.schema import TEXT_KEY
 
 NUMERIC_PROPERTIES = ("length", "word_frequency", "surprisal")
 PROPERTIES = (*NUMERIC_PROPERTIES, "part_of_speech")

@@ -6,8 +6,8 @@ from scipy import stats
 from sklearn.linear_model import LinearRegression
 
 from dyslexcore.attribution.words import sentence_totals
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.schema import FIXATION_TIMES, WORD_KEY
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.schema import FIXATION_TIMES, WORD_KEY
 
 DELETED_SHARE = 0.2
 LEAST_CONVERGED, LEAST_SEED_AGREEMENT, MOST_RANDOM_AGREEMENT, MOST_EXPLAINED = 0.99, 0.7, 0.5, 0.5

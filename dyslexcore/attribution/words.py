@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data import textless
-from dyslexcore.data.dataset import Dataset, is_fixated, word_labels
-from dyslexcore.data.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
+from dyslexcore.dataset import textless
+from dyslexcore.dataset.dataset import Dataset, is_fixated, word_labels
+from dyslexcore.dataset.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
 from dyslexcore.execution.arrays import Arrays
-from dyslexcore.models.peers import WORD_TIMES
+from dyslexcore.models.norms.peers import WORD_TIMES
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.stimulus.text import Passage
 

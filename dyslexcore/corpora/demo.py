@@ -5,7 +5,7 @@ import pandas as pd
 from wordfreq import get_frequency_dict
 
 from dyslexcore.corpora.simulation import Child, Script, as_dataset, lay_out, record
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.resources import DATA
 
 SOURCE = "Simulated readers. The sentences and their glosses are model-written."

@@ -14,7 +14,7 @@ from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
 from dyslexcore.errors import InputError
-from dyslexcore.importing.files import opened_zip
+from dyslexcore.importing.tables.files import opened_zip
 from dyslexcore.messages import Option, listing
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.resources import DATA

@@ -5,7 +5,7 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 from dyslexcore.errors import InputError
-from dyslexcore.importing.files import File, open_file, opened_zip
+from dyslexcore.importing.tables.files import File, open_file, opened_zip
 from dyslexcore.messages import Option
 
 

@@ -4,7 +4,7 @@ import dataclasses
 from pathlib import Path
 
 from dyslexcore.corpora.folders import find_files
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.importer import read_dataset
 from dyslexcore.messages import Note

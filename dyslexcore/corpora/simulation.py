@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.measures import reading_measures
-from dyslexcore.data.schema import MEASURES, TRIAL_KEY
-from dyslexcore.data.word_table import assemble, in_text_order
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.measures import reading_measures
+from dyslexcore.dataset.schema import MEASURES, TRIAL_KEY
+from dyslexcore.dataset.word_table import assemble, in_text_order
 
 LINE_PX, LINE_HEIGHT_PX, LEFT_PX = 384, 40, 80
 PLANTED_SHARE = 0.15

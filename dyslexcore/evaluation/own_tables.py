@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.schema import SENTENCE_KEY
+from dyslexcore.dataset.schema import SENTENCE_KEY
 from dyslexcore.errors import InputError
-from dyslexcore.importing import cells
-from dyslexcore.importing.files import Source, text_files
-from dyslexcore.importing.tables import UNNAMED, Delimited, Table, read_table
+from dyslexcore.importing.tables import cells
+from dyslexcore.importing.tables.files import Source, text_files
+from dyslexcore.importing.tables.table import UNNAMED, Delimited, Table, read_table
 from dyslexcore.messages import Option
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.sequences import Sequences

@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from dyslexcore.data.dataset import fingerprints
-from dyslexcore.data.recognition import recognised
-from dyslexcore.evaluation.model_card import card_of
+from dyslexcore.dataset.dataset import fingerprints
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import Note
 from dyslexcore.models.fitted import THRESHOLD, FoldModel
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import title_of
 from dyslexcore.notices import SIMULATED
+from dyslexcore.quality.recognition import recognised
+from dyslexcore.scoring.model_card import card_of
 
 FoldModels = dict[int, FoldModel]
 

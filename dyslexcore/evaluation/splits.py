@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.duplicates import Twins, among, spelled_out
-from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.schema import GROUP_NAMES
 from dyslexcore.errors import InputError
-from dyslexcore.importing import cells
-from dyslexcore.importing.files import Source
-from dyslexcore.importing.tables import read_table
+from dyslexcore.importing.tables import cells
+from dyslexcore.importing.tables.files import Source
+from dyslexcore.importing.tables.table import read_table
 from dyslexcore.messages import Option
 from dyslexcore.models.folds import Fold, Split
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.quality.duplicates import Twins, among, spelled_out
 
 ROLES = ("train", "validation", "test")
 FEWEST_FOLDS, USUAL_FOLDS = 3, 10

@@ -5,30 +5,24 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dyslexcore.data.account import RowUse
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.languages import language_code
-from dyslexcore.data.schema import MEASURES
-from dyslexcore.data.word_table import assemble
+from dyslexcore.dataset.account import RowUse
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.languages import language_code
+from dyslexcore.dataset.schema import MEASURES
+from dyslexcore.dataset.word_table import assemble
 from dyslexcore.errors import InputError
-from dyslexcore.importing import (
-    consistency,
-    drift,
-    first_pass,
-    plausibility,
-    recordings,
-    without_text,
-    word_lists,
-)
+from dyslexcore.importing import consistency, first_pass, plausibility, recordings
+from dyslexcore.importing.alignment import without_text, word_lists
+from dyslexcore.importing.alignment.fixations import KEPT, from_fixations
+from dyslexcore.importing.alignment.word_rows import FROM_FILE, from_word_rows
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fields import RECORDED
-from dyslexcore.importing.fixations import KEPT, from_fixations
+from dyslexcore.importing.gaze import drift
+from dyslexcore.importing.gaze.samples import Detector
 from dyslexcore.importing.ledger import milliseconds
 from dyslexcore.importing.own_columns import OwnColumns, final_name
 from dyslexcore.importing.people import split_people
 from dyslexcore.importing.reader import Reader
-from dyslexcore.importing.samples import Detector
-from dyslexcore.importing.word_rows import FROM_FILE, from_word_rows
 from dyslexcore.messages import Option, listing
 
 ONLY_TRIAL = "recording"

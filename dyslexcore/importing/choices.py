@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from dyslexcore.data.schema import value_key
+from dyslexcore.dataset.schema import value_key
 from dyslexcore.errors import InputError, require_choice
-from dyslexcore.gaze.detection import METHODS
 from dyslexcore.importing.fields import ALL_FIELDS, ROLE_FIELDS
-from dyslexcore.importing.files import Source, open_file
+from dyslexcore.importing.gaze.detection import METHODS
+from dyslexcore.importing.tables.files import Source, open_file
 from dyslexcore.messages import Option
 
 MAPPING_FORMAT = 3

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from dyslexcore.data.schema import FIXATION_TIMES, MEASURES
-from dyslexcore.importing import cells
+from dyslexcore.dataset.schema import FIXATION_TIMES, MEASURES
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fields import NEEDED, RECORDED, ROLE_FIELDS, title
-from dyslexcore.importing.headers import find_header
 from dyslexcore.importing.ledger import Batch
 from dyslexcore.importing.questions import Part, Question, column_options, column_part
 from dyslexcore.importing.recognition import role_of
 from dyslexcore.importing.suggestions import are_durations, are_words, suggest
+from dyslexcore.importing.tables import cells
+from dyslexcore.importing.tables.headers import find_header
 from dyslexcore.messages import Note, Option, in_sequence, listing
 
 

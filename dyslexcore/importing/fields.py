@@ -1,6 +1,6 @@
 """The fields that a column can hold, for each kind of file."""
 
-from dyslexcore.data.schema import LEADING_COLUMNS, MEASURES
+from dyslexcore.dataset.schema import LEADING_COLUMNS, MEASURES
 
 SHOWING = ("subject", "session", "order", "trial", "reading")
 BOX = ("left", "top", "right", "bottom", "width", "height")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dyslexcore.data.measures import without_first_pass
+from dyslexcore.dataset.measures import without_first_pass
 from dyslexcore.errors import InputError
 from dyslexcore.importing.fields import FIRST_PASS_FLAGS
 from dyslexcore.messages import Note, Option

@@ -7,21 +7,21 @@ from typing import Any
 
 import pandas as pd
 
-from dyslexcore.data.account import Account
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.revisions import with_subjects
+from dyslexcore.dataset.account import Account
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.revisions import with_subjects
 from dyslexcore.errors import InputError
-from dyslexcore.gaze.detection import Trace
 from dyslexcore.importing import column_questions, labels
 from dyslexcore.importing.assembly import Assembly
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fields import RECORDED
-from dyslexcore.importing.files import Source
-from dyslexcore.importing.headers import find_columns, find_header
+from dyslexcore.importing.gaze.detection import Trace
 from dyslexcore.importing.ledger import Batch, Ledger
 from dyslexcore.importing.precedent import Precedent
 from dyslexcore.importing.questions import Part, Question, UnansweredError, blocking
 from dyslexcore.importing.reader import Reader
+from dyslexcore.importing.tables.files import Source
+from dyslexcore.importing.tables.headers import find_columns, find_header
 from dyslexcore.messages import Note, Option, listing
 
 

@@ -4,13 +4,13 @@ import dataclasses
 import re
 from collections.abc import Collection, Mapping
 
-from dyslexcore.data.schema import value_key
-from dyslexcore.importing.cells import MISSING
+from dyslexcore.dataset.schema import value_key
 from dyslexcore.importing.choices import LABEL_LISTS, Choices
-from dyslexcore.importing.headers import header_key
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.precedent import Precedent
 from dyslexcore.importing.questions import Part, Question
+from dyslexcore.importing.tables.cells import MISSING
+from dyslexcore.importing.tables.headers import header_key
 from dyslexcore.messages import Note, Option, listing
 
 UNKNOWN = {*MISSING, "unknown", "?"}

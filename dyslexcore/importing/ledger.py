@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.account import ColumnUse, RowUse
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.schema import FIXATION_TIMES, MEASURES
+from dyslexcore.dataset.account import ColumnUse, RowUse
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.schema import FIXATION_TIMES, MEASURES
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import KINDS
 from dyslexcore.importing.fields import CONTENTS, OWN, RECORDED, title
 from dyslexcore.importing.questions import Question, UnansweredError, blocking
 from dyslexcore.importing.recognition import Layout
-from dyslexcore.importing.tables import UNNAMED
+from dyslexcore.importing.tables.table import UNNAMED
 from dyslexcore.messages import Note, listing
 
 

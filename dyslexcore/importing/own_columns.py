@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dyslexcore.data.dataset import is_fixated
-from dyslexcore.data.schema import MEASURES, TEXT_KEY
+from dyslexcore.dataset.dataset import is_fixated
+from dyslexcore.dataset.schema import MEASURES, TEXT_KEY
 from dyslexcore.errors import InputError
-from dyslexcore.importing.cells import is_endless
 from dyslexcore.importing.consistency import place
 from dyslexcore.importing.fields import FIELDS, OWN
 from dyslexcore.importing.ledger import Ledger
+from dyslexcore.importing.tables.cells import is_endless
 from dyslexcore.messages import Note, listing
 
 ABOUT_TEXT = re.compile(r"length|länge|(^|_)len$|freq|surpris|predictab|cloze", re.IGNORECASE)

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.schema import FIXATION_TIMES, MEASURES, value_key
+from dyslexcore.dataset.schema import FIXATION_TIMES, MEASURES, value_key
 from dyslexcore.errors import InputError
-from dyslexcore.importing import cells
 from dyslexcore.importing.fields import FIRST_PASS_FLAGS, IDS, RECORDED, title
-from dyslexcore.importing.headers import milliseconds_in
 from dyslexcore.importing.ledger import Ledger, milliseconds
 from dyslexcore.importing.recognition import FIXATION_EVENT, Layout
-from dyslexcore.importing.tables import Table
+from dyslexcore.importing.tables import cells
+from dyslexcore.importing.tables.headers import milliseconds_in
+from dyslexcore.importing.tables.table import Table
 from dyslexcore.messages import Option, listing
 
 WORD_UNITS = ("word", "sub-line")  # rows of any other `unit` are lines, sentences or characters

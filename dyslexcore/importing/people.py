@@ -3,10 +3,10 @@
 import pandas as pd
 
 from dyslexcore.errors import InputError
-from dyslexcore.importing.cells import as_text
 from dyslexcore.importing.consistency import one_value, place
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.own_columns import OwnColumns, header_of, own_names
+from dyslexcore.importing.tables.cells import as_text
 from dyslexcore.messages import Note, listing
 
 ONE_EACH = "Give each subject one."

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pandas as pd
 
 from dyslexcore.errors import InputError
-from dyslexcore.importing import limits
+from dyslexcore.importing.tables import limits
 from dyslexcore.messages import Note, Option
 
 MOST_READINGS = 100

@@ -6,22 +6,24 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from dyslexcore.data.fact_names import spelled_as
+from dyslexcore.dataset.fact_names import spelled_as
 from dyslexcore.errors import InputError
-from dyslexcore.importing import cells, column_questions, limits, parsing, trials
-from dyslexcore.importing.asc.gathering import Gathered
-from dyslexcore.importing.asc.study import EXTRAS, Study
-from dyslexcore.importing.asc.text_variable import TextNames
+from dyslexcore.importing import column_questions, parsing
+from dyslexcore.importing.alignment import trials
+from dyslexcore.importing.alignment.positions import text_key
 from dyslexcore.importing.choices import Choices
-from dyslexcore.importing.decoding import Text
+from dyslexcore.importing.eyelink.gathering import Gathered
+from dyslexcore.importing.eyelink.study import EXTRAS, Study
+from dyslexcore.importing.eyelink.text_variable import TextNames
 from dyslexcore.importing.fields import FIELDS, OWN, RECORDED
-from dyslexcore.importing.files import File, Source, text_files
 from dyslexcore.importing.formats import KNOWN_HEADERS, ias
-from dyslexcore.importing.headers import find_header
 from dyslexcore.importing.ledger import Batch, Ledger, milliseconds
-from dyslexcore.importing.positions import text_key
 from dyslexcore.importing.recognition import Layout, recognise
-from dyslexcore.importing.tables import UNNAMED, Delimited, Table
+from dyslexcore.importing.tables import cells, limits
+from dyslexcore.importing.tables.decoding import Text
+from dyslexcore.importing.tables.files import File, Source, text_files
+from dyslexcore.importing.tables.headers import find_header
+from dyslexcore.importing.tables.table import UNNAMED, Delimited, Table
 from dyslexcore.messages import Note, listing
 
 HEAD_ROWS = 200

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dyslexcore.data.schema import FIXATION_TIMES, MEASURES
-from dyslexcore.importing import cells
+from dyslexcore.dataset.schema import FIXATION_TIMES, MEASURES
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fields import (
     FIRST_PASS_FLAGS,
@@ -20,8 +19,9 @@ from dyslexcore.importing.fields import (
 from dyslexcore.importing.formats import FORMATS
 from dyslexcore.importing.formats.base import Format
 from dyslexcore.importing.formats.samples import EYES, GAZE
-from dyslexcore.importing.headers import find_columns, find_header
 from dyslexcore.importing.suggestions import is_clock
+from dyslexcore.importing.tables import cells
+from dyslexcore.importing.tables.headers import find_columns, find_header
 
 Headers = dict[str, tuple[str, ...]]
 FIXATION_EVENT = r"e?fix(ation)?s?([ _-]?[lr]|[ _-](left|right|eye))?"

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from dyslexcore.data.schema import value_key
-from dyslexcore.importing import trials
+from dyslexcore.dataset.schema import value_key
+from dyslexcore.importing.alignment import trials
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.questions import Part, Question
 from dyslexcore.messages import Note, Option, in_sequence, listing

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 
 import pandas as pd
 
-from dyslexcore.data.schema import FIXATION_TIMES
-from dyslexcore.importing import cells
+from dyslexcore.dataset.schema import FIXATION_TIMES
+from dyslexcore.importing.tables import cells
 
 WORD = r"word|wort|woord|^ord|mot|palabra|parola|token|slovo|слов"
 FEWEST_STEPS = 20

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.facts import fact_table
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.facts import fact_table
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.facts import as_numbers, is_numeric
-from dyslexcore.data.schema import six_digit_key, value_key
+from dyslexcore.dataset.facts import as_numbers, is_numeric
+from dyslexcore.dataset.schema import six_digit_key, value_key
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.sequences import Sequences
 

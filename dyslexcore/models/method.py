@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.facts import fact_table
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.facts import fact_table
 from dyslexcore.execution.work import Work
 from dyslexcore.models import fitting
 from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested

@@ -37,7 +37,7 @@ def method_for(model: Any, protocol: str = RECOMMENDED) -> Method:
     if inspect.isclass(model) or inspect.isfunction(model):
         model = _built(model)
     if not isinstance(model, Method) and hasattr(model, "get_params") and hasattr(model, "fit"):
-        from dyslexcore.models.estimator import Estimator
+        from dyslexcore.models.tabular.estimator import Estimator
 
         model = Estimator.of(model)
     if not isinstance(model, Method) or not isinstance(getattr(model, "info", None), Info):
@@ -59,7 +59,7 @@ def describe(method: Method, protocol: str) -> dict[str, Any] | None:
         for name, value in vars(method.info).items()
         if name not in NOT_STORED
     }
-    is_estimator = type(method).__module__ == "dyslexcore.models.estimator"
+    is_estimator = type(method).__module__ == "dyslexcore.models.tabular.estimator"
     return {"info": info, "estimator": is_estimator, "digest": _digest(method)}
 
 
@@ -92,7 +92,7 @@ def _unadjusted(run: RunSettings, fitted: FoldModel | None) -> Method:
     if known and _digest(known) == run.own_model["digest"]:
         return known
     if run.own_model["estimator"] and fitted:
-        from dyslexcore.models.estimator import Estimator
+        from dyslexcore.models.tabular.estimator import Estimator
 
         return Estimator.behind(fitted, info)
     # Its source may read differently here, or not at all, so the revision must vouch for it.

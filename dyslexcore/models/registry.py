@@ -11,21 +11,21 @@ if TYPE_CHECKING:
     from dyslexcore.models.method import Method
 
 MODELS = {
-    "lstm": "sequence_models.LSTM",
-    "cnn": "sequence_models.CNN",
-    "svm": "svm.SVM",
-    "norms": "norms.Norms",
-    "speed": "speed.ReadingSpeed",
-    "facts": "facts.Facts",
-    "additive": "additive.Additive",
-    "forest": "forest.Forest",
-    "logistic": "logistic.Logistic",
-    "boosting": "boosting.Boosting",
+    "lstm": "networks.sequence_models.LSTM",
+    "cnn": "networks.sequence_models.CNN",
+    "svm": "tabular.svm.SVM",
+    "norms": "norms.linear.Norms",
+    "speed": "tabular.speed.ReadingSpeed",
+    "facts": "tabular.facts.Facts",
+    "additive": "networks.additive.Additive",
+    "forest": "tabular.forest.Forest",
+    "logistic": "tabular.logistic.Logistic",
+    "boosting": "tabular.boosting.Boosting",
 }
 UNDER_THE_PAPERS_PROTOCOL = MODELS | {
-    "lstm": "paper_lstm.PaperLSTM",
-    "cnn": "paper_cnn.PaperCNN",
-    "norms": "norms.PaperNorms",
+    "lstm": "networks.paper_lstm.PaperLSTM",
+    "cnn": "networks.paper_cnn.PaperCNN",
+    "norms": "norms.linear.PaperNorms",
 }
 DEFAULT = "lstm"
 BASELINE = "speed"
@@ -42,5 +42,5 @@ def built_in(name: str, protocol: str = RECOMMENDED) -> "Method":
 
 @cache
 def _instance(path: str) -> "Method":
-    module, _, title = path.partition(".")
+    module, _, title = path.rpartition(".")
     return getattr(import_module(f"dyslexcore.models.{module}"), title)()

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset, is_fixated
-from dyslexcore.data.duplicates import Twins
-from dyslexcore.data.schema import MEASURES, PAPER_MEASURES, PORTABLE_MEASURES, SENTENCE_KEY
+from dyslexcore.dataset.dataset import Dataset, is_fixated
+from dyslexcore.dataset.schema import MEASURES, PAPER_MEASURES, PORTABLE_MEASURES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
+from dyslexcore.quality.duplicates import Twins
 
 if TYPE_CHECKING:
     from dyslexcore.stimulus.features import Stimulus

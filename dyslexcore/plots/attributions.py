@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dyslexcore.attribution.words import SHARES, measure_parts
-from dyslexcore.data.languages import isolated, sentence_direction
-from dyslexcore.data.schema import measure_name
+from dyslexcore.dataset.languages import isolated, sentence_direction
+from dyslexcore.dataset.schema import measure_name
 from dyslexcore.messages import signed
 from dyslexcore.plots.style import (
     ATTRIBUTION_TITLE,

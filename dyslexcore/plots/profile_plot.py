@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dyslexcore.analyses.profile.percentiles import USUAL_RANGE, is_unusual
 from dyslexcore.plots.style import ACCENT, GREY, error_bars, literal, named_ticks, new_figure
-from dyslexcore.statistics.profile import USUAL_RANGE, is_unusual
 
 
 def percentiles(rows: pd.DataFrame, peers: str) -> go.Figure:

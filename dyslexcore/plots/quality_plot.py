@@ -3,9 +3,9 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from dyslexcore.data.quality import CHECKS, SHARES, failures, limits
-from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.dataset.schema import GROUP_NAMES
 from dyslexcore.plots.style import GREY, group_marker, literal, new_figure
+from dyslexcore.quality.flags import CHECKS, SHARES, failures, limits
 
 
 def against_limit(table: pd.DataFrame, labels: pd.Series, name: str) -> go.Figure:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dyslexcore.evaluation.metrics import METRICS, mean_curve
 from dyslexcore.plots.style import (
     ACCENT,
     FAINT_ACCENT,
@@ -15,7 +16,6 @@ from dyslexcore.plots.style import (
     new_figure,
     unit_square,
 )
-from dyslexcore.statistics.metrics import METRICS, mean_curve
 
 
 def roc(curves: pd.DataFrame) -> go.Figure:

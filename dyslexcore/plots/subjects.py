@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dyslexcore.data.schema import GROUP_NAMES, measure_title
+from dyslexcore.dataset.schema import GROUP_NAMES, measure_title
 from dyslexcore.plots.style import (
     ACCENT,
     GREY,

@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.schema import TRIAL_KEY
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.schema import TRIAL_KEY
 from dyslexcore.messages import Note
 
 STEPS = {

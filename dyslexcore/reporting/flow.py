@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset, is_fixated
-from dyslexcore.data.schema import SENTENCE_KEY, TRIAL_KEY
+from dyslexcore.dataset.dataset import Dataset, is_fixated
+from dyslexcore.dataset.schema import SENTENCE_KEY, TRIAL_KEY
+from dyslexcore.evaluation.planning import as_seen, whole_dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.reporting import changes
 from dyslexcore.reporting.changes import counted
 from dyslexcore.reporting.recording import import_losses
-from dyslexcore.workflows.planning import as_seen, whole_dataset
 
 
 class Row(NamedTuple):

@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
 from dyslexcore.attribution.baselines import BASELINES, attributions_table, baseline_name
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.facts import fact_table
-from dyslexcore.data.schema import MEASURE_TITLES
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.facts import fact_table
+from dyslexcore.dataset.schema import MEASURE_TITLES
 from dyslexcore.errors import require_choice
+from dyslexcore.evaluation.intervals import RESAMPLES, widening
+from dyslexcore.evaluation.planning import whole_dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.thresholds import PARTS
+from dyslexcore.evaluation.verdict import runs_tried
+from dyslexcore.evaluation.word_coverage import run_notes
 from dyslexcore.models.method import Info
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of
@@ -17,12 +21,8 @@ from dyslexcore.models.protocols import PAPER
 from dyslexcore.notices import NO_DIAGNOSIS
 from dyslexcore.reporting import changes, flow, recording
 from dyslexcore.reporting.changes import counted
-from dyslexcore.statistics.intervals import RESAMPLES, widening
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
-from dyslexcore.store.runs import RunFolder
-from dyslexcore.workflows.planning import whole_dataset
-from dyslexcore.workflows.verdict import runs_tried
-from dyslexcore.workflows.word_coverage import run_notes
+from dyslexcore.workspace.runs import RunFolder
 
 LIMITS = [
     NO_DIAGNOSIS,

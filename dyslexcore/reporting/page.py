@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 from plotly.offline import get_plotlyjs
 
-from dyslexcore.data.export import csv_bytes, for_excel, mark_simulated
+from dyslexcore.dataset.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.plots.style import chart_config, mark_simulated_figure

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from dyslexcore.corpora.public import CITATIONS
-from dyslexcore.data.account import Account
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.textless import PASSAGE
+from dyslexcore.dataset.account import Account
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.textless import PASSAGE
 from dyslexcore.importing.fields import CONTENTS, RECORDED
-from dyslexcore.importing.sample_notes import OF_EYE, SETTINGS_KIND
+from dyslexcore.importing.gaze.sample_notes import OF_EYE, SETTINGS_KIND
 from dyslexcore.messages import Note
 from dyslexcore.notices import SIMULATED
 from dyslexcore.reporting.changes import counted

@@ -9,26 +9,26 @@ import plotly.graph_objects as go
 from dyslexcore.attribution import ranking
 from dyslexcore.attribution import words as attributions
 from dyslexcore.attribution.baselines import BASELINES, DEFAULT, attributions_table, stored_as
-from dyslexcore.data.confounds import confound_warnings
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.description import effect_sizes, group_overview
-from dyslexcore.data.quality_notes import quality_warnings
-from dyslexcore.data.textless import needs_text
+from dyslexcore.attribution.run_ranking import contrast_name, ranked
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.textless import needs_text
+from dyslexcore.evaluation import comparison, intervals, parts, runner, shuffling, subject_errors
+from dyslexcore.evaluation.ladder import ladder
+from dyslexcore.evaluation.metrics import by_repeat, fold_curves
+from dyslexcore.evaluation.planning import whole_dataset
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.verdict import verdict
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import attributions as word_plots
 from dyslexcore.plots import result_plots, shap_plots, statistics, subjects
 from dyslexcore.plots.reading import scene_of, svg_of
+from dyslexcore.quality.confounds import confound_warnings
+from dyslexcore.quality.description import effect_sizes, group_overview
+from dyslexcore.quality.warnings import quality_warnings
 from dyslexcore.reporting.flow import flow_table
 from dyslexcore.reporting.methods import LIMITS, methods_sections
-from dyslexcore.statistics import intervals, parts, screening, subject_errors
-from dyslexcore.statistics.ladder import ladder
-from dyslexcore.statistics.metrics import by_repeat, fold_curves
-from dyslexcore.store.runs import RunFolder
-from dyslexcore.workflows import comparing, runner, shuffling
-from dyslexcore.workflows.planning import whole_dataset
-from dyslexcore.workflows.ranking import contrast_name, ranked
-from dyslexcore.workflows.verdict import verdict
+from dyslexcore.scoring import screening
+from dyslexcore.workspace.runs import RunFolder
 
 SHOWN_RANKS, PREVALENCE = 15, 0.05
 
@@ -128,7 +128,7 @@ def _run(run: Run) -> Iterator[Block]:
     if run.settings.hold_out:
         results = parts.part_results(run, whole_dataset(run.settings))
         yield Block(parts.pooling_note(run), rows=parts.readable(results))
-    if below := comparing.rivals_below(run, runner.dataset_of(run.settings)):
+    if below := comparison.rivals_below(run, runner.dataset_of(run.settings)):
         yield Block(
             "Against reading speed on the same folds. Each difference is from the row before.",
             rows=ladder([*below, run]),

@@ -7,22 +7,23 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from dyslexcore.analyses.profile import of_run, wording
+from dyslexcore.analyses.profile.percentiles import USUAL_RANGE, is_unusual
+from dyslexcore.analyses.single_subject import Case
 from dyslexcore.attribution.words import time_measure, with_gaze
-from dyslexcore.data.dataset import Dataset, word_labels
-from dyslexcore.data.quality import quality_table
+from dyslexcore.dataset.dataset import Dataset, word_labels
+from dyslexcore.evaluation import planning
 from dyslexcore.models.own_models import title_of
 from dyslexcore.notices import SIMULATED
 from dyslexcore.plots.reading import scene_of, svg_of
-from dyslexcore.statistics.profile import USUAL_RANGE, is_unusual
+from dyslexcore.quality.flags import quality_table
 from dyslexcore.version import __version__
-from dyslexcore.workflows import planning, profile_wording, profiling
-from dyslexcore.workflows.single_subject import Case
 
 MOST_MEASURES, HARDEST = 12, 5
 
 
 def build(case: Case) -> str:
-    rows = profiling.main_rows(case.settings, case.profile.table)
+    rows = of_run.main_rows(case.settings, case.profile.table)
     seen = planning.as_seen(case.dataset, case.settings)
     hardest = _hardest_words(case, seen)
     quality = quality_table(case.dataset).set_index("subject").loc[case.subject]
@@ -35,8 +36,8 @@ def build(case: Case) -> str:
         has_score=pd.notna(case.score),
         has_range=pd.notna(case.bounds[0]),
         standing=_standing(case),
-        pace=profile_wording.reading(case.profile, rows),
-        compared=profile_wording.comparison(case.profile),
+        pace=wording.reading(case.profile, rows),
+        compared=wording.comparison(case.profile),
         measures=rows.assign(unusual=is_unusual(rows)).head(MOST_MEASURES).to_dict("records"),
         usual=USUAL_RANGE,
         faults=quality["reasons"],

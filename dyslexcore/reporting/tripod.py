@@ -5,11 +5,11 @@ The numbers are the checklist's. The topics and prompts are our own words.
 
 import pandas as pd
 
+from dyslexcore.evaluation.intervals import metric_intervals
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.models.own_models import info_of
 from dyslexcore.reporting import methods
 from dyslexcore.reporting.flow import flow_table, sample
-from dyslexcore.statistics.intervals import metric_intervals
 
 # An item's topic, and what only the author can add to it.
 ITEMS = {

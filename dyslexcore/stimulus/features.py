@@ -10,8 +10,8 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.schema import TEXT_KEY
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.errors import InputError
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.stimulus import syntax

@@ -10,8 +10,8 @@ import pandas as pd
 import wordfreq
 
 from dyslexcore.errors import InputError
-from dyslexcore.importing import cells
-from dyslexcore.importing.tables import read_table
+from dyslexcore.importing.tables import cells
+from dyslexcore.importing.tables.table import read_table
 from dyslexcore.messages import Option
 from dyslexcore.stimulus import lookup
 from dyslexcore.stimulus.text import is_mark, split_punctuation

@@ -12,7 +12,7 @@ from wordfreq.numbers import digit_freq, smash_numbers
 from wordfreq.preprocess import preprocess_text
 from wordfreq.util import data_path
 
-from dyslexcore.data.languages import base_code
+from dyslexcore.dataset.languages import base_code
 
 # wordfreq's own nearest match would also give Basque the Spanish list, and Welsh the English one.
 SHARED_LISTS = dict.fromkeys(("bs", "hr", "sr"), "sh")

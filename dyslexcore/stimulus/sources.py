@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.languages import base_code
-from dyslexcore.data.textless import require_text
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.languages import base_code
+from dyslexcore.dataset.textless import require_text
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
 from dyslexcore.stimulus.text import require_words

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.schema import TEXT_KEY
-from dyslexcore.data.word_table import UNSPACED, in_text_order
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.schema import TEXT_KEY
+from dyslexcore.dataset.word_table import UNSPACED, in_text_order
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Note, Option
 

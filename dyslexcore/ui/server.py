@@ -4,7 +4,7 @@ import gc
 
 from streamlit.web import cli
 
-from dyslexcore.jobs.recipes import greet_first_launch
+from dyslexcore.api.jobs.recipes import greet_first_launch
 from dyslexcore.resources import APP
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from dyslexcore.importing.headers import find_columns
+from dyslexcore.importing.tables.headers import find_columns
 
 PEOPLE = {
     "subject": "subject subject_id participant participant_id subj",

@@ -1,6 +1,6 @@
 """The files of Haller et al. 2022."""
 
-from dyslexcore.data.schema import MEASURES
+from dyslexcore.dataset.schema import MEASURES
 from dyslexcore.importing.formats.base import Format
 
 WORDS = Format(

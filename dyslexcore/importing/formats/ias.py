@@ -11,8 +11,8 @@ import pandas as pd
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing.fields import BOX
-from dyslexcore.importing.files import File
 from dyslexcore.importing.formats.base import Format
+from dyslexcore.importing.tables.files import File
 
 SUFFIX = ".ias"
 HEADERS = {name: f"area {name}" for name in ("position", *BOX[:4], "word")}

@@ -16,8 +16,8 @@ from dyslexcore.models.calibration import group_weights, rising_platt
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import deal
 from dyslexcore.models.networks.descent import descend
+from dyslexcore.models.norms.word_norms import fit_norms, word_inputs
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.models.word_norms import fit_norms, word_inputs
 
 LEARNED = ("hidden", "hidden_bias", "output", "output_bias")
 WORDS_AT_ONCE = 20_000

@@ -13,14 +13,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from dyslexcore.execution.arrays import Arrays, under_prefix
-from dyslexcore.models.departures import departures, traits
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.networks.cnn_network import CNN
 from dyslexcore.models.networks.inference import WORDS_AT_ONCE
 from dyslexcore.models.networks.inputs import text_inputs
 from dyslexcore.models.networks.lstm_network import LSTM
 from dyslexcore.models.networks.network import Network
-from dyslexcore.models.on_departures import time_channel
+from dyslexcore.models.norms.departures import departures, traits
+from dyslexcore.models.norms.on_departures import time_channel
 from dyslexcore.models.sequences import Sequences
 
 ARCHITECTURES: dict[str, type[Network]] = {"lstm": LSTM, "cnn": CNN}

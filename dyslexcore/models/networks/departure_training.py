@@ -12,15 +12,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from dyslexcore.execution.arrays import with_prefix
-from dyslexcore.models.departures import fit_departures
 from dyslexcore.models.fact_effects import training_subjects
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.networks.departure_network import TEXT, Ensemble, Words, architecture
 from dyslexcore.models.networks.descent import descend
 from dyslexcore.models.networks.inputs import fit_text_inputs
 from dyslexcore.models.networks.network import Network
-from dyslexcore.models.on_departures import time_channel
-from dyslexcore.models.sequence_models import step_count, subjects_per_step
+from dyslexcore.models.networks.sequence_models import step_count, subjects_per_step
+from dyslexcore.models.norms.departures import fit_departures
+from dyslexcore.models.norms.on_departures import time_channel
 from dyslexcore.models.sequences import Sequences
 
 PASSAGE = 32  # words: the unit in which a study's size is counted

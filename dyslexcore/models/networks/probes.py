@@ -5,13 +5,13 @@ import dataclasses
 import numpy as np
 from torch import Tensor
 
-from dyslexcore.models import word_norms
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.networks import additive_network
 from dyslexcore.models.networks.departure_network import TEXT, Ensemble, Words, in_output_unit
 from dyslexcore.models.networks.inference import restore
 from dyslexcore.models.networks.inputs import input_names
 from dyslexcore.models.networks.network import Network
+from dyslexcore.models.norms import word_norms
 from dyslexcore.models.probe import Probe, padded
 from dyslexcore.models.sequences import Sequences
 

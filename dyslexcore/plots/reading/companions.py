@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from dyslexcore.attribution.words import time_measure
-from dyslexcore.data.dataset import Dataset, is_fixated
-from dyslexcore.data.schema import TEXT_KEY
+from dyslexcore.dataset.dataset import Dataset, is_fixated
+from dyslexcore.dataset.schema import TEXT_KEY
 
 FEWEST_ALIKE = 3
 

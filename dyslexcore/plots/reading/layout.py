@@ -8,8 +8,8 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.languages import direction, sentence_direction
-from dyslexcore.data.word_table import UNSPACED
+from dyslexcore.dataset.languages import direction, sentence_direction
+from dyslexcore.dataset.word_table import UNSPACED
 
 WIDTH, MARGIN = 860, 10
 CHIP = 1.9  # a word's height, in font sizes

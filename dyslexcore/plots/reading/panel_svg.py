@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.languages import direction, sentence_direction
+from dyslexcore.dataset.languages import direction, sentence_direction
 from dyslexcore.plots.reading.drawing import INK, add, attribution_label, colour_of, write
 from dyslexcore.plots.reading.layout import LABEL_LINE, ems
 from dyslexcore.plots.reading.scene import Panel

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from dyslexcore.data.languages import is_right_to_left
-from dyslexcore.data.schema import TEXT_KEY
+from dyslexcore.dataset.languages import is_right_to_left
+from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.plots.reading.layout import GAZE, MARGIN, Layout
 
 USUAL_SACCADE_MS, LONGEST_PAUSE_MS = 30, 1000

@@ -8,9 +8,9 @@ import pandas as pd
 
 from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.attribution.words import with_gaze
-from dyslexcore.data.dataset import Dataset, word_labels
-from dyslexcore.data.facts import with_spellings
-from dyslexcore.data.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY
+from dyslexcore.dataset.dataset import Dataset, word_labels
+from dyslexcore.dataset.facts import with_spellings
+from dyslexcore.dataset.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY
 from dyslexcore.errors import InputError
 from dyslexcore.plots.attributions import colour_limit
 from dyslexcore.plots.reading import layout, paths

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
 
-from dyslexcore.data.languages import isolated
+from dyslexcore.dataset.languages import isolated
 from dyslexcore.plots.reading.drawing import INK, add, attribution_label, colour_of, write
 from dyslexcore.plots.reading.layout import MARGIN, WIDTH, ems
 from dyslexcore.plots.reading.panel_svg import DOT, FULL_TINT, REGRESSION_LINE, draw_panel

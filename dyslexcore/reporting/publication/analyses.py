@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.analyses.effects.fitting import Effects, fit_effects
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
+from dyslexcore.evaluation import comparison, runner
+from dyslexcore.evaluation.ladder import rung_title
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note
-from dyslexcore.statistics.ladder import rung_title
 from dyslexcore.stimulus.sources import STIMULI
-from dyslexcore.workflows import comparing, runner
-from dyslexcore.workflows.group_effects import Effects, fit_effects
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def distinct(titles: list[str]) -> list[str]:
 
 def _analysis(runs: list[Run]) -> Analysis:
     dataset, names = runner.dataset_of(runs[0].settings), {run.name for run in runs}
-    rivals = [run for run in comparing.rivals_below(runs[0], dataset) if run.name not in names]
+    rivals = [run for run in comparison.rivals_below(runs[0], dataset) if run.name not in names]
     return Analysis(runs, rivals, dataset)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from dyslexcore.data.export import mark_simulated
+from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note
 from dyslexcore.models.own_models import info_of
@@ -25,8 +25,8 @@ from dyslexcore.reporting.publication.tables import (
 )
 from dyslexcore.reporting.references import bibtex
 from dyslexcore.reporting.tripod import checklist
-from dyslexcore.store.runs import RunFolder
 from dyslexcore.version import __version__
+from dyslexcore.workspace.runs import RunFolder
 
 CODED = "Subjects have codes in place of their ids, in an order that says nothing about them."
 NOT_CODED = "This folder holds the subjects' real ids."

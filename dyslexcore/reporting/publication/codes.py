@@ -12,9 +12,9 @@ from itertools import count
 
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.facts import as_numbers, is_numeric, typed
-from dyslexcore.store.snapshots import table_digest
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.facts import as_numbers, is_numeric, typed
+from dyslexcore.workspace.snapshots import table_digest
 
 HIDDEN = "[id]"  # not its code: the text around it may tell whose that is
 MOST_VALUES = 8  # of a fact that is not a number

@@ -11,8 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
+from dyslexcore.analyses.effects.fitting import Effects
 from dyslexcore.attribution import ranking
 from dyslexcore.attribution.baselines import BASELINES, PEERS, stored_as
+from dyslexcore.attribution.run_ranking import contrast_name, ranked
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note
 from dyslexcore.models.own_models import info_of
@@ -20,10 +22,8 @@ from dyslexcore.reporting.flow import flow_table
 from dyslexcore.reporting.publication.analyses import Analysis
 from dyslexcore.reporting.publication.codes import Codes
 from dyslexcore.reporting.publication.printing import COLUMN, PAGE
-from dyslexcore.statistics.screening import calibration
-from dyslexcore.store.runs import RunFolder
-from dyslexcore.workflows.group_effects import Effects
-from dyslexcore.workflows.ranking import contrast_name, ranked
+from dyslexcore.scoring.screening import calibration
+from dyslexcore.workspace.runs import RunFolder
 
 SHOWN_WORDS = 15
 LINES = [("0", "-"), ("0.45", "--"), ("0", "-."), ("0.6", "-")]

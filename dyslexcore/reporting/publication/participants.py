@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.description import subject_means
-from dyslexcore.data.facts import is_numeric, typed
-from dyslexcore.data.schema import GROUP_NAMES, MEASURE_TITLES
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.facts import is_numeric, typed
+from dyslexcore.dataset.schema import GROUP_NAMES, MEASURE_TITLES
+from dyslexcore.quality.description import subject_means
 from dyslexcore.reporting.publication.analyses import distinct
 from dyslexcore.reporting.publication.codes import Codes, singles_out
 

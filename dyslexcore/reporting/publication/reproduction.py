@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.errors import InputError
+from dyslexcore.evaluation import runner
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.results import Run
 from dyslexcore.execution.in_process import work_here
@@ -28,10 +29,10 @@ from dyslexcore.progress import Reporter
 from dyslexcore.reporting.publication.analyses import Analysis, analyses_of, numbered
 from dyslexcore.reporting.publication.codes import Codes, codes_for
 from dyslexcore.reporting.publication.tables import csv_files, tables_of
-from dyslexcore.store import runs as stored_runs
-from dyslexcore.store import snapshots, workspace
 from dyslexcore.version import __version__
-from dyslexcore.workflows import runner
+from dyslexcore.workspace import files as workspace
+from dyslexcore.workspace import runs as stored_runs
+from dyslexcore.workspace import snapshots
 
 LIBRARIES = (*stored_runs.LIBRARIES, "scipy", "gpboost")
 SHOWN_SETTINGS = ("seed", "folds", "repeats", "search", "dataset_digest", "folds_digest")

@@ -7,7 +7,11 @@ from typing import Self
 
 import pandas as pd
 
-from dyslexcore.data.export import csv_bytes, for_excel, mark_simulated
+from dyslexcore.analyses.effects.fitting import readable
+from dyslexcore.dataset.export import csv_bytes, for_excel, mark_simulated
+from dyslexcore.evaluation import parts, table_one
+from dyslexcore.evaluation.intervals import metric_intervals, paired_differences
+from dyslexcore.evaluation.planning import whole_dataset
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note, Option, signed
 from dyslexcore.models.protocols import PAPER
@@ -17,10 +21,6 @@ from dyslexcore.reporting.methods import threshold_phrase
 from dyslexcore.reporting.publication.analyses import Analysis
 from dyslexcore.reporting.publication.codes import Codes, follows_ids
 from dyslexcore.reporting.publication.participants import participants
-from dyslexcore.statistics import parts, table_one
-from dyslexcore.statistics.intervals import metric_intervals, paired_differences
-from dyslexcore.workflows.group_effects import readable
-from dyslexcore.workflows.planning import whole_dataset
 
 HEADINGS = {
     "auc": "AUC",

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from dyslexcore.analyses.effects.fitting import methods_sentence
 from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.messages import Note
 from dyslexcore.reporting.methods import methods_sections
 from dyslexcore.reporting.publication.analyses import Analysis
 from dyslexcore.reporting.publication.figures import shows_words
-from dyslexcore.workflows.group_effects import methods_sentence
 
 CHECKLIST = "The items are those of Collins et al. (2024), in our own words."
 CONTENTS = """\

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.revisions import LABELS
-from dyslexcore.data.schema import GROUP_NAMES
-from dyslexcore.store.names import fitted_name
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.revisions import LABELS
+from dyslexcore.dataset.schema import GROUP_NAMES
 from dyslexcore.ui.shared import removal, selection, shell
 from dyslexcore.ui.shared.widgets import showing_mistakes
 from dyslexcore.ui.shared.wording import CONTROLS, REPLACE_DATASET
+from dyslexcore.workspace.names import fitted_name
 
 MOST_FACT_VALUES = 40
 

@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
+from dyslexcore.api.jobs import recipes
 from dyslexcore.corpora.public import CITATIONS, DEMOS
-from dyslexcore.data import description
-from dyslexcore.data.confounds import confound_warnings
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.export import csv_bytes, for_excel
-from dyslexcore.data.exported_tables import exported_table
-from dyslexcore.data.quality_notes import quality_warnings
-from dyslexcore.data.schema import MEASURES, measure_title
-from dyslexcore.jobs import recipes
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.export import csv_bytes, for_excel
+from dyslexcore.dataset.exported_tables import exported_table
+from dyslexcore.dataset.schema import MEASURES, measure_title
 from dyslexcore.plots.subjects import group_distributions
+from dyslexcore.quality import description
+from dyslexcore.quality.confounds import confound_warnings
+from dyslexcore.quality.warnings import quality_warnings
 from dyslexcore.ui.data.upload import report
 from dyslexcore.ui.data.upload.form import upload_form
 from dyslexcore.ui.shared import job_views, layout, loading, selection, shell, widgets

@@ -4,20 +4,20 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import streamlit as st
 
-from dyslexcore.data import facts
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.plots.effect_plots import effect_curves, group_means
-from dyslexcore.ui.shared import loading, selection, shell, widgets
-from dyslexcore.ui.shared.redrawing import redraw_when_idle
-from dyslexcore.ui.shared.wording import CONTROLS, HOLD_CONSTANT
-from dyslexcore.workflows import effect_inputs
-from dyslexcore.workflows.group_effects import (
+from dyslexcore.analyses.effects import inputs
+from dyslexcore.analyses.effects.fitting import (
     Effects,
     fit_effects,
     headline,
     methods_sentence,
     readable,
 )
+from dyslexcore.dataset import facts
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.plots.effect_plots import effect_curves, group_means
+from dyslexcore.ui.shared import loading, selection, shell, widgets
+from dyslexcore.ui.shared.redrawing import redraw_when_idle
+from dyslexcore.ui.shared.wording import CONTROLS, HOLD_CONSTANT
 
 PATIENCE_SECONDS = 2
 _fitting = ThreadPoolExecutor(1)
@@ -39,16 +39,16 @@ def differences(chosen: Dataset | None) -> None:
 
 
 def _choices(dataset: Dataset) -> tuple[str, tuple[str, ...] | None, tuple[str, ...]]:
-    measures = effect_inputs.measure_choices(dataset)
-    properties = loading.from_dataset(dataset, effect_inputs.property_choices)
+    measures = inputs.measure_choices(dataset)
+    properties = loading.from_dataset(dataset, inputs.property_choices)
     left, middle, right = st.columns([2, 3, 2])
-    usual, varying = effect_inputs.usual_properties(properties), facts.varying(dataset)
+    usual, varying = inputs.usual_properties(properties), facts.varying(dataset)
     with left:
         measure = selection.choose(
             "outcome", CONTROLS["measure"], list(measures), describe=measures.__getitem__
         )
     with middle:
-        style = {"format_func": effect_inputs.property_title, "disabled": not properties}
+        style = {"format_func": inputs.property_title, "disabled": not properties}
         by = selection.choose_many("by", CONTROLS["by"], properties, usual, **style)
     with right:
         adjust = selection.choose_many(

@@ -4,16 +4,16 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.data import quality
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.quality_notes import quality_summary, quality_warnings
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.plots.quality_plot import against_limit
-from dyslexcore.store import datasets
-from dyslexcore.store.names import fitted_name
+from dyslexcore.quality import flags
+from dyslexcore.quality.warnings import quality_summary, quality_warnings
 from dyslexcore.ui.shared import loading, selection, shell, widgets
+from dyslexcore.workspace import datasets
+from dyslexcore.workspace.names import fitted_name
 
 AIDS = {
-    "short_fixations": f"The share under {quality.SHORT_MS} ms. Many suggest that the tracker "
+    "short_fixations": f"The share under {flags.SHORT_MS} ms. Many suggest that the tracker "
     "broke fixations into pieces.",
     "long_fixations": "The share that is far too long even for that reader, as when gaze freezes.",
     "off_words": "Many suggest a poor calibration.",
@@ -26,13 +26,13 @@ AIDS = {
 
 def recordings(chosen: Dataset | None) -> None:
     dataset = shell.need_dataset(chosen)
-    table = loading.from_dataset(dataset, quality.quality_table)
-    known = [name for name in quality.CHECKS if table[name].notna().any()]
-    titles = {name: check.title for name, check in quality.CHECKS.items()}
+    table = loading.from_dataset(dataset, flags.quality_table)
+    known = [name for name in flags.CHECKS if table[name].notna().any()]
+    titles = {name: check.title for name, check in flags.CHECKS.items()}
     st.markdown(f"**{widgets.plain(quality_summary(table))}**")
     picture, controls = st.columns([2, 1], gap="medium")
     with controls:
-        first = quality.commonest_failure(table)
+        first = flags.commonest_failure(table)
         name = selection.choose(
             "check",
             "Check",
@@ -48,7 +48,7 @@ def recordings(chosen: Dataset | None) -> None:
     widgets.notes(loading.from_dataset(dataset, quality_warnings))
     shown = table.sort_values("flagged", ascending=False, kind="stable")
     shown = shown[["subject", "flagged", "reasons", *known]]
-    shares = [share for share in quality.SHARES if share in known]
+    shares = [share for share in flags.SHARES if share in known]
     shown[shares] *= 100
     shown = shown.rename(columns=titles | {share: f"{titles[share]} (%)" for share in shares})
     aid = "The limits never see a label. Click a row to open it."

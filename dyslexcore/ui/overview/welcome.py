@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.api.jobs import recipes
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.results import Run
-from dyslexcore.jobs import job, recipes
+from dyslexcore.evaluation.subject_errors import typical_subject
 from dyslexcore.models.own_models import info_of
-from dyslexcore.statistics.subject_errors import typical_subject
-from dyslexcore.store import datasets
 from dyslexcore.ui.results import result_views
 from dyslexcore.ui.shared import layout, loading, selection, shell
 from dyslexcore.ui.words import word_views
+from dyslexcore.workspace import datasets
+from dyslexcore.workspace.jobs import job
 
 
 def ways_on() -> None:

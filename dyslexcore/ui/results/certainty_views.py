@@ -3,15 +3,16 @@
 import pandas as pd
 import streamlit as st
 
+from dyslexcore.evaluation import comparison as comparing
+from dyslexcore.evaluation import shuffling
+from dyslexcore.evaluation.intervals import paired_differences
+from dyslexcore.evaluation.metrics import by_repeat
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import result_plots, statistics
-from dyslexcore.statistics.intervals import paired_differences
-from dyslexcore.statistics.metrics import by_repeat
-from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.results import result_views
 from dyslexcore.ui.results.parts_view import held_out_parts
 from dyslexcore.ui.shared import job_views, layout, loading, selection, widgets
-from dyslexcore.workflows import comparing, shuffling
+from dyslexcore.workspace.runs import RunFolder
 
 
 def comparison(run: Run) -> None:

@@ -3,13 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from dyslexcore.data.facts import usual_adjustment
+from dyslexcore.dataset.facts import usual_adjustment
+from dyslexcore.evaluation import comparison
+from dyslexcore.evaluation.ladder import gains, ladder
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots.statistics import estimates
-from dyslexcore.statistics.ladder import gains, ladder
 from dyslexcore.ui.results import certainty_views, quality_view, result_views
 from dyslexcore.ui.shared import layout, loading, widgets
-from dyslexcore.workflows import comparing
 
 
 def what_gaze_adds(run: Run) -> None:
@@ -31,7 +31,7 @@ def what_gaze_adds(run: Run) -> None:
 
 
 def _rungs(run: Run) -> pd.DataFrame:
-    return ladder([*comparing.rivals_below(run, loading.dataset_of(run)), run])
+    return ladder([*comparison.rivals_below(run, loading.dataset_of(run)), run])
 
 
 def _ladder(run: Run, rungs: pd.DataFrame) -> None:

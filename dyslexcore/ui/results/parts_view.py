@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
+from dyslexcore.evaluation import parts
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import statistics
-from dyslexcore.statistics import parts
 from dyslexcore.ui.shared import loading, widgets
 
 

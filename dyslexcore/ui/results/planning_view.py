@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from dyslexcore.analyses import next_study
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import signed
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import statistics
 from dyslexcore.ui.shared import job_views, loading, selection, widgets
-from dyslexcore.workflows import next_study
 
 USUAL_LEAD = 0.05
 

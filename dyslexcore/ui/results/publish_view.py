@@ -3,17 +3,17 @@
 import streamlit as st
 
 from dyslexcore import api
+from dyslexcore.evaluation import comparison
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.own_models import info_of
 from dyslexcore.reporting.methods import methods_paragraph
 from dyslexcore.reporting.page import build
 from dyslexcore.reporting.sections import settings_table
 from dyslexcore.ui.shared import loading, selection, widgets
-from dyslexcore.workflows import comparing
 
 
 def publish(run: Run) -> None:
-    others = [name for name in comparing.on_same_folds(run.settings) if name != run.name]
+    others = [name for name in comparison.on_same_folds(run.settings) if name != run.name]
     names = [run.name, *selection.choose_many("with", "Other runs to include", others)]
     paper, report = st.columns(2, gap="large")
     with paper:

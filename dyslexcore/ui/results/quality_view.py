@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from dyslexcore.evaluation.flag_effect import without_flagged
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.ui.shared import loading, widgets
-from dyslexcore.workflows.flag_effect import without_flagged
 
 
 def with_and_without_flagged(run: Run) -> None:

@@ -3,26 +3,26 @@
 import pandas as pd
 import streamlit as st
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.evaluation.results import Run
-from dyslexcore.plots import result_plots
-from dyslexcore.plots.statistics import estimates
-from dyslexcore.plots.style import literal
-from dyslexcore.statistics import search_summary, table_one
-from dyslexcore.statistics.intervals import run_intervals
-from dyslexcore.statistics.metrics import (
+from dyslexcore.api.paper_table import stored_rows
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.evaluation import search_summary, table_one
+from dyslexcore.evaluation.intervals import run_intervals
+from dyslexcore.evaluation.metrics import (
     METRICS,
     REGRESSION_METRICS,
     fold_curves,
     metric_tables,
     with_error,
 )
-from dyslexcore.statistics.subject_errors import subject_outcomes
-from dyslexcore.store.names import suggest_name
+from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.subject_errors import subject_outcomes
+from dyslexcore.evaluation.verdict import runs_tried, verdict
+from dyslexcore.plots import result_plots
+from dyslexcore.plots.statistics import estimates
+from dyslexcore.plots.style import literal
 from dyslexcore.ui.shared import loading, selection, shell, threshold, widgets
 from dyslexcore.ui.shared.wording import worded
-from dyslexcore.workflows.paper_table import stored_rows
-from dyslexcore.workflows.verdict import runs_tried, verdict
+from dyslexcore.workspace.names import suggest_name
 
 LEVELS = ("subject", "sentence")
 

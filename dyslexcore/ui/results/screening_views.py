@@ -4,7 +4,7 @@ import streamlit as st
 
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.plots import statistics
-from dyslexcore.statistics import screening
+from dyslexcore.scoring import screening
 from dyslexcore.ui.results import result_views
 from dyslexcore.ui.shared import layout, selection, threshold, widgets
 

@@ -4,18 +4,18 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore import api
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.api.jobs import scores as job_scores
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Model
-from dyslexcore.jobs import scores as job_scores
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.registry import DEFAULT
-from dyslexcore.store import model_files
-from dyslexcore.store.runs import RunFolder
+from dyslexcore.scoring import predicting
 from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.ui.shared.wording import worded
-from dyslexcore.workflows import predicting
+from dyslexcore.workspace import model_files
+from dyslexcore.workspace.runs import RunFolder
 
 
 def model_uploader() -> None:

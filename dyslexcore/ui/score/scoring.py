@@ -7,14 +7,18 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore import api
+from dyslexcore.api.jobs import scores as job_scores
 from dyslexcore.attribution.words import sentence_totals
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.evaluation import planning
 from dyslexcore.evaluation.results import Model
-from dyslexcore.jobs import scores as job_scores
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import shap_plots
 from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
+from dyslexcore.scoring import local_controls, predicting
+from dyslexcore.scoring.predicting import baseline_of
+from dyslexcore.scoring.warnings import dataset_warnings, subject_warnings
 from dyslexcore.ui.score import validation_views
 from dyslexcore.ui.shared import (
     job_views,
@@ -28,9 +32,6 @@ from dyslexcore.ui.shared import (
 )
 from dyslexcore.ui.subjects.error_views import open_subject
 from dyslexcore.ui.words import word_views
-from dyslexcore.workflows import local_controls, planning, predicting
-from dyslexcore.workflows.predicting import baseline_of
-from dyslexcore.workflows.score_warnings import dataset_warnings, subject_warnings
 
 MOST_DRAWN = 80
 

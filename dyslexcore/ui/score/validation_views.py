@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.results import Model
+from dyslexcore.scoring import local_controls, validating
 from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.ui.shared.wording import CONTROLS
-from dyslexcore.workflows import local_controls, validating
 
 
 def choose_controls(model: Model, dataset: Dataset) -> list[str] | None:

@@ -4,10 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from dyslexcore.jobs import job, queueing, recipes
+from dyslexcore.api.jobs import recipes
 from dyslexcore.ui.shared import selection
 from dyslexcore.ui.shared.widgets import plain
 from dyslexcore.ui.shared.wording import worded
+from dyslexcore.workspace.jobs import job, queueing
 
 TRAINING_VERBS = ("evaluate", "table", "resume")
 

@@ -8,12 +8,12 @@ import streamlit as st
 
 from dyslexcore import api
 from dyslexcore.attribution.baselines import DEFAULT, attributions_table
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.revisions import by_trial
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.revisions import by_trial
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.own_models import info_of
-from dyslexcore.store import datasets, histories
-from dyslexcore.store.runs import RunFolder
+from dyslexcore.workspace import datasets, histories
+from dyslexcore.workspace.runs import RunFolder
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.plots.reading import html_of, player, scene_of, svg_of
 from dyslexcore.ui.shared import selection, widgets
 

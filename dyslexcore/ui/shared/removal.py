@@ -6,11 +6,11 @@ from functools import partial
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.notices import OUTSIDE_WORKSPACE
-from dyslexcore.store import upkeep
 from dyslexcore.ui.shared import loading, selection
 from dyslexcore.ui.shared.widgets import plain, showing_mistakes
+from dyslexcore.workspace import upkeep
 
 
 def dataset_controls(dataset: Dataset) -> None:

@@ -7,18 +7,19 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.api.jobs import recipes
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.results import Run
-from dyslexcore.jobs import job, recipes
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.registry import DEFAULT
 from dyslexcore.notices import SIMULATED
 from dyslexcore.resources import APP
-from dyslexcore.store import datasets
-from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.shared import loading, selection, stored_datasets
 from dyslexcore.ui.shared.redrawing import redraw_when_idle
 from dyslexcore.ui.shared.widgets import notes, plain, showing_mistakes
+from dyslexcore.workspace import datasets
+from dyslexcore.workspace.jobs import job
+from dyslexcore.workspace.runs import RunFolder
 
 STYLE = """<style>
 .stMainBlockContainer { padding: 2rem 2.5rem 4rem; max-width: 82rem }

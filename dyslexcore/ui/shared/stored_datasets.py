@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.jobs import job
-from dyslexcore.store import datasets, model_files, runs
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.ui.shared import loading, removal, selection
 from dyslexcore.ui.shared.widgets import plain, showing_mistakes
+from dyslexcore.workspace import datasets, model_files, runs
+from dyslexcore.workspace.jobs import job
 
 
 def choose(label: str) -> Dataset | None:

@@ -3,13 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from dyslexcore.data.facts import dividing
+from dyslexcore.dataset.facts import dividing
+from dyslexcore.evaluation import comparison
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.subject_errors import by_fact, error_map, subject_outcomes
 from dyslexcore.plots import subjects as plots
 from dyslexcore.plots.result_plots import predicted_against_true
-from dyslexcore.statistics.subject_errors import by_fact, error_map, subject_outcomes
 from dyslexcore.ui.shared import layout, loading, selection, threshold, widgets
-from dyslexcore.workflows import comparing
 
 MOST_MAPPED = 80
 
@@ -49,8 +49,8 @@ def open_subject(clicked: str | None) -> None:
 
 
 def across_models(run: Run) -> None:
-    offered = comparing.on_same_folds(run.settings)
-    usual = comparing.one_of_each_model(run.name, offered)
+    offered = comparison.on_same_folds(run.settings)
+    usual = comparison.one_of_each_model(run.name, offered)
     if not (names := selection.choose_many("runs", "Runs on these folds", offered, usual)):
         st.info("Choose the runs to compare.")
         return

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from dyslexcore.analyses.profile import of_run
+from dyslexcore.analyses.profile.wording import comparison
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots.profile_plot import percentiles
 from dyslexcore.ui.shared import loading, widgets
-from dyslexcore.workflows import profiling
-from dyslexcore.workflows.profile_wording import comparison
 
 
 def summary(run: Run, subject: str) -> None:
@@ -14,10 +14,10 @@ def summary(run: Run, subject: str) -> None:
 
 
 def profile(run: Run, subject: str) -> None:
-    found = loading.from_run(run, profiling.profile_in, subject)
+    found = loading.from_run(run, of_run.profile_in, subject)
     widgets.notes(found.notes)
-    table = profiling.profile_table(found)
-    if len(rows := profiling.main_rows(run.settings, found.table)):
+    table = of_run.profile_table(found)
+    if len(rows := of_run.main_rows(run.settings, found.table)):
         aid = (
             f"Compared with {widgets.plain(comparison(found))}. Lines are 95% intervals. Nine in "
             f"ten {found.peers} fall in the band, so a mark or two outside it can be chance."
@@ -32,4 +32,4 @@ def profile(run: Run, subject: str) -> None:
 
 
 def _summary(run: Run, subject: str) -> str:
-    return profiling.summary(run, loading.from_run(run, profiling.profile_in, subject))
+    return of_run.summary(run, loading.from_run(run, of_run.profile_in, subject))

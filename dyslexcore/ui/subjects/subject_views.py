@@ -3,14 +3,14 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dyslexcore.data.languages import isolated
+from dyslexcore.dataset.languages import isolated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import subjects as plots
-from dyslexcore.store import histories
 from dyslexcore.ui.shared import layout, loading, selection, subject_page, widgets
 from dyslexcore.ui.subjects import profile_view
 from dyslexcore.ui.words import word_views
+from dyslexcore.workspace import histories
 
 
 def one_subject(run: Run) -> None:

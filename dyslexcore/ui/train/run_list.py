@@ -3,13 +3,13 @@
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.jobs import recipes
+from dyslexcore.api.jobs import recipes
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.models.registry import BASELINE, DEFAULT, WITHOUT_GAZE
-from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.score import model_choice
 from dyslexcore.ui.shared import removal, selection, widgets
 from dyslexcore.ui.train import training_options
+from dyslexcore.workspace.runs import RunFolder
 
 
 def resume_buttons(dataset: Dataset | None) -> None:

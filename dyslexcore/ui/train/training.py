@@ -5,19 +5,21 @@ from typing import Any
 
 import streamlit as st
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.jobs import recipes
+from dyslexcore.api import paper_table
+from dyslexcore.api.jobs import recipes
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.evaluation import planning
 from dyslexcore.models.options import RunOptions
 from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.registry import BASELINE, MODELS, USUAL, WITHOUT_GAZE, built_in
 from dyslexcore.progress import rough_duration
 from dyslexcore.stimulus.sources import STIMULI
-from dyslexcore.store.names import fitted_name
-from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.shared import loading
 from dyslexcore.ui.shared.widgets import showing_mistakes
 from dyslexcore.ui.train import training_options
-from dyslexcore.workflows import paper_table, planning, run_names
+from dyslexcore.workspace import run_names
+from dyslexcore.workspace.names import fitted_name
+from dyslexcore.workspace.runs import RunFolder
 
 GOALS = ["Models of my choice", "The paper's Table 1"]
 

@@ -5,20 +5,20 @@ from typing import Any
 
 import streamlit as st
 
-from dyslexcore.data import facts
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.dataset import facts
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.hold_out import suitable_facts
+from dyslexcore.evaluation.planning import usual_facts
 from dyslexcore.evaluation.splits import usual_folds
 from dyslexcore.importing.choices import parse_columns
-from dyslexcore.importing.files import WORKBOOKS
+from dyslexcore.importing.tables.files import WORKBOOKS
 from dyslexcore.models.options import DEVICES, UNITS
 from dyslexcore.models.protocols import PAPER, PROTOCOLS
 from dyslexcore.models.sequences import MEASURE_SETS
 from dyslexcore.stimulus import sources
-from dyslexcore.store import datasets
-from dyslexcore.store.workspace import home, write_bytes
 from dyslexcore.ui.shared.wording import CONTROLS, PROTOCOL_TITLES
-from dyslexcore.workflows.planning import usual_facts
+from dyslexcore.workspace import datasets
+from dyslexcore.workspace.files import home, write_bytes
 
 SEARCHES = {
     "none": ("Untuned", "Fixed settings."),

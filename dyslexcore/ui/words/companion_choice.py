@@ -7,14 +7,14 @@ import pandas as pd
 
 from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.attribution.words import group_average
-from dyslexcore.data.schema import GROUP_NAMES
+from dyslexcore.dataset.schema import GROUP_NAMES
+from dyslexcore.evaluation import comparison
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots.reading import Beside
-from dyslexcore.statistics.subject_errors import subject_outcomes
-from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.shared import loading, selection
-from dyslexcore.workflows import comparing
+from dyslexcore.workspace.runs import RunFolder
 
 
 def choose(run: Run, words: pd.DataFrame, baseline: str) -> Beside | bool:
@@ -53,7 +53,7 @@ def choose(run: Run, words: pd.DataFrame, baseline: str) -> Beside | bool:
 def _word_runs(run: Run) -> list[str]:
     others = {
         name: RunFolder(name).settings()
-        for name in comparing.on_same_folds(run.settings)
+        for name in comparison.on_same_folds(run.settings)
         if name != run.name
     }
     return [

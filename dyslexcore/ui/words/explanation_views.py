@@ -6,9 +6,9 @@ from dyslexcore import api
 from dyslexcore.attribution.baselines import DEFAULT, stored_as
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import shap_plots
-from dyslexcore.store.runs import RunFolder
 from dyslexcore.ui.shared import job_views, loading, widgets
 from dyslexcore.ui.words import word_views
+from dyslexcore.workspace.runs import RunFolder
 
 
 def trust(run: Run) -> None:

@@ -5,16 +5,16 @@ import streamlit as st
 
 from dyslexcore import api
 from dyslexcore.attribution import ranking, relations
-from dyslexcore.data.languages import isolated
-from dyslexcore.data.schema import TEXT_KEY
-from dyslexcore.data.textless import needs_text
+from dyslexcore.attribution.run_ranking import RANKING, contrast_name
+from dyslexcore.attribution.word_properties import word_properties
+from dyslexcore.dataset.languages import isolated
+from dyslexcore.dataset.schema import TEXT_KEY
+from dyslexcore.dataset.textless import needs_text
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
 from dyslexcore.plots.relation_plots import PROPERTY_TITLES, contrast_by
 from dyslexcore.ui.shared import layout, loading, selection, widgets
 from dyslexcore.ui.words import word_views
-from dyslexcore.workflows.ranking import RANKING, contrast_name
-from dyslexcore.workflows.word_properties import word_properties
 
 SHOWN_RANKS = 15
 SIGNS = {"tell the groups apart": 1, "point the other way": -1}

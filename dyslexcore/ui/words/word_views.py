@@ -10,13 +10,13 @@ from streamlit.delta_generator import DeltaGenerator
 from dyslexcore.attribution import words as tables
 from dyslexcore.attribution.baselines import CONTROLS, PEERS, baseline_name
 from dyslexcore.attribution.reasons import with_reasons
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.languages import isolated
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.languages import isolated
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.messages import signed
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import attributions as plots
-from dyslexcore.statistics.subject_errors import subject_outcomes
 from dyslexcore.ui.shared import (
     job_views,
     layout,

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from dyslexcore.gaze.detection import DEFAULT_METHOD, METHODS, Trace
+from dyslexcore.importing.gaze.detection import DEFAULT_METHOD, METHODS, Trace
 from dyslexcore.importing.importer import Attempt
 from dyslexcore.plots.trace_plot import samples_and_fixations
 from dyslexcore.ui.data.upload.draft import Draft, bound

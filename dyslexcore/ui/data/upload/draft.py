@@ -7,13 +7,13 @@ from typing import Any
 
 import streamlit as st
 
-from dyslexcore.api.import_verbs import attempt_import
-from dyslexcore.data.dataset import Dataset
+from dyslexcore.api.importing import attempt_import
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import Choices
-from dyslexcore.importing.files import File
 from dyslexcore.importing.importer import Attempt, Request
 from dyslexcore.importing.questions import Part
+from dyslexcore.importing.tables.files import File
 from dyslexcore.ui.shared import loading
 
 

@@ -5,17 +5,17 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.export import for_excel
-from dyslexcore.data.languages import language_code, language_names
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.export import for_excel
+from dyslexcore.dataset.languages import language_code, language_names
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.questions import UnansweredError
 from dyslexcore.resources import DATA
-from dyslexcore.store import datasets
-from dyslexcore.store.names import suggest_name
 from dyslexcore.ui.data.upload import corrections, detection_controls, question_controls, report
 from dyslexcore.ui.data.upload.draft import Draft, bound, current, discard
 from dyslexcore.ui.shared import selection, widgets
+from dyslexcore.workspace import datasets
+from dyslexcore.workspace.names import suggest_name
 
 EXAMPLES = {
     "example_word_table.csv": "Word table",

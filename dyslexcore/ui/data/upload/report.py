@@ -5,13 +5,13 @@ from html import escape
 
 import streamlit as st
 
-from dyslexcore.data.account import Account
-from dyslexcore.data.confounds import confound_warnings
-from dyslexcore.data.dataset import Dataset
-from dyslexcore.data.description import group_overview
-from dyslexcore.data.examples import Example, examples
-from dyslexcore.data.languages import sentence_direction
-from dyslexcore.data.quality_notes import quality_warnings
+from dyslexcore.dataset.account import Account
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.languages import sentence_direction
+from dyslexcore.importing.examples import Example, examples
+from dyslexcore.quality.confounds import confound_warnings
+from dyslexcore.quality.description import group_overview
+from dyslexcore.quality.warnings import quality_warnings
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
 

@@ -1,0 +1,1 @@
+"""Statistics beside the models: group effects, reading profiles and study size."""

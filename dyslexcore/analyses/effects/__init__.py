@@ -1,0 +1,1 @@
+"""How the groups differ, by a mixed model."""

@@ -1,0 +1,1 @@
+"""One subject's reading among comparable controls."""

@@ -1,0 +1,158 @@
+"""All that is known of one subject: held out in a run, or newly scored."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.analyses.profile import of_run
+from dyslexcore.analyses.profile.percentiles import FEW_CONTROLS, Profile, profile
+from dyslexcore.analyses.profile.reading_habits import Habits, habits_of
+from dyslexcore.attribution import explaining
+from dyslexcore.attribution.baselines import PEERS
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.facts import usual_adjustment, with_spellings
+from dyslexcore.dataset.revisions import revised
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.evaluation import planning
+from dyslexcore.evaluation.results import Model, Run
+from dyslexcore.evaluation.runner import Machine
+from dyslexcore.evaluation.subject_errors import subject_outcomes
+from dyslexcore.messages import Option, listing
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.own_models import info_of
+from dyslexcore.progress import Reporter
+from dyslexcore.scoring import predicting
+from dyslexcore.workspace import datasets, histories
+from dyslexcore.workspace.runs import RunFolder
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Case:
+    """`bounds` is the score's 95% range. `words` are attributions, if the model has them.
+
+    `peers_from` names the dataset of the profile's controls.
+    """
+
+    subject: str
+    model: str
+    settings: RunSettings
+    dataset: Dataset
+    is_held_out: bool
+    score: float
+    bounds: tuple[float, float]
+    threshold: float
+    profile: Profile
+    peers_from: str
+    words: pd.DataFrame | None
+    warnings: str = ""
+
+
+def held_out_case(run: Run, subject: str, report: Reporter) -> Case:
+    own, dataset = run.settings, planning.whole_dataset(run.settings)
+    outcome = subject_outcomes(run).set_index("subject").loc[subject]
+    bounds, words = (np.nan, np.nan), None
+    if info_of(own).learns and not own.table_digest:
+        tests = run.folds.loc[run.folds["role"].eq("test") & run.folds["subject"].eq(subject)]
+        members = RunFolder(run.name).models()
+        unaware = dataclasses.replace(
+            predicting.model_of(run.name), members=[members[fold] for fold in tests["fold"]]
+        )
+        row = predicting.predict(unaware, _only(dataset, [subject]), None, report).iloc[0]
+        bounds = (row["low"], row["high"])
+    if info_of(own).explains == "words":
+        words = explaining.explain(run.name, subject, PEERS, Machine(jobs=1), report)
+    return Case(
+        subject=subject,
+        model=run.name,
+        settings=own,
+        dataset=dataset,
+        is_held_out=True,
+        score=outcome["score"],
+        bounds=bounds,
+        threshold=outcome.get("threshold", np.nan),
+        profile=of_run.profile_in(run, subject),
+        peers_from=dataset.name,
+        words=words,
+    )
+
+
+def new_case(
+    model: Model, dataset: Dataset, subject: str, controls: Sequence[str] | None, report: Reporter
+) -> Case:
+    """`controls` are local ones."""
+    require_choice("subject", subject, list(dataset.subjects["subject"]))
+    dataset = with_spellings(dataset, model.settings.adjust)
+    scores = predicting.predict(
+        model, _only(dataset, [subject, *(controls or ())]), None, report, controls
+    )
+    row = scores.set_index("subject").loc[subject]
+    words = None
+    if info_of(model.settings).explains == "words":
+        words = predicting.explain(model, _only(dataset, [subject]), None, subject, PEERS, report)
+    habits, peers_from = _among_controls(model.settings, dataset, subject, controls or ())
+    return Case(
+        subject=subject,
+        model=model.name,
+        settings=model.settings,
+        dataset=dataset,
+        is_held_out=False,
+        score=row["score"],
+        bounds=(row["low"], row["high"]),
+        threshold=np.nan if model.settings.target else predicting.threshold_of(model, scores),
+        profile=profile(habits, model.settings.adjust or usual_adjustment(dataset), subject),
+        peers_from=peers_from,
+        words=words,
+        warnings=row["warnings"],
+    )
+
+
+def dataset_with(subject: str) -> Dataset:
+    """The only stored dataset that has this id."""
+    sound = (datasets.load(name) for name in datasets.names() if not datasets.fault(name))
+    holding = [dataset for dataset in sound if dataset.subjects["subject"].eq(subject).any()]
+    if len(holding) == 1:
+        return holding[0]
+    if not holding:
+        raise InputError(
+            "No dataset has a subject '{subject}'.", kind="no_subject", subject=subject
+        )
+    raise InputError(
+        "'{subject}' is in {datasets}. Say which is meant, with {dataset_option}.",
+        kind="subject_in_several",
+        subject=subject,
+        datasets=listing(dataset.name for dataset in holding),
+        dataset_option=Option("dataset"),
+    )
+
+
+def _only(dataset: Dataset, subjects: Collection[str]) -> Dataset:
+    part = revised(dataset, [], words=dataset.words[dataset.words["subject"].isin(subjects)])
+    return dataclasses.replace(part, name=dataset.name)
+
+
+def _among_controls(
+    run: RunSettings, dataset: Dataset, subject: str, local: Collection[str]
+) -> tuple[Habits, str]:
+    """Their own cohort's controls, or else the model's, if that data is in this workspace."""
+    own = habits_of(dataset)
+    labels = own.subjects["label"].mask(own.subjects.index.isin(local), 0)
+    own = dataclasses.replace(own, subjects=own.subjects.assign(label=labels))
+    has_enough = local or labels.drop(subject).eq(0).sum() >= FEW_CONTROLS
+    if has_enough or not histories.path_of(run.dataset_id, run.dataset_digest).exists():
+        return own, dataset.name
+    theirs = habits_of(with_spellings(planning.whole_dataset(run), dataset.facts))
+    titles = dict(own.titles.items() & theirs.titles.items())  # a title holds the unit
+
+    def joined(new: pd.DataFrame, trained: pd.DataFrame) -> pd.DataFrame:
+        return pd.concat([new.loc[[subject]], trained.drop(index=subject, errors="ignore")])
+
+    among_theirs = dataclasses.replace(
+        own,
+        subjects=joined(own.subjects, theirs.subjects),
+        values=joined(own.values, theirs.values),
+        titles={name: title for name, title in own.titles.items() if name in titles},
+    )
+    return among_theirs, run.dataset

@@ -1,0 +1,56 @@
+"""The worker process: `python -m dyslexcore.api.jobs.worker JOB_FOLDER`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+from dyslexcore.errors import InputError
+from dyslexcore.messages import Note
+from dyslexcore.progress import Progress
+from dyslexcore.workspace.files import now
+from dyslexcore.workspace.jobs.job import Job
+from dyslexcore.workspace.jobs.queueing import wait_for_turn
+
+
+def work(job: Job) -> None:
+    try:
+        _remaining_steps(job)
+    except InputError as error:
+        _tell(job, "failed", error.note)
+    except OSError as error:
+        _tell(job, "failed", Note("{cause}", kind="system_error", cause=str(error)))
+    except Exception as error:
+        cause, log = repr(error), job.folder / "log.txt"
+        note = Note("{cause}. Details are in {log}.", kind="fault", cause=cause, log=log)
+        _tell(job, "failed", note)
+        raise
+    else:
+        _tell(job, "complete", "Finished", 1)
+
+
+def _remaining_steps(job: Job) -> None:
+    # Imported only now, so that a waiting worker takes little memory.
+    from dyslexcore.api.jobs.steps import carry_out
+
+    steps, (finished, began_before) = job.steps(), job.bookmark()
+    began = began_before or now()
+
+    def report(number: int, progress: Progress) -> None:
+        message = f"{steps[number]['title']} (step {number + 1} of {len(steps)}): {progress}"
+        _tell(job, "running", message, (number + progress.done) / len(steps))
+
+    for number in range(finished, len(steps)):
+        report(number, Progress("Starting", 0))
+        job.write_bookmark(number, began)
+        carry_out(steps[number], began_before, partial(report, number))
+
+
+def _tell(job: Job, status: str, message: str, done: float = 0) -> None:
+    if not (job.folder / "job.json").exists():
+        sys.exit("The job was deleted.")
+    job.write_state(status, message, done)
+
+
+if __name__ == "__main__":
+    wait_for_turn(queued := Job(Path(sys.argv[1])))
+    work(queued)

@@ -1,0 +1,46 @@
+"""The verb for planning a study."""
+
+import pandas as pd
+
+from dyslexcore.api.accepted_forms import name_of
+from dyslexcore.api.runs import load_run
+from dyslexcore.dataset.export import mark_simulated
+from dyslexcore.evaluation.results import Run
+from dyslexcore.progress import Reporter, silently
+
+
+def plan_study(
+    run: str | Run,
+    *,
+    lead: float | None = None,
+    refit: bool = False,
+    jobs: int | None = None,
+    progress: Reporter = silently,
+) -> pd.DataFrame:
+    """What a pilot run suggests about more subjects, fewer sentences, and beating reading speed.
+
+    Args:
+        run: The pilot, or its name.
+        lead: The lead in AUC over reading speed that is to be shown. By default, several.
+        refit: Train ten more times on fewer subjects, to learn how the AUC itself grows. The
+            result is kept with the run. Until then, only its interval changes with the size.
+        jobs: How many processes.
+        progress: As in `evaluate`.
+
+    Returns:
+        Rows of three kinds, by what is `varying`. For `subjects` and `sentences`, the `auc` with
+        its 95% interval from `low` to `high`. For `lead`, the `subjects` that give 80% power; a
+        lead that would need an AUC above 1 has no row. `extrapolated` is above the pilot's size.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> dyslexcore.plan_study(run)["varying"].unique().tolist()
+        ['subjects', 'sentences']
+    """
+    from dyslexcore.analyses import next_study
+    from dyslexcore.evaluation import runner
+
+    pilot = load_run(name_of(run))
+    if refit:
+        next_study.refit(pilot, runner.Machine(jobs), progress)
+    return mark_simulated(next_study.plan_table(pilot, lead), pilot.settings.simulated)

@@ -1,0 +1,96 @@
+"""Plan and run the nine rows of Table 1, or find those that are already stored."""
+
+import dataclasses
+from functools import partial
+
+import pandas as pd
+
+from dyslexcore.dataset.export import mark_simulated
+from dyslexcore.errors import InputError
+from dyslexcore.evaluation import planning, runner
+from dyslexcore.evaluation.table_one import ROWS, assemble
+from dyslexcore.messages import Option
+from dyslexcore.models.options import RunOptions, RunSettings
+from dyslexcore.models.own_models import info_of
+from dyslexcore.models.protocols import PAPER, RECOMMENDED
+from dyslexcore.models.registry import built_in
+from dyslexcore.progress import Progress, Reporter
+from dyslexcore.workspace import run_names, runs
+from dyslexcore.workspace.names import fitted_name
+
+
+def plan_rows(dataset: str, prefix: str | None, options: RunOptions) -> dict[str, planning.Plan]:
+    """Each row's plan, under its run's name."""
+    if options.target:
+        raise InputError(
+            "Table 1 compares classifiers, so it takes no {target}.",
+            kind="table_with_target",
+            target=Option("target"),
+        )
+    if options.protocol == RECOMMENDED:
+        raise InputError(
+            "Table 1 follows the paper's protocol. Drop {protocol}.",
+            kind="option_not_for_protocol",
+            protocol=Option("protocol"),
+        )
+    options, plans = dataclasses.replace(options, protocol=options.protocol or PAPER), {}
+    for model, stimulus in ROWS:
+        pretrain = options.pretrain if "pretraining" in built_in(model, PAPER).info.reads else None
+        own = dataclasses.replace(options, model=model, stimulus=stimulus, pretrain=pretrain)
+        plan = planning.plan(dataset, own)
+        row = model if stimulus == "none" else f"{model}-{stimulus}"
+        name = fitted_name(f"{prefix}-{row}") if prefix else run_names.default_name(plan.settings)
+        plans[name] = plan
+    return plans
+
+
+def run_rows(
+    plans: dict[str, planning.Plan], machine: runner.Machine, replace: bool, report: Reporter
+) -> pd.DataFrame:
+    # Learn of a taken name or a missing model now, not an hour in.
+    for name, plan in reversed(plans.items()):
+        if not replace:
+            run_names.require_free(name, plan.settings)
+        if replace or not runs.RunFolder(name).exists():
+            runner.complete_inputs(plan, None, report)
+    seconds = [plan.seconds(machine.jobs) for plan in plans.values()]
+
+    def report_row(at: int, progress: Progress) -> None:
+        done = (sum(seconds[:at]) + progress.done * seconds[at]) / sum(seconds)
+        left = (progress.seconds_left or seconds[at]) + sum(seconds[at + 1 :])
+        report(Progress(f"Row {at + 1} of {len(plans)}: {progress.stage}", done, left))
+
+    finished = [
+        runner.evaluate(plan, name, machine, replace, partial(report_row, at))
+        for at, (name, plan) in enumerate(plans.items())
+    ]
+    return mark_simulated(assemble(finished), finished[0].settings.simulated)
+
+
+def stored_rows(like: RunSettings) -> pd.DataFrame:
+    """The fullest table on this dataset; of equally full ones, that which `like` belongs to."""
+    folders = sorted(runs.finished(), key=lambda folder: folder.record()["finished"])
+    stored = {folder.name: folder.settings() for folder in folders}
+    rows = {
+        name: own
+        for name, own in stored.items()
+        if own.dataset_id == like.dataset_id
+        and own.protocol == PAPER
+        and (own.model, own.stimulus) in ROWS
+        and not (own.own_model or own.target)
+    }
+    tables = (
+        {(own.model, own.stimulus): name for name, own in rows.items() if _comparable(own, anchor)}
+        for anchor in [like, *reversed(rows.values())]
+    )
+    table = assemble([runs.RunFolder(name).open() for name in max(tables, key=len).values()])
+    return mark_simulated(table, like.simulated)
+
+
+def _comparable(row: RunSettings, like: RunSettings) -> bool:
+    same = ["measure_choice", "search", "seed", "adjust"]
+    if info_of(row).candidates and info_of(like).candidates:
+        same += ["candidates", "pretrain_digest"]
+    elif row.pretrain or (row.candidates not in (None, info_of(row).candidates)):
+        return False
+    return row.shares_data_with(like) and all(getattr(row, n) == getattr(like, n) for n in same)

@@ -1,0 +1,280 @@
+"""The verbs for stored runs."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from dyslexcore.api.accepted_forms import name_of, several
+from dyslexcore.dataset.export import mark_simulated
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.evaluation.results import Run
+from dyslexcore.models.options import RunSettings
+from dyslexcore.progress import Reporter, silently
+from dyslexcore.workspace import runs, upkeep
+from dyslexcore.workspace.files import fault_of
+
+RUN_SETTINGS = "dataset model protocol stimulus target search folds seed simulated".split()
+
+
+def list_runs() -> pd.DataFrame:
+    """One row for each run, oldest first.
+
+    Returns:
+        `name, status, dataset, model, protocol, stimulus, target, search, folds, seed, simulated`,
+        the pooled `subject_auc` and `sentence_auc`, when it was `started`, and the `dataset_id`.
+        The status is `complete`, `running`, `interrupted`, `damaged` or `too new`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> dyslexcore.list_runs().set_index("name").at[run.name, "status"]
+        'complete'
+    """
+    rows = [_listed(runs.RunFolder(name)) for name in runs.names()]
+    columns = ["name", "status", *RUN_SETTINGS, "subject_auc", "sentence_auc", "started"]
+    columns += ["dataset_id"]
+    return pd.DataFrame(rows, columns=columns).sort_values("started", ignore_index=True)
+
+
+def load_run(name: str) -> Run:
+    """A finished run.
+
+    Args:
+        name: The run's.
+
+    Returns:
+        The `Run`, with `predictions`, `subjects`, `metrics`, `folds` and `search`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> list(dyslexcore.load_run(run.name).folds)
+        ['fold', 'subject', 'role']
+    """
+    return runs.RunFolder(name).open()
+
+
+def explain(
+    run: str | Run,
+    *,
+    subject: str | None = None,
+    baseline: str = "peers",
+    jobs: int | None = None,
+    progress: Reporter = silently,
+) -> pd.DataFrame:
+    """Attributions in logits, each from the fold model that held its subject out.
+
+    Positive values point towards dyslexia. A whole run's attributions are stored with it.
+
+    Args:
+        run: A run, or its name.
+        subject: Only this one.
+        baseline: What a word's reading is compared with: `peers`, the same word as training
+            controls read it, or else `controls`, `everyone` or `skipped`. It has no bearing on a
+            model on features, whose SHAP values start from the mean training subject.
+        jobs: How many processes.
+        progress: As in `evaluate`.
+
+    Returns:
+        For a model on words, a row a word: `subject, sentence, position, word, attribution`,
+        one `attribution_MEASURE` for each measure, and the sentence's `logit, baseline_logit,
+        completeness_error, steps`; with `peers`, also their `peer_time` on the word. For a model on
+        features, a row for each subject and feature: `subject, feature, value, attribution, label,
+        baseline_logit`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="svm", folds=3)
+        >>> dyslexcore.explain(run)["feature"][0]
+        'gaze_duration mean'
+    """
+    from dyslexcore.attribution import explaining
+    from dyslexcore.evaluation import runner
+
+    return _marked(
+        explaining.explain(name_of(run), subject, baseline, runner.Machine(jobs), progress), run
+    )
+
+
+def rank(
+    run: str | Run, *, level: str = "word", jobs: int | None = None, progress: Reporter = silently
+) -> pd.DataFrame:
+    """The words that tell the groups apart, the strongest first.
+
+    A word's `contrast` is its mean attribution against `peers` in the dyslexia group minus that in
+    the controls, times its sentence's length. A regression contrasts the upper with the lower half
+    of the subjects. Below a `reliability` of 0.7, do not quote single words.
+
+    Args:
+        run: A run that explains words, or its name.
+        level: `word`, `sentence`, or `kind` for long, rare, first and last words.
+        jobs: How many processes.
+        progress: As in `evaluate`.
+
+    Returns:
+        A row for each word with three readers in each group: `sentence, position, word, contrast`,
+        its 95% interval over subjects as `low` and `high`, `upper_readers` (with dyslexia),
+        `lower_readers`, and the whole ranking's split-half `reliability`. A sentence has its
+        `text`; a `kind` has its `excess` over the other words, with `excess_low` and `excess_high`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="norms", folds=3)
+        >>> list(dyslexcore.rank(run))[:6]
+        ['sentence', 'position', 'word', 'contrast', 'low', 'high']
+    """
+    from dyslexcore.attribution import run_ranking
+    from dyslexcore.evaluation import runner
+
+    return _marked(run_ranking.rank(name_of(run), level, runner.Machine(jobs), progress), run)
+
+
+def check_attributions(
+    run: str | Run,
+    *,
+    baseline: str = "peers",
+    jobs: int | None = None,
+    progress: Reporter = silently,
+) -> pd.DataFrame:
+    """Five checks of a run's word attributions.
+
+    Args:
+        run: A run of `norms` or of a network, or its name.
+        baseline: As in `explain`.
+        jobs: How many processes.
+        progress: As in `evaluate`.
+
+    Returns:
+        A row a `check`: its `value`, whether it `passed`, a `verdict` and the `evidence`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="additive", folds=3)
+        >>> list(dyslexcore.check_attributions(run)["check"])
+        ['completeness', 'deletion', 'seeds', 'random weights', 'length and time']
+    """
+    from dyslexcore.attribution import explaining
+    from dyslexcore.evaluation import runner
+
+    return _marked(explaining.check(name_of(run), baseline, runner.Machine(jobs), progress), run)
+
+
+def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") -> pd.DataFrame:
+    """Pair runs with reading speed, and with the first of them.
+
+    They need the same subjects, labels and folds; their measures and cleaning may differ. Reading
+    speed is trained on the first run's data if it has not been. If that run is adjusted, reading
+    speed gets the same facts, and the facts alone are a further reference.
+
+    Args:
+        runs: Runs, or their names.
+        level: `subject` or `sentence`.
+
+    Returns:
+        A row for each `run` and `reference`: the pooled `auc` (or `r`) with `low` and `high`, and
+        the `difference` with `difference_low` and `difference_high`. The intervals are 95%.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="svm", folds=3)
+        >>> list(dyslexcore.compare(run)["reference"].unique())
+        ['study-speed-3folds', 'study-svm-3folds']
+    """
+    from dyslexcore.evaluation import comparison
+    from dyslexcore.evaluation.intervals import paired_differences
+
+    require_choice("level", level, ("subject", "sentence"))
+    opened = opened_runs(runs)
+    references = {run.name: run for run in (*comparison.rival_runs(opened[0])[::-1], opened[0])}
+    everyone = list((references | {run.name: run for run in opened}).values())
+    table = pd.concat(paired_differences(everyone, other, level) for other in references.values())
+    return _marked(table.reset_index(drop=True), opened[0])
+
+
+def verdict(run: str | Run) -> str:
+    """How good a run is, whether it beats the facts and reading speed, and what threatens it.
+
+    Args:
+        run: A run, or its name.
+
+    Returns:
+        Two or three plain sentences.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="svm", folds=3)
+        >>> "the data is simulated" in dyslexcore.verdict(run)
+        True
+    """
+    from dyslexcore.evaluation import verdict as judging
+
+    return " ".join(judging.verdict(load_run(name_of(run))))
+
+
+def permutation_test(
+    run: str | Run,
+    *,
+    permutations: int = 99,
+    jobs: int | None = None,
+    progress: Reporter = silently,
+) -> pd.DataFrame:
+    """Train the run again on labels that are shuffled between subjects.
+
+    Args:
+        run: A run, or its name.
+        permutations: How many shuffles.
+        jobs: How many processes.
+        progress: As in `evaluate`.
+
+    Returns:
+        A row a `shuffle`: its pooled subject AUC (or r) as `value`, the `observed` one, and `p`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> len(dyslexcore.permutation_test(run, permutations=3))
+        3
+    """
+    from dyslexcore.evaluation import runner, shuffling
+
+    return _marked(
+        shuffling.permutation_test(name_of(run), permutations, runner.Machine(jobs), progress), run
+    )
+
+
+def rename_run(name: str, new_name: str) -> None:
+    """Give a run another name.
+
+    Args:
+        name: Its present one.
+        new_name: One that is free.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3, name="draft")
+        >>> dyslexcore.rename_run("draft", "final")
+    """
+    upkeep.rename_run(name, new_name)
+
+
+def delete_run(name: str) -> None:
+    """Delete a run for good. Its dataset stays.
+
+    Args:
+        name: The run's.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3, name="mistake")
+        >>> dyslexcore.delete_run("mistake")
+    """
+    upkeep.delete_run(name)
+
+
+def _listed(folder: runs.RunFolder) -> dict[str, object]:
+    if fault := fault_of(folder.record):
+        return {"name": folder.name, "status": fault}
+    record = folder.record()
+    aucs = {f"{level}_auc": auc for level, auc in record.get("pooled_auc", {}).items()}
+    state = {"name": folder.name, "status": folder.status(), "started": record["started"]}
+    return state | vars(RunSettings.from_json(record["settings"])) | aucs
+
+
+def opened_runs(given: str | Run | Sequence[str | Run]) -> list[Run]:
+    if not several(given):
+        raise InputError("Name at least one run.", kind="no_runs")
+    return [load_run(name) for name in dict.fromkeys(map(name_of, several(given)))]
+
+
+def _marked(table: pd.DataFrame, run: str | Run) -> pd.DataFrame:
+    return mark_simulated(table, runs.RunFolder(name_of(run)).settings().simulated)

@@ -1,0 +1,196 @@
+"""The verbs for trained models and new subjects."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from dyslexcore.api.accepted_forms import Input, ids_of, name_of, source_of, stored_dataset
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.export import mark_simulated
+from dyslexcore.errors import InputError
+from dyslexcore.evaluation.results import Model, Run
+from dyslexcore.importing.tables.files import Source
+from dyslexcore.messages import listing
+from dyslexcore.progress import Reporter, silently
+from dyslexcore.workspace import model_files, runs
+from dyslexcore.writing import write_file
+
+
+def save_model(run: str | Run, path: str | Path) -> None:
+    """Write a run's fold models as one portable file, which holds no recordings.
+
+    An estimator that keeps its training rows, such as nearest neighbours or a kernel SVM, does
+    hold those features.
+
+    Args:
+        run: A run, or its name.
+        path: Usually ending in `.dyslexcore`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> dyslexcore.save_model(run, "speed.dyslexcore")
+    """
+    from dyslexcore.scoring.predicting import model_of
+
+    write_file(path, model_files.to_bytes(model_of(name_of(run))))
+
+
+def load_model(source: Source | Run | Model) -> Model:
+    """The model of a file, or of a run. No code in the file is run.
+
+    Args:
+        source: A model file, or a run. A name is taken for a run before a file.
+
+    Returns:
+        The `Model`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> len(dyslexcore.load_model(run).members)
+        3
+    """
+    from dyslexcore.scoring.predicting import model_of
+
+    if isinstance(source, Model):
+        return source
+    if isinstance(source, Run) or (isinstance(source, str) and source in runs.names()):
+        return model_of(name_of(source))
+    if isinstance(source, str) and not Path(source).exists():
+        raise InputError(
+            "'{name}' is neither a file nor a run ({runs}).",
+            kind="no_such_model",
+            name=source,
+            runs=listing(runs.names()) or "none",
+        )
+    return model_files.read(source)
+
+
+def delete_model(name: str) -> None:
+    """Delete a model file that was loaded in the dashboard. The file that you chose stays.
+
+    Args:
+        name: Its name in the workspace, as `dyslexcore list` shows it.
+
+    Example:
+        >>> try:
+        ...     dyslexcore.delete_model("never loaded")
+        ... except dyslexcore.InputError as error:
+        ...     print(error.kind)
+        unknown_choice
+    """
+    model_files.delete(name)
+
+
+def predict(
+    model: Source | Run | Model,
+    dataset: str | Dataset,
+    *,
+    local_controls: Input | Iterable[str] | None = None,
+    feature_table: Input | None = None,
+    progress: Reporter = silently,
+) -> pd.DataFrame:
+    """Score subjects with a trained model. Scores are research results, never a diagnosis.
+
+    Args:
+        model: A model, a model file or a run.
+        dataset: The new subjects' dataset, or its name.
+        local_controls: Known typical readers among them: a list of ids, or a file or table with a
+            column `subject`. They set the threshold, and the norms of a model that can renew
+            them. At least 5 are needed, and 15 or more are advised.
+        feature_table: Their features, if the model was trained on your own.
+        progress: As in `evaluate`.
+
+    Returns:
+        A row a `subject`: the `score`, its 95% range over their `sentences` as `low` and `high`,
+        `control_percentile` and `dyslexia_percentile` among the training groups, `label`,
+        `in_training`, `warnings` and `flagged`; with local controls, `local_control` and
+        `threshold`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> bool(dyslexcore.predict(run, "study")["in_training"].all())
+        True
+    """
+    from dyslexcore.scoring import predicting
+
+    loaded, data = load_model(model), stored_dataset(dataset)
+    own = source_of(feature_table, "the feature table")
+    table = predicting.predict(loaded, data, own, progress, ids_of(local_controls))
+    return mark_simulated(table, loaded.settings.simulated or data.simulated)
+
+
+def validate(
+    model: Source | Run | Model,
+    dataset: str | Dataset,
+    *,
+    local_controls: Input | Iterable[str] | None = None,
+    feature_table: Input | None = None,
+    progress: Reporter = silently,
+) -> pd.DataFrame:
+    """Test a trained model on another cohort. Training subjects and local controls are left out.
+
+    Args:
+        model: A model, a model file or a run.
+        dataset: The other cohort's dataset, or its name.
+        local_controls: Known typical readers among them: a list of ids, or a file or table with a
+            column `subject`. They set the threshold, and the norms of a model that can renew
+            them. At least 5 are needed, and 15 or more are advised.
+        feature_table: Their features, if the model was trained on your own.
+        progress: As in `evaluate`.
+
+    Returns:
+        `metric, value`, and the 95% interval as `low` and `high`. The metrics are `auc`,
+        `sensitivity`, `specificity` and `brier` (for a number: `r`, `r2`, `mae` and `rmse`),
+        `calibration_intercept`, `calibration_slope`, `threshold`, counts of subjects, and
+        `shift_MEASURE` in SDs of the training subjects. What cannot be computed is empty.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
+        >>> figures = dyslexcore.validate(run, "study").set_index("metric")["value"]
+        >>> int(figures["subjects"]), int(figures["in_training"])  # nobody here is new
+        (0, 16)
+    """
+    from dyslexcore.scoring import predicting, validating
+
+    loaded, data = load_model(model), stored_dataset(dataset)
+    own = source_of(feature_table, "the feature table")
+    scores = predicting.predict(loaded, data, own, progress, ids_of(local_controls), ranges=False)
+    table = validating.figures(loaded, data, scores)
+    return mark_simulated(table, loaded.settings.simulated or data.simulated)
+
+
+def explain_prediction(
+    model: Source | Run | Model,
+    dataset: str | Dataset,
+    *,
+    subject: str | None = None,
+    baseline: str = "peers",
+    feature_table: Input | None = None,
+    progress: Reporter = silently,
+) -> pd.DataFrame:
+    """As `explain`, for new subjects: the mean of the fold models' attributions.
+
+    Args:
+        model: A model, a model file or a run.
+        dataset: The new subjects' dataset, or its name.
+        subject: Only this one.
+        baseline: As in `explain`. The `peers` are all the model's training controls. If a model
+            file holds none, the controls' mean measures stand in for them.
+        feature_table: Their features, if the model was trained on your own.
+        progress: As in `evaluate`.
+
+    Returns:
+        The columns of `explain`.
+
+    Example:
+        >>> run = dyslexcore.evaluate("study", model="svm", folds=3)
+        >>> list(dyslexcore.explain_prediction(run, "study"))[:4]
+        ['subject', 'feature', 'value', 'attribution']
+    """
+    from dyslexcore.scoring import predicting
+
+    loaded, data = load_model(model), stored_dataset(dataset)
+    own = source_of(feature_table, "the feature table")
+    table = predicting.explain(loaded, data, own, subject, baseline, progress)
+    return mark_simulated(table, loaded.settings.simulated or data.simulated)

@@ -1,1 +1,0 @@
-"""The dataset: its schema, reading measures, cleaning, revisions and quality."""

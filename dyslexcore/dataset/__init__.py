@@ -1,0 +1,1 @@
+"""A study in memory: its word table, subjects, facts, measures and history."""

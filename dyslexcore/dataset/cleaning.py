@@ -1,0 +1,126 @@
+"""Optional cleaning, with an account of what it took from each group."""
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.dataset.dataset import Dataset, is_fixated
+from dyslexcore.dataset.measures import reading_measures
+from dyslexcore.dataset.revisions import revised
+from dyslexcore.dataset.schema import GROUP_NAMES, MEASURES, TRIAL_KEY, WORD_KEY
+from dyslexcore.dataset.textless import in_passages, require_text
+from dyslexcore.errors import InputError
+from dyslexcore.messages import Note, Option
+
+OPENING_WORDS = 3  # reading has begun once one of these is fixated
+MOST_STRAYS = 5
+
+
+def clean(
+    dataset: Dataset,
+    *,
+    min_duration: float | None = None,
+    max_duration: float | None = None,
+    stray_starts: bool = False,
+    max_loss: float | None = None,
+) -> Dataset:
+    if max_loss is not None and not 0 <= max_loss < 1:
+        raise InputError(
+            "{max_loss_option} is a share of a trial's words, from 0 to below 1.",
+            kind="bad_max_loss",
+            max_loss_option=Option("max_loss"),
+        )
+    words, fixations, notes = dataset.words, dataset.fixations, []
+    if min_duration is not None or max_duration is not None or stray_starts:
+        if (
+            fixations is None
+            or not dataset.subjects["subject"].isin(fixations["subject"].unique()).all()
+        ):
+            raise InputError(
+                "'{dataset}' lacks the fixations that these steps need. Import a fixation report, "
+                "or use {max_loss_option} alone.",
+                kind="no_fixations",
+                dataset=dataset.name,
+                max_loss_option=Option("max_loss"),
+            )
+        fixations = fixations.sort_values([*TRIAL_KEY, "index"], ignore_index=True)
+        rules = {}
+        if min_duration is not None:
+            rules[f"fixations under {min_duration:g} ms"] = fixations["duration"] < min_duration
+        if max_duration is not None:
+            rules[f"fixations over {max_duration:g} ms"] = fixations["duration"] > max_duration
+        if stray_starts:
+            require_text(dataset, "Finding where reading begins")
+            rules["stray fixations at a trial's start"] = _strays(fixations, words)
+        removed = pd.Series(False, fixations.index)
+        for what, bad in rules.items():
+            notes.append(_account(dataset, what, fixations["subject"], bad & ~removed))
+            removed |= bad
+        if removed.all():
+            raise InputError(
+                "These cut-offs remove every fixation. They are in milliseconds.",
+                kind="no_fixations_left",
+            )
+        fixations = _without(fixations, removed)
+        if dataset.textless:
+            words, fixations = in_passages(fixations)
+            notes += _without_passages(dataset, words)
+        else:
+            unmeasured = words.drop(columns=list(MEASURES), errors="ignore")
+            words = reading_measures(unmeasured, fixations, dataset.strict_first_pass)
+    if max_loss is not None:
+        unseen = ~is_fixated(words, [name for name in dataset.measures if name in words])
+        lost = unseen.groupby([words[key] for key in TRIAL_KEY]).transform("mean") > max_loss
+        firsts = ~words.duplicated(TRIAL_KEY)
+        what = f"trials with over {max_loss:.0%} of their words never fixated"
+        notes.append(_account(dataset, what, words["subject"][firsts], lost[firsts]))
+        words = words[~lost]
+    if not notes:
+        raise InputError(
+            "Choose a step: {min_duration_option}, {max_duration_option}, {stray_starts_option} "
+            "or {max_loss_option}.",
+            kind="no_cleaning_step",
+            min_duration_option=Option("min_duration"),
+            max_duration_option=Option("max_duration"),
+            stray_starts_option=Option("stray_starts"),
+            max_loss_option=Option("max_loss"),
+        )
+    return revised(dataset, notes, words=words, fixations=fixations)
+
+
+def _without_passages(dataset: Dataset, words: pd.DataFrame) -> list[Note]:
+    before = dataset.words[TRIAL_KEY].drop_duplicates(ignore_index=True)
+    kept = before.merge(words[TRIAL_KEY].drop_duplicates(), "left", indicator=True)
+    gone = kept["_merge"] == "left_only"
+    what = "recordings that no longer fill a passage"
+    return [_account(dataset, what, before["subject"], gone)] if gone.any() else []
+
+
+def _strays(fixations: pd.DataFrame, words: pd.DataFrame) -> pd.Series:
+    opening = words.groupby(TRIAL_KEY).head(OPENING_WORDS)[WORD_KEY].assign(opening=True)
+    begun = fixations[WORD_KEY].merge(opening, "left", on=WORD_KEY)["opening"].notna()
+    trial = fixations.groupby(TRIAL_KEY).ngroup()
+    before = ~begun.groupby(trial).cummax()
+    few = before.groupby(trial).transform("sum") <= MOST_STRAYS
+    return before & few & begun.groupby(trial).transform("any")
+
+
+def _without(fixations: pd.DataFrame, removed: pd.Series) -> pd.DataFrame:
+    """Close the gap, so that a pass goes on. The saccade across it was not recorded."""
+    trial = fixations.groupby(TRIAL_KEY).ngroup()
+    fixations = fixations.assign(index=fixations["index"] - removed.groupby(trial).cumsum())
+    for name in fixations.filter(like="saccade"):
+        fixations.loc[removed.groupby(trial).shift(-1, fill_value=False), name] = np.nan
+    return fixations[~removed]
+
+
+def _account(dataset: Dataset, what: str, subjects: pd.Series, removed: pd.Series) -> Note:
+    groups = dataset.subjects.set_index("subject")["label"].map(GROUP_NAMES).fillna("unlabelled")
+    counts = removed.groupby(subjects.map(groups)).agg(["sum", "mean"])
+    parts = [f"{group} {count:,.0f} ({share:.1%})" for group, (count, share) in counts.iterrows()]
+    return Note(
+        "Cleaning removed {what}: {losses}.",
+        kind="cleaned",
+        what=what,
+        losses=", ".join(parts),
+        removed=int(removed.sum()),
+    )

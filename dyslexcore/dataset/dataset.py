@@ -1,0 +1,131 @@
+"""The record of one study."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from html import escape
+
+import pandas as pd
+
+from dyslexcore.dataset.account import Account
+from dyslexcore.dataset.schema import MEASURES, SENTENCE_KEY
+from dyslexcore.messages import Note
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Dataset:
+    """A word table, with what is known about its subjects and its origin.
+
+    Attributes:
+        words: A row for each word that a subject was shown: subject, label, trial, sentence,
+            reading, position, word, then the measures, which are empty for a skipped word.
+        subjects: A row for each subject: subject, label (1 for dyslexia, 0 for control), facts.
+        units: The unit of each measure.
+        fixations: A row for each fixation, if they were imported.
+        boxes: Each word's x, y, width and height on the screen, if they are known.
+        language: The code of the texts' language.
+        simulated: Whether any of the data is simulated.
+        strict_first_pass: Whether a word has no first pass if a later word was fixated first.
+        textless: Whether the recordings have no text, so that each fixation stands for a word.
+        source: Where the data came from.
+        notes: What was assumed or changed. Each is a text with a `kind`, `fields` and `warning`.
+        accounts: For each import, what became of its `columns` and `rows`.
+        name: Set by storing it.
+        id: Stays through renaming and changes; set by storing it.
+        digest: Identifies the content; set by storing it.
+
+    Example:
+        >>> study = dyslexcore.load_dataset("study")
+        >>> study.words.loc[0, ["subject", "sentence", "word"]].tolist()
+        ['sim01', 's01', '清晨']
+    """
+
+    words: pd.DataFrame
+    subjects: pd.DataFrame
+    units: dict[str, str]
+    fixations: pd.DataFrame | None = None
+    boxes: pd.DataFrame | None = None
+    language: str | None = None
+    simulated: bool = False
+    strict_first_pass: bool = False
+    textless: bool = False
+    source: str = ""
+    notes: tuple[Note, ...] = ()
+    accounts: tuple[Account, ...] = ()
+    name: str = ""
+    id: str = ""
+    digest: str = ""
+
+    @property
+    def measures(self) -> list[str]:
+        return list(self.units)
+
+    @property
+    def facts(self) -> list[str]:
+        return [name for name in self.subjects if name not in ("subject", "label")]
+
+    def counts(self) -> dict[str, int]:
+        fixated = is_fixated(self.words, self.measures)
+        readings = fixated.groupby([self.words[column] for column in SENTENCE_KEY]).any()
+        labels = self.subjects["label"]
+        return {
+            "subjects": len(labels),
+            "dyslexia": int((labels == 1).sum()),
+            "control": int((labels == 0).sum()),
+            "sentences": int(self.words["sentence"].nunique()),
+            "sentence_readings": len(readings),
+            "lost_readings": int((~readings).sum()),
+            "words": len(self.words),
+            "fixated_words": int(fixated.sum()),
+        }
+
+    def summary(self) -> str:
+        if self.textless:
+            return (
+                "{subjects:,} subjects ({dyslexia:,} with dyslexia, {control:,} controls) and no "
+                "text: {words:,} fixations in {sentence_readings:,} passages."
+            ).format(**self.counts())
+        return (
+            "{subjects:,} subjects ({dyslexia:,} with dyslexia, {control:,} controls), "
+            "{sentences:,} sentences, {words:,} words shown and {fixated_words:,} fixated. "
+            "{lost_readings:,} of {sentence_readings:,} sentence readings have no fixation, and "
+            "are not scored."
+        ).format(**self.counts())
+
+    def __repr__(self) -> str:
+        return f"{self._heading()}: {self.summary()}"
+
+    def _repr_html_(self) -> str:
+        rows = self.words.head().to_html(index=False, na_rep="")
+        return f"<p><b>{escape(self._heading())}</b>: {escape(self.summary())}</p>{rows}"
+
+    def _heading(self) -> str:
+        what = "Simulated dataset" if self.simulated else "Dataset"
+        return f"{what} '{self.name}'" if self.name else f"{what}, not stored"
+
+
+def gaze_measures(measures: Iterable[str]) -> list[str]:
+    """Own measures count only when there are no others: they may describe the text or session."""
+    measures = list(measures)
+    return [name for name in measures if name in MEASURES] or measures
+
+
+def is_fixated(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
+    return words[gaze_measures(measures)].notna().any(axis=1)
+
+
+def word_labels(words: pd.DataFrame) -> pd.Series:
+    """Each word as it is shown: its position where the text is unknown."""
+    positions = "#" + words["position"].astype("str")
+    return words["word"].fillna(positions) if "word" in words else positions
+
+
+def fingerprints(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
+    """A number for each subject's recordings, which a new id does not change."""
+    recordings = words[list(measures) or list(words.select_dtypes("float"))]
+    rows = pd.util.hash_pandas_object(recordings.round(3), index=False)
+    return rows.groupby(words["subject"]).sum()
+
+
+def id_digest(subject: str) -> str:
+    return hashlib.sha256(subject.casefold().encode()).hexdigest()[:16]

@@ -1,0 +1,272 @@
+"""The facts about subjects, such as grade or school: their types, and which ones to use."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.fact_names import (
+    names_age,
+    names_category,
+    names_grade,
+    spelled_as,
+    units_per_year,
+)
+from dyslexcore.dataset.schema import six_digit_key, value_key
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.messages import Note, Option, listing
+
+ADULT_AGE = 18
+# Ages without a unit are months from this median on: no study's readers are that many years old.
+MONTHS_FROM = 85
+LAST_GRADE = 14
+LETTER_MARK = r"(?i)[a-f][+-]?"
+LEAST_OVERLAP = 0.25  # the share of those with dyslexia whose fact is within the controls'
+
+
+def typed(values: pd.Series) -> pd.Series:
+    """A whole column of facts in its one type: a number as floats, and a category as text.
+
+    Grade and age are numbers if their values are. Any other fact is a category if it holds text,
+    has two values, or has a name such as `school` or `sex`. A category's values get one spelling.
+    """
+    name, count = str(values.name), values.nunique()
+    if names_grade(name) or names_age(name):
+        if as_numbers(values).count() == values.count():
+            return as_numbers(values)
+    elif is_numeric(values) and count != 2 and not names_category(name, count):
+        return as_numbers(values)
+    known = values.dropna()
+    keys = known.map(value_key).astype("str")
+    spellings = keys if is_numeric(values) else known.astype("str").str.strip()
+    return spellings.groupby(keys).transform("first").reindex(values.index)
+
+
+def fact_table(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
+    """These facts, each `typed`, indexed by subject."""
+    people = dataset.subjects.set_index("subject")
+    return pd.DataFrame({name: typed(people[name]) for name in names}, people.index, list(names))
+
+
+def with_spellings(dataset: Dataset, names: Iterable[str | None]) -> Dataset:
+    """The dataset with those of `names` that it has spelled as they are there."""
+    wanted = [name for name in names if name]
+    spellings = {spelled_as(name, dataset.facts): name for name in wanted}
+    renamed = {here: there for here, there in spellings.items() if here not in wanted}
+    return dataclasses.replace(dataset, subjects=dataset.subjects.rename(columns=renamed))
+
+
+def grade_or_age(dataset: Dataset) -> list[str]:
+    """The one that describes the sample, if it is a number that varies. Grade comes first."""
+    people = fact_table(dataset, varying(dataset))
+    numbers = [name for name in people if is_numeric(people[name])]
+    return [*filter(names_grade, numbers), *filter(names_age, numbers)][:1]
+
+
+def usual_adjustment(dataset: Dataset) -> tuple[str, ...]:
+    """The fact that reading is judged by unless the user chooses: grade, or else children's age.
+
+    It is empty where no such fact lets the subjects be compared with controls.
+    """
+    people = fact_table(dataset, dataset.facts)
+    labels = dataset.subjects.set_index("subject")["label"]
+    grades = [name for name in dataset.facts if _is_school_grade(name, people[name])]
+    ages = [name for name in dataset.facts if _is_age_of_children(name, people[name])]
+    for name in (*grades, *ages):
+        if _has_comparable_controls(people[name], labels):
+            return (name,)
+    return ()
+
+
+def _is_school_grade(name: str, values: pd.Series) -> bool:
+    """A column of that name may also hold marks, or calendar years."""
+    if not names_grade(name):
+        return False
+    texts = values.dropna().astype("str").str.strip()
+    numbers = as_numbers(texts.str.extract(r"(\d+)", expand=False))
+    is_other = numbers.gt(LAST_GRADE) | texts.str.fullmatch(LETTER_MARK)
+    return bool(is_other.mean() < 0.5)
+
+
+def _is_age_of_children(name: str, values: pd.Series) -> bool:
+    if not (names_age(name) and is_numeric(values) and values.count()):
+        return False
+    typical = values.median()
+    per_year = units_per_year(name) or (12 if typical >= MONTHS_FROM else 1)
+    return bool(typical / per_year < ADULT_AGE)
+
+
+def _has_comparable_controls(values: pd.Series, labels: pd.Series) -> bool:
+    """Whether most subjects have the fact, the controls differ in it, and the groups overlap."""
+    controls, cases = values[labels.isin([0])], values[labels.isin([1])]
+    if controls.empty:  # as in a regression without labels, where everyone sets the norms
+        controls = values
+    if any(group.isna().mean() >= 0.5 for group in (controls, cases)) or controls.nunique() < 2:
+        return False
+    return cases.empty or bool(_is_among(cases.dropna(), controls.dropna()).mean() >= LEAST_OVERLAP)
+
+
+def _is_among(values: pd.Series, controls: pd.Series) -> pd.Series:
+    if is_numeric(values):
+        return values.between(controls.min(), controls.max())
+    return values.isin(controls)
+
+
+def varying(dataset: Dataset) -> list[str]:
+    return [fact for fact in dataset.facts if typed(dataset.subjects[fact]).nunique() > 1]
+
+
+def dividing(dataset: Dataset) -> list[str]:
+    """Those that are not the same for all subjects, nor for all but one."""
+    counts = {fact: typed(dataset.subjects[fact]).value_counts() for fact in varying(dataset)}
+    return [fact for fact, own in counts.items() if own.sum() - own.max() > 1]
+
+
+def choose_fact(dataset: Dataset, request: str) -> str:
+    """The fact that the user names, as the dataset spells it."""
+    if not dataset.facts:
+        raise InputError(
+            "'{dataset}' has no facts about its subjects. Import them with {subjects}.",
+            kind="no_facts",
+            dataset=dataset.name,
+            subjects=Option("subjects"),
+        )
+    fact = spelled_as(request, dataset.facts)
+    require_choice("fact", fact, dataset.facts)
+    return fact
+
+
+def choose_facts(dataset: Dataset, request: str | Sequence[str] | None) -> tuple[str, ...]:
+    """From a list, or names with commas. They come in the dataset's order."""
+    if isinstance(request, str):
+        request = [request] if request in dataset.facts else request.split(",")
+    asked = [choose_fact(dataset, name.strip()) for name in request or () if name.strip()]
+    for name in asked:
+        if name not in varying(dataset):
+            raise InputError(
+                "'{fact}' is the same for all subjects, so {adjust} cannot use it.",
+                kind="constant_fact",
+                fact=name,
+                adjust=Option("adjust"),
+            )
+    return tuple(fact for fact in dataset.facts if fact in asked)
+
+
+def possible_targets(dataset: Dataset) -> list[str]:
+    """The facts that a regression can predict: numbers, and two categories coded as numbers."""
+    coded = [name for name in dataset.facts if is_numeric(dataset.subjects[name])]
+    facts = fact_table(dataset, coded)
+    return [name for name in coded if is_numeric(facts[name]) or facts[name].nunique() <= 2]
+
+
+def choose_target(dataset: Dataset, request: str) -> str:
+    """The fact that a regression is to predict, as the dataset spells it."""
+    fact, possible = spelled_as(request, dataset.facts), possible_targets(dataset)
+    if fact in dataset.facts and fact not in possible and is_numeric(dataset.subjects[fact]):
+        raise InputError(
+            "'{fact}' is a category, so its codes are no quantity that {target} could predict. If "
+            "it is one, import it under a name such as '{fact}_score'.",
+            kind="category_as_target",
+            fact=fact,
+            target=Option("target"),
+        )
+    if not possible:
+        raise InputError(
+            "'{dataset}' has no numeric facts. Import them with {subjects}.",
+            kind="no_numeric_facts",
+            dataset=dataset.name,
+            subjects=Option("subjects"),
+        )
+    require_choice("numeric fact", fact, possible)
+    if dataset.subjects[fact].nunique() < 2:
+        raise InputError(
+            "'{fact}' is the same for all subjects, so there is nothing to predict.",
+            kind="constant_target",
+            fact=fact,
+        )
+    return fact
+
+
+def in_order(values: pd.Series) -> pd.Series:
+    """The known values of a `typed` fact, sorted. Numbers and codes go by size."""
+    known = values.dropna()
+    return known.sort_values(
+        kind="stable", key=as_numbers if as_numbers(known).notna().all() else None
+    )
+
+
+def shown_number(value: float) -> str:
+    """A number for a sentence: short, but with every digit before the point."""
+    return f"{value:g}" if abs(value) < 1e5 else f"{value:.0f}"
+
+
+def shown_range(low: float, high: float) -> str:
+    return f"{shown_number(low)} to {shown_number(high)}"
+
+
+def is_numeric(values: pd.Series) -> bool:
+    """Of a fact, ask this only once it is `typed`."""
+    return values.dtype.kind in "fiu"
+
+
+def as_numbers(values: pd.Series) -> pd.Series:
+    return pd.to_numeric(values, errors="coerce").astype(float)
+
+
+def fact_ranges(facts: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    return {
+        name: {"low": float(values.min()), "high": float(values.max())}
+        if is_numeric(values)
+        else {"values": sorted(set(values.dropna().map(value_key)))}
+        for name, values in facts.items()
+    }
+
+
+def outside_range(name: str, value: object, known: dict[str, Any]) -> Note | None:
+    """For a new subject. `known` is that fact's entry of `fact_ranges`."""
+    number = as_numbers(pd.Series([value]))[0]
+    if pd.isna(value if "values" in known else number):
+        text = "Their {fact} is not known, so they count as an average control in it."
+        return Note(text, kind="fact_lacking", fact=name)
+    if "values" in known:
+        is_within = bool({value_key(value), six_digit_key(value)} & set(known["values"]))
+        seen = listing(known["values"])
+    else:
+        is_within = known["low"] <= number <= known["high"]
+        seen = shown_range(known["low"], known["high"])
+    text = "Their {fact} is {value}, outside the training data ({seen})."
+    shown = value_key(value) if "values" in known else shown_number(number)
+    fields = {"fact": name, "value": shown, "seen": seen}
+    return None if is_within else Note(text, kind="fact_outside_range", warning=False, **fields)
+
+
+def fact_notes(facts: pd.DataFrame, labels: pd.Series) -> list[Note]:
+    """Whom the facts cannot place among comparable controls. Both are indexed by subject."""
+    notes = []
+    for name, values in facts.items():
+        controls = values[labels.eq(0).fillna(False).reindex(values.index)].dropna()
+        is_like = _is_among(values, controls)
+        lacking, beyond = values.index[values.isna()], values.index[values.notna() & ~is_like]
+        found = {
+            "fact_lacking": ("have no {fact}, and count as average controls in it", lacking),
+            "fact_beyond_controls": (
+                "have a {fact} that no control has, so their norms are estimated from others",
+                beyond[: len(beyond) * bool(len(controls))],
+            ),
+        }
+        notes += [
+            Note(
+                "{count} of {total} subjects " + text + ": {subjects}.",
+                kind=kind,
+                warning=True,
+                count=len(subjects),
+                total=len(values),
+                fact=name,
+                subjects=list(subjects),
+            )
+            for kind, (text, subjects) in found.items()
+            if len(subjects)
+        ]
+    return notes

@@ -1,0 +1,255 @@
+"""A study as it changes: more subjects, a corrected label, a subset, or whole trials as units."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.fact_names import spelled_as
+from dyslexcore.dataset.facts import with_spellings
+from dyslexcore.dataset.languages import language_code
+from dyslexcore.dataset.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY, value_key
+from dyslexcore.dataset.shared_texts import shared_sentences
+from dyslexcore.dataset.textless import require_text
+from dyslexcore.dataset.word_table import assemble
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.messages import Note, Option, listing
+
+LABELS = {"dyslexia": 1, "control": 0, "unknown": pd.NA}
+# Their counts add up over imports, so one that reads like an earlier one is no repetition.
+COUNTING_KINDS = ("lines_corrected", "recordings_joined")
+
+
+def revised(dataset: Dataset, notes: Sequence[Note], **changes: Any) -> Dataset:
+    """A new dataset, whose subjects, fixations and boxes are those of its words.
+
+    The first note is given the numbers of subjects and trials before and after the change.
+    """
+    parts: dict[str, Any] = vars(dataset) | changes | {"name": "", "id": "", "digest": ""}
+    words = parts.pop("words").drop(columns="label", errors="ignore")
+    if words.empty:
+        raise InputError(
+            "That would leave nothing of '{dataset}'. Leave out less.",
+            kind="nothing_left",
+            dataset=dataset.name,
+        )
+    for name in ("fixations", "boxes"):
+        if (rows := parts[name]) is not None:
+            key = [column for column in TRIAL_KEY if column in rows]
+            parts[name] = rows.merge(words[key].drop_duplicates(), on=key)
+    parts["notes"] = (*dataset.notes, *(_tallied(n, dataset, words) for n in notes[:1]), *notes[1:])
+    return assemble(words, parts.pop("subjects"), **parts)
+
+
+def _tallied(note: Note, before: Dataset, words: pd.DataFrame) -> Note:
+    fields = dict(note.fields)
+    for when, rows in (("before", before.words), ("after", words)):
+        trials = rows[TRIAL_KEY].drop_duplicates()
+        fields |= {f"subjects_{when}": trials["subject"].nunique(), f"trials_{when}": len(trials)}
+    return note.with_fields(fields)
+
+
+def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
+    new = with_spellings(new, dataset.facts)
+    ids = new.subjects["subject"]
+    if len(again := ids[ids.str.casefold().isin(dataset.subjects["subject"].str.casefold())]):
+        raise InputError(
+            "'{dataset}' already has {subjects}. Add only new subjects.",
+            kind="subjects_exist",
+            dataset=dataset.name,
+            subjects=listing(again),
+        )
+    if new.textless != dataset.textless:
+        raise InputError(
+            "Of the new files and '{dataset}', one has a text and the other has none. Import them "
+            "under another name.",
+            kind="text_and_no_text",
+            dataset=dataset.name,
+        )
+    differing = [
+        name
+        for name in dataset.units | new.units
+        if name not in dataset.units
+        or name not in new.units
+        or new.units[name] not in ("", dataset.units[name])
+    ]
+    if differing:
+        raise InputError(
+            "The new files and '{dataset}' differ in having, or in the unit of: {measures}. "
+            "Export the same columns, or import under another name.",
+            kind="different_measures",
+            dataset=dataset.name,
+            measures=listing(differing, 20),
+        )
+    if new.language and new.language != language_code(dataset.language or ""):
+        raise InputError(
+            "'{dataset}' has the language {language}, not {new_language}.",
+            kind="different_language",
+            dataset=dataset.name,
+            language=dataset.language,
+            new_language=new.language,
+        )
+    words = pd.concat([dataset.words, new.words], ignore_index=True)
+    if "word" in words:
+        spellings = words.dropna(subset="word").drop_duplicates([*TEXT_KEY, "word"])
+        if len(clashes := spellings[spellings.duplicated(TEXT_KEY)]):
+            raise InputError(
+                "Sentence '{sentence}' has other words in the new files than in '{dataset}'. A "
+                "sentence id must mean the same text for all subjects.",
+                kind="different_text",
+                sentence=clashes["sentence"].iloc[0],
+                dataset=dataset.name,
+            )
+    about_text = [
+        n
+        for n in words
+        if n not in (*WORD_KEY, "label", *dataset.measures) and (n == "word" or n not in new.words)
+    ]
+    words[about_text] = words[about_text].fillna(
+        words.groupby(TEXT_KEY)[about_text].transform("first")
+    )
+    joined = {}
+    for name in ("subjects", "fixations", "boxes"):
+        parts = [rows for rows in (getattr(dataset, name), getattr(new, name)) if rows is not None]
+        joined[name] = _stacked(parts) if parts else None
+    notes = [
+        Note(
+            "Added {subjects}. {source}",
+            kind="subjects_added",
+            subjects=listing(ids),
+            source=new.source,
+        ),
+        *(n for n in new.notes if n.kind in COUNTING_KINDS or n not in dataset.notes),
+    ]
+    return revised(
+        dataset,
+        notes,
+        words=_one_type(words),
+        simulated=dataset.simulated or new.simulated,
+        accounts=dataset.accounts + new.accounts,
+        **joined,
+    )
+
+
+def with_label(dataset: Dataset, subject: str, label: str) -> Dataset:
+    require_choice("label", label, LABELS)
+    require_choice("subject", subject, list(dataset.subjects["subject"]))
+    subjects = dataset.subjects.copy()
+    was = subjects.set_index("subject")["label"].map(GROUP_NAMES).fillna("unknown")[subject]
+    subjects.loc[subjects["subject"] == subject, "label"] = LABELS[label]
+    note = Note(
+        "The label of {subject} was changed from {was} to {label}.",
+        kind="relabelled",
+        subject=subject,
+        was=was,
+        label=label,
+    )
+    return revised(dataset, [note], subjects=subjects)
+
+
+def subset(
+    dataset: Dataset,
+    where: Mapping[str, Sequence[str]],
+    without_subjects: Sequence[str],
+    without_trials: Sequence[str],
+    shared_texts: bool = False,
+) -> Dataset:
+    """`where` has the values to keep of some facts."""
+    subjects, words, rules = dataset.subjects, dataset.words, []
+    criteria: list[str] = []
+    for request, values in where.items():
+        fact = spelled_as(request, dataset.facts)
+        require_choice("fact", fact, dataset.facts)
+        known = dataset.subjects[fact].dropna().map(value_key)
+        for value in values:
+            require_choice(fact, value_key(value), sorted(set(known)))
+        subjects = subjects[subjects[fact].map(value_key).isin(list(map(value_key, values)))]
+        rules.append(f"{fact} is {' or '.join(map(str, values))}")
+        # A value that only one subject has may be a name, and a paper must not print it.
+        is_common = known.value_counts()[list(map(value_key, values))].min() > 1
+        criteria.append(rules[-1] if is_common else f"{fact} has a chosen value")
+    words = words[words["subject"].isin(subjects["subject"])]
+    for column, unwanted in (("subject", without_subjects), ("trial", without_trials)):
+        for value in unwanted:
+            require_choice(column, value, list(dataset.words[column].unique()))
+        words = words[~words[column].isin(unwanted)]
+        rules += [f"without the {column}s {listing(unwanted, 20)}"] if unwanted else []
+    sentences = words["sentence"].nunique()
+    if shared_texts and len(words):
+        require_text(dataset, "Keeping the shared texts")
+        words, rule = _shared_texts_only(dataset, words)
+        rules.append(rule)
+    if not rules:
+        raise InputError(
+            "Say what to keep: {where_option}, {without_subjects_option}, "
+            "{without_trials_option} or {shared_texts_option}.",
+            kind="no_subset_rule",
+            where_option=Option("where"),
+            without_subjects_option=Option("without_subjects"),
+            without_trials_option=Option("without_trials"),
+            shared_texts_option=Option("shared_texts"),
+        )
+    note = Note(
+        "A subset of '{dataset}': {rules}.",
+        kind="subset",
+        dataset=dataset.name,
+        rules="; ".join(rules),
+        criteria=criteria,
+        named_subjects=len(set(without_subjects)),
+        named_trials=len(set(without_trials)),
+        unshared_sentences=sentences - words["sentence"].nunique() if shared_texts else None,
+    )
+    # A trial may lose only some of its sentences, and then their fixations and boxes go too.
+    others = {
+        name: rows[rows["sentence"].isna() | rows["sentence"].isin(words["sentence"].unique())]
+        for name, rows in (("fixations", dataset.fixations), ("boxes", dataset.boxes))
+        if shared_texts and rows is not None and "sentence" in rows
+    }
+    return revised(dataset, [note], words=words, **others)
+
+
+def _shared_texts_only(dataset: Dataset, words: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    if not len(shared := shared_sentences(dataset, words)):
+        raise InputError(
+            "The two groups of '{dataset}' have no text in common, so nothing can tell the effect "
+            "of the texts from that of dyslexia. Record both groups on the same texts.",
+            kind="no_shared_texts",
+            dataset=dataset.name,
+        )
+    kept = words[words["sentence"].isin(shared)]
+    rule = f"the {len(shared):,} of {words['sentence'].nunique():,} sentences that both groups read"
+    if gone := words["subject"].nunique() - kept["subject"].nunique():
+        rule += f", which leaves out {gone} of the subjects"
+    return kept, rule
+
+
+def by_trial(dataset: Dataset) -> Dataset:
+    """A view in which each whole trial stands as one sentence."""
+    words = dataset.words.assign(
+        sentence=dataset.words["trial"], position=dataset.words.groupby(TRIAL_KEY).cumcount() + 1
+    )
+    fixations = dataset.fixations
+    if fixations is not None:
+        places = dataset.words[WORD_KEY].assign(place=words["position"].astype("Int64"))
+        fixations = fixations.merge(places, "left", on=WORD_KEY)
+        fixations["position"] = fixations.pop("place")
+        fixations["sentence"] = fixations["trial"].where(fixations["position"].notna())
+    if (boxes := dataset.boxes) is not None:
+        key = ["trial", "sentence", "position"]
+        places = dataset.words[key].assign(place=words["position"]).drop_duplicates(key)
+        boxes = boxes.merge(places, on=key)
+        boxes["position"], boxes["sentence"] = boxes.pop("place"), boxes["trial"]
+    return dataclasses.replace(
+        dataset, words=words, fixations=fixations, boxes=boxes, digest=f"{dataset.digest}-trials"
+    )
+
+
+def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    return _one_type(pd.concat(parts, ignore_index=True))
+
+
+def _one_type(rows: pd.DataFrame) -> pd.DataFrame:
+    """A column of numbers in one import and of text in the other becomes text."""
+    return rows.astype({name: "str" for name in rows if rows[name].dtype == object})

@@ -1,0 +1,200 @@
+"""95% intervals from resampling subjects within their groups.
+
+Resampling holds the scores fixed, and so leaves out how the models would change with other training
+subjects. Where scores come from several folds, the errors are widened for that.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.special import expit, logit
+
+from dyslexcore.errors import InputError
+from dyslexcore.evaluation.metrics import is_flagged
+from dyslexcore.evaluation.results import Run
+from dyslexcore.messages import Option
+
+Estimate = tuple[float, float, float]  # with its 95% interval
+
+RESAMPLES = 2000
+RANGES = {"brier": (0, 1), "r": (-1, 1), "r2": (None, 1), "mae": (0, None), "rmse": (0, None)}
+
+
+def t_interval(value: float, error: float, freedom: float) -> Estimate:
+    margin = stats.t.ppf(0.975, freedom) * error
+    return value, value - margin, value + margin
+
+
+def resample(scores: pd.DataFrame, count: int = RESAMPLES) -> pd.DataFrame:
+    """How often each subject (a column) is in each resample. The first row is the sample itself."""
+    groups = scores.groupby("subject")["label"].first().fillna(-1) * ("target" not in scores)
+    rng, weights = np.random.default_rng(0), np.ones((count + 1, len(groups)))
+    for members in groups.groupby(groups).indices.values():
+        weights[1:, members] = rng.multinomial(
+            len(members), [1 / len(members)] * len(members), count
+        )
+    return pd.DataFrame(weights, columns=groups.index)
+
+
+def resampled_metrics(scores: pd.DataFrame, weights: pd.DataFrame) -> pd.DataFrame:
+    """The pooled metrics under each row of `weights`, averaged over repeats."""
+    compute = _regression if "target" in scores else _classification
+    repeats = [rows for _, rows in scores.groupby(scores.get("repeat", np.zeros(len(scores))))]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return sum(pd.DataFrame(compute(rows, weights)) for rows in repeats) / len(repeats)
+
+
+def widening(scores: pd.DataFrame) -> float:
+    """Nadeau and Bengio's (2003) factor on a standard error: the root of 1 + tested / trained."""
+    if "fold" not in scores:
+        return 1.0
+    folds = scores["fold"].nunique() / scores.get("repeat", pd.Series([0])).nunique()
+    return (1 + folds / (folds - 1)) ** 0.5 if folds >= 2 else 1.0
+
+
+def metric_intervals(scores: pd.DataFrame) -> pd.DataFrame:
+    values, factor = resampled_metrics(scores, resample(scores)), widening(scores)
+    sizes = {} if "target" in scores else _subjects_behind(scores)
+    rows = [
+        (
+            name,
+            own[0],
+            *(_share(own, sizes, factor) if name in sizes else _percentiles(own, factor)),
+        )
+        for name, own in values.items()
+    ]
+    return pd.DataFrame(rows, columns=["metric", "value", "low", "high"])
+
+
+def run_intervals(run: Run) -> pd.DataFrame:
+    tables = {level: metric_intervals(run.scores(level)) for level in ("subject", "sentence")}
+    return pd.concat(tables, names=["level"]).reset_index("level").reset_index(drop=True)
+
+
+def paired_differences(runs: Sequence[Run], reference: Run, level: str = "subject") -> pd.DataFrame:
+    """Each run's AUC, or r, and its difference from the reference's under the same resamples."""
+    metric, weights = "r" if reference.settings.target else "auc", resample(reference.scores(level))
+    theirs, rows = resampled_metrics(reference.scores(level), weights)[metric], []
+    for run in runs:
+        if not run.settings.shares_folds_with(reference.settings):
+            raise InputError(
+                "'{run}' and '{reference}' have different subjects, labels, folds or targets, so "
+                "they cannot be paired. Use the same {folds}, {seed} and {repeats}, or {splits}.",
+                kind="runs_not_paired",
+                run=run.name,
+                reference=reference.name,
+                **{name: Option(name) for name in ("folds", "seed", "repeats", "splits")},
+            )
+        own = metric_intervals(run.scores(level)).set_index("metric").loc[metric]
+        differences = resampled_metrics(run.scores(level), weights)[metric] - theirs
+        # Two models that happen to order this sample alike may not order the next one so.
+        error = max(
+            differences[1:].std(),
+            one_pair(reference.subjects) * (run.settings != reference.settings),
+        )
+        margin = stats.t.ppf(0.975, weights.shape[1] - 2) * error * widening(run.subjects)
+        difference = (differences[0], differences[0] - margin, differences[0] + margin)
+        rows.append((run.name, *own, reference.name, *difference))
+    columns = [
+        "run",
+        metric,
+        "low",
+        "high",
+        "reference",
+        "difference",
+        "difference_low",
+        "difference_high",
+    ]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def one_pair(subjects: pd.DataFrame) -> float:
+    """By how much the AUC changes when two subjects swap places; 0 if there is none."""
+    labels = subjects.drop_duplicates("subject")["label"]
+    pairs = (labels == 0).sum() * (labels == 1).sum()
+    return 1 / pairs if pairs and "target" not in subjects else 0.0
+
+
+def _subjects_behind(scores: pd.DataFrame) -> dict[str, int]:
+    """For each metric that is a share, how many subjects it rests on."""
+    controls, dyslexia = (scores["subject"][scores["label"] == k].nunique() for k in (0, 1))
+    smaller = min(controls, dyslexia) or controls + dyslexia
+    return dict.fromkeys(["auc", "accuracy", "f1"], smaller) | {
+        "recall": dyslexia,
+        "specificity": controls,
+        "precision": scores["subject"][is_flagged(scores)].nunique(),
+    }
+
+
+def _share(values: pd.Series, sizes: dict[str, int], factor: float) -> tuple[float, float]:
+    value, size = values[0], sizes[values.name]
+    if np.isnan(value):
+        return np.nan, np.nan
+    if not 1e-9 < value < 1 - 1e-9:
+        # Every resample is as perfect as the sample, so take the exact bound for no error in n.
+        bound = 0.025 ** (factor / size) if size else 0.0
+        return (bound, 1.0) if value > 0.5 else (0.0, 1 - bound)
+    # Percentiles are too narrow near 1. On the logit scale the errors are close to normal.
+    error = factor * values[1:].std() / (value * (1 - value))
+    margin = stats.t.ppf(0.975, 2 * max(sizes["auc"], 2) - 2) * error
+    return expit(logit(value) - margin), expit(logit(value) + margin)
+
+
+def _percentiles(values: pd.Series, factor: float) -> tuple[float, float]:
+    ends = values[0] + factor * (values[1:].quantile([0.025, 0.975]) - values[0])
+    low, high = ends.clip(*RANGES[values.name])
+    return low, high
+
+
+def _totals(rows: pd.DataFrame, weights: pd.DataFrame, **columns: object) -> pd.DataFrame:
+    sums = pd.DataFrame(columns, rows.index).astype(float).groupby(rows["subject"]).sum()
+    return weights @ sums.reindex(weights.columns, fill_value=0)
+
+
+def _classification(rows: pd.DataFrame, weights: pd.DataFrame) -> dict[str, pd.Series]:
+    true, flagged = rows["label"] == 1, is_flagged(rows)
+    n = _totals(
+        rows,
+        weights,
+        all=1,
+        true=true,
+        flagged=flagged,
+        hits=true & flagged,
+        right=true == flagged,
+        squares=(rows["score"] - true) ** 2,
+    )
+    # wins[i, j] counts the pairs in which a score of subject i is above one of control j.
+    owners, scores = weights.columns.get_indexer(rows["subject"]), rows["score"].to_numpy()
+    true, wins = true.to_numpy(bool), np.zeros((weights.shape[1],) * 2)
+    for control in np.unique(owners[~true]):
+        theirs = np.sort(scores[owners == control])
+        below = np.searchsorted(theirs, scores[true], "left") + np.searchsorted(
+            theirs, scores[true], "right"
+        )
+        wins[:, control] = np.bincount(owners[true], below / 2, len(wins))
+    pairs = ((weights.to_numpy() @ wins) * weights.to_numpy()).sum(axis=1)
+    return {
+        "auc": pairs / (n["true"] * (n["all"] - n["true"])),
+        "accuracy": n["right"] / n["all"],
+        "recall": n["hits"] / n["true"],
+        "precision": (n["hits"] / n["flagged"]).fillna(0),
+        "f1": 2 * n["hits"] / (n["true"] + n["flagged"]),
+        "brier": n["squares"] / n["all"],
+        "specificity": (n["right"] - n["hits"]) / (n["all"] - n["true"]),
+    }
+
+
+def _regression(rows: pd.DataFrame, weights: pd.DataFrame) -> dict[str, pd.Series]:
+    x, y = rows["score"] - rows["target"].mean(), rows["target"] - rows["target"].mean()
+    sums = _totals(rows, weights, n=1, x=x, y=y, xx=x * x, yy=y * y, xy=x * y, off=(x - y).abs())
+    mean = sums.div(sums["n"], axis=0)
+    spread_x, spread_y = mean["xx"] - mean["x"] ** 2, mean["yy"] - mean["y"] ** 2
+    squares = mean["xx"] - 2 * mean["xy"] + mean["yy"]
+    return {
+        "r": (mean["xy"] - mean["x"] * mean["y"]) / (spread_x * spread_y) ** 0.5,
+        "r2": 1 - squares / spread_y,
+        "mae": mean["off"],
+        "rmse": squares**0.5,
+    }

@@ -1,0 +1,92 @@
+"""The result in each part of a run that held out one school, batch or grade at a time."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.schema import GROUP_NAMES
+from dyslexcore.evaluation.hold_out import parts_of
+from dyslexcore.evaluation.intervals import Estimate, metric_intervals, t_interval
+from dyslexcore.evaluation.metrics import REGRESSION_METRICS, is_flagged
+from dyslexcore.evaluation.results import Run, has_one_group
+from dyslexcore.messages import Note
+
+TITLES = {
+    "auc": "AUC",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "mean_score": "Mean score",
+    **REGRESSION_METRICS,
+}
+COUNTS = ["subjects", "dyslexia", "control"]
+
+
+def part_results(run: Run, dataset: Dataset) -> pd.DataFrame:
+    """`part`, its counts, and `metric, value, low, high` for whatever its subjects allow."""
+    parts, rows = parts_of(dataset, run.settings.hold_out or ""), []
+    for _, scores in run.subjects.groupby("fold"):
+        counts = (len(scores), scores["label"].eq(1).sum(), scores["label"].eq(0).sum())
+        # One model scored the whole part, so there are no folds to allow for.
+        scores = scores.drop(columns="fold")
+        found = _regression(scores) if run.settings.target else _classification(scores)
+        part = parts[scores["subject"].iloc[0]]
+        rows += [(part, *counts, metric, *estimate) for metric, estimate in found.items()]
+    return pd.DataFrame(rows, columns=["part", *COUNTS, "metric", "value", "low", "high"])
+
+
+def readable(results: pd.DataFrame) -> pd.DataFrame:
+    """A row for each part, with an empty cell for what cannot be computed."""
+    cells = [
+        f"{row.value:.2f}" + ("" if np.isnan(row.low) else f" [{row.low:.2f}, {row.high:.2f}]")
+        for row in results.itertuples()
+    ]
+    wide = results.assign(cell=cells).pivot(index="part", columns="metric", values="cell")
+    wide = wide[[name for name in TITLES if name in wide]].rename(columns=TITLES).fillna("")
+    counts = results.drop_duplicates("part")[["part", *COUNTS]].reset_index(drop=True)
+    return counts.join(wide, on="part").rename(columns=lambda name: name[0].upper() + name[1:])
+
+
+def pooling_note(run: Run) -> Note:
+    if has_one_group(run):
+        return Note(
+            "Everyone tested is in the group {group}, so this run has no AUC.",
+            kind="one_group_tested",
+            group=GROUP_NAMES[run.subjects["label"].iloc[0]],
+        )
+    return Note(
+        "The pooled {metric} mixes the parts: it also compares subjects who differ in {fact} and "
+        "were scored by different models. Judge by the figures of each part.",
+        kind="pooled_mixes_parts",
+        metric="correlation" if run.settings.target else "AUC",
+        fact=run.settings.hold_out,
+    )
+
+
+def _classification(scores: pd.DataFrame) -> dict[str, Estimate]:
+    found = {}
+    if scores["label"].nunique() == 2:
+        auc = metric_intervals(scores).set_index("metric").loc["auc"]
+        found["auc"] = (auc["value"], auc["low"], auc["high"])
+    is_right = is_flagged(scores) == (scores["label"] == 1)
+    for name, label in (("sensitivity", 1), ("specificity", 0)):
+        if len(own := is_right[scores["label"] == label]):
+            exact = stats.binomtest(int(own.sum()), len(own)).proportion_ci()
+            found[name] = (own.mean(), exact.low, exact.high)
+    mean, low, high = _mean(scores["score"])
+    return found | {"mean_score": (mean, np.clip(low, 0, 1), np.clip(high, 0, 1))}
+
+
+def _regression(scores: pd.DataFrame) -> dict[str, Estimate]:
+    """By formula, since the resamples of a small part often have one true number only."""
+    found = {}
+    if len(scores) > 3 and scores[["score", "target"]].nunique().min() > 1:
+        r = stats.pearsonr(scores["score"], scores["target"])
+        found["r"] = (r.statistic, *r.confidence_interval())
+    mean, low, high = _mean((scores["score"] - scores["target"]).abs())
+    return found | {"mae": (mean, np.maximum(low, 0), high)}
+
+
+def _mean(values: pd.Series) -> Estimate:
+    """One subject has no interval."""
+    return t_interval(values.mean(), values.sem(), len(values) - 1)

@@ -1,0 +1,118 @@
+"""Who a run gets wrong."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from dyslexcore.dataset.facts import in_order, is_numeric, shown_range, typed
+from dyslexcore.dataset.schema import GROUP_NAMES, value_key
+from dyslexcore.evaluation.results import Run
+
+MOST_VALUES = 6
+
+
+def at_threshold(run: Run, threshold: float) -> Run:
+    """With its flags set anew. Its tables of metrics stay those of the model's own threshold."""
+    subjects, predictions = (
+        scores.assign(flagged=scores["score"] >= threshold, threshold=threshold)
+        for scores in (run.subjects, run.predictions)
+    )
+    return dataclasses.replace(run, subjects=subjects, predictions=predictions)
+
+
+def subject_outcomes(run: Run) -> pd.DataFrame:
+    """One row a subject, the worst error first. Repeated tests of a subject are averaged."""
+    if run.settings.target:
+        return _regression_outcomes(run)
+    subjects = run.subjects.groupby("subject", sort=False).agg(
+        label=("label", "first"), score=("score", "mean"), threshold=("threshold", "mean")
+    )
+    sentences = run.predictions
+    wrong = sentences["flagged"] != (sentences["label"] == 1)
+    by_subject = wrong.astype(float).groupby(sentences["subject"])
+    flagged, dyslexic = subjects["score"] >= subjects["threshold"], subjects["label"] == 1
+    outcomes = subjects.assign(
+        flagged=flagged,
+        group=subjects["label"].map(GROUP_NAMES),
+        outcome=np.select(
+            [flagged & ~dyslexic, ~flagged & dyslexic], ["false alarm", "missed"], "correct"
+        ),
+        sentences=by_subject.size(),
+        share_of_sentences_wrong=by_subject.mean(),
+    )
+    distance = ((outcomes["score"] - outcomes["threshold"]) * (1 - 2 * dyslexic)).sort_values(
+        ascending=False
+    )
+    return outcomes.loc[distance.index].reset_index()
+
+
+def typical_subject(run: Run) -> str:
+    """The one with the median score among those with dyslexia, or else among all."""
+    subjects = subject_outcomes(run).sort_values("score")
+    affected = subjects[subjects["label"].isin([1])]
+    names = (affected if len(affected) else subjects)["subject"]
+    return names.iloc[len(names) // 2]
+
+
+def error_map(runs: Sequence[Run], threshold: float | None = None) -> pd.DataFrame:
+    """Each subject's score from each run. Those whom most runs get wrong come first."""
+    runs = runs if threshold is None else [at_threshold(run, threshold) for run in runs]
+    outcomes = pd.concat(
+        {run.name: subject_outcomes(run) for run in runs}, names=["run"]
+    ).reset_index("run")
+    outcomes["wrong"] = outcomes["outcome"] != "correct"
+    outcomes["distance"] = (outcomes["score"] - outcomes["label"]).abs()
+    by_subject = outcomes.groupby("subject")
+    outcomes["runs_wrong"], outcomes["mean_distance"] = (
+        by_subject["wrong"].transform("sum"),
+        by_subject["distance"].transform("mean"),
+    )
+    outcomes = outcomes.sort_values(["runs_wrong", "mean_distance"], ascending=False, kind="stable")
+    return outcomes[
+        ["subject", "group", "run", "score", "wrong", "distance", "runs_wrong"]
+    ].reset_index(drop=True)
+
+
+def by_fact(outcomes: pd.DataFrame, facts: pd.DataFrame, name: str) -> pd.DataFrame:
+    """How often each group is flagged for each value of a fact; many numbers go into thirds."""
+    values = outcomes["subject"].map(typed(facts.set_index("subject")[name]))
+    rows = outcomes.groupby(["group", _bands(values).rename("value")], observed=True)
+    table = rows.agg(
+        subjects=("score", "size"), flagged=("flagged", "sum"), mean_score=("score", "mean")
+    )
+    bounds = [
+        stats.binomtest(k, n).proportion_ci()
+        for k, n in zip(table["flagged"], table["subjects"], strict=True)
+    ]
+    table["share_flagged"] = table["flagged"] / table["subjects"]
+    table[["low", "high"]] = bounds
+    return table.reset_index()
+
+
+def _bands(values: pd.Series) -> pd.Series:
+    """As ordered categories: numbers by size, and unknown last."""
+    known = in_order(values)
+    if not is_numeric(known):
+        names = known.astype("str")
+    elif known.nunique() > MOST_VALUES:
+        thirds = known.groupby(pd.qcut(known, 3, duplicates="drop"))
+        names = thirds.transform(lambda part: shown_range(part.min(), part.max()))
+    else:
+        names = known.map(value_key)
+    order = pd.CategoricalDtype(list(dict.fromkeys([*names, "unknown"])), ordered=True)
+    return names.astype("str").reindex(values.index).fillna("unknown").astype(order)
+
+
+def _regression_outcomes(run: Run) -> pd.DataFrame:
+    subjects = run.subjects.groupby("subject").agg(
+        label=("label", "first"), target=("target", "first"), score=("score", "mean")
+    )
+    subjects = subjects.assign(
+        group=subjects["label"].map(GROUP_NAMES).fillna("unlabelled"),
+        error=subjects["score"] - subjects["target"],
+    )
+    subjects["outcome"] = subjects["target"].map("true {:.3g}".format)
+    return subjects.sort_values("error", key=abs, ascending=False).reset_index()

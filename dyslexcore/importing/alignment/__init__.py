@@ -1,0 +1,1 @@
+"""Fixations to words, and trials to texts."""

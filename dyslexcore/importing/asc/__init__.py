@@ -1,1 +1,0 @@
-"""EyeLink recordings, as edf2asc writes them."""

@@ -1,0 +1,125 @@
+"""Find the `.ias` files that recordings name, among those given or else on disk."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from itertools import takewhile
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from dyslexcore.errors import InputError
+from dyslexcore.importing.eyelink.events import Recording
+from dyslexcore.importing.formats import ias
+from dyslexcore.importing.tables.decoding import Text, guess_from_words
+from dyslexcore.importing.tables.files import File, open_file
+from dyslexcore.messages import Note, listing
+
+NOT_WORDS = re.compile(rb"[-\d.\s]*(?:RECTANGLE|ELLIPSE)(?:\s+[-\d.]+){5}")
+
+
+def fill_areas(
+    recordings: list[Recording], given: list[File], encoding: str | None, notes: list[Note]
+) -> list[str]:
+    """Give each trial the boxes of its files. Returns the paths that lead nowhere."""
+    shelf = _Shelf(given)
+    found = [
+        (trial, named, shelf.find(recording.file, named))
+        for recording in recordings
+        for trial in recording.trials
+        for named in trial.area_files
+    ]
+    files = {file.content: file for _, _, file in found if file}
+    # One sentence is too little to tell its encoding by.
+    words = b"".join(NOT_WORDS.sub(b"", content) for content in files if not content.isascii())
+    codec = guess_from_words(words) if words else None
+    read: dict[bytes, dict[str, ias.Area]] = {}
+    guesses: list[Note] = []
+    for content, file in files.items():
+        text = Text(file, encoding, None if content.isascii() else codec)
+        guesses += text.notes()
+        read[content] = _by_number(file.name, ias.areas(file.name, text))
+    for trial, _, source in found:
+        trial.areas |= read[source.content] if source else {}
+    notes += {note.fields["encoding"]: note for note in reversed(guesses)}.values()
+    if unread := [file.name for file in given if file.content not in read]:
+        notes.append(
+            Note(
+                "No recording names {files}, which were not read.",
+                kind="area_files_unnamed",
+                files=listing(unread, 3),
+            )
+        )
+    if shelf.by_name_alone:
+        notes.append(
+            Note(
+                "{files} are not where the recordings say, and were found by name. Check that "
+                "they are those that these subjects saw.",
+                kind="area_files_found_by_name",
+                files=listing(shelf.by_name_alone, 3),
+            )
+        )
+    return list(dict.fromkeys(named for _, named, file in found if file is None))
+
+
+def _by_number(name: str, areas: list[ias.Area]) -> dict[str, ias.Area]:
+    numbered = {area.position: area for area in areas}
+    if len(numbered) < len(set(areas)):
+        raise InputError(
+            "{file} gives two areas the same number. Give each its own.",
+            kind="area_numbered_twice",
+            file=name,
+        )
+    return numbered
+
+
+class _Shelf:
+    """Experiment Builder has an `IA_1.ias` for each subject, and each may hold another text."""
+
+    def __init__(self, files: Iterable[File]) -> None:
+        self._files: dict[str, list[File]] = {}
+        for file in files:
+            self._files.setdefault(_parts(_path(file))[-1], []).append(file)
+        self._claims: dict[str, tuple[str, ...]] = {}
+        self.by_name_alone: dict[str, None] = {}
+
+    def find(self, recording: File, named: str) -> File | None:
+        written = PureWindowsPath(named.strip('"'))
+        place = PurePosixPath(posixpath.normpath(_path(recording).parent / written.as_posix()))
+        if not (parts := _parts(written)):
+            return None
+        options = self._files.get(parts[-1], [])
+        exact = [file for file in options if _parts(_path(file)) == _parts(place)]
+        on_disk = Path(_path(recording)).is_absolute() and not written.anchor
+        if not exact and on_disk and place.suffix.lower() == ias.SUFFIX and Path(place).is_file():
+            return open_file(Path(place))
+        depth = {file.name: _shared_ending(parts, _parts(_path(file))) for file in options}
+        best = exact or [file for file in options if depth[file.name] == max(depth.values())]
+        if not best:
+            return None
+        wanted = tuple(part for part in parts if part != "..")
+        # A file serves those who give its very path, or else those who all give one other path.
+        claim = () if exact else wanted
+        is_contested = self._claims.setdefault(best[0].name, claim) != claim
+        if is_contested or len({file.content for file in best}) > 1:
+            raise InputError(
+                "{file} takes its word boxes from {path}, which cannot be told from another "
+                "subject's file of that name. Give the experiment's whole folder, or a zip of it.",
+                kind="ambiguous_area_file",
+                file=recording.name,
+                path=named,
+            )
+        if not exact and depth[best[0].name] < len(wanted):
+            self.by_name_alone[best[0].name] = None
+        return best[0]
+
+
+def _path(file: File) -> PurePosixPath:
+    return file.path or PurePosixPath(PurePosixPath(file.name).name)
+
+
+def _parts(path: PurePosixPath | PureWindowsPath) -> tuple[str, ...]:
+    return tuple(part.casefold() for part in path.parts)
+
+
+def _shared_ending(one: tuple[str, ...], other: tuple[str, ...]) -> int:
+    pairs = zip(reversed(one), reversed(other), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

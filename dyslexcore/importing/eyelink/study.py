@@ -1,0 +1,199 @@
+"""All the recordings of an import as tables of fixations and of words, for the reader."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from dyslexcore.dataset.schema import CALIBRATION_ERROR
+from dyslexcore.errors import InputError
+from dyslexcore.importing.choices import Choices
+from dyslexcore.importing.eyelink.events import Fixation, Recording, Trial
+from dyslexcore.importing.eyelink.text_variable import TextNames, text_variable
+from dyslexcore.importing.fields import SHOWING
+from dyslexcore.importing.formats import ias
+from dyslexcore.importing.formats.base import PEOPLE, Format, equals
+from dyslexcore.importing.ledger import Ledger
+from dyslexcore.importing.questions import Question
+from dyslexcore.importing.recognition import Layout
+from dyslexcore.importing.tables.headers import find_columns, find_header
+from dyslexcore.importing.tables.table import Table
+from dyslexcore.messages import Note, Option, listing
+
+ORDER, FATE, BLINK = "trial number", "part of recording", "blink_duration"
+# Kept beside each fixation, where no model reads them.
+EXTRAS = (BLINK, CALIBRATION_ERROR)
+EVENTS = {
+    **{name: f"fixation {name}" for name in ("eye", "start", "duration", "x", "y")},
+    "saccade_duration": "next saccade duration",
+    "saccade_distance": "next saccade amplitude",
+}
+OURS = (ORDER, *EVENTS.values(), *EXTRAS, FATE)
+FATES = {
+    "between trials": "they fall between trials",
+    "no boxes": "their trial has no word boxes",
+    "no text": "their trial names no text",
+}
+FIXATIONS = Format(
+    "EyeLink recording",
+    {},
+    units={"in_saccade_distance": "degree", "out_saccade_distance": "degree"},
+    leaves_out={reason: equals("_fate", fate) for fate, reason in FATES.items()},
+)
+AREAS = Format("EyeLink interest areas", {}, converts=ias.BOXES.converts)
+
+
+@dataclass
+class Study:
+    """`texts` are those of a words file; without one, the recordings' own boxes are used."""
+
+    recordings: list[Recording]
+    choices: Choices
+    ledger: Ledger
+    texts: TextNames | None
+    layout: Layout = field(init=False)
+
+    def __post_init__(self) -> None:
+        trials = [trial for one in self.recordings for trial in one.trials]
+        self._has_boxes = self.texts is None and any(trial.areas for trial in trials)
+        self._variables = list(dict.fromkeys(name for trial in trials for name in trial.variables))
+        self._origins = list(
+            dict.fromkeys(k for one in self.recordings for k in one.file.origins())
+        )
+        self.layout = self._layout(trials)
+        self._has_words = any(area.word for trial in trials for area in trial.areas.values())
+        self._early = 0
+
+    def tables(self) -> Iterator[tuple[Table, Layout]]:
+        seen: dict[tuple[str, ...], str] = {}
+        for recording in self.recordings:
+            shown = self._shown(recording)
+            self._refuse_twin(recording, shown, seen)
+            yield self._fixations(recording, shown), self.layout
+            if self._has_boxes and (words := self._words(recording, shown)):
+                yield words
+        if self._early:
+            self.ledger.notes.append(
+                Note(
+                    "Fixations that ended before their text appeared, and so are on no word: "
+                    "{count:,}.",
+                    kind="fixations_before_text",
+                    count=self._early,
+                )
+            )
+
+    def _layout(self, trials: list[Trial]) -> Layout:
+        named = {"subject": "@file", "session": "@file", "order": ORDER, **EVENTS}
+        if all(math.isnan(one.saccade_duration) for trial in trials for one in trial.fixations):
+            del named["saccade_duration"], named["saccade_distance"]
+        if label := find_header(self._variables, *PEOPLE["label"].split()):
+            named["label"] = "" if find_header(self.choices.keep, label) else label
+        chosen = self.choices.columns_for("fixations")
+        if self.texts and "trial" not in chosen:
+            found = text_variable(self.recordings, self._variables, self.texts)
+            if isinstance(found, Question):
+                self.ledger.questions.append(found)
+            else:
+                named["trial"] = _header(found) if found else ORDER
+        columns = [*OURS, *map(_header, self._variables), *self._origins]
+        for name in (*SHOWING, "label"):
+            # A column that is not there gets a question of its own.
+            unnamed = chosen.get(name) == "" and name not in ("subject", "order")
+            if unnamed or find_columns(columns, chosen.get(name, "")):
+                named[name] = chosen[name]
+        headers = {name: find_columns(columns, header) for name, header in named.items() if header}
+        return Layout(FIXATIONS, "fixations", headers | {"_fate": (FATE,)})
+
+    def _shown(self, recording: Recording) -> pd.DataFrame:
+        """A row for each trial, and a last one for what lies between them."""
+        variables = [trial.variables for trial in recording.trials]
+        shown = pd.DataFrame([*variables, {}], columns=self._variables, dtype="str")
+        # A trial that was cut short lacks even what is the same in all others.
+        steady = shown.columns[(shown.nunique() == 1) & (shown.count() > 1)]
+        shown = shown.fillna({name: shown[name].dropna().iloc[0] for name in steady})
+        shown = shown.fillna("").replace(".", "").rename(columns=_header)
+        origins = dict.fromkeys(self._origins, "") | recording.file.origins()
+        shown = shown.assign(**{ORDER: (shown.index + 1).astype("str"), FATE: "trial"}, **origins)
+        if len(text := self.layout.headers.get("trial", ())) == 1 and (texts := self.texts):
+            shown[text[0]] = shown[text[0]].map(lambda value: texts.find(value) or value)
+        shown.loc[(shown[list(text)] == "").any(axis=1), FATE] = "no text"
+        if self._has_boxes:
+            shown.loc[[not trial.areas for trial in recording.trials] + [False], FATE] = "no boxes"
+        shown.loc[len(variables), FATE] = "between trials"
+        return shown
+
+    def _refuse_twin(
+        self, recording: Recording, shown: pd.DataFrame, seen: dict[tuple[str, ...], str]
+    ) -> None:
+        headers = [*self.layout.headers["subject"], *self.layout.headers.get("session", ())]
+        name = recording.file.name
+        if (other := seen.setdefault(tuple(shown[headers].iloc[0]), name)) != name:
+            raise InputError(
+                "{file} and {other} would be one recording of one subject. Rename one, or, if "
+                "each subject has a folder, use {subject_column}.",
+                kind="recordings_of_one_name",
+                file=other,
+                other=name,
+                subject_column=Option("columns", "subject=@folder"),
+            )
+
+    def _fixations(self, recording: Recording, shown: pd.DataFrame) -> Table:
+        groups = [*(trial.fixations for trial in recording.trials), recording.outside]
+        early = {one.row for trial in recording.trials for one in trial.before_the_text()}
+        places = [at for at, group in enumerate(groups) for _ in group]
+        fixations = [one for group in groups for one in group]
+        events = pd.DataFrame(
+            [_cells(one, one.row in early) for one in fixations],
+            [one.row for one in fixations],
+            [*EVENTS.values(), *EXTRAS],
+            "str",
+        )
+        cells = events.join(shown.iloc[places].set_axis(events.index)).sort_index()
+        self._early += int((cells.index.isin(early) & (cells[FATE] == "trial")).sum())
+        if empty := [at for at, trial in enumerate(recording.trials, 1) if not trial.fixations]:
+            self.ledger.notes.append(
+                Note(
+                    "{file} has no fixation in the trials numbered {trials}, which were left out.",
+                    kind="trials_without_fixations",
+                    warning=True,
+                    file=recording.file.name,
+                    trials=listing(empty),
+                )
+            )
+        return Table(recording.file.name, cells, ",")
+
+    def _words(self, recording: Recording, shown: pd.DataFrame) -> tuple[Table, Layout] | None:
+        areas = [
+            (at, area)
+            for at, trial in enumerate(recording.trials)
+            if trial.fixations and shown.at[at, FATE] == "trial"
+            for area in trial.areas.values()
+        ]
+        if not areas:
+            return None
+        keys = {name: found for name, found in self.layout.headers.items() if name in SHOWING}
+        cells = pd.DataFrame([area for _, area in areas], range(1, len(areas) + 1), dtype="str")
+        cells = cells.drop(columns=[] if self._has_words else "word")
+        headers = keys | {name: (ias.HEADERS[name],) for name in cells}
+        used = list(dict.fromkeys(header for found in keys.values() for header in found))
+        of_trials = shown[used].iloc[[at for at, _ in areas]].set_axis(cells.index)
+        cells = of_trials.join(cells.rename(columns=ias.HEADERS))
+        table = Table(f"{recording.file.name}'s word boxes", cells, ",")
+        return table, Layout(AREAS, "words", headers)
+
+
+def _header(variable: str) -> str:
+    is_taken = variable in OURS or variable.startswith("@")
+    return f"variable {variable}" if is_taken else variable
+
+
+def _cells(fixation: Fixation, early: bool) -> list[str]:
+    """Without a position, a fixation is on no word."""
+    x, y = (math.nan, math.nan) if early else (fixation.x, fixation.y)
+    numbers = (
+        *(fixation.start, fixation.duration, x, y),
+        *(fixation.saccade_duration, fixation.saccade_distance),
+        *(fixation.blink_duration, fixation.calibration_error),
+    )
+    return [fixation.eye, *("" if math.isnan(value) else f"{value:.15g}" for value in numbers)]

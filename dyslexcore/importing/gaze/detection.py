@@ -1,0 +1,144 @@
+"""Fixations in one recording's samples, by pymovements' I-VT or I-DT."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.importing.gaze.signal import stretches
+
+METHODS = {"velocity": "I-VT", "dispersion": "I-DT"}
+DEFAULT_METHOD = "velocity"
+SHORTEST_MS, FEWEST_SAMPLES = 60, 2
+HALF_WINDOW_MS = 10
+DISPERSION_WINDOW_MS = 100
+# With normal noise, one sample in 65,000 is over four times the median speed.
+TIMES_MEDIAN_SPEED, TIMES_QUIET_DISPERSION = 4, 3
+# Where there is next to no noise, drift and tremor must still not count as saccades.
+SHARE_OF_TOP_SPEED, SHARE_OF_SACCADE = 0.1, 0.25
+
+
+@dataclass(frozen=True)
+class Detection:
+    """`threshold` is in the unit of position, a second for velocity. Without one, each
+    recording's noise sets its own, which needs no unit and no other subject."""
+
+    method: str
+    threshold: float | None
+    shortest: float
+
+
+class Trace(NamedTuple):
+    """`times` and `interval` are in ms, and `points` is empty where the eye was lost.
+
+    `fixations` has `first` and `last` (samples), `start`, `duration`, `x`, `y` and `index`,
+    which skips a number at each gap, so that no saccade is measured across it.
+    """
+
+    times: np.ndarray
+    points: np.ndarray
+    interval: float
+    threshold: float
+    fixations: pd.DataFrame
+
+    def opening(self, ms: float) -> "Trace":
+        shown = self.times < ms
+        fixations = self.fixations[self.fixations["start"] < ms]
+        return self._replace(
+            times=self.times[shown], points=self.points[shown], fixations=fixations
+        )
+
+
+def default_shortest(interval: float) -> float:
+    return float(max(SHORTEST_MS, round(FEWEST_SAMPLES * interval)))
+
+
+def detect(times: np.ndarray, points: np.ndarray, interval: float, settings: Detection) -> Trace:
+    """Nothing is interpolated: a fixation lies within one stretch of tracking."""
+    stretch = stretches(times, points, interval)
+    fewest = max(FEWEST_SAMPLES, math.ceil(settings.shortest / interval - 0.05))
+    find = _by_velocity if settings.method == "velocity" else _by_dispersion
+    threshold, spans = find(times, points, stretch, interval, fewest, settings.threshold)
+    first, last = spans.T
+    totals = np.r_[np.zeros((1, 2)), np.nan_to_num(points).cumsum(axis=0)]
+    x, y = ((totals[last + 1] - totals[first]) / (last + 1 - first)[:, None]).T
+    gaps = np.diff(stretch[first], prepend=stretch[first][:1]) != 0
+    columns = {
+        "first": first,
+        "last": last,
+        "index": np.arange(1, len(first) + 1) + gaps.cumsum(),
+        "start": times[first].round(3),
+        "duration": (times[last] - times[first] + interval).round(3),
+        "x": x.round(6),
+        "y": y.round(6),
+    }
+    return Trace(times, points, interval, threshold, pd.DataFrame(columns))
+
+
+def _by_velocity(
+    times: np.ndarray,
+    points: np.ndarray,
+    stretch: np.ndarray,
+    interval: float,
+    fewest: int,
+    threshold: float | None,
+) -> tuple[float, np.ndarray]:
+    from pymovements.events import ivt
+
+    # From the mean of the samples before to the mean of those after, however fast they come.
+    half = math.ceil(HALF_WINDOW_MS / interval - 0.05)
+    means = pd.DataFrame(np.c_[points, times / 1000]).rolling(half).mean()
+    moves = (means.shift(1 - half) - means.shift(1)).to_numpy()
+    numbers = pd.Series(stretch)
+    unbroken = (numbers.shift(half) == numbers.shift(1 - half)).to_numpy()
+    velocities = np.where(unbroken[:, None], moves[:, :2] / moves[:, 2:], np.nan)
+    speeds = pd.Series(np.hypot(*velocities.T))
+    threshold = threshold or max(
+        TIMES_MEDIAN_SPEED * speeds.median(), SHARE_OF_TOP_SPEED * speeds.quantile(0.98)
+    )
+    if not threshold > 0 or speeds.count() < fewest:
+        return threshold, np.empty((0, 2), int)
+    # Without times, pymovements counts in samples.
+    events = ivt(velocities, minimum_duration=fewest - 1, velocity_threshold=threshold)
+    return threshold, events.frame.select("onset", "offset").to_numpy().astype(int)
+
+
+def _by_dispersion(
+    times: np.ndarray,
+    points: np.ndarray,
+    stretch: np.ndarray,
+    interval: float,
+    fewest: int,
+    threshold: float | None,
+) -> tuple[float, np.ndarray]:
+    from pymovements.events import idt
+
+    windows = pd.DataFrame(points).rolling(max(2, round(DISPERSION_WINDOW_MS / interval)))
+    spreads = (windows.max() - windows.min()).sum(axis=1, skipna=False)
+    threshold = threshold or max(
+        TIMES_QUIET_DISPERSION * spreads.quantile(0.25), SHARE_OF_SACCADE * spreads.quantile(0.9)
+    )
+    spans: list[tuple[int, int]] = []
+    for number, rows in pd.Series(stretch).groupby(stretch).indices.items():
+        if number < 0 or len(rows) < fewest or not threshold > 0:
+            continue
+        events = idt(points[rows], rows, minimum_duration=fewest, dispersion_threshold=threshold)
+        found = events.frame.select("onset", "offset").to_numpy().astype(int)
+        spans += _mended(found, points, threshold)
+    return threshold, np.array(spans, int).reshape(-1, 2)
+
+
+def _mended(found: np.ndarray, points: np.ndarray, threshold: float) -> list[tuple[int, int]]:
+    """A window that opens in a saccade's tail has no room left for noise, and ends too early."""
+    spans: list[tuple[int, int]] = []
+    centre = np.full(2, np.inf)
+    for first, last in found:
+        own = points[first : last + 1]
+        before, centre = centre, np.median(own, axis=0)
+        if np.abs(centre - before).sum() < threshold / 2 and first <= spans[-1][1] + 2:
+            first = spans.pop()[0]
+        # pymovements ends a fixation with the sample that left it.
+        spans.append((first, last - (np.ptp(own, axis=0).sum() > threshold)))
+    return spans

@@ -1,0 +1,1 @@
+"""Any file as a table. This also reads folds, features and lists of subjects."""

@@ -1,0 +1,185 @@
+"""Cells of text as ids and numbers, with an error for whatever is ambiguous."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.importing.tables.table import Table
+
+UNDEFINED = ("UNDEFINED", "UNDEFINEDnull")  # Data Viewer's trial variables that were never set
+MISSING = (
+    *("", ".", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "#null!"),
+    *map(str.lower, UNDEFINED),
+)
+NO_ID = ("", ".", *UNDEFINED)
+SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!")
+# Tools that hold whole numbers as floats write 1 as 1.0, and R writes 100000 as 1e+05.
+WHOLE_NUMBER = r"[0-9]+([.,]0+)?|[0-9]([.,][0-9]+)?[eE]\+[0-9][0-9]?"
+SPACERS = " '’\xa0\u202f"  # between groups of three digits
+NUMBER_LIKE = rf"[+\-−]?((\d\d?\d?([{SPACERS}]\d\d\d)+([.,]\d+)?|[\d.,]*\d)(e[+-]?\d+)?|inf)"
+PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+GROUPED_NUMBER = {
+    decimal: re.compile(
+        rf"[+-]?[1-9]\d?\d?((?P<separator>[{other}{SPACERS}])\d\d\d)+([{decimal}]\d+)?"
+    )
+    for decimal, other in (".,", ",.")
+}
+EITHER_MARK = re.compile(r"[+\-−]?[1-9]\d?\d?([.,])\d{3}(\1\d{3})*")
+DECIMAL = re.compile(r"[+\-−]?(\d*|\d{1,3}([., ]\d{3})+)(?P<mark>[.,])\d+([eE][+-]?\d+)?")
+LARGEST = 1e19  # the networks square their inputs in single precision
+INFINITE = ("inf", "infinity")
+
+
+def is_missing(cells: pd.Series) -> pd.Series:
+    return cells.str.lower().isin(MISSING)
+
+
+def text(table: Table, header: str) -> pd.Series:
+    """Only an empty cell is missing: `NA` and `.` can be words."""
+    cells = table.cells[header]
+    return cells.mask(cells.isin(["", *UNDEFINED]))
+
+
+def ids(table: Table, header: str) -> pd.Series:
+    """Ids stay text. `NA` may be someone's initials, but among numbers it is a gap."""
+    cells = _in_one_form(table.cells[header].str.strip('"'))
+    distinct = cells.drop_duplicates()
+    numbered = distinct[~is_missing(distinct)].str.fullmatch(WHOLE_NUMBER)
+    gaps = is_missing(cells) if numbered.any() and numbered.all() else cells.isin(NO_ID)
+    table.refuse(
+        header,
+        gaps | cells.isin(SPREADSHEET_ERRORS),
+        "is no id. Fill it in on every row.",
+        kind="missing_id",
+    )
+    if not numbered.all():
+        return cells
+    return _respelled(cells, {cell: _digits(cell) for cell in distinct})
+
+
+def _in_one_form(cells: pd.Series) -> pd.Series:
+    """Ids that differ only in how their characters are encoded take their commonest form."""
+    commonest, forms = dict[str, str](), dict[str, str]()
+    for cell in cells.value_counts().index:
+        key = " ".join(unicodedata.normalize("NFKC", cell).replace("\0", "").split())
+        forms[cell] = commonest.setdefault(key, cell)
+    return _respelled(cells, forms)
+
+
+def _respelled(cells: pd.Series, spellings: dict[str, str]) -> pd.Series:
+    return cells if all(old == new for old, new in spellings.items()) else cells.map(spellings)
+
+
+def _digits(number: str) -> str:
+    """Leading zeros stay."""
+    if "+" in number:
+        number = f"{Decimal(number.replace(',', '.')):f}"
+    return re.sub(r"[.,]0+$", "", number)
+
+
+def numbers(table: Table, header: str) -> pd.Series:
+    values = _any_numbers(table, header)
+    table.refuse(
+        header,
+        is_endless(values),
+        "is too large to be true. Correct it or leave it empty.",
+        kind="too_large",
+    )
+    return values
+
+
+def is_endless(values: pd.Series) -> pd.Series:
+    return values.abs() > LARGEST
+
+
+def _any_numbers(table: Table, header: str) -> pd.Series:
+    cells = table.cells[header]
+    codes, distinct = cells.factorize()
+    spellings = distinct.tolist()
+    decimal = _decimal_mark(table, header, spellings)
+    parsed = [_number(cell, decimal) for cell in spellings]
+    bad = pd.Series(np.array([value is None for value in parsed], bool)[codes], cells.index)
+    table.refuse(header, bad, "is not a number. Correct it or leave it empty.", kind="not_a_number")
+    return pd.Series(np.array(parsed, float)[codes], cells.index)
+
+
+def rough_numbers(cells: pd.Series) -> pd.Series:
+    """For judging what a column holds: empty where a cell is no plain number."""
+    return pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
+
+
+def are_numbers(cells: pd.Series) -> bool:
+    """Most are, so that a typo is reported and does not make text of the column."""
+    present = cells[~is_missing(cells)]
+    return present.str.fullmatch(NUMBER_LIKE, case=False).mean() > 0.8
+
+
+def whole_numbers(table: Table, header: str) -> pd.Series:
+    values = numbers(table, header)
+    bad = ~values.between(0, 1e9) | (values % 1 != 0)
+    table.refuse(
+        header, bad, "is not a whole number from 0 up. Number every row.", kind="not_a_whole_number"
+    )
+    return values.astype("int64")
+
+
+def numbers_or_text(table: Table, header: str) -> pd.Series:
+    """A column of the user's own. Its numbers may be endless."""
+    cells = table.cells[header]
+    is_code = cells.str.match(r"0\d").any()
+    if is_missing(cells).all() or (are_numbers(cells) and not is_code):
+        return _any_numbers(table, header)
+    return text(table, header)
+
+
+def as_text(values: pd.Series) -> pd.Series:
+    """A column that is numbers in one file and text in another."""
+    return values.map(lambda v: f"{v:.15g}" if isinstance(v, float) else v, "ignore").astype("str")
+
+
+def _number(cell: str, decimal: str) -> float | None:
+    """NaN for a missing value, and None for what is no number."""
+    if cell.lower() in MISSING:
+        return np.nan
+    cell = cell.replace("−", "-")
+    if grouped := GROUPED_NUMBER[decimal].fullmatch(cell):
+        cell = cell.replace(grouped["separator"], "")
+    cell = cell.replace(decimal, ".")
+    is_number = PLAIN_NUMBER.fullmatch(cell) or cell.lower().lstrip("+-") in INFINITE
+    return float(cell) if is_number else None
+
+
+def _decimal_mark(table: Table, header: str, spellings: list[str]) -> str:
+    """Tell `1,234` and `1.234` from thousands by the column's other cells, else the file's."""
+    if len(marks := _certain_marks(spellings)) == 1:
+        return marks.pop()
+    if not marks and not any(map(EITHER_MARK.fullmatch, spellings)):
+        return "."
+    cells = table.cells[header]
+    commas = cells.str.contains(",", regex=False)
+    if marks:
+        table.refuse(
+            header,
+            commas,
+            "has a decimal comma among decimal points. Use one of them.",
+            kind="mixed_decimal_marks",
+        )
+    marks = _certain_marks([cell for name in table.cells for cell in table.cells[name].unique()])
+    if len(marks) == 1:
+        return marks.pop()
+    unclear = cells.str.contains(r"\d[.,]\d") if table.separator == ";" else commas
+    table.refuse(
+        header,
+        unclear,
+        "could be a decimal or thousands. Save it without thousands separators.",
+        kind="unclear_decimal_mark",
+    )
+    return "."
+
+
+def _certain_marks(spellings: list[str]) -> set[str]:
+    decimals = (DECIMAL.fullmatch(cell) for cell in spellings if not EITHER_MARK.fullmatch(cell))
+    return {match["mark"] for match in decimals if match}

@@ -1,0 +1,235 @@
+"""Read the tables that R and SPSS save. Nothing in such a file is ever run."""
+
+import bz2
+import gzip
+import io
+import lzma
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.errors import InputError
+from dyslexcore.importing.tables import limits
+
+if TYPE_CHECKING:
+    from rdata.parser import RObject
+
+PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ\x00": lzma}
+WORKSPACES = (b"RDX", b"RDA", b"RDB")
+SINGLE_OBJECTS = (b"X\n", b"A\n", b"A\r\n", b"B\n")
+CHUNK_BYTES = 2**24
+LATIN1_MARK, UTF8_MARK = 4, 8
+R_REMEDY = "In R, save the data frame alone with saveRDS() or write.csv()."
+SPSS_REMEDY = "In SPSS, save the data again as .sav or CSV."
+
+
+def r_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
+    """Each data frame under its object's name, which is empty for an .rds file.
+
+    One within a plain list is named as in R: `study$reports$words`, or `reports$words` in an .rds.
+    """
+    from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
+
+    # The library's own versions lose NA in the first and the end of a falling range in the second.
+    shorthands = {
+        **DEFAULT_ALTREP_MAP,
+        b"deferred_string": _numbers_as_text,
+        b"compact_intseq": _integer_range,
+    }
+    with _reading(name, "R", R_REMEDY):
+        content = _unpacked(name, content)
+        if not content.startswith(WORKSPACES + SINGLE_OBJECTS):
+            raise InputError(
+                "{name} is no R data file. {remedy}", kind="not_r_data", name=name, remedy=R_REMEDY
+            )
+        parsed = parse_data(content, altrep_constructor_dict=shorthands)
+        reader = _RReader(name, parsed.extra.encoding)
+        workspace = content.startswith(WORKSPACES)
+        objects = _pairs(parsed.object) if workspace else {b"": parsed.object}
+        tables = {
+            title: table
+            for key, item in objects.items()
+            for title, table in reader.tables(reader.decode(key), item)
+        }
+    if not tables:
+        raise InputError(
+            "{name} holds no data frame. {remedy}", kind="no_data_frame", name=name, remedy=R_REMEDY
+        )
+    return tables
+
+
+def spss_table(name: str, content: bytes) -> pd.DataFrame:
+    """The cases of a .sav or .zsav file, with labels for codes where every code has one."""
+    import pyreadstat
+
+    with _reading(name, "SPSS", SPSS_REMEDY):
+        _, header = pyreadstat.read_sav(io.BytesIO(content), metadataonly=True)
+        limits.require_within(name, header.number_rows or 0, limits.ROWS, "rows")
+        # A header need not state the number of rows.
+        rows, about = pyreadstat.read_sav(io.BytesIO(content), row_limit=limits.ROWS + 1)
+        table = pd.DataFrame(rows)
+    limits.require_within(name, len(table), limits.ROWS, "rows")
+    if table.empty:
+        raise InputError(
+            "{name} holds no cases. {remedy}", kind="no_cases", name=name, remedy=SPSS_REMEDY
+        )
+    for column in table:
+        values = table[column]
+        if pd.api.types.is_string_dtype(values):
+            values = values.mask(values == "")  # SPSS has no other way to leave text out
+        labels = about.variable_value_labels.get(column, {})
+        present = values.dropna()
+        labelled = len(present) and present.isin(list(labels)).all()
+        table[column] = values.map(labels) if labelled else _whole(values)
+    return table
+
+
+@contextmanager
+def _reading(name: str, program: str, remedy: str) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except InputError:
+        raise
+    except Exception as error:  # on damaged bytes the parsers fail in any way, even by assertion
+        raise InputError(
+            "{name} is damaged, is no {program} data file, or holds something that cannot be read "
+            "({cause}). {remedy}",
+            kind="damaged_statistics_file",
+            name=name,
+            program=program,
+            cause=str(error) or type(error).__name__,
+            remedy=remedy,
+        ) from error
+
+
+def _whole(values: pd.Series) -> pd.Series:
+    """Both programs keep ids as doubles, and subject 7 must not become `7.0`."""
+    if values.dtype.kind != "f":
+        return values
+    present = values.dropna()
+    whole = ((present == present.round()) & (present.abs() <= 2**53)).all()
+    return values.astype("Int64") if whole else values
+
+
+def _unpacked(name: str, content: bytes) -> bytes:
+    """Unpack here, with a limit, because the library would do so without one."""
+    packing = next((way for start, way in PACKINGS.items() if content.startswith(start)), None)
+    if packing is None:
+        return content
+    unpacked = io.BytesIO()
+    with packing.open(io.BytesIO(content)) as stream:
+        while chunk := stream.read(CHUNK_BYTES):
+            unpacked.write(chunk)
+            limits.require_within(
+                name, unpacked.tell(), limits.UNPACKED_BYTES, "bytes or more when unpacked"
+            )
+    return unpacked.getvalue()
+
+
+def _pairs(node: "RObject | None") -> dict[bytes, "RObject"]:
+    """The named entries of a pairlist, which is how R stores attributes and workspaces."""
+    entries = {}
+    while node is not None and node.tag is not None:
+        symbol = node.tag.referenced_object or node.tag
+        entries[symbol.value.value], node = node.value
+    return entries
+
+
+def _plain(kind: str, value: Any = None) -> "RObject":
+    from rdata.parser import RObject, RObjectInfo, RObjectType
+
+    return RObject(RObjectInfo(RObjectType[kind], False, False, False, 0, 0), value, None)
+
+
+def _numbers_as_text(state: "RObject") -> tuple[Any, list["RObject"]]:
+    """R saves the result of as.character() as the numbers that it came from."""
+    numbers = pd.Series(state.value[0].value)
+    texts = [None if pd.isna(number) else b"%.15g" % number for number in numbers]
+    return _plain("STR").info, [_plain("CHAR", text) for text in texts]
+
+
+def _integer_range(state: "RObject") -> tuple[Any, np.ndarray]:
+    count, start, step = map(int, state.value)
+    return _plain("INT").info, np.arange(start, start + count * step, step, dtype=np.int32)
+
+
+class _RReader:
+    """Builds tables alone; the library's converter would fail on the models saved beside them."""
+
+    def __init__(self, name: str, encoding: str | None) -> None:
+        self.name = name
+        self.encoding = encoding
+
+    def tables(self, title: str, item: "RObject") -> Iterator[tuple[str, pd.DataFrame]]:
+        if item.info.type.name != "VEC":
+            return
+        classes = self.attribute(item, b"class")
+        names = self.attribute(item, b"names") or [None] * len(item.value)
+        if "data.frame" in classes:
+            table = self.table(item, names)
+            if len(table.columns):
+                yield title, table
+        elif classes in ([], ["list"]):
+            for number, (key, part) in enumerate(zip(names, item.value, strict=True), 1):
+                step = key if key and names.count(key) == 1 else str(number)
+                yield from self.tables(f"{title}${step}" if title else step, part)
+
+    def table(self, item: "RObject", names: list[str | None]) -> pd.DataFrame:
+        row_names = _pairs(item.attributes)[b"row.names"].value
+        # Plain row numbers are stored as NA and their count.
+        rows = abs(int(row_names[1])) if np.ma.is_masked(row_names) else len(row_names)
+        limits.require_within(self.name, rows, limits.ROWS, "rows")
+        # Lists and matrices within a table have no single value for a cell.
+        columns = [
+            self.column(part).rename(key or "")
+            for key, part in zip(names, item.value, strict=True)
+            if part.info.type.name in ("LGL", "INT", "REAL", "STR") and len(part.value) == rows
+        ]
+        return pd.concat(columns, axis=1) if columns else pd.DataFrame()
+
+    def column(self, item: "RObject") -> pd.Series:
+        kind, classes = item.info.type.name, self.attribute(item, b"class")
+        if kind == "STR":
+            return pd.Series(self.texts(item), dtype="str")
+        if "integer64" in classes:  # data.table's long integers, in the bytes of doubles
+            longs = np.asarray(item.value).view(np.int64)
+            return pd.Series(pd.arrays.IntegerArray(longs, longs == np.iinfo(np.int64).min))
+        values = pd.Series(np.ma.filled(item.value.astype(float), np.nan))
+        # R's NA is a signalling NaN, which makes NumPy warn in later arithmetic.
+        values = values.where(values.notna(), np.nan)
+        if "factor" in classes:
+            return values.map(dict(enumerate(self.attribute(item, b"levels"), 1))).astype("str")
+        if "Date" in classes or "POSIXct" in classes:
+            return pd.to_datetime(values, unit="D" if "Date" in classes else "s", errors="coerce")
+        return values.astype("boolean") if kind == "LGL" else _whole(values)
+
+    def attribute(self, item: "RObject", key: bytes) -> list[str | None]:
+        found = _pairs(item.attributes).get(key)
+        return self.texts(found) if found and found.info.type.name == "STR" else []
+
+    def texts(self, item: "RObject") -> list[str | None]:
+        return [
+            None if text.value is None else self.decode(text.value, text.info.gp)
+            for text in item.value
+        ]
+
+    def decode(self, text: bytes, marks: int = 0) -> str:
+        if marks & LATIN1_MARK:
+            return text.decode("cp1252", "replace")  # as R itself reads that mark
+        # Unmarked text is in the writer's locale, which R before 3.6 did not record.
+        for encoding in ("utf-8" if marks & UTF8_MARK else self.encoding or "utf-8", "utf-8"):
+            try:
+                return text.decode(encoding)
+            except (UnicodeDecodeError, LookupError):
+                continue
+        raise InputError(
+            "{file} has text in an unknown encoding. In R, convert it with enc2utf8() or iconv(), "
+            "and save it again.",
+            kind="unknown_r_encoding",
+            file=self.name,
+        )

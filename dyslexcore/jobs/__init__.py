@@ -1,1 +1,0 @@
-"""Runs the public verbs in a worker process that outlives the page."""

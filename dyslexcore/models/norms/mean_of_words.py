@@ -1,0 +1,57 @@
+"""What the models share whose output is the mean of a score for each word."""
+
+import dataclasses
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import logit
+
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.models.fitted import FoldModel, Scores
+from dyslexcore.models.method import Method
+from dyslexcore.models.norms.word_norms import channel_names, word_traits
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.sequences import ABOUT_THE_SETUP, Sequences
+
+
+class MeanOfWords(Method):
+    """Its weights have a `subject_line`, which calibrates the mean over a subject's words."""
+
+    @abstractmethod
+    def outputs(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> np.ndarray:
+        """Each sequence's logit, or predicted number."""
+
+    def choose_measures(self, dataset: Dataset, request: str) -> tuple[str, ...]:
+        chosen = super().choose_measures(dataset, request)
+        if request != "all":
+            return chosen
+        return tuple(name for name in chosen if name not in ABOUT_THE_SETUP) or chosen
+
+    def prepare(self, dataset: Dataset, run: RunSettings) -> Sequences:
+        return dataclasses.replace(super().prepare(dataset, run), traits=word_traits(dataset))
+
+    def score(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> Scores:
+        sentences = fitted.score_of(self.outputs(fitted, inputs, chosen))
+        return Scores(sentences, _of_subjects(fitted, inputs, chosen, sentences))
+
+    def score_subjects(
+        self, members: Sequence[FoldModel], inputs: Sequences, sentences: np.ndarray
+    ) -> np.ndarray:
+        everything = np.arange(len(inputs.starts))
+        pairs = zip(members, sentences, strict=True)
+        return np.stack([_of_subjects(one, inputs, everything, own) for one, own in pairs])
+
+    def input_names(self, inputs: Sequences) -> tuple[str, ...]:
+        return channel_names(inputs)
+
+
+def _of_subjects(
+    fitted: FoldModel, inputs: Sequences, chosen: np.ndarray, scores: np.ndarray
+) -> np.ndarray:
+    owners = np.unique(inputs.subjects[chosen], return_inverse=True)[1]
+    lengths = inputs.lengths[chosen]
+    outputs = scores if fitted.regression else logit(scores.clip(1e-15, 1 - 1e-15))
+    slope, offset = fitted.weights["subject_line"]
+    means = np.bincount(owners, outputs * lengths) / np.bincount(owners, lengths)
+    return fitted.score_of(slope * means + offset)

@@ -1,0 +1,134 @@
+"""Any scikit-learn estimator, on the summaries or on the user's own features."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.base import clone, is_regressor
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from dyslexcore.errors import InputError
+from dyslexcore.execution.arrays import Arrays, under_prefix
+from dyslexcore.models.fitted import FoldModel, Settings
+from dyslexcore.models.method import Info
+from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.tabular import safe_storage
+from dyslexcore.models.tabular.on_summaries import SummaryMethod, as_scaled, mean_subject
+from dyslexcore.models.tabular.summaries import Summaries, fit_scaling
+
+
+class Estimator(SummaryMethod):
+    """`trusted` has the unusual types of an estimator that the user handed over."""
+
+    def __init__(self, estimator: Any, info: Info, trusted: frozenset[str] | None = None) -> None:
+        self.estimator, self.info, self.trusted = estimator, info, trusted
+
+    @classmethod
+    def of(cls, estimator: Any) -> "Estimator":
+        last = estimator.steps[-1][1] if isinstance(estimator, Pipeline) else estimator
+        name, shown = type(last).__name__, " ".join(repr(estimator).split())
+        info = Info(
+            name,
+            name,
+            shown,
+            f"the estimator {shown}",
+            tasks=("regression" if is_regressor(estimator) else "classification",),
+            explains="features",
+            reads=("table",),
+        )
+        return cls(clone(estimator), info, safe_storage.unusual_types(estimator))
+
+    @classmethod
+    def behind(cls, fitted: FoldModel, info: Info) -> "Estimator":
+        return cls(clone(safe_storage.from_array(fitted.weights["subject/estimator"], None)), info)
+
+    def scaling(self, features: pd.DataFrame) -> Arrays:
+        """A pipeline does its own; only what is missing is filled in."""
+        scaling = fit_scaling(features)
+        if isinstance(self.estimator, Pipeline):
+            scaling |= {"low": 0 * scaling["low"], "scale": np.ones_like(scaling["scale"])}
+        return scaling
+
+    def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
+        estimator = clone(self.estimator)
+        unseeded = {
+            name: seed
+            for name, value in estimator.get_params().items()
+            if name.endswith("random_state") and value is None
+        }
+        try:
+            _fit(estimator.set_params(**unseeded), rows)
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                "{model} cannot be fitted on {rows} rows of {features} features: {cause}",
+                kind="estimator_failed",
+                model=self.info.title,
+                rows=len(rows.features),
+                features=rows.features.shape[1],
+                cause=str(error),
+            ) from error
+        return {"estimator": safe_storage.to_array(estimator)}
+
+    def restored(self, fitted: FoldModel, level: str) -> Any:
+        return safe_storage.from_array(fitted.weights[f"{level}/estimator"], self.trusted)
+
+    def score_level(self, fitted: FoldModel, level: str, features: pd.DataFrame) -> np.ndarray:
+        estimator = self.restored(fitted, level)
+        if not fitted.regression and hasattr(estimator, "predict_proba"):
+            return estimator.predict_proba(features)[:, 1].astype(float)
+        if not fitted.regression and hasattr(estimator, "decision_function"):
+            return expit(estimator.decision_function(features))
+        return np.ravel(estimator.predict(features)).astype(float)
+
+    def explain_features(
+        self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray
+    ) -> tuple[pd.DataFrame, np.ndarray, float]:
+        """Kernel SHAP: the values add up exactly, and their division is sampled."""
+        import shap
+
+        by_passage = self.judges_passages(inputs)
+        features = self.summarise(inputs, chosen, "sentence" if by_passage else "subject").features
+
+        def output(rows: np.ndarray) -> np.ndarray:
+            scores = self.calibrated_scores(
+                fitted, "subject", pd.DataFrame(rows, columns=features.columns)
+            )
+            return self.output_of(fitted, scores)
+
+        explainer = shap.KernelExplainer(output, mean_subject(fitted, features).to_numpy())
+        rows = as_scaled(under_prefix("subject", fitted.weights), features).to_numpy()
+        state, values = np.random.get_state(), []
+        with warnings.catch_warnings(action="ignore"):
+            for row in rows:
+                np.random.seed(0)  # shap draws from the global generator
+                values.append(explainer.shap_values(row, l1_reg=0, silent=True))
+        np.random.set_state(state)
+        owners = inputs.subjects[chosen] if by_passage else features.index
+        means = pd.DataFrame(values).groupby(np.asarray(owners)).mean().to_numpy()
+        return features.groupby(owners).mean(), means, float(explainer.expected_value)
+
+
+def _fit(estimator: Any, rows: Summaries) -> None:
+    """Fit with the rows' weights, unless the user gave the estimator its own for the groups."""
+    prefix, last = "", estimator
+    while isinstance(last, Pipeline):
+        step, last = last.steps[-1]
+        prefix += f"{step}__"
+    is_weighted = any(getattr(last, name, None) is not None for name in ("class_weight", "priors"))
+    if rows.weights is None or is_weighted:
+        estimator.fit(rows.features, rows.labels)
+    elif has_fit_parameter(last, "sample_weight"):
+        estimator.fit(rows.features, rows.labels, **{f"{prefix}sample_weight": rows.weights})
+    else:
+        even = _with_smaller_group_repeated(rows.labels)
+        estimator.fit(rows.features.iloc[even], rows.labels[even])
+
+
+def _with_smaller_group_repeated(labels: np.ndarray) -> np.ndarray:
+    """Return the numbers of all rows, with repeats spread evenly until the groups are as large."""
+    groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    size = max(map(len, groups))
+    return np.sort(np.concatenate([rows[np.arange(size) * len(rows) // size] for rows in groups]))

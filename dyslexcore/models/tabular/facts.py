@@ -1,0 +1,63 @@
+"""The facts alone: what can be told without any eye tracking."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression, Ridge
+
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.errors import InputError
+from dyslexcore.messages import Option
+from dyslexcore.models.fact_effects import coded, facts_of, fit_coding, training_subjects
+from dyslexcore.models.fitted import FoldModel, Scores, Settings
+from dyslexcore.models.folds import Fold
+from dyslexcore.models.method import Info, Method
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.sequences import Sequences
+
+
+class Facts(Method):
+    info = Info(
+        "facts",
+        "Facts alone",
+        "Only the facts, such as grade, with no gaze at all.",
+        "a linear model with a ridge penalty on facts about the subjects alone",
+        tasks=("classification", "regression"),
+        reads=("facts",),
+    )
+
+    def choose_measures(self, dataset: Dataset, request: str) -> tuple[str, ...]:
+        return ()
+
+    def prepare(self, dataset: Dataset, run: RunSettings) -> Sequences:
+        if not run.adjust:
+            raise InputError(
+                "Name the facts that this model reads with {adjust}.",
+                kind="no_facts_named",
+                adjust=Option("adjust"),
+            )
+        return super().prepare(dataset, run)
+
+    def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
+        firsts, _, _ = training_subjects(inputs, fold.training)
+        coding = fit_coding(facts := facts_of(inputs, firsts), facts)
+        weighting = "balanced" if inputs.equal_groups else None
+        line = LogisticRegression(class_weight=weighting) if inputs.targets is None else Ridge()
+        line.fit(coded(coding, facts), inputs.truth[firsts])
+        weights = {"coefficients": line.coef_.ravel(), "intercept": np.ravel(line.intercept_)}
+        return FoldModel(settings, coding | weights, inputs.targets is not None)
+
+    def score(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> Scores:
+        weights = fitted.weights
+        outputs = coded(weights, facts_of(inputs, chosen)) @ weights["coefficients"]
+        scores = fitted.score_of(outputs + weights["intercept"])
+        # Not the mean, whose rounding would part equal facts by their number of sentences.
+        return Scores(scores, scores[np.unique(inputs.subjects[chosen], return_index=True)[1]])
+
+    def score_subjects(
+        self, members: Sequence[FoldModel], inputs: Sequences, sentences: np.ndarray
+    ) -> np.ndarray:
+        return sentences[:, np.unique(inputs.subjects, return_index=True)[1]]
+
+    def seconds(self, run: RunSettings, inputs: Sequences) -> float:
+        return run.folds * 0.01

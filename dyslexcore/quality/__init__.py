@@ -1,0 +1,1 @@
+"""Whether a study can be trusted: doubtful recordings, confounds, and one child under two ids."""

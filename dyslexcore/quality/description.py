@@ -1,0 +1,58 @@
+"""What each subject contributed, and how they read."""
+
+import pandas as pd
+
+from dyslexcore.dataset.dataset import Dataset, is_fixated
+from dyslexcore.dataset.schema import GROUP_NAMES, SENTENCE_KEY, TRIAL_KEY
+
+
+def subject_means(dataset: Dataset) -> pd.DataFrame:
+    fixated = dataset.words[is_fixated(dataset.words, dataset.measures)]
+    means = fixated.groupby("subject", sort=False)[dataset.measures].mean()
+    return dataset.subjects[["subject", "label"]].join(means, on="subject")
+
+
+def subject_overview(dataset: Dataset) -> pd.DataFrame:
+    words = dataset.words[SENTENCE_KEY].assign(fixated=is_fixated(dataset.words, dataset.measures))
+    lost = ~words.groupby(SENTENCE_KEY)["fixated"].any()
+    counts = lost.groupby("subject").agg(sentences_shown="size", sentences_lost="sum")
+    counts.insert(0, "trials", words.drop_duplicates(TRIAL_KEY).groupby("subject").size())
+    counts["share_of_words_fixated"] = words.groupby("subject")["fixated"].mean()
+    subjects = dataset.subjects.assign(label=dataset.subjects["label"].map(GROUP_NAMES))
+    first = subjects[["subject", "label"]].join(counts, on="subject")
+    return first.join(subjects.drop(columns=first.columns, errors="ignore"))
+
+
+def group_overview(dataset: Dataset) -> pd.DataFrame:
+    subjects = subject_overview(dataset)
+    groups = subjects.groupby(subjects["label"].fillna("unlabelled").rename("group"))
+    return groups.agg(
+        subjects=("subject", "size"),
+        fewest_trials=("trials", "min"),
+        median_trials=("trials", "median"),
+        most_trials=("trials", "max"),
+        sentences_shown=("sentences_shown", "sum"),
+        sentences_lost=("sentences_lost", "sum"),
+        share_of_words_fixated=("share_of_words_fixated", "mean"),
+    ).reset_index()
+
+
+def effect_sizes(dataset: Dataset) -> pd.DataFrame:
+    """Hedges' g between the groups' subject means, with its large-sample 95% interval."""
+    means = subject_means(dataset).dropna(subset="label")
+    dyslexia, control = (means.loc[means["label"] == k, dataset.measures] for k in (1, 0))
+    first, second = dyslexia.count(), control.count()
+    freedom = first + second - 2
+    spread = (((first - 1) * dyslexia.var() + (second - 1) * control.var()) / freedom) ** 0.5
+    g = (dyslexia.mean() - control.mean()) / spread.where(spread > 0) * (1 - 3 / (4 * freedom - 1))
+    margin = 1.96 * (1 / first + 1 / second + g**2 / (2 * (first + second))) ** 0.5
+    table = pd.DataFrame(
+        {
+            "dyslexia": dyslexia.mean(),
+            "control": control.mean(),
+            "g": g,
+            "low": g - margin,
+            "high": g + margin,
+        }
+    )
+    return table.dropna().sort_values("g", key=abs, ascending=False).reset_index(names="measure")

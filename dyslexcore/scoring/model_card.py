@@ -1,0 +1,98 @@
+"""A model's card: what someone who is handed its file must know. It names no subject or file."""
+
+import math
+import re
+from collections import Counter
+from typing import Any
+
+import pandas as pd
+
+from dyslexcore.corpora.public import CITATIONS
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.facts import fact_ranges, fact_table, grade_or_age, shown_range, typed
+from dyslexcore.dataset.languages import language_names
+from dyslexcore.dataset.schema import MEASURE_TITLES
+from dyslexcore.importing.formats import FORMATS
+from dyslexcore.messages import listing
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.own_models import title_of
+from dyslexcore.notices import NO_DIAGNOSIS
+
+TRACKER = re.compile(r"(?i)(eye.?)?tracker|device")
+MOST_TRACKERS = 3  # a fact with more values may name each subject's own
+NOT_RECORDED = "not recorded"
+SMALL_STUDY = 100
+RESULTS = {"auc": "AUC", "recall": "sensitivity", "specificity": "specificity"}
+RESULTS |= {"r": "r", "mae": "mean absolute error"}
+
+
+def origin_of(dataset: Dataset, subjects: pd.Series) -> dict[str, Any]:
+    """The dataset's `source` names files, and so perhaps subjects: only known phrases are taken."""
+    rows = dataset.subjects[dataset.subjects["subject"].isin(subjects)]
+    formats = dataset.source.partition(", as ")[2]
+    sources = [text.rstrip(".") for text in CITATIONS.values() if text in dataset.source]
+    sources += dict.fromkeys(one.name for one in FORMATS if one.name in formats)
+    trackers = [
+        value
+        for fact in filter(TRACKER.fullmatch, dataset.facts)
+        if rows[fact].nunique() <= MOST_TRACKERS
+        for value in typed(rows[fact]).dropna().astype("str").unique()
+    ]
+    ages = fact_table(dataset, grade_or_age(dataset)).loc[rows["subject"]]
+    return {"sources": sources, "trackers": trackers, "ages": fact_ranges(ages)}
+
+
+def card_of(settings: RunSettings, training: dict[str, Any], threshold: float) -> dict[str, str]:
+    """Older files have no `origin` and no `results`."""
+    origin, language = training.get("origin", {}), training["language"]
+    measures = [MEASURE_TITLES.get(name, name) for name in settings.measures]
+    reads = training.get("features") or measures
+    card = {
+        "Model": f"{title_of(settings)}, on {listing([*reads, *settings.adjust], 12)}",
+        "Trained on": _subjects(settings, training),
+        "Source": "simulated"
+        if settings.simulated
+        else "; ".join(origin.get("sources", ())) or NOT_RECORDED,
+        "Tracker": ", ".join(origin.get("trackers", ())) or NOT_RECORDED,
+        "Language": language_names().get(language, language) or NOT_RECORDED,
+        "Results": _results(settings, training.get("results", {})),
+    }
+    if not settings.target:
+        card["Threshold"] = f"{threshold:.3g}, {_aim(settings)}"
+    return card | {"Limits": _limits(settings, len(training["scores"]))}
+
+
+def _subjects(settings: RunSettings, training: dict[str, Any]) -> str:
+    groups = Counter(training["groups"])
+    text = f"{len(training['groups'])} subjects of '{settings.dataset}'"
+    if settings.target:
+        text += f", to predict {settings.target}"
+    else:
+        text += f", {groups['dyslexia']} with dyslexia and {groups['control']} controls"
+    for fact, known in training.get("origin", {}).get("ages", {}).items():
+        text += f"; {fact} {shown_range(known['low'], known['high'])}"
+    return text
+
+
+def _results(settings: RunSettings, results: dict[str, list[float]]) -> str:
+    parts = [
+        "{} {:.2f} ({:.2f} to {:.2f})".format(title, *results[name])
+        for name, title in RESULTS.items()
+        if name in results and not math.isnan(results[name][0])
+    ]
+    how = f"on held-out subjects in {settings.folds} folds, with 95% intervals"
+    return f"{', '.join(parts)}, {how}" if parts else NOT_RECORDED
+
+
+def _aim(settings: RunSettings) -> str:
+    for name in ("sensitivity", "specificity"):
+        if aim := getattr(settings, name):
+            return f"chosen for a {name} of {aim:g}"
+    return "the default"
+
+
+def _limits(settings: RunSettings, subjects: int) -> str:
+    limits = ["It says nothing about real readers."] * settings.simulated
+    limits += ["The study is small, so its results are uncertain."] * (subjects < SMALL_STUDY)
+    limits.append("Validate it before use with another tracker, language, text or age.")
+    return " ".join([*limits, NO_DIAGNOSIS])

@@ -1,0 +1,103 @@
+"""What a classifier would mean in use: thresholds, calibration, prevalence and reading length."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import precision_recall_curve
+
+from dyslexcore.analyses.study_size import auc_interval
+
+DRAWS = 200
+LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
+
+
+class Confusion(NamedTuple):
+    """Counts, as the mean over repeats."""
+
+    found: float
+    missed: float
+    false_alarms: float
+    cleared: float
+
+    @classmethod
+    def at(cls, scores: pd.DataFrame, threshold: float | None = None) -> "Confusion":
+        """By default, at the model's own threshold."""
+        true = scores["label"] == 1
+        flagged = scores["flagged"] if threshold is None else scores["score"] >= threshold
+        cells = (true & flagged, true & ~flagged, ~true & flagged, ~true & ~flagged)
+        return cls(*(cell.sum() / scores["repeat"].nunique() for cell in cells))
+
+    def in_population(self, prevalence: float, size: int = 1000) -> "Confusion":
+        """The same rates among `size` people, of whom a share has dyslexia."""
+        counts = np.reshape(self, (2, 2))
+        rates = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)
+        return Confusion(*(rates * [[prevalence], [1 - prevalence]] * size).ravel())
+
+    def precision(self) -> float:
+        return self.found / flagged if (flagged := self.found + self.false_alarms) else np.nan
+
+    def lowest_precision(self, prevalence: float) -> float:
+        """With the false alarm rate at its exact 95% upper bound: few controls say little."""
+        rate = stats.beta.ppf(0.975, self.false_alarms + 1, self.cleared) if self.cleared else 1
+        return (
+            self._replace(false_alarms=rate, cleared=1 - rate).in_population(prevalence).precision()
+        )
+
+    def table(self) -> pd.DataFrame:
+        rows = [("dyslexia", *self[:2]), ("control", *self[2:])]
+        return pd.DataFrame(rows, columns=["group", "flagged", "not_flagged"])
+
+
+def meaning_of_a_flag(confusion: Confusion, prevalence: float) -> str:
+    if np.isnan(precision := confusion.in_population(prevalence).precision()):
+        return "Nobody is flagged at this threshold."
+    return (
+        f"Where {prevalence:.0%} have dyslexia, {precision:.0%} of those flagged would have it. "
+        f"With this few controls, it could be as low as "
+        f"{confusion.lowest_precision(prevalence):.0%}."
+    )
+
+
+def precision_recall(scores: pd.DataFrame) -> pd.DataFrame:
+    precision, recall, thresholds = precision_recall_curve(scores["label"], scores["score"])
+    curve = pd.DataFrame(
+        {"recall": recall[:-1], "precision": precision[:-1], "threshold": thresholds}
+    )
+    return curve.iloc[:: len(curve) // 1000 + 1]
+
+
+def calibration(scores: pd.DataFrame) -> pd.DataFrame:
+    """Bins of equal size: about ten subjects each, and ten bins at most."""
+    bins = int(np.clip(len(scores) / scores["repeat"].nunique() // 10, 2, 10))
+    observed, mean = calibration_curve(
+        scores["label"], scores["score"], n_bins=bins, strategy="quantile"
+    )
+    return pd.DataFrame({"mean_score": mean, "share_with_dyslexia": observed})
+
+
+def auc_by_length(sentences: pd.DataFrame) -> pd.DataFrame:
+    """Subject AUC from the mean score of a few consecutive sentences, over random starts.
+
+    It goes up to the length that half the subjects read; the others give all that they have.
+    `low` and `high` span 95% of the starts; the interval is that of testing these subjects.
+    """
+    subjects = sentences[sentences["repeat"] == 0].groupby("subject")
+    true = subjects["label"].first().to_numpy() == 1
+    totals = [np.r_[0, rows["score"].cumsum()] for _, rows in subjects]
+    rng, rows = np.random.default_rng(0), []
+    for length in (length for length in LENGTHS if length <= subjects.size().median()):
+        means = []
+        for total in totals:
+            taken = min(length, len(total) - 1)
+            starts = rng.integers(len(total) - taken, size=DRAWS)
+            means.append((total[starts + taken] - total[starts]) / taken)
+        ranks = stats.rankdata(means, axis=0)
+        aucs = (ranks[true].mean(axis=0) - (true.sum() + 1) / 2) / (~true).sum()
+        interval = auc_interval(np.array(means), true, sentences)
+        rows.append((length, aucs.mean(), *np.quantile(aucs, [0.025, 0.975]), *interval))
+    return pd.DataFrame(
+        rows, columns=["sentences", "auc", "low", "high", "interval_low", "interval_high"]
+    )

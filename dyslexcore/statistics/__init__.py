@@ -1,1 +1,0 @@
-"""What is computed from out-of-fold scores."""

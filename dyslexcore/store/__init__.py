@@ -1,1 +1,0 @@
-"""Datasets and runs on disk, as Parquet, JSON and safetensors."""

@@ -1,0 +1,1 @@
+"""What is stored on disk: datasets, runs, model files and jobs."""

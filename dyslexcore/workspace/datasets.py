@@ -1,0 +1,131 @@
+"""Datasets: a name for an id, and for the snapshots that it has and had."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.errors import InputError
+from dyslexcore.messages import Option, listing
+from dyslexcore.workspace import histories, snapshots
+from dyslexcore.workspace.changes import Change, changing
+from dyslexcore.workspace.files import fault_of, now, read_json, write_json
+from dyslexcore.workspace.migrations import POINTER, upgrade
+from dyslexcore.workspace.names import named_folder, require_distinct, stored_names
+
+
+def pointer_path(name: str) -> Path:
+    return named_folder("dataset", name) / "dataset.json"
+
+
+def exists(name: str) -> bool:
+    return pointer_path(name).is_file()
+
+
+def names() -> list[str]:
+    return stored_names("dataset")
+
+
+def require_stored(name: str) -> None:
+    if not exists(name):
+        stored = f"Stored are: {listing(names(), 20)}." if names() else "None is stored yet."
+        raise InputError(
+            "There is no dataset '{name}'. {stored} Add one with 'dyslexcore corpus' or 'import'.",
+            kind="no_such_dataset",
+            name=name,
+            stored=stored,
+        )
+
+
+def require_free(name: str, replace: bool) -> None:
+    require_distinct("dataset", name, names())
+    if exists(name) and not replace:
+        raise InputError(
+            "Dataset '{name}' exists. Choose another name, or use {replace_option}.",
+            kind="dataset_exists",
+            name=name,
+            replace_option=Option("replace"),
+        )
+
+
+def describe(name: str) -> dict[str, Any]:
+    require_stored(name)
+    if "id" not in read_json(pointer_path(name), POINTER):
+        upgrade()
+    return read_json(pointer_path(name), POINTER) | {"name": name}
+
+
+def pointers() -> list[dict[str, Any]]:
+    """Those that can be read."""
+    return [describe(name) for name in names() if not fault_of(describe, name)]
+
+
+def is_present(dataset: Dataset) -> bool:
+    """False once it is deleted, even if another has its name."""
+    return not fault_of(describe, dataset.name) and describe(dataset.name)["id"] == dataset.id
+
+
+def fault(name: str) -> str | None:
+    return fault_of(lambda: histories.read((about := describe(name))["id"], about["digest"]))
+
+
+def load(name: str) -> Dataset:
+    pointer = describe(name)
+    return load_version(name, pointer["id"], pointer["digest"])
+
+
+def load_version(name: str, dataset_id: str, digest: str) -> Dataset:
+    """The dataset as it was when it had `digest`, even if it has been deleted since."""
+    dataset = histories.with_history(snapshots.load(digest), dataset_id)
+    return dataclasses.replace(dataset, name=name)
+
+
+def save(
+    name: str, dataset: Dataset, *, source: Dataset | None = None, replace: bool = False
+) -> Dataset:
+    """`source` is the stored dataset that this one revises or copies."""
+    with changing() as change:
+        if source is not None:
+            _require_unchanged(source)
+        require_free(name, replace or (source is not None and source.name == name))
+        if not exists(name) and pointer_path(name).parent.exists():  # notes that format 1 left
+            upgrade()
+        before = describe(name) if not fault_of(describe, name) else None
+        stored = dataclasses.replace(
+            dataset,
+            name=name,
+            id=before["id"] if before else histories.new_id(source.id if source else ""),
+            digest=snapshots.add(change, dataset),
+        )
+        histories.write(change, stored)
+        point_at(change, stored, digests_in(before) if before else set())
+    return stored
+
+
+def point_at(change: Change, dataset: Dataset, earlier: set[str]) -> None:
+    pointer = {key: getattr(dataset, key) for key in ("id", "name", "digest", "language")}
+    pointer |= {"earlier": sorted(earlier - {dataset.digest}), "stored": now()}
+    pointer |= {"simulated": dataset.simulated} | dataset.counts()
+    write_json(change.new(pointer_path(dataset.name)), pointer)
+
+
+def amend(change: Change, pointer: dict[str, Any], **fields: object) -> None:
+    write_json(change.new(pointer_path(pointer["name"])), pointer | fields)
+
+
+def digests_in(pointer: dict[str, Any]) -> set[str]:
+    return {pointer["digest"], *pointer["earlier"]}
+
+
+def _require_unchanged(source: Dataset) -> None:
+    pointer = describe(source.name)
+    if (pointer["id"], pointer["digest"]) != (source.id, source.digest):
+        raise changed_meanwhile(source.name)
+
+
+def changed_meanwhile(name: str) -> InputError:
+    return InputError(
+        "'{name}' was changed by someone else in the meantime, so nothing was stored. Try again.",
+        kind="changed_meanwhile",
+        name=name,
+    )

@@ -1,0 +1,1 @@
+"""The queue of jobs, each in a process that outlives the page."""

@@ -1,0 +1,168 @@
+"""Watch, cancel and delete jobs. All state is on disk, so any page or server can see it."""
+
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypedDict
+
+import psutil
+
+from dyslexcore.errors import InputError
+from dyslexcore.messages import Note
+from dyslexcore.models.protocols import PAPER
+from dyslexcore.workspace.files import format_of, home, read_json, write_json
+
+LAST_FORMAT_WITHOUT_PROTOCOLS = 7
+ACTIVE = ("waiting", "running")
+STOPPED = ("cancelled", "interrupted")
+# What reading raises if a file is missing, is no JSON, or is JSON of another shape.
+UNREADABLE = (InputError, OSError, LookupError, TypeError, ValueError, AttributeError)
+
+
+class Step(TypedDict):
+    title: str
+    verb: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class State:
+    """All that is known of a job at one moment.
+
+    `status` is waiting, running, complete, failed, cancelled, interrupted, damaged or removed.
+    The `message` of a failed job is a `Note`. A job waits for the active ones of a lower `place`,
+    which is 0 if the queue was empty.
+    """
+
+    status: str
+    title: str = ""
+    message: Any = ""
+    done: float = 0
+    steps: tuple[Step, ...] = ()
+    finished_steps: int = 0
+    place: int = 0
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+
+    def record(self) -> dict[str, Any]:
+        return self._read("job.json")
+
+    def steps(self) -> list[Step]:
+        steps = [
+            Step(title=step["title"], verb=step["verb"], arguments={**step["arguments"]})
+            for step in self._read("steps.json")["steps"]
+        ]
+        if format_of(self.folder / "steps.json") <= LAST_FORMAT_WITHOUT_PROTOCOLS:
+            for step in steps:
+                if step["verb"] == "evaluate":
+                    step["arguments"] = step["arguments"] | {"protocol": PAPER}
+        return steps
+
+    def bookmark(self) -> tuple[int, str | None]:
+        """How many steps are finished, and when the job first got its turn."""
+        if not (self.folder / "bookmark.json").exists():  # earlier versions kept none
+            return 0, self.record().get("started")
+        stored = self._read("bookmark.json")
+        return int(stored["finished_steps"]), stored["began"]
+
+    def state(self) -> State:
+        """Never raises, so that one bad job stops neither a page nor the queue."""
+        try:
+            return self._state()
+        except UNREADABLE:
+            return State("damaged" if (self.folder / "job.json").exists() else "removed")
+
+    def is_active(self) -> bool:
+        with suppress(*UNREADABLE):
+            # Most jobs have long ended, which one small file shows.
+            return self._read("state.json")["status"] in ACTIVE and self.state().status in ACTIVE
+        return False
+
+    def write_state(self, status: str, message: str, done: float = 0) -> None:
+        stored = message.to_json() if isinstance(message, Note) else message
+        write_json(self.folder / "state.json", {"status": status, "message": stored, "done": done})
+
+    def write_bookmark(self, finished_steps: int, began: str | None) -> None:
+        content = {"finished_steps": finished_steps, "began": began}
+        write_json(self.folder / "bookmark.json", content)
+
+    def cancel(self) -> None:
+        """Nothing is lost: finished units are stored, and all writes are atomic."""
+        with suppress(psutil.NoSuchProcess, *UNREADABLE):
+            if process := _process(self.record()):
+                (self.folder / "cancelled").touch()
+                family = [process, *process.children(recursive=True)]
+                for member in family:
+                    with suppress(psutil.NoSuchProcess):
+                        member.kill()
+                psutil.wait_procs([process], timeout=3)
+
+    def delete(self) -> None:
+        """Its runs are kept. A worker that a damaged record hides stops at its next report."""
+        self.cancel()
+        (self.folder / "job.json").unlink(missing_ok=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _state(self) -> State:
+        record = self.record()
+        alive = _process(record) is not None  # asked first: it may finish while we read
+        stored = self._read("state.json")
+        status, message = stored["status"], stored["message"]
+        if status not in (*ACTIVE, "complete", "failed"):
+            return State("damaged")
+        if status in ACTIVE and not alive:
+            status = "cancelled" if (self.folder / "cancelled").exists() else "interrupted"
+        return State(
+            status,
+            record["title"],
+            Note.from_json(message) if status == "failed" else message,
+            min(max(stored["done"], 0.0), 1.0),
+            tuple(self.steps()),
+            self.bookmark()[0],
+            int(record.get("place", 0)),
+        )
+
+    def _read(self, name: str) -> dict[str, Any]:
+        for _ in range(5):
+            with suppress(PermissionError):  # on Windows, while the worker replaces the file
+                return read_json(self.folder / name)
+            time.sleep(0.02)
+        return read_json(self.folder / name)
+
+
+def named(name: str) -> Job:
+    return Job(home() / "jobs" / name)
+
+
+def recent(count: int | None = None) -> list[Job]:
+    """Newest first."""
+    queued = {}
+    for path in home().glob("jobs/*/job.json"):
+        with suppress(FileNotFoundError):  # removed since it was listed
+            queued[Job(path.parent)] = path.stat().st_mtime_ns
+    return sorted(queued, key=queued.__getitem__, reverse=True)[:count]
+
+
+def running() -> list[Job]:
+    """The job under way, and then those that wait for it."""
+    return [job for job in reversed(recent()) if job.is_active()]
+
+
+def states() -> dict[Job, State]:
+    """Newest first."""
+    return {job: state for job in recent() if (state := job.state()).status != "removed"}
+
+
+def _process(record: dict[str, Any]) -> psutil.Process | None:
+    with suppress(psutil.Error):
+        process = psutil.Process(record["pid"])
+        # The system reuses process ids.
+        same = abs(process.create_time() - record["process_started"]) < 5
+        if same and process.status() != psutil.STATUS_ZOMBIE:
+            return process
+    return None

@@ -1,0 +1,78 @@
+"""Start jobs once, and let them run one at a time.
+
+Every job gets its worker at once, and the worker waits for the jobs that were active before it.
+So the queue needs no server, and a dead worker holds nothing.
+"""
+
+import json
+import os
+import sys
+import time
+import uuid
+
+from filelock import FileLock
+
+from dyslexcore.resources import PACKAGE
+from dyslexcore.workspace.files import home, now, write_json
+from dyslexcore.workspace.jobs.detaching import detach
+from dyslexcore.workspace.jobs.job import ACTIVE, STOPPED, Job, Step, named, running, states
+
+WORKER = [sys.executable, "-m", "dyslexcore.api.jobs.worker"]
+POLL_SECONDS = 0.5
+
+
+def start(title: str, steps: list[Step]) -> Job:
+    """Queue the steps, unless a job is already at them: then that job is returned."""
+    asked = tuple(json.loads(json.dumps(steps)))  # as they would be read back
+    with _lock():
+        same = {job: state.status for job, state in states().items() if state.steps == asked}
+        for job, status in same.items():
+            if status in ACTIVE:
+                return job
+        job = named(uuid.uuid4().hex)
+        write_json(job.folder / "steps.json", {"steps": steps})
+        job.write_bookmark(0, None)
+        _launch(job, title, now())
+        for earlier, status in same.items():
+            if status in STOPPED:  # the new job leaves it nothing to resume
+                earlier.delete()
+        return job
+
+
+def resume(job: Job) -> Job:
+    """Queue all that a cancelled or interrupted job has left to do. Any other is left alone."""
+    with _lock():
+        if (state := job.state()).status in STOPPED:
+            _launch(job, state.title, job.record().get("started"), state.done)
+            (job.folder / "cancelled").unlink(missing_ok=True)
+    return job
+
+
+def wait_for_turn(job: Job) -> None:
+    while True:
+        # Under the lock no job is half launched, this one included.
+        with _lock():
+            if (own := job.state()).status not in ACTIVE:
+                sys.exit(f"The job is {own.status}.")
+            if not any(other.state().place < own.place for other in running()):
+                return
+        time.sleep(POLL_SECONDS)
+
+
+def _launch(job: Job, title: str, started: str | None, done: float = 0) -> None:
+    place = max((other.state().place + 1 for other in running()), default=0)
+    if place:
+        job.write_state("waiting", "Waiting for earlier jobs", done)
+    else:
+        job.write_state("running", "Starting", done)
+    # In a checkout the package need not be installed.
+    path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
+    environment = os.environ | {"PYTHONPATH": path, "DYSLEXCORE_HOME": str(home())}
+    process = detach([*WORKER, str(job.folder)], environment, job.folder / "log.txt")
+    record = {"title": title, "started": started, "place": place, "pid": process.pid}
+    write_json(job.folder / "job.json", record | {"process_started": process.create_time()})
+
+
+def _lock() -> FileLock:
+    # No run's name starts with a dot, so no run has this lock.
+    return FileLock(home() / "locks" / ".jobs.lock")

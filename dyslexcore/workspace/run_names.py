@@ -1,0 +1,120 @@
+"""A run's default name, and whether a name may be used."""
+
+import dataclasses
+
+from dyslexcore.errors import InputError
+from dyslexcore.messages import Option
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.own_models import info_of
+from dyslexcore.models.protocols import PAPER
+from dyslexcore.models.sequences import MEASURE_SETS
+from dyslexcore.workspace import runs
+from dyslexcore.workspace.names import (
+    fitted_name,
+    require_distinct,
+    spelled_as_stored,
+    suggest_name,
+    tag,
+)
+from dyslexcore.workspace.runs import RunFolder
+
+DIFFERENCES = {
+    "protocol": "another protocol",
+    "own_model": "another version of the model",
+    "table_digest": "another table",
+    "dataset_digest": "other dataset contents",
+    "splits_digest": "other splits contents",
+    "pretrain_digest": "other pretrain contents",
+    "adjust": "other facts to adjust for",
+    "hold_out": "another choice of what is held out",
+    "folds_digest": "",  # follows from the others
+}
+
+
+def default_name(settings: RunSettings) -> str:
+    """Return the name of a run that the user did not name."""
+    name = spelled_as_stored(fitted_name(_described(settings)), runs.names())
+    folder = RunFolder(name)
+    if not folder.exists():
+        return _stored_without_protocol(settings) or name
+    if folder.fault():
+        return name
+    if folder.settings().dataset != settings.dataset:  # two long names may start alike
+        return fitted_name(f"{name}-{tag(settings.dataset)}")
+    if folder.settings().protocol != settings.protocol:
+        return fitted_name(f"{name}-{settings.protocol}")
+    return name
+
+
+def _stored_without_protocol(settings: RunSettings) -> str | None:
+    """Find this very run among those of formats 1 and 7, whose names give no protocol."""
+    for folder in runs.readable():
+        is_old = "protocol" not in folder.record()["settings"]
+        if is_old and not folder.fault() and folder.settings() == settings:
+            return folder.name
+    return None
+
+
+def _described(settings: RunSettings) -> str:
+    """The dataset, the model, and whatever else differs from the defaults."""
+    choice, info = settings.measure_choice, info_of(settings)
+    is_drawn = settings.splits_digest is None and settings.hold_out is None
+    is_adjusted_by_name = bool(settings.adjust) and settings.adjust_choice == "named"
+    has_usual_measures = choice == info.usual_measures(settings.protocol) or not settings.measures
+    parts = [
+        (settings.dataset[:30].rstrip(". "), True),
+        (suggest_name(settings.model)[:30], True),
+        (PAPER, settings.protocol == PAPER and info.learns),
+        ("features", settings.table_digest is not None and info.learns),
+        ("by-" + suggest_name("-".join(settings.adjust))[:30], is_adjusted_by_name),
+        ("unadjusted", settings.adjust_choice == "off"),
+        (settings.stimulus, settings.stimulus != "none"),
+        ("pretrained", settings.pretrain is not None),
+        (suggest_name(settings.target or "")[:30], settings.target is not None),
+        (
+            _measures_part(settings),
+            not has_usual_measures and settings.table_digest is None,
+        ),
+        ("trials", settings.unit == "trial"),
+        (f"x{settings.repeats}", settings.repeats > 1),
+        ("fullsearch" if settings.search == PAPER else settings.search, settings.search != "none"),
+        (f"{settings.candidates}", settings.candidates not in (None, info.candidates)),
+        ("splits", settings.splits_digest is not None),
+        ("holdout-" + suggest_name(settings.hold_out or "")[:30], bool(settings.hold_out)),
+        (f"{settings.folds}folds", is_drawn and settings.folds != 10),
+        (f"sens{100 * (settings.sensitivity or 0):g}", bool(settings.sensitivity)),
+        (f"spec{100 * (settings.specificity or 0):g}", bool(settings.specificity)),
+        (f"seed{settings.seed}", settings.seed != 0),
+    ]
+    return "-".join(part for part, shown in parts if shown)
+
+
+def _measures_part(settings: RunSettings) -> str:
+    """The set `paper` goes by its size, since that word in a name stands for the protocol."""
+    choice = settings.measure_choice
+    if choice in MEASURE_SETS and choice != PAPER:
+        return choice
+    return f"{len(settings.measures)}measures"
+
+
+def require_free(name: str, settings: RunSettings) -> None:
+    """A name is free for a new run, or for the run that it already stands for."""
+    require_distinct("run", name, runs.names())
+    if not (folder := RunFolder(name)).exists():
+        return
+    stored = vars(folder.settings())
+    changes = [
+        DIFFERENCES.get(key, f"{key} {stored[key]}")
+        for key in (field.name for field in dataclasses.fields(settings) if field.compare)
+        if stored[key] != getattr(settings, key)
+    ]
+    if changes:
+        raise InputError(
+            "Run '{run}' exists with {changes}. Choose another {name}, or use {replace} to "
+            "discard it.",
+            kind="run_exists",
+            run=name,
+            changes="; ".join(filter(None, changes)) or "other folds",
+            name=Option("name"),
+            replace=Option("replace"),
+        )

@@ -1,0 +1,243 @@
+"""Runs: their settings, folds, finished units, results and models."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock, Timeout
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load
+
+from dyslexcore.errors import InputError
+from dyslexcore.evaluation.pairing import folds_digest
+from dyslexcore.evaluation.results import FoldModels, Outcome, Run, with_flags
+from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
+from dyslexcore.messages import Note, listing
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.options import RunSettings
+from dyslexcore.version import __version__
+from dyslexcore.workspace import datasets, files, histories, snapshots
+from dyslexcore.workspace.changes import Change, changing
+from dyslexcore.workspace.files import read_json, read_table, write_arrays, write_json, write_table
+from dyslexcore.workspace.migrations import upgrade
+from dyslexcore.workspace.names import named_folder, require_distinct, stored_names, tag
+
+OUTCOME_TABLES = [field.name for field in dataclasses.fields(Outcome)]
+LIBRARIES = ("numpy", "pandas", "scikit-learn", "torch")
+RECORD = ("settings", "started", "finished", "versions")
+DATA_ROLES = ("dataset", "pretrain")
+CLAIM_SECONDS = 3
+
+
+def names() -> list[str]:
+    return stored_names("run")
+
+
+def readable() -> list["RunFolder"]:
+    """Those whose record can be read, whatever the state of their other files."""
+    return [run for run in map(RunFolder, names()) if not files.fault_of(run.record)]
+
+
+def finished() -> list["RunFolder"]:
+    """Those that are complete and sound."""
+    return [run for run in map(RunFolder, names()) if not run.fault() and run.record()["finished"]]
+
+
+class RunFolder:
+    """One run on disk. It also serves as the checkpoints of that run's work."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.path = named_folder("run", name)
+        self._lock = files.home() / "locks" / f"{tag(name)}.lock"
+
+    def exists(self) -> bool:
+        return (self.path / "run.json").is_file()
+
+    def require_stored(self) -> None:
+        if not self.exists():
+            stored = f"Stored are: {listing(names(), 20)}." if names() else "None is stored yet."
+            raise InputError(
+                "There is no run '{name}'. {stored}",
+                kind="no_such_run",
+                name=self.name,
+                stored=stored,
+            )
+
+    def record(self) -> dict[str, Any]:
+        self.require_stored()
+        record = read_json(path := self.path / "run.json", RECORD)
+        try:
+            RunSettings.from_json(record["settings"])
+        except (TypeError, KeyError) as error:
+            raise files.damage(path) from error
+        if "dataset_id" in record["settings"]:
+            return record
+        upgrade()
+        return read_json(path)
+
+    def settings(self) -> RunSettings:
+        settings = RunSettings.from_json((record := self.record())["settings"])
+        if settings.folds_digest:
+            return settings
+        about = (settings.dataset_digest, settings.target, record["started"])
+        return dataclasses.replace(settings, folds_digest=_old_folds_digest(self.path, *about))
+
+    def data(self) -> dict[str, tuple[str, str]]:
+        """The id and digest of its `dataset`, and of any to `pretrain` on."""
+        own = self.record()["settings"]
+        return {r: (own[f"{r}_id"], own[f"{r}_digest"]) for r in DATA_ROLES if own.get(r)}
+
+    def amend(self, change: Change, **settings: object) -> None:
+        record = self.record()
+        record["settings"] |= settings
+        write_json(change.new(self.path / "run.json"), record)
+
+    def fault(self) -> str | None:
+        return files.fault_of(self._require_sound)
+
+    def code_changes(self, revision: int) -> list[str]:
+        """How the code that began this run differs from today's."""
+        record = self.record()
+        then = {"model revision": record.get("revision", 1), **record["versions"]}
+        now = {"model revision": revision} | {name: version(name) for name in LIBRARIES}
+        return [f"{name} {then[name]}, now {own}" for name, own in now.items() if then[name] != own]
+
+    def status(self) -> str:
+        """The system frees the lock of a dead process, so no run stays `running` by mistake."""
+        self.require_stored()
+        if fault := self.fault():
+            return fault
+        if self.record()["finished"]:
+            return "complete"
+        with suppress(Timeout), FileLock(self._lock, timeout=0.1):
+            return "interrupted"
+        return "running"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        try:
+            held = FileLock(self._lock).acquire(timeout=CLAIM_SECONDS)
+        except Timeout as error:
+            raise InputError(
+                "Run '{name}' is being worked on by another process. Wait for it to end, "
+                "or use another name.",
+                kind="run_busy",
+                name=self.name,
+            ) from error
+        with held:
+            yield
+
+    def begin(
+        self,
+        settings: RunSettings,
+        revision: int,
+        tables: dict[str, pd.DataFrame],
+        notes: list[Note],
+    ) -> None:
+        record: dict[str, Any] = {
+            "name": self.name,
+            "started": files.now(),
+            "finished": None,
+            "notes": [note.to_json() for note in notes],
+            "revision": revision,
+            "versions": {"dyslexcore": __version__} | {name: version(name) for name in LIBRARIES},
+        }
+        with changing() as change:
+            require_distinct("run", self.name, names())
+            record["settings"] = _with_present_names(dataclasses.asdict(settings))
+            change.remove(self.path)
+            staged = change.new(self.path)
+            for name, table in tables.items():
+                write_table(staged / f"{name}.parquet", table)
+            write_json(staged / "run.json", record)
+
+    def finish(self, outcome: Outcome, models: FoldModels, summary: dict[str, Any]) -> None:
+        weights: Arrays = {}
+        for fold, model in models.items():
+            weights |= with_prefix(fold, model.weights)
+        settings = {fold: model.settings for fold, model in models.items()}
+        done = {"finished": files.now(), "fold_settings": settings}
+        with changing() as change:
+            for table in OUTCOME_TABLES:
+                write_table(change.new(self.path / f"{table}.parquet"), getattr(outcome, table))
+            write_arrays(change.new(self.path / "models.safetensors"), weights)
+            write_json(change.new(self.path / "run.json"), self.record() | done | summary)
+            change.remove(self.path / "units")
+
+    def open(self) -> Run:
+        self._require_sound()
+        if (status := self.status()) != "complete":
+            advice = "Wait for it." if status == "running" else "Start it again to resume it."
+            raise InputError(
+                "Run '{name}' is {status}. " + advice,
+                kind="run_unfinished",
+                name=self.name,
+                status=status,
+            )
+        tables = {name: self.table(name) for name in (*OUTCOME_TABLES, "folds")}
+        for level in ("predictions", "subjects"):  # format 1 stored no flags
+            tables[level] = with_flags(tables[level])
+        notes = tuple(map(Note.from_json, self.record().get("notes", ())))
+        return Run(name=self.name, settings=self.settings(), notes=notes, **tables)
+
+    def models(self) -> FoldModels:
+        run, weights = self.settings(), load((self.path / "models.safetensors").read_bytes())
+        return {
+            int(fold): FoldModel(settings, under_prefix(fold, weights), bool(run.target))
+            for fold, settings in self.record()["fold_settings"].items()
+        }
+
+    def has_table(self, name: str) -> bool:
+        """A damaged one counts as absent, so that it is computed again."""
+        return files.is_whole_table(self.path / f"{name}.parquet")
+
+    def table(self, name: str) -> pd.DataFrame:
+        return read_table(self.path / f"{name}.parquet")
+
+    def add_table(self, name: str, table: pd.DataFrame) -> None:
+        with changing() as change:
+            self.require_stored()
+            write_table(change.new(self.path / f"{name}.parquet"), table)
+            change.remove(self.path / "units")
+
+    def load(self, name: str) -> Arrays | None:
+        with suppress(FileNotFoundError, SafetensorError):  # then the unit is done again
+            return load((self.path / "units" / f"{name}.safetensors").read_bytes())
+        return None
+
+    def save(self, name: str, arrays: Arrays) -> None:
+        write_arrays(self.path / "units" / f"{name}.safetensors", arrays)
+
+    def _require_sound(self) -> None:
+        is_finished = self.record()["finished"]
+        histories.read(*self.data()["dataset"])
+        files.require_whole_tables(self.path, ["folds", *OUTCOME_TABLES * bool(is_finished)])
+        if is_finished:
+            try:
+                with safe_open(path := self.path / "models.safetensors", "numpy"):
+                    pass
+            except (OSError, SafetensorError) as error:
+                raise files.damage(path) from error
+
+
+def _with_present_names(settings: dict[str, Any]) -> dict[str, Any]:
+    """Its datasets may have been renamed, deleted or withdrawn from since the run was planned."""
+    present = {pointer["id"]: pointer["name"] for pointer in datasets.pointers()}
+    for role in filter(settings.get, DATA_ROLES):
+        if files.fault_of(histories.read, settings[f"{role}_id"], settings[f"{role}_digest"]):
+            raise datasets.changed_meanwhile(settings[role])
+        settings[role] = present.get(settings[f"{role}_id"], settings[role])
+    return settings
+
+
+@lru_cache(maxsize=1024)
+def _old_folds_digest(path: Path, snapshot: str, target: str | None, started: str) -> str:
+    """Format 1 did not store it. `started` tells a run from a later one of its name."""
+    subjects = snapshots.load(snapshot).subjects
+    return folds_digest(read_table(path / "folds.parquet"), subjects, target)

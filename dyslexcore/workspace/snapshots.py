@@ -1,0 +1,90 @@
+"""A dataset's tables, stored under their digest. They never change, so a run keeps its data."""
+
+import dataclasses
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.workspace.changes import Change, settle
+from dyslexcore.workspace.files import (
+    fault_of,
+    home,
+    read_json,
+    read_table,
+    require_whole_tables,
+    write_json,
+    write_table,
+)
+
+TABLES = ("words", "subjects", "fixations", "boxes")
+PROPERTIES = ("units", "language", "simulated", "strict_first_pass", "textless")
+
+
+def folder_of(digest: str) -> Path:
+    settle()
+    return home() / "snapshots" / digest
+
+
+def add(change: Change, dataset: Dataset) -> str:
+    """Returns the digest. The same content mends a damaged snapshot."""
+    digest = digest_of(dataset)
+    if not change.brings(folder_of(digest)) and fault_of(load, digest):
+        change.remove(folder_of(digest))
+        staged = change.new(folder_of(digest))
+        tables = [table for table in TABLES if getattr(dataset, table) is not None]
+        for table in tables:
+            write_table(staged / f"{table}.parquet", getattr(dataset, table))
+        properties = {name: getattr(dataset, name) for name in PROPERTIES}
+        write_json(staged / "snapshot.json", properties | {"tables": tables})
+    return digest
+
+
+def describe(digest: str) -> dict[str, Any]:
+    """Refuses a snapshot that lacks a table, or has one cut short."""
+    folder = folder_of(digest)
+    about = read_json(folder / "snapshot.json", ["units"])
+    if "tables" not in about:  # format 1
+        present = [table for table in TABLES[2:] if (folder / f"{table}.parquet").exists()]
+        about["tables"] = [*TABLES[:2], *present]
+    require_whole_tables(folder, about["tables"])
+    return about
+
+
+def load(digest: str) -> Dataset:
+    about, folder = describe(digest), folder_of(digest)
+    parts: dict[str, Any] = {name: about[name] for name in PROPERTIES if name in about}
+    parts |= {table: read_table(folder / f"{table}.parquet") for table in about["tables"]}
+    return Dataset(digest=digest, **parts)
+
+
+def digest_of(dataset: Dataset) -> str:
+    # Format 1 had neither mark, and its digests must stay.
+    about: list[object] = [dataset.units, dataset.language, dataset.simulated]
+    if dataset.strict_first_pass:
+        about.append("strict")
+    if dataset.textless:
+        about.append("textless")
+    digest = hashlib.sha256(json.dumps(about).encode())
+    for table in TABLES:
+        if (rows := getattr(dataset, table)) is not None:
+            digest.update(table_digest(rows).encode())
+    return digest.hexdigest()[:20]
+
+
+def is_part_of(stored: Dataset, new: Dataset) -> bool:
+    """Whether they are the same, but for columns that an earlier release did not keep."""
+    shared = {
+        table: getattr(new, table).filter(list(rows))
+        for table in TABLES
+        if (rows := getattr(stored, table)) is not None and getattr(new, table) is not None
+    }
+    return digest_of(dataclasses.replace(new, **shared)) == stored.digest
+
+
+def table_digest(table: pd.DataFrame) -> str:
+    rows = pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes()
+    return hashlib.sha256(json.dumps(list(table)).encode() + rows).hexdigest()[:20]

@@ -1,0 +1,156 @@
+"""Rename and delete what is stored, keeping the links between datasets, snapshots and runs."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dyslexcore.errors import InputError
+from dyslexcore.workspace import datasets, histories, runs, snapshots
+from dyslexcore.workspace.cache import scores_folder
+from dyslexcore.workspace.changes import Change, changing, locked
+from dyslexcore.workspace.files import fault_of, home, write_bytes, write_json
+from dyslexcore.workspace.names import named_folder, require_distinct, stored_names
+from dyslexcore.workspace.runs import RunFolder
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """What goes with a dataset or run, and the runs that remain."""
+
+    datasets: list[str]
+    runs: list[str]
+    kept_runs: list[str]
+    snapshots: list[str]
+    subject_notes: int
+    paths: list[Path]
+
+    def lines(self) -> list[str]:
+        """For the question that comes first."""
+        goes = [f"the dataset '{name}'" for name in self.datasets]
+        goes += [f"the run '{name}', with its models and attributions" for name in self.runs]
+        for count, what in (
+            (len(self.snapshots), "stored versions of the recordings"),
+            (self.subject_notes, "your notes on subjects"),
+        ):
+            goes += [f"{what} ({count})"] * bool(count)
+        stays = [f"the run '{name}', with the data it was trained on" for name in self.kept_runs]
+        return [f"Goes: {one}." for one in goes] + [f"Stays: {one}." for one in stays]
+
+
+def rename_run(name: str, new_name: str) -> None:
+    folder = RunFolder(name)
+    with folder.claimed(), changing() as change:
+        _rename(change, "run", name, new_name, folder.record())
+
+
+def rename_dataset(name: str, new_name: str) -> None:
+    with changing() as change:
+        _rename(change, "dataset", name, new_name, pointer := datasets.describe(name))
+        for folder in runs.readable():
+            roles = [role for role, (own, _) in folder.data().items() if own == pointer["id"]]
+            if roles:
+                folder.amend(change, **dict.fromkeys(roles, new_name))
+
+
+def adopt(folder: RunFolder, dataset_id: str) -> None:
+    """A deleted dataset's run, asked for again on the very same data, passes to the new one."""
+    with changing() as change:
+        if (former := folder.data()["dataset"][0]) != dataset_id:
+            folder.amend(change, dataset_id=dataset_id)
+            for note in histories.folder_of(former).glob("notes/*"):
+                if not (target := histories.folder_of(dataset_id) / "notes" / note.name).exists():
+                    write_bytes(change.new(target), note.read_bytes())
+
+
+def run_deletion(name: str) -> Deletion:
+    RunFolder(name).require_stored()
+    return _deletion([], [name], [])
+
+
+def dataset_deletion(name: str, with_runs: bool) -> Deletion:
+    datasets.require_stored(name)
+    if fault_of(datasets.describe, name):  # its id is lost, so only the name can tell
+        living = {pointer["id"] for pointer in datasets.pointers()}
+        named = [f for f in runs.readable() if f.record()["settings"]["dataset"] == name]
+        own = [folder.name for folder in named if folder.data()["dataset"][0] not in living]
+    else:
+        own = runs_of(datasets.describe(name)["id"])
+    return _deletion([name], own, []) if with_runs else _deletion([name], [], own)
+
+
+def delete_run(name: str) -> None:
+    with locked():
+        _carry_out(run_deletion(name))
+
+
+def delete_dataset(name: str, with_runs: bool) -> list[str]:
+    """Returns the runs that remain. They keep the data that they were trained on."""
+    with locked():
+        _carry_out(deletion := dataset_deletion(name, with_runs))
+    return deletion.kept_runs
+
+
+def runs_of(dataset_id: str) -> list[str]:
+    return [folder.name for folder in runs.readable() if folder.data()["dataset"][0] == dataset_id]
+
+
+@contextmanager
+def all_claimed(names: Iterable[str]) -> Iterator[None]:
+    with ExitStack() as held:
+        for name in names:
+            held.enter_context(RunFolder(name).claimed())
+        yield
+
+
+def _carry_out(deletion: Deletion) -> None:
+    with all_claimed(deletion.runs), changing() as change:
+        for path in deletion.paths:
+            change.remove(path)
+
+
+def _deletion(gone_datasets: list[str], gone_runs: list[str], kept_runs: list[str]) -> Deletion:
+    paths = [named_folder("dataset", name) for name in gone_datasets]
+    paths += [RunFolder(name).path for name in gone_runs]
+    if (needed := _needed(gone_datasets, gone_runs)) is None:
+        return Deletion(gone_datasets, gone_runs, kept_runs, [], 0, paths)
+    ids, digests = {own for own, _ in needed}, {digest for _, digest in needed}
+    unused = [path.name for path in home().glob("snapshots/*") if path.name not in digests]
+    forgotten = [path for path in home().glob("histories/*") if path.name not in ids]
+    paths += [*map(snapshots.folder_of, unused), *map(scores_folder, unused), *forgotten]
+    for own in ids:
+        versions = histories.folder_of(own).glob("*.json")
+        paths += [path for path in versions if (own, path.stem) not in needed]
+    notes = sum(len(list(path.glob("notes/*"))) for path in forgotten)
+    return Deletion(gone_datasets, gone_runs, kept_runs, unused, notes, paths)
+
+
+def _needed(gone_datasets: list[str], gone_runs: list[str]) -> set[tuple[str, str]] | None:
+    """Ids with digests. None while a record cannot be read, since it might need any."""
+    needed: set[tuple[str, str]] = set()
+    try:
+        for pointer in map(datasets.describe, set(datasets.names()) - set(gone_datasets)):
+            needed |= {(pointer["id"], digest) for digest in datasets.digests_in(pointer)}
+        for name in set(runs.names()) - set(gone_runs):
+            needed |= set(RunFolder(name).data().values())
+    except InputError:
+        return None
+    return needed
+
+
+def _rename(change: Change, kind: str, name: str, new_name: str, record: dict[str, Any]) -> None:
+    folder, target = named_folder(kind, name), named_folder(kind, new_name)
+    others = [other for other in stored_names(kind) if other != name]
+    require_distinct(kind, new_name, others)
+    if new_name in (name, *others):
+        raise InputError(
+            "The name '{name}' is taken by a {what}. Choose another.",
+            kind="name_taken",
+            name=new_name,
+            what=kind,
+        )
+    if target.exists() and not target.samefile(folder):  # left by an earlier version
+        change.remove(target)
+    change.move(folder, target)
+    write_json(change.new(target / f"{kind}.json"), record | {"name": new_name})

@@ -1,0 +1,288 @@
+"""The mixed model of how the groups differ."""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from scipy.stats import ttest_ind
+from streamlit.testing.v1 import AppTest
+
+import dyslexcore
+from dyslexcore import InputError, cli
+from dyslexcore.analyses.effects import inputs, mixed_model
+from dyslexcore.analyses.effects.fitting import fit_effects, headline, methods_sentence, readable
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.execution.apart import run_apart
+from dyslexcore.plots.effect_plots import effect_curves
+from tests.importing.gaze import invented_gaze
+from tests.support import ROOT
+from tests.ui.browser import browser_page, click, dashboard, pick, sees
+from tests.ui.test_upload import RUSSIAN
+
+pytestmark = pytest.mark.usefixtures("module_home")
+
+TIME = "total_duration"
+WORDS = """
+the old ferryman rowed us across a wide river before dawn while herons watched from among reeds and
+nobody mentioned yesterday because it seemed unlucky
+""".split()
+
+# lme4 1.1-31, on one row a fixated word, with group as -0.5 and 0.5,
+# length and word_frequency centred over the rows, and grade over the subjects:
+#   random <- "+ (1 + length + word_frequency || subject) + (1 | item)"
+#   lmer(paste("log(outcome) ~ group * (length + word_frequency)", random), d, REML = FALSE)
+#   lmer(paste("log(outcome) ~ (group + grade) * (length + word_frequency)", random), d,
+#        REML = FALSE)
+#   glmer(paste("regressed ~ group * (length + word_frequency)", random), d, binomial,
+#         control = glmerControl("bobyqa"))
+LME4 = {
+    ("etdd70", TIME, ()): {
+        "intercept": (6.595917, 0.046492),
+        "group": (0.621452, 0.078696),
+        "length": (0.119454, 0.017172),
+        "word_frequency": (-0.114676, 0.026218),
+        "group:length": (0.009000, 0.010160),
+        "group:word_frequency": (-0.042584, 0.014500),
+    },
+    ("children", TIME, ()): {
+        "intercept": (6.853015, 0.062193),
+        "group": (0.342043, 0.116370),
+        "length": (0.086260, 0.012899),
+        "word_frequency": (-0.118778, 0.022216),
+        "group:length": (0.015780, 0.009176),
+        "group:word_frequency": (-0.006160, 0.015148),
+    },
+    ("children", TIME, "grade"): {
+        "intercept": (6.896300, 0.052100),
+        "group": (0.577510, 0.099492),
+        "grade": (-0.270298, 0.038474),
+        "length": (0.087071, 0.012888),
+        "word_frequency": (-0.121887, 0.022128),
+        "group:length": (0.020225, 0.009659),
+        "group:word_frequency": (-0.020543, 0.015513),
+        "grade:length": (-0.004938, 0.003739),
+        "grade:word_frequency": (0.015301, 0.006013),
+    },
+    ("etdd70", "regressions_out", ()): {
+        "intercept": (-1.448839, 0.112397),
+        "group": (0.651547, 0.118993),
+        "length": (-0.030187, 0.066298),
+        "word_frequency": (-0.101646, 0.101766),
+        "group:length": (0.002290, 0.043723),
+        "group:word_frequency": (-0.052319, 0.066211),
+    },
+}
+
+
+def study(seed=0, subjects=24, slower=0.0, steeper=0.0, skipping=None, words=WORDS):
+    """Subjects differ in pace and in what length costs them; sentences have eight words."""
+    rng = np.random.default_rng(seed)
+    people = pd.DataFrame({"subject": [f"p{n:02}" for n in range(subjects)]})
+    people["label"] = pd.array(np.arange(subjects) % 2, "Int64")
+    at = np.arange(len(words))
+    text = pd.DataFrame({"sentence": [f"s{n}" for n in at // 8], "position": at % 8 + 1})
+    rows = people.merge(text.assign(word=words, trial=text["sentence"], reading=1), how="cross")
+    who, what = np.divmod(rows.index, len(words))
+    group, length = who % 2 - 0.5, rows["word"].str.len() - rows["word"].str.len().mean()
+    slopes = 0.05 + steeper * group + rng.normal(0, 0.03, subjects)[who]
+    pace = rng.normal(0, 0.2, subjects)[who] + rng.normal(0, 0.1, len(words))[what]
+    rows[TIME] = 300 * np.exp(
+        slower * group + slopes * length + pace + rng.normal(0, 0.2, len(who))
+    )
+    if skipping is not None:
+        chance = expit(-1.5 + skipping * group - 0.3 * length - 2 * pace)
+        rows[TIME] = rows[TIME].mask(rng.random(len(rows)) < chance)
+    return Dataset(words=rows, subjects=people, units={TIME: "ms"}, language="en")
+
+
+def terms(dataset, **options):
+    return dyslexcore.effects(dataset, **options).set_index("term")
+
+
+def kinds(effects):
+    return {note.kind for note in effects.notes}
+
+
+def test_planted_effects_are_found_in_milliseconds():
+    fitted = fit_effects(data := study(slower=0.4, steeper=0.08), by="length")
+    table = fitted.table.set_index("term")
+    for term, truth in {"group": 0.4, "length": 0.05, "group:length": 0.08}.items():
+        assert 0 < table.at[term, "low"] < truth < table.at[term, "high"]
+    control, dyslexia = np.exp(np.log(data.words[TIME]).groupby(data.words["label"]).mean())
+    assert table.at["group", "size"] == pytest.approx(dyslexia - control, rel=1e-4)
+    assert f"longer with dyslexia: {dyslexia:.0f} ms against {control:.0f} ms" in headline(fitted)
+    curves = fitted.curves
+    assert curves["observed"].to_numpy() == pytest.approx(curves["expected"], rel=0.3)
+    assert (curves["low"] < curves["expected"]).all() and len(readable(fitted)) == 4
+
+
+def test_a_balanced_group_effect_is_close_to_the_t_test_of_subject_means():
+    data = study(subjects=8, slower=0.3)
+    means = np.log(data.words[TIME]).groupby(data.words["subject"]).mean()
+    expected = ttest_ind(means.iloc[1::2], means.iloc[::2])
+    group = terms(data, by=[]).loc["group"]
+    assert group["df"] == expected.df
+    assert group["estimate"] / group["se"] == pytest.approx(expected.statistic, rel=0.03)
+
+
+def test_skipping_is_logistic_and_lost_sentences_are_not_skipping():
+    data = study(subjects=30, skipping=-1.5)
+    is_lost = (data.words["label"] == 1) & (data.words["sentence"] == "s0")
+    lost = dataclasses.replace(
+        data, words=data.words.assign(**{TIME: data.words[TIME].mask(is_lost)})
+    )
+    fitted = fit_effects(lost, "skipping", "length")
+    group = fitted.table.set_index("term").loc["group"]
+    assert group["low"] < -1.5 < group["high"] < 0 and group["unit"] == "percentage points"
+    assert "lost_left_out" in kinds(fitted) and "logistic" in methods_sentence(fitted)
+
+
+def test_the_start_for_large_studies_is_near_the_optimum(monkeypatch):
+    rows = study(subjects=30).words
+    codes = [pd.factorize(rows[name])[0] for name in ("subject", "word")]
+    length = (rows[["word"]].map(len).to_numpy() - 5) / 2
+    fixed = np.c_[np.ones(len(rows)), length]
+    design = mixed_model.Design(np.log(rows[TIME].to_numpy()), fixed, *codes, length, False)
+    optimum = run_apart(mixed_model.fit_mixed, design).variances
+    monkeypatch.setattr(mixed_model, "LARGE", 0)
+    assert mixed_model._start(design)[1:] == pytest.approx(optimum, rel=0.01)
+
+
+def test_a_large_logistic_model_says_that_it_uses_a_sample(monkeypatch):
+    monkeypatch.setattr(inputs, "MOST_EVENTS", 400)
+    monkeypatch.setattr(inputs, "FEWEST_SENTENCES", 1)
+    fitted = fit_effects(study(skipping=0, words=WORDS[:24]), "skipping", "length")
+    assert fitted.subjects == 24 and "a random 2 of 3 sentences" in methods_sentence(fitted)
+
+
+def test_rereading_unlabelled_subjects_and_bare_signs_change_nothing():
+    data = study(slower=0.3)
+    again = data.words.query("sentence == 's0'").assign(reading=2, **{TIME: 50.0})
+    stranger = data.words.query("subject == 'p00'").assign(subject="who", label=pd.NA)
+    signs = data.words.query("position == 8").assign(position=9, word="–")
+    untidy = dataclasses.replace(
+        data,
+        words=pd.concat([again, data.words, stranger, signs], ignore_index=True),
+        subjects=pd.concat([data.subjects, stranger[["subject", "label"]].head(1)]),
+    )
+    fitted = fit_effects(untidy)
+    assert kinds(fitted) == {"subjects_left_out", "repeats_left_out", "property_lacking"}
+    assert fitted.table["estimate"].to_numpy() == pytest.approx(terms(data)["estimate"], abs=1e-5)
+
+
+def test_holding_a_fact_constant_removes_its_confound():
+    data = study(subjects=40)
+    grade = data.subjects["label"].astype(float) * 2 + np.arange(40) // 2 % 3
+    faster = np.exp(-0.3 * grade.to_numpy()).repeat(len(WORDS))
+    data = dataclasses.replace(
+        data,
+        words=data.words.assign(**{TIME: data.words[TIME] * faster}),
+        subjects=data.subjects.assign(grade=grade.mask(grade.index == 0), school=list("aabb") * 10),
+    )
+    plain, held = fit_effects(data), fit_effects(data, adjust="Grade,school")
+    assert plain.table.at[1, "p"] < 0.001 and "groups_differ_in_fact" in kinds(plain)
+    table = held.table.set_index("term")
+    assert table.at["group", "p"] > 0.05 and table.at["group", "df"] == 39 - 4
+    assert table.at["grade", "low"] < -0.3 < table.at["grade", "high"]
+    assert {"school=b", "grade:length"} < set(table.index) and kinds(held) == {"subjects_left_out"}
+
+
+def test_own_properties_stay_text():
+    data = study()
+    own = {"<b>kind": np.where(data.words["position"] % 2, "noun", "verb")}
+    fitted = fit_effects(dataclasses.replace(data, words=data.words.assign(**own)), by=["<b>kind"])
+    assert "<b>kind (verb against noun)" in set(readable(fitted)["Term"])
+    figure = effect_curves(fitted.curves, fitted.property_axes, fitted.axis_title)
+    assert figure.layout.xaxis.title.text.startswith("&lt;b&gt;kind")
+
+
+def test_less_is_fitted_where_less_is_known():
+    data = study()
+    assert list(terms(dataclasses.replace(data, language=None)).index)[2:] == [
+        "length",
+        "group:length",
+    ]
+    wordless = fit_effects(dataclasses.replace(data, words=data.words.drop(columns="word")))
+    assert list(wordless.table["term"]) == ["intercept", "group"] and wordless.curves.empty
+    assert "and items" in methods_sentence(wordless) and "slopes" not in methods_sentence(wordless)
+    rows = invented_gaze.study((25, 67), typical=(200, 300))
+    trace = dyslexcore.import_dataset("trace", rows, textless=True)
+    assert "items" not in methods_sentence(fitted := fit_effects(trace))
+    assert headline(fitted).startswith("Fixation duration")
+    with pytest.raises(InputError, match="no text"):
+        fit_effects(trace, by="length")
+
+
+@pytest.mark.parametrize(
+    ("subjects", "options", "kind"),
+    [
+        (5, {}, "too_few_subjects"),
+        (8, {"measure": "skipping"}, "measure_constant"),
+        (8, {"measure": "speed"}, "unknown_choice"),
+        (8, {"by": "colour"}, "unknown_choice"),
+        (8, {"by": "length,letters"}, "properties_redundant"),
+        (8, {"adjust": "diagnosis"}, "facts_redundant"),
+    ],
+)
+def test_what_cannot_be_fitted_is_refused(subjects, options, kind):
+    data = study(subjects=subjects)
+    data.words["letters"] = data.words["word"].str.len()
+    data.subjects["diagnosis"] = data.subjects["label"].astype("str")
+    with pytest.raises(InputError) as refusal:
+        dyslexcore.effects(data, **options)
+    assert refusal.value.kind == kind
+
+
+def test_the_command_and_the_tab_say_the_same(home_without_demo, tmp_path, capsys):
+    words = study(slower=0.4).words.assign(simulated=True)
+    said = headline(fit_effects(dyslexcore.import_dataset("mine", words, language="en")))
+    cli.main(["effects", "mine", str(tmp_path / "out.csv"), "--by", "length,frequency"])
+    written = pd.read_csv(tmp_path / "out.csv")
+    assert list(written)[:5] == ["term", "estimate", "low", "high", "p"] and "simulated" in written
+    assert said in capsys.readouterr().out
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120).switch_page("pages/data.py")
+    for _ in range(30):
+        app.query_params["tab"] = "Groups"
+        if not app.run().info:
+            break
+    assert said in " ".join(text.value for text in app.markdown).replace("\\", "")
+
+
+@pytest.mark.slow
+def test_noise_gives_five_percent_false_positives():
+    studies = (study(seed, subjects=12, words=WORDS[:16]) for seed in range(500))
+    found = [terms(data, by="length").at["group", "p"] < 0.05 for data in studies]
+    assert 0.03 <= np.mean(found) <= 0.07
+
+
+@pytest.fixture(scope="module")
+def real(recordings, module_home):
+    dyslexcore.load_corpus("etdd70", folder=recordings / "etdd70")
+    files = recordings / "russian"
+    dyslexcore.import_dataset("children", files / "children.csv", language="ru", **RUSSIAN)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "measure", "adjust"), LME4)
+def test_agreement_with_lme4(real, name, measure, adjust):
+    estimates, errors = np.array(list((theirs := LME4[name, measure, adjust]).values())).T
+    ours = terms(name, measure=measure, adjust=adjust)
+    assert set(ours.index) == set(theirs)
+    ours = ours.loc[list(theirs)]
+    assert (abs(ours["estimate"] - estimates) < 0.02 * errors).all()
+    assert ours["se"].to_numpy() == pytest.approx(errors, rel=0.1)
+
+
+@pytest.mark.slow
+def test_the_groups_tab_in_a_browser(real, tmp_path):
+    with dashboard(tmp_path) as (address, _), browser_page() as page:
+        page.goto(f"{address}/data?dataset=children")
+        click(page, "Groups", "tab")
+        sees(page, "Total time is longer with dyslexia")
+        sees(page, "The groups differ in grade")
+        pick(page, "Hold constant", "grade")
+        page.keyboard.press("Escape")
+        sees(page, "at the same grade")
+        sees(page, "word frequency (Zipf)")

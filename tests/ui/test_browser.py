@@ -1,0 +1,172 @@
+"""The dashboard in a real browser: the main job, and what goes wrong around it."""
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import dyslexcore
+from dyslexcore.evaluation.subject_errors import subject_outcomes
+from tests.support import ROOT, wait_until
+from tests.ui.browser import (
+    browser_page,
+    chosen,
+    click,
+    dashboard,
+    downloaded,
+    sees,
+    settle,
+    start_training,
+    store,
+    type_into,
+    unfold,
+    upload,
+    visit,
+)
+
+EXAMPLE = ROOT / "data" / "example_word_table.csv"
+
+
+def test_upload_train_and_see_a_misclassified_subjects_words(home_without_demo, tmp_path):
+    words = pd.read_csv(EXAMPLE)
+    words.loc[words["position"] == 1, "word"] = "<b>*first*</b>"
+    words.to_csv(tmp_path / "class 5.csv", sep=";", index=False)
+
+    with dashboard(tmp_path) as (address, server), browser_page() as page:
+        listening = [c.laddr.ip for c in server.net_connections() if c.status == "LISTEN"]
+        assert listening == ["127.0.0.1"]
+        requested = []
+        page.on("request", lambda request: requested.append(request.url))
+
+        page.goto(f"{address}/data")
+        upload(page, "recordings", tmp_path / "class 5.csv")
+        store(page, "class 5")
+
+        start_training(page, without=["SVM-RFE", "LSTM", "Word norms"])
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        page.reload()
+        expect(page.get_by_text("has finished")).to_be_visible()
+
+        visit(page, "Results")
+        sees(page, "the differences above are paired")
+        click(page, "Threshold and ROC", "tab")
+        unfold(page, "ROC of single sentences")
+        expect(page.locator(".js-plotly-plot")).to_have_count(2)
+
+        visit(page, "Subjects")
+        outcomes = subject_outcomes(dyslexcore.load_run(chosen(page)["run"]))
+        errors = outcomes[outcomes["outcome"] != "correct"]
+        expect(page.get_by_text(f"{len(errors)} of 16 subjects are misclassified")).to_be_visible()
+        # Traces are ordered by group, correct before wrong, and their points by score.
+        target = errors.sort_values(["label", "score"]).iloc[-1]
+        wrong_group = errors["label"].max()
+        traces = page.locator(".js-plotly-plot").first.locator(".scatterlayer .trace")
+        traces.nth(-1 if wrong_group == 1 else 1).locator(".point").last.click(force=True)
+        wait_until(
+            lambda: page.wait_for_timeout(50) or chosen(page).get("subject") == target["subject"]
+        )
+        settle(page)
+
+        page.get_by_role("button", name="See their words").click()
+        expect(page.locator(".word").first).to_contain_text("<b>*first*</b>")
+        colours = page.locator(".tint").evaluate_all(
+            "all => all.map(w => getComputedStyle(w).fillOpacity)"
+        )
+        assert len(set(colours)) > 2
+        assert chosen(page)["subject"] == target["subject"]
+        expect(page.get_by_text("the same word as training controls read it")).to_be_visible()
+        expect(page.get_by_text("no evidence of accuracy")).to_be_visible()
+        click(page, "What tells the groups apart", "tab")
+        sees(page, "interval over the held-out readers")
+
+        visit(page, "Results")
+        click(page, "Publish", "tab")
+        report = downloaded(page, "Report (HTML)", tmp_path).as_uri()
+        page.goto(report)
+        expect(page.locator(".word").first).to_contain_text("<b>*first*</b>")
+        expect(page.locator(".js-plotly-plot").nth(4)).to_be_visible()
+        with page.expect_download() as figure:
+            page.locator(".modebar-btn").first.click()
+        assert figure.value.path().read_text().startswith("<svg")
+        local = (address, report, "data:", "blob:")
+        assert [url for url in requested if not url.startswith(local)] == []
+
+
+@pytest.mark.slow
+def test_training_outlives_the_server_and_two_tabs_share_it(home_without_demo, tmp_path):
+    dyslexcore.import_dataset("study", EXAMPLE)
+    with browser_page() as page, dashboard(tmp_path) as (address, server):
+        page.goto(address)
+        start_training(page, without=["SVM-RFE", "CNN", "Word norms"])
+        sees(page, "Cancel")
+        server.kill()
+        with dashboard(tmp_path) as (address, _):
+            other = page.context.browser.new_page()
+            for tab in (page, other):
+                tab.goto(f"{address}/train")
+            for tab in (page, other):
+                sees(tab, "has finished")
+
+            visit(other, "Results")
+            assert chosen(other)["run"] == "study-lstm-8folds"
+            visit(page, "Data")
+            click(page, "Change", "tab")
+            page.get_by_text("Rename or delete").click()
+            type_into(page, "New name of the dataset", "renamed")
+            click(page, "Rename")
+            visit(other, "Subjects")
+            sees(other, "subjects are misclassified")
+            assert chosen(other)["dataset"] == "renamed"
+
+            visit(page, "Train")
+            click(page, "Runs", "tab")
+            before = len(dyslexcore.list_runs())
+            click(page, "Delete")
+            assert len(dyslexcore.list_runs()) == before
+            click(page, "Yes, delete it")
+            assert len(dyslexcore.list_runs()) == before - 1
+            visit(other, "Words")
+
+
+@pytest.mark.slow
+def test_training_can_be_cancelled_and_resumed(home_without_demo, tmp_path):
+    dyslexcore.import_dataset("study", EXAMPLE)
+    with dashboard(tmp_path) as (address, _), browser_page() as page:
+        page.goto(address)
+        start_training(page, without=["Reading speed", "SVM-RFE", "LSTM", "Word norms"])
+        wait_until(lambda: "running" in set(dyslexcore.list_runs()["status"]))
+        click(page, "Cancel")
+        sees(page, "was cancelled")
+        assert list(dyslexcore.list_runs()["status"]) == ["interrupted"]
+        click(page, "Resume")
+        sees(page, "has finished")
+        runs = dyslexcore.list_runs()[["model", "status"]].to_numpy().tolist()
+        assert runs == [["cnn", "complete"], ["speed", "complete"]]  # the job's last step too
+
+
+@pytest.mark.slow
+def test_the_open_tab_stays_open_when_another_run_has_other_tabs(home_without_demo, tmp_path):
+    words = pd.read_csv(EXAMPLE)
+    dyslexcore.import_dataset("study", words.assign(age=words.groupby("subject").ngroup() + 7))
+    dyslexcore.evaluate("study", model="speed", folds=4, name="groups")
+    dyslexcore.evaluate("study", model="speed", folds=4, target="age", name="ages")
+    with dashboard(tmp_path) as (address, _), browser_page() as page:
+        page.goto(f"{address}/results?dataset=study&run=groups")
+        click(page, "Publish", "tab")
+        for run, tabs in [("ages", 4), ("groups", 5), ("ages", 4)]:
+            page.get_by_role("combobox", name="Run", exact=True).click()
+            click(page, run, "option")
+            expect(page.get_by_role("tab")).to_have_count(tabs)
+            expect(page.get_by_role("tab", selected=True)).to_have_text("Publish")
+            expect(page.get_by_role("button", name="Report (HTML)")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_a_model_that_needs_a_missing_measure_says_so(home_without_demo, tmp_path):
+    words = pd.read_csv(EXAMPLE)
+    dyslexcore.import_dataset("whole", words)
+    dyslexcore.import_dataset("partial", words.drop(columns="gaze_duration"))
+    dyslexcore.evaluate("whole", model="svm", folds=4)
+    with dashboard(tmp_path) as (address, _), browser_page() as page:
+        page.goto(f"{address}/score?dataset=partial")
+        sees(page, "The model needs")
+        expect(page.get_by_test_id("stAlertContentError")).to_contain_text("gaze_duration")

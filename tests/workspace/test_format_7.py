@@ -1,0 +1,237 @@
+"""What release 1752f0d stored opens whole.
+
+`format-7-runs.tar.xz` is its workspace on simulated children: every kind of run with its model
+file, three interrupted runs, changed datasets, a mapping and two jobs. `school` is coded 1 to 3,
+`batch` 20240101 and 20240102, and `device` has those two codes as text. `format-7.tar.xz` has
+recordings with no text, and corrected lines.
+"""
+
+import json
+
+import pytest
+
+import dyslexcore
+from dyslexcore.evaluation import runner
+from dyslexcore.importing.choices import Choices
+from dyslexcore.reporting import changes
+from dyslexcore.workspace import histories, model_files
+from dyslexcore.workspace.jobs import job as jobs
+from dyslexcore.workspace.jobs import queueing
+from dyslexcore.workspace.runs import RunFolder
+from tests.support import wait_until
+from tests.workspace.faults import contents
+from tests.workspace.stored_fixtures import (
+    assert_as_expected,
+    assert_resumes,
+    assert_run_as_expected,
+    code_changes,
+    unpacked,
+)
+
+MODELS = ["norms", "speed", "svm", "forest", "logistic", "boosting", "lstm", "cnn", "additive"]
+ADJUSTED = {
+    "facts": ("grade",),
+    "norms-grade": ("grade",),
+    "norms-school": ("school",),
+    "norms-batch": ("batch",),
+    "norms-device": ("device", "sex"),
+    "speed-grade": ("grade",),
+    "svm-school": ("grade", "school"),
+    "cnn-text": ("grade",),
+}
+WITH_OPTIONS = ["norms-age", "norms-held", "svm-threshold", "svm-search", "cnn-search"]
+RUNS = [*MODELS, *ADJUSTED, *WITH_OPTIONS, "cnn-pretrained", "bayes", "mine"]
+EXPLAINED = ["norms", "lstm", "additive"]
+BASELINES = ["controls", "peers"]
+CLEANED = "阅读" * 50
+
+
+@pytest.fixture
+def stored(empty_home):
+    return unpacked("format-7-runs", empty_home)
+
+
+def test_everything_is_listed_with_its_status(stored):
+    datasets = dyslexcore.list_datasets()
+    assert list(datasets["name"]) == ["others", "pairs", "part", "strict", "study", CLEANED]
+    assert set(datasets["status"]) == {"complete"}
+    runs = dyslexcore.list_runs().groupby("status")["name"].agg(set)
+    assert set(runs.index) == {"complete", "interrupted"}
+    assert runs["complete"] >= {*RUNS, "elsewhere", "orphan", "queued"}
+    assert runs["interrupted"] == {"stopped-cnn", "stopped-norms", "stopped-svm"}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("strict", "strict"), ("part", "part"), (CLEANED, "cleaned")]
+)
+def test_changed_datasets_open_whole(stored, name, expected):
+    dataset = dyslexcore.load_dataset(name)
+    assert (dataset.strict_first_pass, dataset.language, dataset.simulated) == (True, "zh", True)
+    for part in ("words", "subjects", "fixations"):
+        assert_as_expected(getattr(dataset, part), stored, f"dataset-{expected}-{part}")
+
+
+def test_notes_and_accounts_open(stored):
+    released = json.loads((stored / "expected" / "notes.json").read_bytes())
+    for name, notes in released.items():
+        assert [[note.kind, note] for note in dyslexcore.load_dataset(name).notes] == notes
+    (warning,) = (note for note in dyslexcore.load_dataset("pairs").notes if note.warning)
+    assert [option.keyword for option in warning.options()] == ["join_recordings"]
+    strict = dyslexcore.load_dataset("strict")
+    assert histories.subject_note(strict.id, "kid01") == "wore glasses"
+    (account,) = strict.accounts
+    assert_as_expected(account.columns, stored, "account-columns")
+    assert_as_expected(account.rows, stored, "account-rows")
+    assert [use.column for use in account.column_uses if use.is_label] == ["label"]
+
+
+def test_changes_keep_their_numbers_of_subjects(stored):
+    def subjects_by_step(name):
+        steps = changes.steps_of(dyslexcore.load_dataset(name))
+        return [(step.kind, step.before[0], step.after[0]) for step in steps]
+
+    relabelled = ("relabelled", 8, 8)
+    assert subjects_by_step(CLEANED) == [relabelled, ("cleaned", 8, 8), ("withdrawn", 8, 7)]
+    assert subjects_by_step("part") == [relabelled, ("subset", 8, 6), ("withdrawn", 6, 5)]
+
+
+def test_a_withdrawal_reaches_the_stored_copies(stored, empty_home):
+    dyslexcore.withdraw("strict", "kid01")
+    assert "kid01" not in contents(empty_home)
+    assert len(dyslexcore.load_dataset(CLEANED).subjects) == 6
+
+
+def test_a_mapping_imports_as_it_did(stored):
+    inputs = stored / "inputs"
+    mapped = dyslexcore.import_dataset(
+        "mapped",
+        inputs / "spare.csv",
+        words=inputs / "words.csv",
+        subjects=inputs / "spare-subjects.csv",
+        mapping=stored / "lab.json",
+    )
+    assert mapped.strict_first_pass and mapped.language == "zh"
+    assert_as_expected(mapped.words, stored, "mapped")
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_runs_and_model_files_give_their_scores(stored, name):
+    run = dyslexcore.load_run(name)
+    assert run.settings.adjust == ADJUSTED.get(name, ())
+    assert_run_as_expected(run, stored, name)
+    features = stored / "new-features.csv" if name == "mine" else None
+    for model in (name, stored / f"{name}.dyslexcore"):
+        scores = dyslexcore.predict(model, "others", feature_table=features)
+        assert_as_expected(scores, stored, f"{name}-new")
+
+
+def test_a_stored_run_followed_the_papers_protocol_and_is_found_by_it(stored):
+    run = dyslexcore.load_run("norms")
+    assert run.settings.protocol == "paper"
+    again = dyslexcore.evaluate(
+        run.settings.dataset, model="norms", protocol="paper", folds=run.settings.folds
+    )
+    assert again.name == "norms"
+
+
+@pytest.mark.parametrize("name", ["norms", "norms-grade", "norms-school", "svm", "lstm"])
+def test_local_controls_give_their_scores(stored, name):
+    controls = dyslexcore.load_dataset("others").subjects.query("label == 0")["subject"][:5]
+    for model in (name, stored / f"{name}.dyslexcore"):
+        scores = dyslexcore.predict(model, "others", local_controls=list(controls))
+        assert_as_expected(scores, stored, f"{name}-local")
+
+
+def test_a_model_file_that_the_dashboard_loaded_opens(stored):
+    assert model_files.names() == ["norms-grade"]
+    scores = dyslexcore.predict(model_files.path_of("norms-grade"), "others")
+    assert_as_expected(scores, stored, "norms-grade-new")
+
+
+def test_a_held_out_model_keeps_its_threshold_and_knows_its_subjects(stored):
+    model = dyslexcore.load_model(stored / "norms-held.dyslexcore")
+    assert (model.settings.hold_out, model.settings.specificity) == ("school", 0.8)
+    assert model.threshold == pytest.approx(dyslexcore.load_model("norms-held").threshold) != 0.5
+    assert model.card()["Results"].startswith("AUC")
+    part = dyslexcore.subset_dataset("study", "fewer trials", without_trials="s01")
+    unrecognised = dyslexcore.predict(model, part).query("not in_training")
+    # As in the release: the two sentences that are left of sim04 have too few marks.
+    assert list(unrecognised["subject"]) == ["sim04"]
+
+
+def test_scores_from_elsewhere_open_and_are_compared(stored):
+    run = dyslexcore.load_run("elsewhere")
+    assert_run_as_expected(run, stored, "elsewhere")
+    assert "scores_made_elsewhere" in [note.kind for note in run.notes]
+    assert_as_expected(dyslexcore.compare(["bayes", "mine", "elsewhere"]), stored, "comparison")
+
+
+def test_the_run_of_a_deleted_dataset_keeps_its_data(stored):
+    run = dyslexcore.load_run("orphan")
+    assert_as_expected(run.subjects, stored, "orphan-subjects")
+    assert len(runner.dataset_of(run.settings).subjects) == 6
+
+
+@pytest.mark.parametrize("baseline", BASELINES)
+@pytest.mark.parametrize("name", EXPLAINED)
+def test_attributions_and_checks_open_under_their_own_baseline(stored, name, baseline):
+    files = sorted(RunFolder(name).path.iterdir())
+    words = dyslexcore.explain(name, baseline=baseline).query("subject == 'sim01'")
+    assert_as_expected(words.reset_index(drop=True), stored, f"{name}-attributions-{baseline}")
+    checks = dyslexcore.check_attributions(name, baseline=baseline)
+    assert_as_expected(checks, stored, f"{name}-checks-{baseline}")
+    assert sorted(RunFolder(name).path.iterdir()) == files
+
+
+@pytest.mark.parametrize("baseline", BASELINES)
+@pytest.mark.parametrize("name", EXPLAINED)
+def test_model_files_explain_new_subjects(stored, name, baseline):
+    model = stored / f"{name}.dyslexcore"
+    words = dyslexcore.explain_prediction(model, "others", subject="new01", baseline=baseline)
+    assert_as_expected(words, stored, f"{name}-new-attributions-{baseline}")
+
+
+def test_shap_values_and_a_permutation_test_open(stored):
+    assert_as_expected(dyslexcore.explain("svm"), stored, "svm-shap")
+    shuffles = dyslexcore.permutation_test("speed", permutations=3)
+    assert_as_expected(shuffles, stored, "speed-permutations")
+
+
+def test_a_report_is_made(stored):
+    assert 'class="word"' in dyslexcore.report("norms")
+
+
+@pytest.mark.parametrize(
+    ("name", "unbroken"),
+    [("stopped-cnn", "cnn-search"), ("stopped-norms", "norms"), ("stopped-svm", "svm")],
+)
+def test_an_interrupted_run_resumes_to_the_result_of_an_unbroken_one(stored, name, unbroken):
+    assert not any("revision" in change for change in code_changes(name))
+    assert_run_as_expected(assert_resumes(name), stored, unbroken)
+
+
+def test_jobs_are_listed(stored):
+    states = jobs.states().values()
+    assert {state.steps[0]["arguments"]["name"]: state.status for state in states} == {
+        "queued": "complete",
+        "waiting": "interrupted",
+    }
+
+
+@pytest.mark.slow
+def test_an_interrupted_job_trains_what_was_asked_for(stored):
+    job = queueing.resume(
+        next(job for job, state in jobs.states().items() if state.status == "interrupted")
+    )
+    wait_until(lambda: not job.is_active())
+    assert job.state().status == "complete"
+    assert_run_as_expected(dyslexcore.load_run("waiting"), stored, "queued")
+
+
+def test_recordings_with_no_text_and_corrected_lines_open(empty_home):
+    stored = unpacked("format-7", empty_home)
+    assert dyslexcore.load_dataset("trace").textless
+    for model in ("trace", stored / "trace.dyslexcore"):
+        assert_as_expected(dyslexcore.predict(model, "trace"), stored, "scores")
+    assert_as_expected(dyslexcore.export_dataset("lines", table="fixations"), stored, "lines")
+    assert Choices.load(stored / "mapping.json").correct_lines

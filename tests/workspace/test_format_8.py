@@ -1,0 +1,56 @@
+"""What this format stores opens whole.
+
+`format-8.tar.xz` is a workspace on simulated children, with runs of the recommended protocol and
+one of the paper's, their model files, changed datasets and a mapping.
+"""
+
+import json
+
+import pytest
+
+import dyslexcore
+from tests.workspace.stored_fixtures import assert_as_expected, assert_run_as_expected, unpacked
+
+ADJUSTED = {
+    "lstm": ("grade",),
+    "cnn-text": ("grade",),
+    "norms": ("grade", "school"),
+    "forest": (),
+    "svm-paper": (),
+    "lstm-grade": (),
+}
+
+
+@pytest.fixture
+def stored(empty_home):
+    return unpacked("format-8", empty_home)
+
+
+def test_datasets_open_with_their_notes(stored):
+    for name, notes in json.loads((stored / "expected" / "notes.json").read_bytes()).items():
+        dataset = dyslexcore.load_dataset(name)
+        assert list(dataset.notes) == notes
+        assert_as_expected(dataset.words, stored, f"dataset-{name}-words")
+        assert_as_expected(dataset.subjects, stored, f"dataset-{name}-subjects")
+
+
+def test_a_mapping_imports_as_it_did(stored):
+    mapped = dyslexcore.import_dataset("mapped", stored / "study.csv", mapping=stored / "lab.json")
+    assert_as_expected(mapped.words, stored, "dataset-study-words")
+    assert_as_expected(mapped.subjects, stored, "dataset-study-subjects")
+
+
+@pytest.mark.parametrize("name", ADJUSTED)
+def test_runs_and_model_files_give_their_scores(stored, name):
+    run = dyslexcore.load_run(name)
+    assert run.settings.adjust == ADJUSTED[name]
+    assert run.settings.protocol == ("paper" if name == "svm-paper" else "recommended")
+    assert_run_as_expected(run, stored, name)
+    for model in (name, stored / f"{name}.dyslexcore"):
+        assert_as_expected(dyslexcore.predict(model, "others"), stored, f"{name}-new")
+
+
+def test_attributions_open_and_a_model_file_explains_new_subjects(stored):
+    assert_as_expected(dyslexcore.explain("lstm"), stored, "lstm-attributions")
+    words = dyslexcore.explain_prediction(stored / "lstm.dyslexcore", "others", subject="new01")
+    assert_as_expected(words, stored, "lstm-new-attributions")
