@@ -37,7 +37,9 @@ class Note(str):
     fields: dict[str, Any]
     warning: bool
 
-    def __new__(cls, template: str, *, kind: str, warning: bool = False, **fields: Any) -> Self:
+    def __new__(
+        cls, template: str, *, kind: str = "note", warning: bool = False, **fields: Any
+    ) -> Self:
         fields = {name: _plain(value) for name, value in fields.items()}
         text = _filled(template, fields, Option.as_flag)
         note = super().__new__(cls, WARNING_START + text if warning else text)
@@ -72,7 +74,11 @@ class Note(str):
 
 
 def in_sequence(
-    parts: Iterable[str | Option], separator: str = " ", *, kind: str, warning: bool = False
+    parts: Iterable[str | Option],
+    separator: str = " ",
+    *,
+    kind: str = "note",
+    warning: bool = False,
 ) -> Note:
     """One note of however many parts."""
     fields = {f"part_{number}": part for number, part in enumerate(parts, 1)}
