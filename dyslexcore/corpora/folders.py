@@ -5,6 +5,7 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 from dyslexcore.errors import InputError
+from dyslexcore.importing.eyelink.scanning import EYELINK_FILES
 from dyslexcore.importing.tables.files import File, open_file, opened_zip
 from dyslexcore.messages import Option
 
@@ -35,7 +36,7 @@ def find_files(folder: Path, pattern: str) -> Iterator[File]:
     for name in sorted(copies):
         _, path, member = max(copies[name])
         if member:
-            with opened_zip(str(path), path) as archive:
+            with opened_zip(str(path), path, EYELINK_FILES) as archive:
                 content = archive.read(member)
         # Both corpora are in UTF-8, and saying so saves the time of detecting it.
         yield File(name, content if member else open_file(path).content, "utf-8")
@@ -46,5 +47,5 @@ def _contents(path: Path) -> list[tuple[str, int]]:
         return []
     if path.suffix.lower() != ".zip":
         return [("", path.stat().st_size)]
-    with opened_zip(str(path), path) as archive:
+    with opened_zip(str(path), path, EYELINK_FILES) as archive:
         return [(i.filename, i.file_size) for i in archive.infolist() if not i.is_dir()]

@@ -13,6 +13,7 @@ from dyslexcore.importing.alignment import trials
 from dyslexcore.importing.alignment.positions import text_key
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.eyelink.gathering import Gathered
+from dyslexcore.importing.eyelink.scanning import tables_and_recordings
 from dyslexcore.importing.eyelink.study import EXTRAS, Study
 from dyslexcore.importing.eyelink.text_variable import TextNames
 from dyslexcore.importing.fields import FIELDS, OWN, RECORDED
@@ -20,10 +21,10 @@ from dyslexcore.importing.formats import KNOWN_HEADERS, ias
 from dyslexcore.importing.ledger import Batch, Ledger, milliseconds
 from dyslexcore.importing.recognition import Layout, recognise
 from dyslexcore.importing.tables import cells, limits
-from dyslexcore.importing.tables.decoding import Text
-from dyslexcore.importing.tables.files import File, Source, text_files
+from dyslexcore.importing.tables.files import File, Source
 from dyslexcore.importing.tables.headers import find_header
-from dyslexcore.importing.tables.table import UNNAMED, Delimited, Table
+from dyslexcore.importing.tables.table import UNNAMED, Table, TableFile
+from dyslexcore.importing.tables.text_files import Text
 from dyslexcore.messages import Note, listing
 
 HEAD_ROWS = 200
@@ -49,7 +50,9 @@ class Reader:
         self._eyelink = Gathered(self.choices.encoding, self.ledger.notes)
 
     def read(self, source: Source, role: str | None = None) -> None:
-        for file in map(self._named_apart, text_files(source, self.ledger.notes, self._sheets)):
+        for file in map(
+            self._named_apart, tables_and_recordings(source, self.ledger.notes, self._sheets)
+        ):
             if not self._eyelink.takes(file, role):
                 self._read(file, role)
 
@@ -146,7 +149,7 @@ class Reader:
         named = {
             part for name in self.choices.columns.values() for part in (name, *name.split("+"))
         }
-        text = Delimited(file, KNOWN_HEADERS | named - {""}, self.choices.encoding)
+        text = TableFile(file, KNOWN_HEADERS | named - {""}, self.choices.encoding)
         self.ledger.notes += text.notes
         batch = self._batch_of(text, role)
         layout = batch.layout
@@ -175,7 +178,7 @@ class Reader:
         self._row_count += len(rows)
         limits.require_within("This import", self._row_count, limits.ROWS, "rows")
 
-    def _batch_of(self, text: Delimited, role: str | None) -> Batch:
+    def _batch_of(self, text: TableFile, role: str | None) -> Batch:
         """Files with the same headers are read in the same way."""
         key = (role, *text.headers, *filter(self._is_named, text.origins))
         if batch := self._batches.get(key):
@@ -201,7 +204,7 @@ class Reader:
         for header in layout.headers.get("label", ()):
             self.labels.setdefault(layout.role, set()).update(table.cells[header].unique())
 
-    def _account_for_headers(self, text: Delimited, role: str) -> None:
+    def _account_for_headers(self, text: TableFile, role: str) -> None:
         for reason, rows in (
             ("the header comes later", text.titles),
             ("the header is repeated", text.repeated_headers),

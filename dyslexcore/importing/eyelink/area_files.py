@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from dyslexcore.errors import InputError
 from dyslexcore.importing.eyelink.events import Recording
 from dyslexcore.importing.formats import ias
-from dyslexcore.importing.tables.decoding import Text, guess_from_words
 from dyslexcore.importing.tables.files import File, open_file
+from dyslexcore.importing.tables.text_files import Text
 from dyslexcore.messages import Note, listing
 
 NOT_WORDS = re.compile(rb"[-\d.\s]*(?:RECTANGLE|ELLIPSE)(?:\s+[-\d.]+){5}")
@@ -30,11 +30,10 @@ def fill_areas(
     files = {file.content: file for _, _, file in found if file}
     # One sentence is too little to tell its encoding by.
     words = b"".join(NOT_WORDS.sub(b"", content) for content in files if not content.isascii())
-    codec = guess_from_words(words) if words else None
     read: dict[bytes, dict[str, ias.Area]] = {}
     guesses: list[Note] = []
     for content, file in files.items():
-        text = Text(file, encoding, None if content.isascii() else codec)
+        text = Text(file, encoding, sample=b"" if content.isascii() else words)
         guesses += text.notes()
         read[content] = _by_number(file.name, ias.areas(file.name, text))
     for trial, _, source in found:

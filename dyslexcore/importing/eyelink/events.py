@@ -7,8 +7,8 @@ from pathlib import PureWindowsPath
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing.formats import ias
-from dyslexcore.importing.tables.decoding import Text, guess_from_words
 from dyslexcore.importing.tables.files import File
+from dyslexcore.importing.tables.text_files import Text
 from dyslexcore.messages import Note
 
 TRIAL_ID, PICTURE = "TRIALID", "IMGLOAD"
@@ -74,8 +74,8 @@ class Recording:
 
 
 def read_recording(file: File, encoding: str | None, notes: list[Note]) -> Recording:
-    words = b"" if file.content.isascii() else b" ".join(NOT_WORDS.sub(b"", file.content).split())
-    text = Text(file, encoding, guess_from_words(words) if words else "ascii")
+    words = b"" if file.content.isascii() else b"\n".join(NOT_WORDS.sub(b"", file.content).split())
+    text = Text(file, encoding, sample=words)
     notes += text.notes()
     parser = _Parser(file.name, bool(HAS_IDS.search(file.content)))
     for line in text:

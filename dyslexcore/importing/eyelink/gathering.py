@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 from dyslexcore.errors import InputError
 from dyslexcore.importing.eyelink.area_files import fill_areas
 from dyslexcore.importing.eyelink.events import Recording, read_recording
+from dyslexcore.importing.eyelink.scanning import EDF, Events
 from dyslexcore.importing.formats import ias
-from dyslexcore.importing.tables.files import EDF, Events, File
+from dyslexcore.importing.tables.files import File
 from dyslexcore.messages import Note, Option, listing
 
 CONVERT = (

@@ -1,13 +1,18 @@
-"""One pass over a recording, which keeps its events and passes over its samples."""
+"""Find recordings among the files given, and keep their events but not their samples."""
 
 import codecs
 import io
 import re
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO
 
+from dyslexcore.importing.formats import ias
 from dyslexcore.importing.tables import limits
+from dyslexcore.importing.tables.files import File, OtherFiles, Source, table_files
+from dyslexcore.messages import Note
 
+ASC, EDF = ".asc", ".edf"
 HEAD_BYTES = 65_536
 LONGEST_LINE = 100_000
 SIGNS = re.compile(
@@ -20,13 +25,25 @@ WANTED = re.compile(
 )
 
 
-def is_recording(head: bytes) -> bool:
-    return bool(SIGNS.search(head.decode(_unicode(head) or "latin-1", "ignore")))
+class Events(File):
+    """A recording without its samples. Each line begins with its number in the file."""
 
 
-def event_lines(name: str, stream: IO[bytes], head: bytes) -> tuple[bytes, str | None]:
-    """The lines that matter, each after its number, and their encoding if a mark gives it."""
-    marked = _unicode(head)
+def tables_and_recordings(
+    source: Source, notes: list[Note], choose: Callable[[list[str]], list[str]] = list
+) -> Iterator[File]:
+    """Yield what `table_files` does, with `.ias` files, `Events`, and the names of EDF files."""
+    return table_files(source, notes, choose, EYELINK_FILES)
+
+
+def _events(file: File, stream: IO[bytes]) -> File | None:
+    """Return a recording's events, or None for a table that only has a recording's suffix."""
+    if file.suffix == EDF:
+        return File(file.name, b"", path=file.path)
+    marked = _marked_encoding(head := stream.read(HEAD_BYTES))
+    if not SIGNS.search(head.decode(marked or "latin-1", "ignore")):
+        return None
+    stream.seek(0)
     # Latin-1 leaves every byte as it is, to be decoded when only the words are left.
     lines = io.TextIOWrapper(stream, marked or "latin-1", "replace")
     kept, content = 0, io.BytesIO()
@@ -34,13 +51,18 @@ def event_lines(name: str, stream: IO[bytes], head: bytes) -> tuple[bytes, str |
         if line[0] > "9" and WANTED.match(line):
             content.write(f"{number} {line}".encode("utf-8" if marked else "latin-1"))
             if (kept := kept + 1) % 1000 == 0:
-                limits.require_within(name, kept, limits.ROWS, "events")
-                limits.require_within(name, content.tell(), limits.FILE_BYTES, "bytes of events")
+                limits.require_within(file.name, kept, limits.ROWS, "events")
+                limits.require_within(
+                    file.name, content.tell(), limits.FILE_BYTES, "bytes of events"
+                )
     lines.detach()
-    return content.getvalue(), "utf-8" if marked else None
+    return Events(file.name, content.getvalue(), "utf-8" if marked else None, file.path)
 
 
-def _unicode(head: bytes) -> str | None:
+EYELINK_FILES = OtherFiles(whole=(ias.SUFFIX,), streamed=(ASC, EDF), extract=_events)
+
+
+def _marked_encoding(head: bytes) -> str | None:
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
     return "utf-8-sig" if head.startswith(codecs.BOM_UTF8) else None

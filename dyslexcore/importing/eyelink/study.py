@@ -52,9 +52,12 @@ class Study:
     choices: Choices
     ledger: Ledger
     texts: TextNames | None
+    questions: list[Question] = None  # type: ignore[assignment]
     layout: Layout = field(init=False)
 
     def __post_init__(self) -> None:
+        if self.questions is None:
+            self.questions = self.ledger.questions
         trials = [trial for one in self.recordings for trial in one.trials]
         self._has_boxes = self.texts is None and any(trial.areas for trial in trials)
         self._variables = list(dict.fromkeys(name for trial in trials for name in trial.variables))
@@ -93,7 +96,7 @@ class Study:
         if self.texts and "trial" not in chosen:
             found = text_variable(self.recordings, self._variables, self.texts)
             if isinstance(found, Question):
-                self.ledger.questions.append(found)
+                self.questions.append(found)
             else:
                 named["trial"] = _header(found) if found else ORDER
         columns = [*OURS, *map(_header, self._variables), *self._origins]

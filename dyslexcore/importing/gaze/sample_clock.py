@@ -10,7 +10,7 @@ from dyslexcore.importing.alignment import trials
 from dyslexcore.importing.consistency import place
 from dyslexcore.importing.gaze.signal import CLOCKS, clock_of, usual_step
 from dyslexcore.importing.ledger import Ledger
-from dyslexcore.importing.questions import Part, Question
+from dyslexcore.importing.questions import Part, Question, UnansweredError, blocking
 from dyslexcore.messages import Note, Option
 
 USUAL_RATES = (30, 50, 60, 90, 120, 150, 250, 300, 500, 600, 1000, 1200, 2000)
@@ -49,30 +49,37 @@ def in_order(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
 
 
 def clocks(
-    rows: pd.DataFrame, recordings: list[np.ndarray], rate: float | None, ledger: Ledger
+    rows: pd.DataFrame,
+    recordings: list[np.ndarray],
+    rate: float | None,
+    time_headers: list[str],
+    notes: list[Note],
+    questions: list[Question],
 ) -> list[tuple[np.ndarray, float]]:
-    """Each recording's times from its start, and their interval. A given `rate` sets the unit."""
+    """Return each recording's times from its start, and their interval, in ms.
+
+    `recordings` has the places of each one's rows. A given `rate`, in Hz, sets the unit.
+    """
     all_times, found, units = rows["time"].to_numpy(), [], set()
-    headers = (batch.layout.headers.get("time", ()) for batch in ledger.batches)
-    is_named = all(NAMES_A_UNIT.search(header) for own in headers for header in own)
+    is_named = all(map(NAMES_A_UNIT.search, time_headers))
     for at in recordings:
         times = all_times[at] - all_times[at[0]]
         step = usual_step(times)
         # Steps of 1 may as well count samples.
         unit = None if step == 1 and not is_named else clock_of(step)
         if not unit and not rate:
-            ledger.questions.append(_which_rate(rows.index[at[0]][0], step))
-            ledger.stop_if_asking()
+            questions.append(_which_rate(rows.index[at[0]][0], step))
+            raise UnansweredError(blocking(questions))
         factor = CLOCKS[unit] if unit else np.nan
         if rate and not np.isclose(step * factor, 1000 / rate, rtol=0.05):
             if unit and "overruled" not in units:
-                ledger.notes.append(_overruled(rate, 1000 / step / factor))
+                notes.append(_overruled(rate, 1000 / step / factor))
             factor, unit = 1000 / rate / step, unit and "overruled"
         units.add(unit)
         found.append(((times * factor).round(6), round(step * factor, 6)))
     for name in sorted(set(CLOCKS) & units - {"milliseconds"}):
         text = "The samples' times were taken to be in {unit}."
-        ledger.notes.append(Note(text, kind="sample_times_converted", unit=name))
+        notes.append(Note(text, kind="sample_times_converted", unit=name))
     return found
 
 

@@ -22,6 +22,7 @@ from dyslexcore.importing.gaze.detection import (
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.own_columns import header_of, own_names
 from dyslexcore.importing.questions import Part, Question
+from dyslexcore.importing.recognition import Layout
 from dyslexcore.messages import Note, Option
 
 ROLE = "samples"
@@ -37,13 +38,28 @@ class Detector:
     choices: Choices
     ledger: Ledger
     said: Callable[[str], str | None]
+    questions: list[Question] = None  # type: ignore[assignment]
+    layouts: list[Layout] = None  # type: ignore[assignment]
     previews: dict[str, Trace] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.questions is None:
+            self.questions = self.ledger.questions
+            self.layouts = [batch.layout for batch in self.ledger.batches]
 
     def fixations(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Each has the file, row and other columns of its first sample."""
         rows = sample_clock.in_order(self._without_varying(rows), self.ledger)
         recordings = list(rows.groupby(trials.showing_numbers(rows)).indices.values())
-        clocks = sample_clock.clocks(rows, recordings, self.choices.sampling_rate, self.ledger)
+        time_headers = [name for layout in self.layouts for name in layout.headers.get("time", ())]
+        clocks = sample_clock.clocks(
+            rows,
+            recordings,
+            self.choices.sampling_rate,
+            time_headers,
+            self.ledger.notes,
+            self.questions,
+        )
         intervals = np.array([interval for _, interval in clocks])
         settings = Detection(
             self.choices.detection or DEFAULT_METHOD,
@@ -120,7 +136,7 @@ class Detector:
         pairs = {eye: pair for eye, pair in pairs.items() if set(pair) <= set(rows)}
         chosen = self.choices.eye and self.choices.eye.lower()
         if not pairs and {"x", "y"} <= set(rows):
-            is_named = any("eye" in batch.layout.headers for batch in self.ledger.batches)
+            is_named = any("eye" in layout.headers for layout in self.layouts)
             eye = next((one for one in EYES if chosen and one.startswith(chosen)), None)
             return eye if is_named else None, [["x", "y"]]
         if pairs and "x" in rows:
@@ -145,7 +161,7 @@ class Detector:
         if len(pairs) > 1:
             asked = Note("The samples are of both eyes.", kind="samples_of_both_eyes")
             part = Part("eye to use", "eye", "", options, eye)
-            self.ledger.questions.append(Question(asked, None, (part,), blocking=False))
+            self.questions.append(Question(asked, None, (part,), blocking=False))
         used = [pair for one, pair in pairs.items() if eye in (one, BOTH)]
         for name in (name for pair in pairs.values() if pair not in used for name in pair):
             self.ledger.unused[ROLE, name] = f"the {eye} eye was chosen"

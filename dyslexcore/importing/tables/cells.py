@@ -1,4 +1,4 @@
-"""Cells of text as ids and numbers, with an error for whatever is ambiguous."""
+"""A table's columns as ids, numbers or text, with an error for whatever is ambiguous."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ import pandas as pd
 
 from dyslexcore.importing.tables.table import Table
 
-UNDEFINED = ("UNDEFINED", "UNDEFINEDnull")  # Data Viewer's trial variables that were never set
+UNDEFINED = ("UNDEFINED", "UNDEFINEDnull")  # variables that an experiment never set
 MISSING = (
     *("", ".", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "#null!"),
     *map(str.lower, UNDEFINED),
@@ -38,17 +38,18 @@ def is_missing(cells: pd.Series) -> pd.Series:
 
 
 def text(table: Table, header: str) -> pd.Series:
-    """Only an empty cell is missing: `NA` and `.` can be words."""
+    """Return a column as text. Only an empty cell is missing: `NA` and `.` can be words."""
     cells = table.cells[header]
     return cells.mask(cells.isin(["", *UNDEFINED]))
 
 
 def ids(table: Table, header: str) -> pd.Series:
-    """Ids stay text. `NA` may be someone's initials, but among numbers it is a gap."""
+    """Return a column of ids as text. `NA` may be initials, but among numbers it is a gap."""
     cells = _in_one_form(table.cells[header].str.strip('"'))
     distinct = cells.drop_duplicates()
     numbered = distinct[~is_missing(distinct)].str.fullmatch(WHOLE_NUMBER)
-    gaps = is_missing(cells) if numbered.any() and numbered.all() else cells.isin(NO_ID)
+    is_numeric = numbered.any() and numbered.all() and header not in table.text_columns
+    gaps = is_missing(cells) if is_numeric else cells.isin(NO_ID)
     table.refuse(
         header,
         gaps | cells.isin(SPREADSHEET_ERRORS),
@@ -61,7 +62,7 @@ def ids(table: Table, header: str) -> pd.Series:
 
 
 def _in_one_form(cells: pd.Series) -> pd.Series:
-    """Ids that differ only in how their characters are encoded take their commonest form."""
+    """Give ids that differ only in how their characters are encoded their commonest form."""
     commonest, forms = dict[str, str](), dict[str, str]()
     for cell in cells.value_counts().index:
         key = " ".join(unicodedata.normalize("NFKC", cell).replace("\0", "").split())
@@ -74,13 +75,14 @@ def _respelled(cells: pd.Series, spellings: dict[str, str]) -> pd.Series:
 
 
 def _digits(number: str) -> str:
-    """Leading zeros stay."""
+    """Write a whole number in plain digits. Leading zeros stay."""
     if "+" in number:
         number = f"{Decimal(number.replace(',', '.')):f}"
     return re.sub(r"[.,]0+$", "", number)
 
 
 def numbers(table: Table, header: str) -> pd.Series:
+    """Return a column as floats, with NaN for what is missing. Refuse any other cell."""
     values = _any_numbers(table, header)
     table.refuse(
         header,
@@ -97,6 +99,8 @@ def is_endless(values: pd.Series) -> pd.Series:
 
 def _any_numbers(table: Table, header: str) -> pd.Series:
     cells = table.cells[header]
+    if header in table.numbers:
+        return table.numbers[header].loc[cells.index].rename(None)
     codes, distinct = cells.factorize()
     spellings = distinct.tolist()
     decimal = _decimal_mark(table, header, spellings)
@@ -107,12 +111,12 @@ def _any_numbers(table: Table, header: str) -> pd.Series:
 
 
 def rough_numbers(cells: pd.Series) -> pd.Series:
-    """For judging what a column holds: empty where a cell is no plain number."""
+    """Return the plain numbers, and NaN for other cells, to judge what a column holds."""
     return pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
 
 
 def are_numbers(cells: pd.Series) -> bool:
-    """Most are, so that a typo is reported and does not make text of the column."""
+    """Return whether most cells are numbers. A typo must not make text of the column."""
     present = cells[~is_missing(cells)]
     return present.str.fullmatch(NUMBER_LIKE, case=False).mean() > 0.8
 
@@ -127,21 +131,24 @@ def whole_numbers(table: Table, header: str) -> pd.Series:
 
 
 def numbers_or_text(table: Table, header: str) -> pd.Series:
-    """A column of the user's own. Its numbers may be endless."""
+    """Return a column of unknown meaning as what it holds. Its numbers may be infinite."""
     cells = table.cells[header]
+    # R and pandas load numbers as text if a gap among them is written as a dot.
+    if header in table.text_columns and not cells.isin([".", *UNDEFINED]).any():
+        return text(table, header)
     is_code = cells.str.match(r"0\d").any()
-    if is_missing(cells).all() or (are_numbers(cells) and not is_code):
+    if header in table.numbers or is_missing(cells).all() or (are_numbers(cells) and not is_code):
         return _any_numbers(table, header)
     return text(table, header)
 
 
 def as_text(values: pd.Series) -> pd.Series:
-    """A column that is numbers in one file and text in another."""
+    """Return as text a column that is numbers in one file and text in another."""
     return values.map(lambda v: f"{v:.15g}" if isinstance(v, float) else v, "ignore").astype("str")
 
 
 def _number(cell: str, decimal: str) -> float | None:
-    """NaN for a missing value, and None for what is no number."""
+    """Return the number, NaN for a missing value, or None for what is no number."""
     if cell.lower() in MISSING:
         return np.nan
     cell = cell.replace("−", "-")
@@ -167,7 +174,8 @@ def _decimal_mark(table: Table, header: str, spellings: list[str]) -> str:
             "has a decimal comma among decimal points. Use one of them.",
             kind="mixed_decimal_marks",
         )
-    marks = _certain_marks([cell for name in table.cells for cell in table.cells[name].unique()])
+    written = [table.cells[name] for name in table.cells if name not in table.numbers]
+    marks = _certain_marks([cell for column in written for cell in column.unique()])
     if len(marks) == 1:
         return marks.pop()
     unclear = cells.str.contains(r"\d[.,]\d") if table.separator == ";" else commas

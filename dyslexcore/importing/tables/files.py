@@ -12,23 +12,16 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 import pandas as pd
-import pyarrow as pa
-from pyarrow import parquet
 from python_calamine import CalamineError
 
 from dyslexcore.errors import InputError
-from dyslexcore.importing.eyelink import scanning
-from dyslexcore.importing.tables import limits
-from dyslexcore.importing.tables.statistics_files import r_tables, spss_table
+from dyslexcore.importing.tables import limits, typed_files
 from dyslexcore.messages import Note
 
 WORKBOOKS = (".xlsx", ".xlsm")
-R_FILES = (".rds", ".rdata", ".rda")
-SPSS_FILES = (".sav", ".zsav")
-TEXT_FILES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".xls", ".ias")
-TABLE_SUFFIXES = (*TEXT_FILES, ".parquet", *WORKBOOKS, *R_FILES, *SPSS_FILES)
-ASC, EDF = ".asc", ".edf"
-OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"  # tells a real .xls from a tracker's text of that name
+TEXT_FILES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".xls")
+TABLE_SUFFIXES = (*TEXT_FILES, *WORKBOOKS, *typed_files.READERS)
+OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"  # tells a real .xls from text of that name
 
 
 @dataclass(frozen=True)
@@ -46,21 +39,42 @@ class File:
         return PurePosixPath(self.name).suffix.lower()
 
     def origins(self) -> dict[str, str]:
-        """The names of the file, its parts, folders and sheet, which can stand for columns."""
+        """Return the names of the file, its parts, folders and sheet. They can be columns."""
         path = self.path or PurePosixPath(self.name)
         parts = re.split(r"[_\-. ]+", path.stem)
         numbered = {f"@file:{at}": part for at, part in enumerate(parts, 1) if len(parts) > 1}
-        # Experiment Builder keeps a subject's word boxes in `001/aoi/`.
         folders = {"@folder": path.parent.name, "@parent": path.parent.parent.name}
         names = {"@file": path.stem, **numbered, **folders, "@sheet": self.sheet}
         return {key: name for key, name in names.items() if name}
 
 
-class Events(File):
-    """An EyeLink recording without its samples. Each line begins with its number in the file."""
+@dataclass(frozen=True)
+class TypedFile(File):
+    """A table whose columns have types, from Parquet, R, SPSS or pandas. It has no bytes."""
+
+    content: bytes = b""
+    rows: pd.DataFrame = field(kw_only=True, repr=False)
+
+
+@dataclass(frozen=True)
+class OtherFiles:
+    """Files that a caller wants besides tables, by their suffixes.
+
+    Those that are `whole` come as they are. The `streamed` ones may be too large to hold, so
+    `extract` makes a smaller file of each, or returns None if it is not what its suffix says.
+    """
+
+    whole: tuple[str, ...] = ()
+    streamed: tuple[str, ...] = ()
+    extract: Callable[[File, IO[bytes]], File | None] = lambda file, stream: None
+
+    def streams(self, name: str) -> bool:
+        path = PurePosixPath(name)
+        return path.suffix.lower() in self.streamed and not path.name.startswith(".")
 
 
 Source = str | Path | File
+NO_OTHERS = OtherFiles()
 
 
 def open_file(source: Source) -> File:
@@ -86,31 +100,24 @@ def _readable(source: str | Path) -> Iterator[None]:
         ) from error
 
 
-def text_files(
-    source: Source, notes: list[Note], choose: Callable[[list[str]], list[str]] = list
+def table_files(
+    source: Source,
+    notes: list[Note],
+    choose: Callable[[list[str]], list[str]] = list,
+    others: OtherFiles = NO_OTHERS,
 ) -> Iterator[File]:
-    """Each table in `source` as delimited text, one at a time. Nothing is unpacked to disk.
+    """Yield a file for each table in `source`, one at a time. Nothing is unpacked to disk.
 
-    `choose` picks among the names of a file's sheets. An EyeLink recording comes as its `Events`,
-    and an EDF file as its name alone.
+    `choose` picks among the names of a file's sheets. What is not read is said in `notes`.
     """
-    if not isinstance(source, File) and Path(source).is_dir():
-        for member in _contents(Path(source).absolute(), notes):
-            yield from text_files(member, notes, choose)
-    elif recording := _recording(source):
-        yield recording
-    elif (file := open_file(source)).suffix == ".zip":
-        for member in _members(file, notes):
-            yield from text_files(member, notes, choose)
-    elif (tables := _tables(file)) is None:
-        yield file
-    else:
-        chosen = choose(list(tables))
-        for sheet, content in tables.items():
-            name = f"{file.name}, sheet '{sheet}'" if len(tables) > 1 else file.name
-            if sheet in chosen:
-                yield File(name, content, "utf-8", file.path or PurePosixPath(file.name), sheet)
-            else:
+    for file in _files(source, notes, others):
+        if isinstance(file, TypedFile) or (sheets := _sheets(file)) is None:
+            yield file
+            continue
+        chosen, path = choose(list(sheets)), file.path or PurePosixPath(file.name)
+        for sheet, table in sheets.items():
+            name = f"{file.name}, sheet '{sheet}'" if len(sheets) > 1 else file.name
+            if sheet not in chosen:
                 notes.append(
                     Note(
                         "{name} was not chosen, and was not read.",
@@ -118,10 +125,17 @@ def text_files(
                         name=name,
                     )
                 )
+            elif isinstance(table, bytes):
+                yield File(name, table, "utf-8", path, sheet)
+            else:
+                yield TypedFile(name, path=path, sheet=sheet, rows=table)
 
 
 @contextmanager
-def opened_zip(name: str, source: Path | io.BytesIO) -> Iterator[zipfile.ZipFile]:
+def opened_zip(
+    name: str, source: Path | io.BytesIO, others: OtherFiles = NO_OTHERS
+) -> Iterator[zipfile.ZipFile]:
+    """Open an archive that keeps to the limits. Files that are streamed may be larger."""
     try:
         with zipfile.ZipFile(source) as archive:
             entries = archive.infolist()
@@ -129,7 +143,7 @@ def opened_zip(name: str, source: Path | io.BytesIO) -> Iterator[zipfile.ZipFile
             # zipfile never reads past the size that an entry declares.
             size = sum(entry.file_size for entry in entries)
             limits.require_within(name, size, limits.STREAMED_BYTES, "bytes when unpacked")
-            entries = [entry for entry in entries if not _is_eyelinks(entry.filename)]
+            entries = [entry for entry in entries if not others.streams(entry.filename)]
             size = sum(entry.file_size for entry in entries)
             limits.require_within(name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
             largest = max((entry.file_size for entry in entries), default=0)
@@ -144,84 +158,72 @@ def opened_zip(name: str, source: Path | io.BytesIO) -> Iterator[zipfile.ZipFile
         ) from error
 
 
-def _members(file: File, notes: list[Note]) -> Iterator[File]:
-    with opened_zip(file.name, io.BytesIO(file.content)) as archive:
+def _files(source: Source, notes: list[Note], others: OtherFiles) -> Iterator[File]:
+    """Yield the source itself, or the files in it if it is a folder or an archive."""
+    if not isinstance(source, File) and Path(source).is_dir():
+        folder = Path(source).absolute()
+        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+            name = path.relative_to(folder.parent).as_posix()
+            if extracted := _extracted(path, others, name):
+                yield extracted
+            elif path.suffix.lower() == ".zip" or _is_wanted(name, notes, others):
+                yield from _files(dataclasses.replace(open_file(path), name=name), notes, others)
+    elif extracted := _extracted(source, others):
+        yield extracted
+    elif (file := open_file(source)).suffix == ".zip":
+        yield from _members(file, notes, others)
+    else:
+        yield file
+
+
+def _members(file: File, notes: list[Note], others: OtherFiles) -> Iterator[File]:
+    with opened_zip(file.name, io.BytesIO(file.content), others) as archive:
         for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
             name = f"{file.name}/{entry.filename}"
             path = PurePosixPath(PurePosixPath(file.name).stem, entry.filename)
             if entry.is_dir():
                 continue
-            if _is_eyelinks(name):
+            if others.streams(name):
                 with archive.open(entry) as stream:
-                    recording = _streamed(File(name, b"", path=path), stream)
-                if recording:
-                    yield recording
+                    extracted = others.extract(File(name, b"", path=path), stream)
+                if extracted:
+                    yield extracted
                     continue
-            if _is_table(name, notes):
+            if _is_wanted(name, notes, others):
                 yield File(name, archive.read(entry), path=path)
 
 
-def _contents(folder: Path, notes: list[Note]) -> Iterator[File]:
-    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-        name = path.relative_to(folder.parent).as_posix()
-        if _is_eyelinks(name) and (recording := _recording(path, name)):
-            yield recording
-        elif path.suffix.lower() == ".zip" or _is_table(name, notes):
-            yield dataclasses.replace(open_file(path), name=name)
-
-
-def _is_eyelinks(name: str) -> bool:
-    path = PurePosixPath(name)
-    return path.suffix.lower() in (ASC, EDF) and not path.name.startswith(".")
-
-
-def _recording(source: Source, name: str = "") -> File | None:
-    if isinstance(source, Events):
-        return source
+def _extracted(source: Source, others: OtherFiles, name: str = "") -> File | None:
     if isinstance(source, File):
-        return _streamed(source, io.BytesIO(source.content)) if _is_eyelinks(source.name) else None
-    if not _is_eyelinks((path := Path(source).absolute()).name):
+        is_streamed = others.streams(source.name)
+        return others.extract(source, io.BytesIO(source.content)) if is_streamed else None
+    if not others.streams((path := Path(source).absolute()).name):
         return None
     with _readable(source), path.open("rb") as stream:
-        return _streamed(File(name or path.name, b"", path=PurePosixPath(path.as_posix())), stream)
+        file = File(name or path.name, b"", path=PurePosixPath(path.as_posix()))
+        return others.extract(file, stream)
 
 
-def _streamed(file: File, stream: IO[bytes]) -> File | None:
-    """None for a table that only has the suffix of a recording."""
-    if file.suffix == EDF:
-        return File(file.name, b"", path=file.path)
-    if not scanning.is_recording(head := stream.read(scanning.HEAD_BYTES)):
-        return None
-    stream.seek(0)
-    return Events(file.name, *scanning.event_lines(file.name, stream, head), file.path)
-
-
-def _is_table(name: str, notes: list[Note]) -> bool:
+def _is_wanted(name: str, notes: list[Note], others: OtherFiles) -> bool:
     path = PurePosixPath(name)
     if path.name.startswith((".", "~$")):
         return False
-    if path.suffix.lower() in TABLE_SUFFIXES and path.stem.lower() != "readme":
+    if path.suffix.lower() in TABLE_SUFFIXES + others.whole and path.stem.lower() != "readme":
         return True
     notes.append(Note("{name} is no table, and was not read.", kind="not_a_table", name=name))
     return False
 
 
-def _tables(file: File) -> dict[str, bytes] | None:
-    """The tables of a file that is no text, by sheet."""
+def _sheets(file: File) -> dict[str, bytes] | dict[str, pd.DataFrame] | None:
+    """Return the tables of a binary file by their names, or None for any other file."""
     if file.suffix in WORKBOOKS or file.content.startswith(OLD_WORKBOOK):
-        return _sheets(file)
-    if file.suffix in R_FILES:
-        return {name: _as_text(rows) for name, rows in r_tables(file.name, file.content).items()}
-    if file.suffix in SPSS_FILES:
-        return {"": _as_text(spss_table(file.name, file.content))}
-    return {"": _as_text(_parquet(file))} if file.suffix == ".parquet" else None
+        return _workbook_sheets(file)
+    read = typed_files.READERS.get(file.suffix)
+    return read(file.name, file.content) if read else None
 
 
-def _as_text(rows: pd.DataFrame) -> bytes:
-    return rows.to_csv(index=any(rows.index.names)).encode()
-
-
-def _sheets(file: File) -> dict[str, bytes]:
+def _workbook_sheets(file: File) -> dict[str, bytes]:
+    """Return each sheet as CSV. People lay a sheet out by hand, so it is read as text is."""
     if not file.content.startswith(OLD_WORKBOOK):
         with opened_zip(file.name, io.BytesIO(file.content)):
             pass  # a workbook is an archive, with the same limits
@@ -246,20 +248,3 @@ def _sheets(file: File) -> dict[str, bytes]:
         for name, sheet in sheets.items()
         if len(sheet)
     }
-
-
-def _parquet(file: File) -> pd.DataFrame:
-    try:
-        stored = parquet.ParquetFile(io.BytesIO(file.content))
-        limits.require_within(file.name, stored.metadata.num_rows, limits.ROWS, "rows")
-        groups = map(stored.metadata.row_group, range(stored.num_row_groups))
-        size = sum(group.total_byte_size for group in groups)
-        limits.require_within(file.name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
-        return stored.read().to_pandas()
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(
-            "{file} is no Parquet file: {cause}. Save it again.",
-            kind="bad_parquet",
-            file=file.name,
-            cause=str(error),
-        ) from error

@@ -11,17 +11,18 @@ MILLISECONDS = {"s": 1000.0, "sec": 1000.0, "μs": 0.001, "us": 0.001}
 
 @lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
-    """A share is not the thing itself, so `%` counts; `@` marks a file's or folder's name."""
+    """Return a header without case, spaces or signs, except `%` and the `@` of `@file`."""
     return re.sub(r"[^\w%@]+|_", "", header.casefold())
 
 
 @lru_cache(maxsize=4096)
 def bare_key(header: str) -> str:
+    """Return `header_key` of a header without its unit."""
     return header_key(UNIT.sub("", header))
 
 
 def find_header(headers: Collection[str], *names: str) -> str | None:
-    """The header that is the first of `names`: as spelled, else in any case, else with a unit."""
+    """Return the header for the first of `names` found: as spelled, in any case, or with a unit."""
     for name in filter(None, names):
         if name in headers:
             return name
@@ -33,7 +34,7 @@ def find_header(headers: Collection[str], *names: str) -> str | None:
 
 
 def find_columns(headers: Collection[str], name: str) -> tuple[str, ...]:
-    """The one header called `name`, or else those that `name` joins with +."""
+    """Return the one header called `name`, or else those that `name` joins with +."""
     if whole := find_header(headers, name):
         return (whole,)
     found = [find_header(headers, part.strip()) for part in name.split("+")]
@@ -41,6 +42,6 @@ def find_columns(headers: Collection[str], name: str) -> tuple[str, ...]:
 
 
 def milliseconds_in(header: str) -> float:
-    """How many milliseconds the unit at the end of a header has; 1 without one."""
+    """Return how many milliseconds the unit at the end of a header has; 1 without one."""
     unit = UNIT.search(header)
     return MILLISECONDS.get((unit[1] or unit[2] or "").strip().casefold(), 1.0) if unit else 1.0

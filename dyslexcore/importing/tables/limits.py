@@ -4,7 +4,7 @@ from dyslexcore.errors import InputError
 
 FILE_BYTES = 4 * 10**9
 UNPACKED_BYTES = 8 * 10**9
-STREAMED_BYTES = 100 * 10**9  # of EyeLink recordings, whose samples are never held
+STREAMED_BYTES = 100 * 10**9  # of files that are passed through, and never held whole
 ARCHIVE_ENTRIES = 50_000
 ROWS = 20_000_000
 SENTENCE_WORDS = 2000

@@ -10,9 +10,10 @@ import pytest
 import dyslexcore
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import Choices
+from dyslexcore.importing.eyelink.scanning import tables_and_recordings
 from dyslexcore.importing.importer import read_dataset
 from dyslexcore.importing.tables import limits
-from dyslexcore.importing.tables.files import File, text_files
+from dyslexcore.importing.tables.files import File
 from dyslexcore.quality.flags import quality_table
 from tests.importing.eyelink.asc_writer import Asc, areas
 
@@ -308,7 +309,8 @@ def test_samples_are_never_held(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 10**6)
     tracemalloc.start()
     found = [
-        one.content.count(b"EFIX") for one in (*text_files(path, []), *text_files(archive, []))
+        one.content.count(b"EFIX")
+        for one in (*tables_and_recordings(path, []), *tables_and_recordings(archive, []))
     ]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -1,4 +1,4 @@
-"""Read the tables that R and SPSS save. Nothing in such a file is ever run."""
+"""Read the tables that Parquet, R and SPSS files hold. Nothing in such a file is ever run."""
 
 import bz2
 import gzip
@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing.tables import limits
@@ -22,13 +24,33 @@ PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ\x00": l
 WORKSPACES = (b"RDX", b"RDA", b"RDB")
 SINGLE_OBJECTS = (b"X\n", b"A\n", b"A\r\n", b"B\n")
 CHUNK_BYTES = 2**24
-LATIN1_MARK, UTF8_MARK = 4, 8
+# R reads text that is marked as Latin-1 as cp1252, and rdata does not.
+AS_CP1252 = {code: bytes([code]).decode("cp1252", "replace") for code in range(0x80, 0xA0)}
 R_REMEDY = "In R, save the data frame alone with saveRDS() or write.csv()."
 SPSS_REMEDY = "In SPSS, save the data again as .sav or CSV."
 
 
+def parquet_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
+    """Return the one table, under an empty name. An index with a name becomes a column."""
+    try:
+        stored = parquet.ParquetFile(io.BytesIO(content))
+        limits.require_within(name, stored.metadata.num_rows, limits.ROWS, "rows")
+        groups = map(stored.metadata.row_group, range(stored.num_row_groups))
+        size = sum(group.total_byte_size for group in groups)
+        limits.require_within(name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
+        rows = stored.read().to_pandas()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(
+            "{file} is no Parquet file: {cause}. Save it again.",
+            kind="bad_parquet",
+            file=name,
+            cause=str(error),
+        ) from error
+    return {"": rows.reset_index(allow_duplicates=True) if any(rows.index.names) else rows}
+
+
 def r_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
-    """Each data frame under its object's name, which is empty for an .rds file.
+    """Return each data frame under its object's name, which is empty for an .rds file.
 
     One within a plain list is named as in R: `study$reports$words`, or `reports$words` in an .rds.
     """
@@ -49,12 +71,10 @@ def r_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
         parsed = parse_data(content, altrep_constructor_dict=shorthands)
         reader = _RReader(name, parsed.extra.encoding)
         workspace = content.startswith(WORKSPACES)
-        objects = _pairs(parsed.object) if workspace else {b"": parsed.object}
-        tables = {
-            title: table
-            for key, item in objects.items()
-            for title, table in reader.tables(reader.decode(key), item)
-        }
+        objects = reader.entries(parsed.object) if workspace else {"": parsed.object}
+        tables = dict(
+            pair for title, item in objects.items() for pair in reader.tables(title, item)
+        )
     if not tables:
         raise InputError(
             "{name} holds no data frame. {remedy}", kind="no_data_frame", name=name, remedy=R_REMEDY
@@ -62,8 +82,8 @@ def r_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def spss_table(name: str, content: bytes) -> pd.DataFrame:
-    """The cases of a .sav or .zsav file, with labels for codes where every code has one."""
+def spss_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
+    """Return the one table, under an empty name. Labels replace codes if every code has one."""
     import pyreadstat
 
     with _reading(name, "SPSS", SPSS_REMEDY):
@@ -85,7 +105,14 @@ def spss_table(name: str, content: bytes) -> pd.DataFrame:
         present = values.dropna()
         labelled = len(present) and present.isin(list(labels)).all()
         table[column] = values.map(labels) if labelled else _whole(values)
-    return table
+    return {"": table}
+
+
+READERS = {
+    ".parquet": parquet_tables,
+    **dict.fromkeys((".rds", ".rdata", ".rda"), r_tables),
+    **dict.fromkeys((".sav", ".zsav"), spss_tables),
+}
 
 
 @contextmanager
@@ -108,7 +135,7 @@ def _reading(name: str, program: str, remedy: str) -> Iterator[None]:
 
 
 def _whole(values: pd.Series) -> pd.Series:
-    """Both programs keep ids as doubles, and subject 7 must not become `7.0`."""
+    """Return whole doubles as integers, so that subject 7 does not become `7.0`."""
     if values.dtype.kind != "f":
         return values
     present = values.dropna()
@@ -131,15 +158,6 @@ def _unpacked(name: str, content: bytes) -> bytes:
     return unpacked.getvalue()
 
 
-def _pairs(node: "RObject | None") -> dict[bytes, "RObject"]:
-    """The named entries of a pairlist, which is how R stores attributes and workspaces."""
-    entries = {}
-    while node is not None and node.tag is not None:
-        symbol = node.tag.referenced_object or node.tag
-        entries[symbol.value.value], node = node.value
-    return entries
-
-
 def _plain(kind: str, value: Any = None) -> "RObject":
     from rdata.parser import RObject, RObjectInfo, RObjectType
 
@@ -159,43 +177,56 @@ def _integer_range(state: "RObject") -> tuple[Any, np.ndarray]:
 
 
 class _RReader:
-    """Builds tables alone; the library's converter would fail on the models saved beside them."""
+    """Finds the data frames in a parsed file. rdata converts their text, and we their numbers.
+
+    Its conversion of a whole file fails at a column from scale() or a matrix, gives dates and
+    long integers as doubles, and loses one of two columns of the same name.
+    """
 
     def __init__(self, name: str, encoding: str | None) -> None:
+        from rdata.conversion import SimpleConverter
+
         self.name = name
-        self.encoding = encoding
+        # R before 3.6 did not record the encoding, and without a locale it records ASCII.
+        encoding = "utf-8" if encoding in (None, "ANSI_X3.4-1968", "US-ASCII") else encoding
+        self.convert = SimpleConverter(default_encoding=encoding).convert
+
+    def entries(self, node: "RObject | None") -> dict[str, "RObject"]:
+        """Return the entries of a pairlist, which is how R stores attributes and workspaces."""
+        entries = {}
+        while node is not None and node.tag is not None:
+            entries[self.convert(node.tag)], node = node.value
+        return entries
 
     def tables(self, title: str, item: "RObject") -> Iterator[tuple[str, pd.DataFrame]]:
         if item.info.type.name != "VEC":
             return
-        classes = self.attribute(item, b"class")
-        names = self.attribute(item, b"names") or [None] * len(item.value)
+        classes = self._attribute(item, "class")
+        names = self._attribute(item, "names") or [""] * len(item.value)
         if "data.frame" in classes:
-            table = self.table(item, names)
-            if len(table.columns):
-                yield title, table
+            if columns := self._columns(item, names):
+                yield title, pd.concat(columns, axis=1)
         elif classes in ([], ["list"]):
             for number, (key, part) in enumerate(zip(names, item.value, strict=True), 1):
                 step = key if key and names.count(key) == 1 else str(number)
                 yield from self.tables(f"{title}${step}" if title else step, part)
 
-    def table(self, item: "RObject", names: list[str | None]) -> pd.DataFrame:
-        row_names = _pairs(item.attributes)[b"row.names"].value
+    def _columns(self, table: "RObject", names: list[str]) -> list[pd.Series]:
+        row_names = self.entries(table.attributes)["row.names"].value
         # Plain row numbers are stored as NA and their count.
         rows = abs(int(row_names[1])) if np.ma.is_masked(row_names) else len(row_names)
         limits.require_within(self.name, rows, limits.ROWS, "rows")
         # Lists and matrices within a table have no single value for a cell.
-        columns = [
-            self.column(part).rename(key or "")
-            for key, part in zip(names, item.value, strict=True)
+        return [
+            self._column(part).rename(key)
+            for key, part in zip(names, table.value, strict=True)
             if part.info.type.name in ("LGL", "INT", "REAL", "STR") and len(part.value) == rows
         ]
-        return pd.concat(columns, axis=1) if columns else pd.DataFrame()
 
-    def column(self, item: "RObject") -> pd.Series:
-        kind, classes = item.info.type.name, self.attribute(item, b"class")
+    def _column(self, item: "RObject") -> pd.Series:
+        kind, classes = item.info.type.name, self._attribute(item, "class")
         if kind == "STR":
-            return pd.Series(self.texts(item), dtype="str")
+            return self._texts(item)
         if "integer64" in classes:  # data.table's long integers, in the bytes of doubles
             longs = np.asarray(item.value).view(np.int64)
             return pd.Series(pd.arrays.IntegerArray(longs, longs == np.iinfo(np.int64).min))
@@ -203,33 +234,22 @@ class _RReader:
         # R's NA is a signalling NaN, which makes NumPy warn in later arithmetic.
         values = values.where(values.notna(), np.nan)
         if "factor" in classes:
-            return values.map(dict(enumerate(self.attribute(item, b"levels"), 1))).astype("str")
+            return values.map(dict(enumerate(self._attribute(item, "levels"), 1))).astype("str")
         if "Date" in classes or "POSIXct" in classes:
             return pd.to_datetime(values, unit="D" if "Date" in classes else "s", errors="coerce")
         return values.astype("boolean") if kind == "LGL" else _whole(values)
 
-    def attribute(self, item: "RObject", key: bytes) -> list[str | None]:
-        found = _pairs(item.attributes).get(key)
-        return self.texts(found) if found and found.info.type.name == "STR" else []
+    def _attribute(self, item: "RObject", key: str) -> list[str]:
+        found = self.entries(item.attributes).get(key)
+        if found is None or found.info.type.name != "STR":
+            return []
+        return self._texts(found).fillna("").tolist()
 
-    def texts(self, item: "RObject") -> list[str | None]:
-        return [
-            None if text.value is None else self.decode(text.value, text.info.gp)
-            for text in item.value
-        ]
-
-    def decode(self, text: bytes, marks: int = 0) -> str:
-        if marks & LATIN1_MARK:
-            return text.decode("cp1252", "replace")  # as R itself reads that mark
-        # Unmarked text is in the writer's locale, which R before 3.6 did not record.
-        for encoding in ("utf-8" if marks & UTF8_MARK else self.encoding or "utf-8", "utf-8"):
-            try:
-                return text.decode(encoding)
-            except (UnicodeDecodeError, LookupError):
-                continue
-        raise InputError(
-            "{file} has text in an unknown encoding. In R, convert it with enc2utf8() or iconv(), "
-            "and save it again.",
-            kind="unknown_r_encoding",
-            file=self.name,
-        )
+    def _texts(self, item: "RObject") -> pd.Series:
+        texts = list(map(self.convert, item.value))
+        if any(isinstance(text, bytes) for text in texts):
+            raise InputError(
+                f"{self.name} has text in an unknown encoding. In R, convert it with enc2utf8() "
+                "or iconv(), and save it again."
+            )
+        return pd.Series([text and text.translate(AS_CP1252) for text in texts], dtype="str")

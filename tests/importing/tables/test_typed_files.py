@@ -9,7 +9,7 @@ import rdata
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing.tables import limits
-from dyslexcore.importing.tables.statistics_files import r_tables, spss_table
+from dyslexcore.importing.tables.typed_files import r_tables, spss_tables
 
 GROUPS = pd.Index(["dyslexia", "контроль"], dtype=object)
 WORDS = pd.DataFrame(
@@ -91,7 +91,7 @@ def test_a_cut_r_file_is_refused(saved, compression):
             r_tables("cut.rds", content[:end])
 
 
-@pytest.mark.parametrize("read", [r_tables, spss_table])
+@pytest.mark.parametrize("read", [r_tables, spss_tables])
 @pytest.mark.parametrize("content", [b"", b"a,b\n1,2\n", gzip.compress(b"a,b\n", mtime=0)])
 def test_another_kind_of_file_is_refused(read, content):
     with pytest.raises(InputError, match=r"wrong\.bin.*save the data"):
@@ -121,7 +121,7 @@ def test_spss_labels_and_missing_values(saved, compress):
         variable_value_labels={"group": {1: "control", 2: "dyslexia"}, "rating": {1: "low"}},
         missing_ranges={"group": [9], "time": [{"lo": -100, "hi": -1}], "word": ["none"]},
     )
-    table = spss_table("people.sav", content)
+    table = spss_tables("people.sav", content)[""]
     assert lines(table)[1:] == ["1,control,1,210.5,ёжик", "2,dyslexia,3,,", "3,,5,,"]
     assert table["word"].isna().tolist() == [False, True, True]
 
@@ -131,15 +131,15 @@ def test_a_cut_spss_file_is_refused(saved, compress):
     content = saved(pyreadstat.write_sav, {"time": np.arange(50) / 3}, compress=compress)
     for end in range(0, len(content), 29):
         with pytest.raises(InputError, match=r"cut\.sav.*In SPSS"):
-            spss_table("cut.sav", content[:end])
+            spss_tables("cut.sav", content[:end])
 
 
 def test_an_spss_file_without_cases_is_refused(saved):
     with pytest.raises(InputError, match="holds no cases"):
-        spss_table("none.sav", saved(pyreadstat.write_sav, {"time": np.array([])}))
+        spss_tables("none.sav", saved(pyreadstat.write_sav, {"time": np.array([])}))
 
 
 def test_spss_files_keep_to_the_row_limit(saved, monkeypatch):
     monkeypatch.setattr(limits, "ROWS", 2)
     with pytest.raises(InputError, match="5 rows; the limit is 2"):
-        spss_table("long.sav", saved(pyreadstat.write_sav, {"time": np.arange(5.0)}))
+        spss_tables("long.sav", saved(pyreadstat.write_sav, {"time": np.arange(5.0)}))
