@@ -25,7 +25,7 @@ SAMPLED_EPOCHS = 3
 
 
 def timed_run(**options: object) -> tuple[Run, float]:
-    plan = planning.plan("demo", RunOptions(**options))  # type: ignore[arg-type]
+    plan = planning.plan(dyslexcore.load_dataset("demo"), RunOptions(**options))  # type: ignore[arg-type]
     estimate = plan.seconds()
     with measured() as usage:
         run = dyslexcore.evaluate("demo", **options)  # type: ignore[arg-type]
@@ -36,7 +36,8 @@ def timed_run(**options: object) -> tuple[Run, float]:
 def plain_times(run: Run) -> pd.DataFrame:
     settings = run.settings
     plan = planning.plan(
-        "demo", RunOptions(model=settings.model, protocol=settings.protocol, folds=settings.folds)
+        dyslexcore.load_dataset("demo"),
+        RunOptions(model=settings.model, protocol=settings.protocol, folds=settings.folds),
     )
     split = build_folds(plan.sequences, plan.assignment, drawn=True)[0].inner[0]
     candidates = draw_candidates(plan.method.info.space, settings.candidates or 0, settings.seed)

@@ -43,7 +43,7 @@ def main() -> None:
         dyslexcore.load_corpus("demo")
         with measured() as ours:
             run = dyslexcore.evaluate("demo", model="svm", search="paper")
-        plan = planning.plan("demo", RunOptions(model="svm"))
+        plan = planning.plan(dyslexcore.load_dataset("demo"), RunOptions(model="svm"))
         folds = build_folds(plan.sequences, plan.assignment, drawn=True)
         with measured() as plain, threadpool_limits(1):
             choices = {level: plain_choice(plan.sequences, folds[0], level) for level in LEVELS}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import dyslexcore
-from dyslexcore.evaluation import planning
+from dyslexcore.api.accepted_forms import plan_run
 from dyslexcore.models.options import RunOptions
 from dyslexcore.models.registry import built_in
 
@@ -20,7 +20,7 @@ def small_run(model, **options):
 
 
 def plan_of(dataset, **options):
-    return planning.plan(dataset, RunOptions(**options))
+    return plan_run(dyslexcore.load_dataset(dataset), RunOptions(**options))
 
 
 def untuned(model):

@@ -14,7 +14,6 @@ from dyslexcore.models.own_models import require_trained_here
 from dyslexcore.models.registry import BASELINE
 from dyslexcore.progress import Reporter
 from dyslexcore.scoring import screening
-from dyslexcore.workspace.runs import RunFolder
 
 STORED = "learning_curve"
 LEADS = (0.01, 0.02, 0.03, 0.05, 0.08, 0.1, 0.15)
@@ -24,7 +23,7 @@ def refit(run: Run, machine: runner.Machine, report: Reporter) -> None:
     """Stores the AUC with fewer training subjects, unless it is stored."""
     _require_auc(run)
     require_trained_here(run.settings)
-    if (folder := RunFolder(run.name)).has_table(STORED):
+    if (folder := run.storage).has_table(STORED):
         return
     plan = runner.stored_plan(folder)
     sequences, _ = runner.complete_inputs(plan, folder, report)
@@ -39,12 +38,12 @@ def refit(run: Run, machine: runner.Machine, report: Reporter) -> None:
 
 
 def is_refitted(run: Run) -> bool:
-    return RunFolder(run.name).has_table(STORED)
+    return run.storage.has_table(STORED)
 
 
 def by_subjects(run: Run) -> pd.DataFrame:
-    refits = RunFolder(run.name).table(STORED) if is_refitted(run) else None
-    return study_size.auc_by_subjects(run.subjects, refits)
+    refits = run.storage.table(STORED) if is_refitted(run) else None
+    return study_size.auc_by_subjects(run.subject_scores, refits)
 
 
 def by_sentences(run: Run) -> pd.DataFrame:
@@ -53,8 +52,8 @@ def by_sentences(run: Run) -> pd.DataFrame:
 
 def by_lead(run: Run, leads: tuple[float, ...] = LEADS) -> pd.DataFrame:
     """Empty without reading speed to compare with. No lead can take an AUC above 1."""
-    rivals = comparison.rivals_below(run, runner.dataset_of(run.settings))
-    count, rows = run.subjects["subject"].nunique(), []
+    rivals = comparison.rivals_below(run)
+    count, rows = run.subject_scores["subject"].nunique(), []
     for speed in (rival for rival in rivals if rival.settings.model == BASELINE):
         paired = paired_differences([run], speed).iloc[0]
         for lead in (lead for lead in leads if paired["auc"] - paired["difference"] + lead <= 1):
@@ -75,7 +74,7 @@ def plan_table(run: Run, lead: float | None) -> pd.DataFrame:
     parts = {
         "subjects": by_subjects(run),
         "sentences": lengths.rename(columns=lambda name: name.removeprefix("interval_")).assign(
-            subjects=run.subjects["subject"].nunique(), extrapolated=False
+            subjects=run.subject_scores["subject"].nunique(), extrapolated=False
         ),
         "lead": by_lead(run, LEADS if lead is None else (lead,)),
     }

@@ -15,18 +15,14 @@ from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.facts import usual_adjustment, with_spellings
 from dyslexcore.dataset.revisions import revised
-from dyslexcore.errors import InputError, require_choice
-from dyslexcore.evaluation import planning
+from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.results import Model, Run
 from dyslexcore.evaluation.runner import Machine
 from dyslexcore.evaluation.subject_errors import subject_outcomes
-from dyslexcore.messages import Option, listing
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of
 from dyslexcore.progress import Reporter
 from dyslexcore.scoring import predicting
-from dyslexcore.workspace import datasets, histories
-from dyslexcore.workspace.runs import RunFolder
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -51,19 +47,19 @@ class Case:
 
 
 def held_out_case(run: Run, subject: str, report: Reporter) -> Case:
-    own, dataset = run.settings, planning.whole_dataset(run.settings)
+    own, dataset = run.settings, run.dataset
     outcome = subject_outcomes(run).set_index("subject").loc[subject]
     bounds, words = (np.nan, np.nan), None
     if info_of(own).learns and not own.table_digest:
         tests = run.folds.loc[run.folds["role"].eq("test") & run.folds["subject"].eq(subject)]
-        members = RunFolder(run.name).models()
+        members = run.storage.models()
         unaware = dataclasses.replace(
-            predicting.model_of(run.name), members=[members[fold] for fold in tests["fold"]]
+            predicting.model_of(run), members=[members[fold] for fold in tests["fold"]]
         )
         row = predicting.predict(unaware, _only(dataset, [subject]), None, report).iloc[0]
         bounds = (row["low"], row["high"])
     if info_of(own).explains == "words":
-        words = explaining.explain(run.name, subject, PEERS, Machine(jobs=1), report)
+        words = explaining.explain(run, subject, PEERS, Machine(jobs=1), report)
     return Case(
         subject=subject,
         model=run.name,
@@ -80,9 +76,14 @@ def held_out_case(run: Run, subject: str, report: Reporter) -> Case:
 
 
 def new_case(
-    model: Model, dataset: Dataset, subject: str, controls: Sequence[str] | None, report: Reporter
+    model: Model,
+    dataset: Dataset,
+    subject: str,
+    controls: Sequence[str] | None,
+    trained_on: Dataset | None,
+    report: Reporter,
 ) -> Case:
-    """`controls` are local ones."""
+    """`controls` are local ones, and `trained_on` is the model's data, if that is at hand."""
     require_choice("subject", subject, list(dataset.subjects["subject"]))
     dataset = with_spellings(dataset, model.settings.adjust)
     scores = predicting.predict(
@@ -92,7 +93,7 @@ def new_case(
     words = None
     if info_of(model.settings).explains == "words":
         words = predicting.explain(model, _only(dataset, [subject]), None, subject, PEERS, report)
-    habits, peers_from = _among_controls(model.settings, dataset, subject, controls or ())
+    habits, peers_from = _among_controls(trained_on, dataset, subject, controls or ())
     return Case(
         subject=subject,
         model=model.name,
@@ -109,41 +110,22 @@ def new_case(
     )
 
 
-def dataset_with(subject: str) -> Dataset:
-    """The only stored dataset that has this id."""
-    sound = (datasets.load(name) for name in datasets.names() if not datasets.fault(name))
-    holding = [dataset for dataset in sound if dataset.subjects["subject"].eq(subject).any()]
-    if len(holding) == 1:
-        return holding[0]
-    if not holding:
-        raise InputError(
-            "No dataset has a subject '{subject}'.", kind="no_subject", subject=subject
-        )
-    raise InputError(
-        "'{subject}' is in {datasets}. Say which is meant, with {dataset_option}.",
-        kind="subject_in_several",
-        subject=subject,
-        datasets=listing(dataset.name for dataset in holding),
-        dataset_option=Option("dataset"),
-    )
-
-
 def _only(dataset: Dataset, subjects: Collection[str]) -> Dataset:
     part = revised(dataset, [], words=dataset.words[dataset.words["subject"].isin(subjects)])
     return dataclasses.replace(part, name=dataset.name)
 
 
 def _among_controls(
-    run: RunSettings, dataset: Dataset, subject: str, local: Collection[str]
+    trained_on: Dataset | None, dataset: Dataset, subject: str, local: Collection[str]
 ) -> tuple[Habits, str]:
-    """Their own cohort's controls, or else the model's, if that data is in this workspace."""
+    """Their own cohort's controls, or else the model's, if that data is at hand."""
     own = habits_of(dataset)
     labels = own.subjects["label"].mask(own.subjects.index.isin(local), 0)
     own = dataclasses.replace(own, subjects=own.subjects.assign(label=labels))
     has_enough = local or labels.drop(subject).eq(0).sum() >= FEW_CONTROLS
-    if has_enough or not histories.path_of(run.dataset_id, run.dataset_digest).exists():
+    if has_enough or trained_on is None:
         return own, dataset.name
-    theirs = habits_of(with_spellings(planning.whole_dataset(run), dataset.facts))
+    theirs = habits_of(with_spellings(trained_on, dataset.facts))
     titles = dict(own.titles.items() & theirs.titles.items())  # a title holds the unit
 
     def joined(new: pd.DataFrame, trained: pd.DataFrame) -> pd.DataFrame:
@@ -155,4 +137,4 @@ def _among_controls(
         values=joined(own.values, theirs.values),
         titles={name: title for name, title in own.titles.items() if name in titles},
     )
-    return among_theirs, run.dataset
+    return among_theirs, trained_on.name

@@ -1,16 +1,23 @@
 """The forms in which the verbs take files and stored things."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.export import csv_bytes
+from dyslexcore.dataset.revisions import as_it_is
 from dyslexcore.evaluation.results import Run
 from dyslexcore.importing.tables.files import File, Source
+from dyslexcore.models.options import RunOptions
 from dyslexcore.workspace import datasets
+from dyslexcore.workspace.runs import RunFolder
+
+if TYPE_CHECKING:
+    from dyslexcore.evaluation.planning import Plan
 
 Input: TypeAlias = Source | pd.DataFrame
 
@@ -36,5 +43,22 @@ def ids_of(given: Input | Iterable[str] | None) -> list[str] | None:
     return None if given is None else [str(subject) for subject in given]
 
 
-def stored_dataset(given: str | Dataset) -> Dataset:
-    return datasets.load(given) if isinstance(given, str) else given
+def dataset_from(given: str | Dataset) -> Dataset:
+    """Return the stored dataset of that name, or the given one as it is now."""
+    return datasets.load(given) if isinstance(given, str) else as_it_is(given)
+
+
+def run_from(given: str | Run) -> Run:
+    """Return the stored run of that name, or the given one."""
+    return RunFolder(given).open() if isinstance(given, str) else given
+
+
+def plan_run(dataset: Dataset, options: RunOptions) -> "Plan":
+    """Plan a run, with the dataset that it names for pre-training."""
+    from dyslexcore.evaluation import planning
+
+    if not options.pretrain:
+        return planning.plan(dataset, options)
+    pretraining = dataset_from(options.pretrain)
+    named = dataclasses.replace(options, pretrain=pretraining.name)
+    return planning.plan(dataset, named, pretraining)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dyslexcore.api.accepted_forms import name_of, several, stored_dataset
+from dyslexcore.api.accepted_forms import dataset_from, name_of, several
 from dyslexcore.corpora.public import CORPORA, DEMOS, READERS, simulate
 from dyslexcore.dataset import cleaning, revisions
 from dyslexcore.dataset.dataset import Dataset
@@ -147,7 +147,7 @@ def quality(dataset: str | Dataset) -> pd.DataFrame:
         >>> list(dyslexcore.quality("study").columns[:4])
         ['subject', 'flagged', 'reasons', 'short_fixations']
     """
-    dataset = stored_dataset(dataset)
+    dataset = dataset_from(dataset)
     return mark_simulated(quality_table(dataset), dataset.simulated)
 
 
@@ -181,7 +181,7 @@ def effects(
     """
     from dyslexcore.analyses.effects.fitting import fit_effects, methods_sentence
 
-    fitted = fit_effects(stored_dataset(dataset), measure, by, adjust)
+    fitted = fit_effects(dataset_from(dataset), measure, by, adjust)
     table = mark_simulated(fitted.table, fitted.simulated)
     table.attrs = {"notes": fitted.notes, "methods": methods_sentence(fitted)}
     return table

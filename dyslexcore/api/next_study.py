@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from dyslexcore.api.accepted_forms import name_of
-from dyslexcore.api.runs import load_run
+from dyslexcore.api.accepted_forms import run_from
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.progress import Reporter, silently
@@ -40,7 +39,7 @@ def plan_study(
     from dyslexcore.analyses import next_study
     from dyslexcore.evaluation import runner
 
-    pilot = load_run(name_of(run))
+    pilot = run_from(run)
     if refit:
         next_study.refit(pilot, runner.Machine(jobs), progress)
     return mark_simulated(next_study.plan_table(pilot, lead), pilot.settings.simulated)

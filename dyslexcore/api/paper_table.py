@@ -5,6 +5,8 @@ from functools import partial
 
 import pandas as pd
 
+from dyslexcore.api.accepted_forms import plan_run
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation import planning, runner
@@ -17,9 +19,12 @@ from dyslexcore.models.registry import built_in
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.workspace import run_names, runs
 from dyslexcore.workspace.names import fitted_name
+from dyslexcore.workspace.training import train
 
 
-def plan_rows(dataset: str, prefix: str | None, options: RunOptions) -> dict[str, planning.Plan]:
+def plan_rows(
+    dataset: Dataset, prefix: str | None, options: RunOptions
+) -> dict[str, planning.Plan]:
     """Each row's plan, under its run's name."""
     if options.target:
         raise InputError(
@@ -37,7 +42,7 @@ def plan_rows(dataset: str, prefix: str | None, options: RunOptions) -> dict[str
     for model, stimulus in ROWS:
         pretrain = options.pretrain if "pretraining" in built_in(model, PAPER).info.reads else None
         own = dataclasses.replace(options, model=model, stimulus=stimulus, pretrain=pretrain)
-        plan = planning.plan(dataset, own)
+        plan = plan_run(dataset, own)
         row = model if stimulus == "none" else f"{model}-{stimulus}"
         name = fitted_name(f"{prefix}-{row}") if prefix else run_names.default_name(plan.settings)
         plans[name] = plan
@@ -52,7 +57,7 @@ def run_rows(
         if not replace:
             run_names.require_free(name, plan.settings)
         if replace or not runs.RunFolder(name).exists():
-            runner.complete_inputs(plan, None, report)
+            runner.complete_inputs(plan, runs.RunFolder(name), report, is_begun=False)
     seconds = [plan.seconds(machine.jobs) for plan in plans.values()]
 
     def report_row(at: int, progress: Progress) -> None:
@@ -61,7 +66,7 @@ def run_rows(
         report(Progress(f"Row {at + 1} of {len(plans)}: {progress.stage}", done, left))
 
     finished = [
-        runner.evaluate(plan, name, machine, replace, partial(report_row, at))
+        train(plan, name, machine, replace, partial(report_row, at))
         for at, (name, plan) in enumerate(plans.items())
     ]
     return mark_simulated(assemble(finished), finished[0].settings.simulated)

@@ -3,8 +3,7 @@
 import pandas as pd
 
 from dyslexcore.analyses.profile.of_run import profile_in, profile_table
-from dyslexcore.api.accepted_forms import name_of
-from dyslexcore.api.runs import load_run
+from dyslexcore.api.accepted_forms import run_from
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.evaluation.results import Run
 
@@ -32,6 +31,6 @@ def reading_profile(run: str | Run, subject: str) -> pd.DataFrame:
         >>> dyslexcore.reading_profile(run, "sim01").loc[0, "title"]
         'Total time (ms)'
     """
-    finished = load_run(name_of(run))
+    finished = run_from(run)
     table = profile_table(profile_in(finished, str(subject).strip()))
     return mark_simulated(table, finished.settings.simulated)

@@ -6,15 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from dyslexcore.api.accepted_forms import Input, ids_of, name_of, several, stored_dataset
-from dyslexcore.api.runs import explain, load_run, opened_runs
+from dyslexcore.api.accepted_forms import Input, dataset_from, ids_of, name_of, run_from, several
+from dyslexcore.api.runs import explain, opened_runs, rival_runs
 from dyslexcore.api.scoring import load_model
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Model, Run
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 from dyslexcore.progress import Reporter, silently
+from dyslexcore.workspace import datasets, histories, snapshots
 from dyslexcore.workspace import runs as stored_runs
+from dyslexcore.workspace.files import fault_of, home
 from dyslexcore.writing import write_file
 
 
@@ -135,11 +137,11 @@ def reproduce(
     """
     from dyslexcore.reporting.publication import reproduction
 
-    return reproduction.reproduce(Path(folder), record, jobs, progress)
+    runs = [_published_run(entry) for entry in record["runs"]]
+    return reproduction.reproduce(Path(folder), record, runs, jobs, progress)
 
 
 def _of_runs(runs: list[Run], progress: Reporter) -> str:
-    from dyslexcore.evaluation.comparison import rival_runs
     from dyslexcore.models.own_models import info_of
     from dyslexcore.reporting.page import build
 
@@ -157,13 +159,76 @@ def _of_subject(
     controls: list[str] | None,
     progress: Reporter,
 ) -> str:
-    from dyslexcore.analyses.single_subject import dataset_with, held_out_case, new_case
+    from dyslexcore.analyses.single_subject import held_out_case, new_case
     from dyslexcore.reporting.subject_page import build
 
-    if isinstance(model, str | Run) and name_of(model) in stored_runs.names():
-        run = model if isinstance(model, Run) else load_run(model)
+    if isinstance(model, Run) or (isinstance(model, str) and model in stored_runs.names()):
+        run = run_from(model)
         is_its_data = dataset is None or name_of(dataset) == run.settings.dataset
-        if is_its_data and controls is None and run.subjects["subject"].eq(subject).any():
+        if is_its_data and controls is None and run.subject_scores["subject"].eq(subject).any():
             return build(held_out_case(run, subject, progress))
-    data = dataset_with(subject) if dataset is None else stored_dataset(dataset)
-    return build(new_case(load_model(model), data, subject, controls, progress))
+    data = _dataset_with(subject) if dataset is None else dataset_from(dataset)
+    loaded = load_model(model)
+    trained_on = model.dataset if isinstance(model, Run) else _training_data(loaded)
+    return build(new_case(loaded, data, subject, controls, trained_on, progress))
+
+
+def _training_data(model: Model) -> Dataset | None:
+    """Return the data that a model was trained on, if this workspace has it."""
+    settings = model.settings
+    if not histories.path_of(settings.dataset_id, settings.dataset_digest).exists():
+        return None
+    return datasets.load_version(settings.dataset, settings.dataset_id, settings.dataset_digest)
+
+
+def _dataset_with(subject: str) -> Dataset:
+    """The only stored dataset that has this id."""
+    sound = (datasets.load(name) for name in datasets.names() if not datasets.fault(name))
+    holding = [dataset for dataset in sound if dataset.subjects["subject"].eq(subject).any()]
+    if len(holding) == 1:
+        return holding[0]
+    if not holding:
+        raise InputError(
+            "No dataset has a subject '{subject}'.", kind="no_subject", subject=subject
+        )
+    raise InputError(
+        "'{subject}' is in {datasets}. Say which is meant, with {dataset_option}.",
+        kind="subject_in_several",
+        subject=subject,
+        datasets=listing(dataset.name for dataset in holding),
+        dataset_option=Option("dataset"),
+    )
+
+
+def _published_run(entry: dict[str, Any]) -> Run:
+    """Find the stored run that an entry of a publication's record stands for."""
+    from dyslexcore.models.own_models import info_of
+    from dyslexcore.reporting.publication.reproduction import settings_digest
+
+    if fault_of(snapshots.describe, entry["dataset_digest"]):
+        raise InputError(
+            "The workspace {home} does not hold the data with the digest {digest}. Name the "
+            "workspace that this was published from. If a subject has withdrawn since, or the data "
+            "was deleted, these numbers cannot be made again.",
+            kind="data_missing",
+            home=str(home()),
+            digest=entry["dataset_digest"],
+        )
+    for folder in stored_runs.finished():
+        if settings_digest(settings := folder.settings()) != entry["settings_digest"]:
+            continue
+        if not info_of(settings).learns:
+            raise InputError(
+                "The scores of '{run}' were made elsewhere and imported, so there is no model here "
+                "to train again.",
+                kind="scores_made_elsewhere",
+                run=folder.name,
+            )
+        return folder.open()
+    raise InputError(
+        "The workspace {home} has the data, but no longer the run of ‘{model}’ with its folds. "
+        "Train it again with the settings that the methods give.",
+        kind="run_missing",
+        home=str(home()),
+        model=entry["model"],
+    )

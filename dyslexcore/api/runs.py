@@ -1,13 +1,15 @@
 """The verbs for stored runs."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import pandas as pd
 
-from dyslexcore.api.accepted_forms import name_of, several
+from dyslexcore.api.accepted_forms import run_from, several
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.storage import InMemory
 from dyslexcore.models.options import RunSettings
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.workspace import runs, upkeep
@@ -88,9 +90,8 @@ def explain(
     from dyslexcore.attribution import explaining
     from dyslexcore.evaluation import runner
 
-    return _marked(
-        explaining.explain(name_of(run), subject, baseline, runner.Machine(jobs), progress), run
-    )
+    run = run_from(run)
+    return _marked(explaining.explain(run, subject, baseline, runner.Machine(jobs), progress), run)
 
 
 def rank(
@@ -122,7 +123,8 @@ def rank(
     from dyslexcore.attribution import run_ranking
     from dyslexcore.evaluation import runner
 
-    return _marked(run_ranking.rank(name_of(run), level, runner.Machine(jobs), progress), run)
+    run = run_from(run)
+    return _marked(run_ranking.rank(run, level, runner.Machine(jobs), progress), run)
 
 
 def check_attributions(
@@ -151,7 +153,8 @@ def check_attributions(
     from dyslexcore.attribution import explaining
     from dyslexcore.evaluation import runner
 
-    return _marked(explaining.check(name_of(run), baseline, runner.Machine(jobs), progress), run)
+    run = run_from(run)
+    return _marked(explaining.check(run, baseline, runner.Machine(jobs), progress), run)
 
 
 def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") -> pd.DataFrame:
@@ -174,12 +177,11 @@ def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") ->
         >>> list(dyslexcore.compare(run)["reference"].unique())
         ['study-speed-3folds', 'study-svm-3folds']
     """
-    from dyslexcore.evaluation import comparison
     from dyslexcore.evaluation.intervals import paired_differences
 
     require_choice("level", level, ("subject", "sentence"))
     opened = opened_runs(runs)
-    references = {run.name: run for run in (*comparison.rival_runs(opened[0])[::-1], opened[0])}
+    references = {run.name: run for run in (*rival_runs(opened[0])[::-1], opened[0])}
     everyone = list((references | {run.name: run for run in opened}).values())
     table = pd.concat(paired_differences(everyone, other, level) for other in references.values())
     return _marked(table.reset_index(drop=True), opened[0])
@@ -201,7 +203,7 @@ def verdict(run: str | Run) -> str:
     """
     from dyslexcore.evaluation import verdict as judging
 
-    return " ".join(judging.verdict(load_run(name_of(run))))
+    return " ".join(judging.verdict(run_from(run)))
 
 
 def permutation_test(
@@ -229,8 +231,9 @@ def permutation_test(
     """
     from dyslexcore.evaluation import runner, shuffling
 
+    run = run_from(run)
     return _marked(
-        shuffling.permutation_test(name_of(run), permutations, runner.Machine(jobs), progress), run
+        shuffling.permutation_test(run, permutations, runner.Machine(jobs), progress), run
     )
 
 
@@ -271,10 +274,34 @@ def _listed(folder: runs.RunFolder) -> dict[str, object]:
 
 
 def opened_runs(given: str | Run | Sequence[str | Run]) -> list[Run]:
+    """Return each run once. Of two different runs with one name, the later gets a number."""
     if not several(given):
         raise InputError("Name at least one run.", kind="no_runs")
-    return [load_run(name) for name in dict.fromkeys(map(name_of, several(given)))]
+    opened: dict[str, Run] = {}
+    for run in map(run_from, several(given)):
+        if run.name not in opened:
+            opened[run.name] = run
+        elif not run.predictions.equals(opened[run.name].predictions):
+            name = f"{run.name} ({len(opened) + 1})"
+            opened[name] = dataclasses.replace(run, name=name)
+    return list(opened.values())
 
 
-def _marked(table: pd.DataFrame, run: str | Run) -> pd.DataFrame:
-    return mark_simulated(table, runs.RunFolder(name_of(run)).settings().simulated)
+def rival_runs(run: Run, progress: Reporter = silently, jobs: int | None = None) -> list[Run]:
+    """Return the simpler models on a run's folds. Those of a stored run are stored too."""
+    from dyslexcore.evaluation import comparison, runner
+    from dyslexcore.evaluation.planning import Plan
+    from dyslexcore.workspace.run_names import described_name
+    from dyslexcore.workspace.training import train_reference
+
+    def train(plan: Plan) -> Run:
+        machine = runner.Machine(jobs)
+        if isinstance(run.storage, InMemory):
+            return runner.evaluate(plan, InMemory(described_name(plan.settings)), machine, progress)
+        return train_reference(plan, machine, progress)
+
+    return comparison.rival_runs(run, train)
+
+
+def _marked(table: pd.DataFrame, run: Run) -> pd.DataFrame:
+    return mark_simulated(table, run.settings.simulated)

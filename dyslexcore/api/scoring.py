@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dyslexcore.api.accepted_forms import Input, ids_of, name_of, source_of, stored_dataset
+from dyslexcore.api.accepted_forms import Input, dataset_from, ids_of, run_from, source_of
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.errors import InputError
@@ -33,7 +33,7 @@ def save_model(run: str | Run, path: str | Path) -> None:
     """
     from dyslexcore.scoring.predicting import model_of
 
-    write_file(path, model_files.to_bytes(model_of(name_of(run))))
+    write_file(path, model_files.to_bytes(model_of(run_from(run))))
 
 
 def load_model(source: Source | Run | Model) -> Model:
@@ -55,7 +55,7 @@ def load_model(source: Source | Run | Model) -> Model:
     if isinstance(source, Model):
         return source
     if isinstance(source, Run) or (isinstance(source, str) and source in runs.names()):
-        return model_of(name_of(source))
+        return model_of(run_from(source))
     if isinstance(source, str) and not Path(source).exists():
         raise InputError(
             "'{name}' is neither a file nor a run ({runs}).",
@@ -114,7 +114,7 @@ def predict(
     """
     from dyslexcore.scoring import predicting
 
-    loaded, data = load_model(model), stored_dataset(dataset)
+    loaded, data = load_model(model), dataset_from(dataset)
     own = source_of(feature_table, "the feature table")
     table = predicting.predict(loaded, data, own, progress, ids_of(local_controls))
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
@@ -153,7 +153,7 @@ def validate(
     """
     from dyslexcore.scoring import predicting, validating
 
-    loaded, data = load_model(model), stored_dataset(dataset)
+    loaded, data = load_model(model), dataset_from(dataset)
     own = source_of(feature_table, "the feature table")
     scores = predicting.predict(loaded, data, own, progress, ids_of(local_controls), ranges=False)
     table = validating.figures(loaded, data, scores)
@@ -190,7 +190,7 @@ def explain_prediction(
     """
     from dyslexcore.scoring import predicting
 
-    loaded, data = load_model(model), stored_dataset(dataset)
+    loaded, data = load_model(model), dataset_from(dataset)
     own = source_of(feature_table, "the feature table")
     table = predicting.explain(loaded, data, own, subject, baseline, progress)
     return mark_simulated(table, loaded.settings.simulated or data.simulated)

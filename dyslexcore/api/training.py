@@ -7,15 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from dyslexcore.api.accepted_forms import Input, name_of, source_of
+from dyslexcore.api.accepted_forms import Input, dataset_from, plan_run, source_of
 from dyslexcore.api.datasets import load_corpus
 from dyslexcore.corpora.public import DEMOS
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.storage import InMemory
 from dyslexcore.models.options import RunOptions
 from dyslexcore.models.registry import DEFAULT
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.workspace import datasets
+from dyslexcore.workspace.names import fitted_name
 
 
 def evaluate(
@@ -41,7 +43,7 @@ def evaluate(
     subtlex: str | Path | None = None,
     features: Mapping[str, str] | None = None,
     without: str | Sequence[str] = (),
-    pretrain: str | None = None,
+    pretrain: str | Dataset | None = None,
     adjust: str | Sequence[str] | None = None,
     hold_out: str | None = None,
     sensitivity: float | None = None,
@@ -50,6 +52,7 @@ def evaluate(
     device: str = "cpu",
     scheduler: str | None = None,
     replace: bool = False,
+    store: bool = True,
     progress: Reporter = silently,
 ) -> Run:
     """Cross-validate a model by subject, and store the run.
@@ -57,7 +60,7 @@ def evaluate(
     The same name and settings resume a run or reopen it; other settings need `replace`.
 
     Args:
-        dataset: A stored dataset, or its name.
+        dataset: A dataset, or the name of a stored one. An edited copy is evaluated as it is.
         model: `lstm`, `cnn`, `svm`, `norms`, `speed`, `facts`, `additive`, `forest`, `logistic` or
             `boosting`; a scikit-learn estimator or a `Method`, as an object or as
             `PACKAGE.MODULE:NAME`; or a table with `subject` and either `score` or your own
@@ -95,6 +98,7 @@ def evaluate(
         device: `cpu` or `cuda`, for the paper's networks.
         scheduler: The address of a Dask cluster.
         replace: Discard a run of that name.
+        store: Keep the run in the workspace. Without that, it lives in memory alone.
         progress: Is called with each step's `stage`, share `done` and `seconds_left`.
 
     Returns:
@@ -107,12 +111,21 @@ def evaluate(
         'study-GaussianNB-3folds'
     """
     options = _with_files(RunOptions.among(locals()))
-    from dyslexcore.evaluation import planning, runner
-    from dyslexcore.workspace import run_names
+    from dyslexcore.evaluation import runner
+    from dyslexcore.workspace import run_names, training
 
-    plan = planning.plan(_stored_name(dataset), options)
-    name = name or run_names.default_name(plan.settings)
-    return runner.evaluate(plan, name, runner.Machine(jobs, device, scheduler), replace, progress)
+    plan, machine = (
+        plan_run(_dataset(dataset, store), options),
+        runner.Machine(jobs, device, scheduler),
+    )
+    if not store:
+        storage = InMemory(name or run_names.described_name(plan.settings))
+        return runner.evaluate(plan, storage, machine, progress)
+    if not name:
+        name = run_names.default_name(plan.settings)
+        if not plan.dataset.digest:  # an edited copy must not take the name of the original's run
+            name = fitted_name(f"{name}-{plan.settings.dataset_digest[:6]}")
+    return training.train(plan, name, machine, replace, progress)
 
 
 def table(
@@ -158,7 +171,7 @@ def table(
     from dyslexcore.evaluation import runner
 
     asked = _with_files(RunOptions(splits=splits, **options))
-    plans = paper_table.plan_rows(_stored_name(dataset), name, asked)
+    plans = paper_table.plan_rows(_dataset(dataset), name, asked)
     return paper_table.run_rows(plans, runner.Machine(jobs, device, scheduler), replace, progress)
 
 
@@ -187,8 +200,8 @@ def _with_files(options: RunOptions) -> RunOptions:
     )
 
 
-def _stored_name(dataset: str | Dataset) -> str:
+def _dataset(dataset: str | Dataset, store: bool = True) -> Dataset:
     """A demo needs no files, so it is made when it is first asked for."""
-    if isinstance(dataset, str) and dataset in DEMOS and not datasets.exists(dataset):
-        load_corpus(dataset)
-    return name_of(dataset)
+    if store and isinstance(dataset, str) and dataset in DEMOS and not datasets.exists(dataset):
+        return load_corpus(dataset)
+    return dataset_from(dataset)

@@ -22,21 +22,19 @@ from dyslexcore.models.own_models import info_of
 from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Reporter
-from dyslexcore.workspace.runs import RunFolder
 
 SENTENCES_CHECKED = 100  # in each fold
 FOLDS_TRAINED_AGAIN = 2
 
 
 def explain(
-    name: str, subject: str | None, baseline: str, machine: runner.Machine, report: Reporter
+    run: Run, subject: str | None, baseline: str, machine: runner.Machine, report: Reporter
 ) -> pd.DataFrame:
-    folder = RunFolder(name)
-    run = folder.open()
+    folder = run.storage
     info = info_of(run.settings)
     require_attributions(info, baseline)
     if subject is not None:
-        require_choice("subject", subject, list(run.subjects["subject"].unique()))
+        require_choice("subject", subject, list(run.subject_scores["subject"].unique()))
     stored = attributions_table(info, baseline)
     if folder.has_table(stored):
         table = folder.table(stored)
@@ -44,7 +42,7 @@ def explain(
             table if subject is None else table[table["subject"] == subject].reset_index(drop=True)
         )
     plan = runner.stored_plan(folder)
-    dataset = runner.dataset_of(run.settings)
+    dataset = run.dataset_as_read
     sequences = with_texts(runner.complete_inputs(plan, folder, report)[0], dataset)
     chosen = held_out.held_out_sequences(run, sequences, subject)
 
@@ -64,14 +62,14 @@ def explain(
     return table
 
 
-def check(name: str, baseline: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
-    folder = RunFolder(name)
-    require_words(run := folder.open())
+def check(run: Run, baseline: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
+    folder = run.storage
+    require_words(run)
     require_choice("baseline", baseline, BASELINES)
     if folder.has_table(stored := stored_as("checks", baseline)):
         return folder.table(stored)
-    words, settings = explain(name, None, baseline, machine, report), run.settings
-    plan, models, dataset = runner.stored_plan(folder), folder.models(), runner.dataset_of(settings)
+    words, settings = explain(run, None, baseline, machine, report), run.settings
+    plan, models, dataset = runner.stored_plan(folder), folder.models(), run.dataset_as_read
     sequences = with_texts(runner.complete_inputs(plan, folder, report)[0], dataset)
     folds = [fold for fold in plan.folds() if fold.repeat == 0]
     peers = _peers_by_fold(dataset, sequences, folds, baseline)

@@ -11,22 +11,21 @@ from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation import runner
 from dyslexcore.evaluation.results import Run
 from dyslexcore.progress import Reporter
-from dyslexcore.workspace.runs import RunFolder
 
 RANKING = "A ranking of words or sentences"
 
 
-def rank(name: str, level: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
+def rank(run: Run, level: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
     require_choice("level", level, ranking.LEVELS)
-    explaining.require_words(run := RunFolder(name).open())
-    require_text(runner.dataset_of(run.settings), RANKING)
-    table = ranked(run, explaining.explain(name, None, PEERS, machine, report), level)
+    explaining.require_words(run)
+    require_text(run.dataset_as_read, RANKING)
+    table = ranked(run, explaining.explain(run, None, PEERS, machine, report), level)
     if table.empty:
         raise InputError(
             "In run '{run}', no {level} was read by {fewest} subjects of each group, so nothing "
             "can be ranked.",
             kind="too_few_readers",
-            run=name,
+            run=run.name,
             level="sentence" if level == "sentence" else "word",
             fewest=ranking.FEWEST_READERS,
         )
@@ -35,16 +34,16 @@ def rank(name: str, level: str, machine: runner.Machine, report: Reporter) -> pd
 
 def ranked(run: Run, words: pd.DataFrame, level: str) -> pd.DataFrame:
     """Empty without a text, where no two subjects are known to have read the same thing."""
-    if runner.dataset_of(run.settings).textless:
+    if run.dataset_as_read.textless:
         return pd.DataFrame()
-    values = ranking.weighed(words, ranking.sides(run.subjects))
+    values = ranking.weighed(words, ranking.sides(run.subject_scores))
     if level == "word":
         return ranking.word_contrasts(values)
     if level == "kind":
         return ranking.kind_contrasts(values, word_properties(run))
     table, texts = (
         ranking.contrasts(values, ["sentence"]),
-        sentence_texts(runner.dataset_of(run.settings)),
+        sentence_texts(run.dataset_as_read),
     )
     return table.assign(text=table["sentence"].map(texts))
 

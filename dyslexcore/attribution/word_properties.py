@@ -5,19 +5,17 @@ import pandas as pd
 from dyslexcore.attribution.relations import PROPERTIES
 from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.runner import dataset_of
 from dyslexcore.stimulus.features import own_column
 from dyslexcore.stimulus.frequency import frequencies, has_wordfreq
 from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import text_table, word_length
-from dyslexcore.workspace import runs
 
 
 def word_properties(run: Run) -> pd.DataFrame:
     """From the run's own features, else another run's on the same data, else the dataset."""
-    dataset = dataset_of(run.settings)
+    dataset = run.dataset_as_read
     text = text_table(dataset)
-    for folder in [runs.RunFolder(run.name), *runs.finished()]:
+    for folder in [run.storage, *run.storage.neighbours()]:
         other, own = folder.settings(), run.settings
         alike = (other.dataset_digest, other.unit) == (own.dataset_digest, own.unit)
         if alike and folder.has_table("text_features"):

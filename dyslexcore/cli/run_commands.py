@@ -20,7 +20,6 @@ from dyslexcore.writing import write_file
 def _evaluate(options: Namespace) -> None:
     from dyslexcore.evaluation import parts
     from dyslexcore.evaluation.intervals import run_intervals
-    from dyslexcore.evaluation.planning import whole_dataset
     from dyslexcore.evaluation.word_coverage import run_notes
     from dyslexcore.models.own_models import title_of
 
@@ -40,7 +39,7 @@ def _evaluate(options: Namespace) -> None:
     for note in (*run.notes, *run_notes(run)):
         print(note)
     subjects, sequences = (
-        run.subjects["subject"].nunique(),
+        run.subject_scores["subject"].nunique(),
         len(run.predictions) // settings.repeats,
     )
     print(f"Scored {subjects:,} subjects and {sequences:,} {settings.unit}s")
@@ -53,7 +52,7 @@ def _evaluate(options: Namespace) -> None:
     names = {"mean": "mean_of_folds", "low": "pooled_95_low", "high": "pooled_95_high"}
     print(as_text(metrics.rename(columns=names)))
     if settings.hold_out:
-        results = parts.readable(parts.part_results(run, whole_dataset(settings)))
+        results = parts.readable(parts.part_results(run, run.dataset))
         print(f"Each held-out {settings.hold_out}, by subject, with 95% intervals:")
         print(as_text(results), parts.pooling_note(run), sep="\n")
     if settings.simulated:

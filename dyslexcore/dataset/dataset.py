@@ -2,14 +2,25 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
 from dyslexcore.dataset.account import Account
 from dyslexcore.dataset.schema import MEASURES, SENTENCE_KEY
 from dyslexcore.messages import Note
+
+TABLES = ("words", "subjects", "fixations", "boxes")
+Capability = Literal["text", "whole trials", "fixations"]
+
+
+class Terms(NamedTuple):
+    """What to call the units of a dataset's reading, in the singular."""
+
+    word: str
+    sentence: str
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -63,6 +74,26 @@ class Dataset:
     @property
     def facts(self) -> list[str]:
         return [name for name in self.subjects if name not in ("subject", "label")]
+
+    @property
+    def terms(self) -> Terms:
+        return Terms("fixation", "passage") if self.textless else Terms("word", "sentence")
+
+    def supports(self, capability: Capability) -> bool:
+        """Say whether the data allows for something.
+
+        `text` means that two subjects are known to have read the same word. `whole trials` may be
+        scored only where their length does not tell when a recording was stopped.
+        """
+        if capability == "fixations":
+            return self.fixations is not None
+        return not self.textless
+
+    def copy(self) -> "Dataset":
+        """Return a copy whose tables can be changed without changing these."""
+        present = [name for name in TABLES if getattr(self, name) is not None]
+        tables: dict[str, Any] = {name: getattr(self, name).copy(deep=False) for name in present}
+        return replace(self, units=dict(self.units), **tables)
 
     def counts(self) -> dict[str, int]:
         fixated = is_fixated(self.words, self.measures)
@@ -125,6 +156,11 @@ def fingerprints(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
     recordings = words[list(measures) or list(words.select_dtypes("float"))]
     rows = pd.util.hash_pandas_object(recordings.round(3), index=False)
     return rows.groupby(words["subject"]).sum()
+
+
+def study_of(dataset_id: str) -> str:
+    """Return the part of a dataset's id that its copies share."""
+    return dataset_id.partition("-")[0]
 
 
 def id_digest(subject: str) -> str:

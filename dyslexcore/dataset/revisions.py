@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.digests import digest_of
 from dyslexcore.dataset.fact_names import spelled_as
 from dyslexcore.dataset.facts import with_spellings
 from dyslexcore.dataset.languages import language_code
@@ -41,6 +42,29 @@ def revised(dataset: Dataset, notes: Sequence[Note], **changes: Any) -> Dataset:
             parts[name] = rows.merge(words[key].drop_duplicates(), on=key)
     parts["notes"] = (*dataset.notes, *(_tallied(n, dataset, words) for n in notes[:1]), *notes[1:])
     return assemble(words, parts.pop("subjects"), **parts)
+
+
+def as_it_is(dataset: Dataset) -> Dataset:
+    """Return a dataset that may have been edited in Python, with its tables in step again.
+
+    An edited one keeps the subjects who are in both its tables, and loses its stored digest.
+    """
+    if dataset.digest == digest_of(dataset):
+        return dataset
+    words, subjects = dataset.words, dataset.subjects
+    words = words[words["subject"].isin(subjects["subject"])]
+    if "label" in words:
+        listed = words["subject"].map(subjects.set_index("subject")["label"])
+        differs = listed.astype(float).fillna(-1) != words["label"].astype(float).fillna(-1)
+        if differs.any():
+            raise InputError(
+                f"The tables words and subjects give other labels to "
+                f"{listing(words.loc[differs, 'subject'].unique())}. Change both, or drop the "
+                "column label from words."
+            )
+    edited = Note("The stored tables were then edited in Python.", kind="edited")
+    tidy = revised(dataset, [edited] if dataset.digest else [], words=words)
+    return dataclasses.replace(tidy, name=dataset.name or "data", id=dataset.id)
 
 
 def _tallied(note: Note, before: Dataset, words: pd.DataFrame) -> Note:
@@ -223,6 +247,11 @@ def _shared_texts_only(dataset: Dataset, words: pd.DataFrame) -> tuple[pd.DataFr
     if gone := words["subject"].nunique() - kept["subject"].nunique():
         rule += f", which leaves out {gone} of the subjects"
     return kept, rule
+
+
+def in_unit(dataset: Dataset, unit: str) -> Dataset:
+    """Return the dataset with the `unit` of scoring, `sentence` or `trial`, as its sentences."""
+    return by_trial(dataset) if unit == "trial" else dataset
 
 
 def by_trial(dataset: Dataset) -> Dataset:

@@ -1,23 +1,21 @@
 """A run against other runs on its folds."""
 
 import dataclasses
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import takewhile
 
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation import runner
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.planning import Plan, build_sequences
 from dyslexcore.evaluation.results import Run, has_one_group
+from dyslexcore.evaluation.storage import RunStorage
 from dyslexcore.execution.in_process import work_here
 from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.method import Method
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE, built_in
-from dyslexcore.progress import Reporter, silently
-from dyslexcore.workspace import runs
-from dyslexcore.workspace.run_names import default_name
 
 DATA_AND_FOLDS = (
     *("dataset", "dataset_id", "dataset_digest", "simulated", "unit", "target", "adjust"),
@@ -26,15 +24,17 @@ DATA_AND_FOLDS = (
 )
 
 
-def on_same_folds(settings: RunSettings) -> list[str]:
-    return [run.name for run in runs.finished() if run.settings().shares_folds_with(settings)]
+def on_same_folds(run: Run) -> dict[str, RunStorage]:
+    """Return the runs beside this one, and itself, whose scores can be paired with its own."""
+    beside = run.storage.neighbours()
+    return {kept.name: kept for kept in beside if kept.settings().shares_folds_with(run.settings)}
 
 
-def one_of_each_model(first: str, names: list[str]) -> list[str]:
-    """`first`, and a run of each other model that is no simple rival."""
-    by_model = {runs.RunFolder(first).settings().model: first}
-    for name in names:
-        if (model := runs.RunFolder(name).settings().model) not in (BASELINE, WITHOUT_GAZE):
+def one_of_each_model(run: Run) -> list[str]:
+    """Return the run's name, and that of a run of each other model that is no simple rival."""
+    by_model = {run.settings.model: run.name}
+    for name, kept in on_same_folds(run).items():
+        if (model := kept.settings().model) not in (BASELINE, WITHOUT_GAZE):
             by_model.setdefault(model, name)
     return list(by_model.values())
 
@@ -49,26 +49,26 @@ def models_below(settings: RunSettings, dataset: Dataset) -> list[str]:
     return list(takewhile(settings.model.__ne__, rivals_of(settings, dataset)))
 
 
-def rivals_below(run: Run, dataset: Dataset) -> list[Run]:
+def rivals_below(run: Run) -> list[Run]:
     """Stores nothing: they are quick enough to fit here if they are not stored."""
+    if has_one_group(run):
+        return []
     return [
-        runs.RunFolder(name).open()
-        if (name := stored_rival(run.settings, model))
-        else _fitted_here(run, _rival_plan(run, built_in(model), dataset))
-        for model in models_below(run.settings, dataset)
-        if not has_one_group(run)
+        stored_rival(run, model) or _fitted_here(run, _rival_plan(run, built_in(model)))
+        for model in models_below(run.settings, run.dataset)
     ]
 
 
-def stored_rival(settings: RunSettings, model: str = BASELINE) -> str | None:
+def stored_rival(run: Run, model: str = BASELINE) -> Run | None:
     """With the same protocol, facts and data: cleaning changes reading times."""
+    settings = run.settings
     measures = built_in(model).info.usual_measures(settings.protocol)
     usual = (model, None, measures, settings.adjust)
-    for name in on_same_folds(settings):
-        other = runs.RunFolder(name).settings()
+    for kept in on_same_folds(run).values():
+        other = kept.settings()
         is_usual = (other.model, other.own_model, other.measure_choice, other.adjust) == usual
         if is_usual and other.protocol == settings.protocol and other.shares_data_with(settings):
-            return name
+            return kept.open()
     return None
 
 
@@ -80,18 +80,16 @@ def speed_measures(dataset: Dataset) -> tuple[str, ...]:
     return ()
 
 
-def rival_runs(run: Run, progress: Reporter = silently, jobs: int | None = None) -> list[Run]:
-    """On the run's own data and folds, trained now if need be."""
-    dataset = runner.dataset_of(run.settings)
+def rival_runs(run: Run, train: Callable[[Plan], Run]) -> list[Run]:
+    """Return the rivals on the run's own data and folds. Those not stored are made by `train`."""
     return [
-        runs.RunFolder(name).open()
-        if (name := stored_rival(run.settings, model))
-        else _trained(_rival_plan(run, built_in(model), dataset), runner.Machine(jobs), progress)
-        for model in rivals_of(run.settings, dataset)
+        stored_rival(run, model) or train(_rival_plan(run, built_in(model)))
+        for model in rivals_of(run.settings, run.dataset)
     ]
 
 
-def _rival_plan(run: Run, method: Method, dataset: Dataset) -> Plan:
+def _rival_plan(run: Run, method: Method) -> Plan:
+    dataset = run.dataset
     request = method.info.usual_measures(run.settings.protocol)
     settings = RunSettings(
         **{key: getattr(run.settings, key) for key in DATA_AND_FOLDS},
@@ -102,18 +100,11 @@ def _rival_plan(run: Run, method: Method, dataset: Dataset) -> Plan:
         candidates=None,
     )
     method = with_adjustment(method, settings)
-    return Plan(settings, method, build_sequences(method, dataset, settings), run.folds)
+    return Plan(settings, method, dataset, build_sequences(method, dataset, settings), run.folds)
 
 
 def _fitted_here(run: Run, plan: Plan) -> Run:
     inputs = plan.sequences
     result = cross_validate(plan.method, plan.settings, inputs, plan.folds(), work_here(inputs))
     own = dataclasses.replace(run, name="", settings=plan.settings, notes=())
-    return dataclasses.replace(own, subjects=result.subjects, predictions=result.predictions)
-
-
-def _trained(plan: Plan, machine: runner.Machine, progress: Reporter) -> Run:
-    folder = runs.RunFolder(name := default_name(settings := plan.settings))
-    if folder.exists() and (folder.fault() or folder.settings() != settings):
-        name = f"{name[:80]}-{settings.dataset_digest[:6]}{(settings.splits_digest or '')[:6]}"
-    return runner.evaluate(plan, name, machine, False, progress)
+    return dataclasses.replace(own, subject_scores=result.subjects, predictions=result.predictions)

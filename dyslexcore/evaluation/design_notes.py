@@ -2,14 +2,14 @@
 
 from dyslexcore.dataset.shared_texts import groups_read_different_texts
 from dyslexcore.evaluation.hold_out import hold_out_notes
-from dyslexcore.evaluation.planning import Plan, whole_dataset
+from dyslexcore.evaluation.planning import Plan
 from dyslexcore.evaluation.splits import parted_twins
 from dyslexcore.messages import Note, Option
 from dyslexcore.quality.duplicates import among, spelled_out
 
 
 def design_notes(plan: Plan) -> list[Note]:
-    settings, dataset = plan.settings, whole_dataset(plan.settings)
+    settings, dataset = plan.settings, plan.dataset
     notes = _duplicates(plan)
     if settings.hold_out:
         notes += hold_out_notes(plan.sequences, dataset, settings.hold_out, plan.assignment)

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from dyslexcore.evaluation.intervals import metric_intervals
-from dyslexcore.evaluation.planning import whole_dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.quality.flags import quality_table
 
@@ -19,12 +18,15 @@ def without_flagged(run: Run) -> pd.DataFrame | None:
     own = run.settings
     if own.target:
         return None
-    table = quality_table(whole_dataset(own))
-    is_flagged = run.subjects["subject"].isin(table.loc[table["flagged"], "subject"])
+    table = quality_table(run.dataset)
+    is_flagged = run.subject_scores["subject"].isin(table.loc[table["flagged"], "subject"])
     if not is_flagged.any():
         return None
     rows = []
-    for name, scores in {"all": run.subjects, "unflagged": run.subjects[~is_flagged]}.items():
+    for name, scores in {
+        "all": run.subject_scores,
+        "unflagged": run.subject_scores[~is_flagged],
+    }.items():
         counts = [scores.loc[scores["label"] == label, "subject"].nunique() for label in (1, 0)]
         if min(counts) < FEWEST_IN_GROUP:
             return None

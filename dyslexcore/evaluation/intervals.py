@@ -92,9 +92,9 @@ def paired_differences(runs: Sequence[Run], reference: Run, level: str = "subjec
         # Two models that happen to order this sample alike may not order the next one so.
         error = max(
             differences[1:].std(),
-            one_pair(reference.subjects) * (run.settings != reference.settings),
+            one_pair(reference.subject_scores) * (run.settings != reference.settings),
         )
-        margin = stats.t.ppf(0.975, weights.shape[1] - 2) * error * widening(run.subjects)
+        margin = stats.t.ppf(0.975, weights.shape[1] - 2) * error * widening(run.subject_scores)
         difference = (differences[0], differences[0] - margin, differences[0] + margin)
         rows.append((run.name, *own, reference.name, *difference))
     columns = [

@@ -25,7 +25,7 @@ COUNTS = ["subjects", "dyslexia", "control"]
 def part_results(run: Run, dataset: Dataset) -> pd.DataFrame:
     """`part`, its counts, and `metric, value, low, high` for whatever its subjects allow."""
     parts, rows = parts_of(dataset, run.settings.hold_out or ""), []
-    for _, scores in run.subjects.groupby("fold"):
+    for _, scores in run.subject_scores.groupby("fold"):
         counts = (len(scores), scores["label"].eq(1).sum(), scores["label"].eq(0).sum())
         # One model scored the whole part, so there are no folds to allow for.
         scores = scores.drop(columns="fold")
@@ -52,7 +52,7 @@ def pooling_note(run: Run) -> Note:
         return Note(
             "Everyone tested is in the group {group}, so this run has no AUC.",
             kind="one_group_tested",
-            group=GROUP_NAMES[run.subjects["label"].iloc[0]],
+            group=GROUP_NAMES[run.subject_scores["label"].iloc[0]],
         )
     return Note(
         "The pooled {metric} mixes the parts: it also compares subjects who differ in {fact} and "

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset, fingerprints
+from dyslexcore.dataset.digests import digest_of, table_digest
 from dyslexcore.dataset.fact_names import names_age, names_grade
 from dyslexcore.dataset.facts import choose_fact, choose_facts, choose_target, usual_adjustment
-from dyslexcore.dataset.revisions import by_trial
+from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation import hold_out, own_tables, thresholds
 from dyslexcore.evaluation.model_choice import chosen_model
@@ -28,8 +29,6 @@ from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.quality.duplicates import find_twins
 from dyslexcore.stimulus.sources import choose_sources
-from dyslexcore.workspace import datasets
-from dyslexcore.workspace.snapshots import table_digest
 
 START_SECONDS = 5
 NO_ADJUSTMENT = "none"
@@ -41,9 +40,11 @@ class Plan:
 
     settings: RunSettings
     method: Method
+    dataset: Dataset
     sequences: Sequences
     assignment: pd.DataFrame
     table: pd.DataFrame | None = None
+    pretraining: Dataset | None = None
 
     def folds(self) -> list[Fold]:
         run = self.settings
@@ -69,11 +70,11 @@ class Plan:
         return own_tables.features_by_sequence(self.table, self.sequences, used)
 
 
-def plan(dataset_name: str, options: RunOptions) -> Plan:
+def plan(dataset: Dataset, options: RunOptions, pretraining: Dataset | None = None) -> Plan:
+    """Settle a run on `dataset`. `pretraining` is the dataset that `options.pretrain` names."""
     method, table = chosen_model(options)
     info, protocol = method.info, options.settled_protocol
     _require_able(info, options, table is not None)
-    dataset = datasets.load(dataset_name)
     if dataset.textless and options.unit == "trial":
         raise InputError(
             "With {unit}, a model would see how long a recording with no text is, which says "
@@ -85,7 +86,8 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
     request = options.measures or (info.usual_measures(protocol) if table is None else "all")
     request = request if isinstance(request, str) else ",".join(request)
     measures = method.choose_measures(dataset, request)
-    source = _pretraining_source(dataset, options.pretrain, measures) if options.pretrain else None
+    if pretraining:
+        _require_fit_to_pretrain(dataset, pretraining, measures)
     searches = options.search != "none" and bool(info.space)
     target = choose_target(dataset, options.target) if options.target else None
     adjust, adjust_choice = _facts_to_adjust(dataset, info, options, target)
@@ -93,7 +95,7 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
     settings = RunSettings(
         dataset=dataset.name,
         dataset_id=dataset.id,
-        dataset_digest=dataset.digest,
+        dataset_digest=dataset.digest or digest_of(dataset),
         model=info.name,
         protocol=protocol,
         measure_choice=request,
@@ -112,8 +114,8 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
         stimulus=options.stimulus,
         sources=choose_sources(dataset, options.stimulus, **options.text_sources()),
         pretrain=options.pretrain,
-        pretrain_id=source.id if source else None,
-        pretrain_digest=source.digest if source else None,
+        pretrain_id=pretraining.id if pretraining else None,
+        pretrain_digest=(pretraining.digest or digest_of(pretraining)) if pretraining else None,
         adjust=adjust,
         adjust_choice=adjust_choice,
         hold_out=_fact_to_hold_out(dataset, options, target),
@@ -123,7 +125,7 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
         table_digest=None if table is None else table_digest(table),
     )
     method = with_adjustment(method, settings)
-    sequences = build_sequences(method, as_seen(dataset, settings), settings)
+    sequences = build_sequences(method, dataset, settings)
     if settings.hold_out:
         assignment = hold_out.hold_out_assignment(sequences, dataset, settings.hold_out)
     elif options.splits is None:
@@ -136,26 +138,17 @@ def plan(dataset_name: str, options: RunOptions) -> Plan:
         splits_digest=None if options.splits is None else table_digest(assignment),
         folds_digest=folds_digest(assignment, dataset.subjects, settings.target),
     )
-    planned = Plan(settings, method, sequences, assignment, table)
+    planned = Plan(settings, method, dataset, sequences, assignment, table, pretraining)
     if settings.sensitivity or settings.specificity:
         require_trained_here(settings)
         thresholds.require_enough(sequences, planned.folds())
     return planned
 
 
-def whole_dataset(run: RunSettings) -> Dataset:
-    """The run's data with its sentences, whatever its unit."""
-    return datasets.load_version(run.dataset, run.dataset_id, run.dataset_digest)
-
-
-def as_seen(dataset: Dataset, run: RunSettings) -> Dataset:
-    return by_trial(dataset) if run.unit == "trial" else dataset
-
-
 def build_sequences(method: Method, dataset: Dataset, run: RunSettings) -> Sequences:
     # From all measures and from sentences, so that every model and unit gets the same folds.
-    twins = find_twins(dataset if run.unit == "sentence" else whole_dataset(run))
-    sequences = dataclasses.replace(method.prepare(dataset, run), twins=twins)
+    twins = find_twins(dataset)
+    sequences = dataclasses.replace(method.prepare(in_unit(dataset, run.unit), run), twins=twins)
     if not run.target:
         return sequences
     values = dataset.subjects.set_index("subject")[run.target]
@@ -245,14 +238,13 @@ def _fact_to_hold_out(dataset: Dataset, options: RunOptions, target: str | None)
     return fact
 
 
-def _pretraining_source(dataset: Dataset, name: str, measures: Sequence[str]) -> Dataset:
-    source = datasets.load(name)
+def _require_fit_to_pretrain(dataset: Dataset, source: Dataset, measures: Sequence[str]) -> None:
     if lacking := [measure for measure in measures if measure not in source.measures]:
         raise InputError(
             "'{source}' lacks {lacking}. Pre-train on another dataset, or leave those out with "
             "{measures}.",
             kind="pretraining_lacks_measures",
-            source=name,
+            source=source.name,
             lacking=lacking,
             measures=Option("measures"),
         )
@@ -264,8 +256,7 @@ def _pretraining_source(dataset: Dataset, name: str, measures: Sequence[str]) ->
             "{subjects}. Pre-training would see test subjects. Remove them from '{source}', or "
             "give them other ids if they are other people.",
             kind="pretraining_shares_subjects",
-            source=name,
+            source=source.name,
             dataset=dataset.name,
             subjects=list(shared),
         )
-    return source

@@ -1,20 +1,28 @@
 """The results of a cross-validation."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from dyslexcore.dataset.dataset import fingerprints
+from dyslexcore.dataset.dataset import Dataset, fingerprints
+from dyslexcore.dataset.revisions import in_unit
+from dyslexcore.evaluation.storage import RunStorage, TextCacheInMemory
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import Note
 from dyslexcore.models.fitted import THRESHOLD, FoldModel
+from dyslexcore.models.method import Info
 from dyslexcore.models.options import RunSettings
-from dyslexcore.models.own_models import title_of
+from dyslexcore.models.own_models import info_of, title_of
+from dyslexcore.models.tasks import Task
 from dyslexcore.notices import SIMULATED
 from dyslexcore.quality.recognition import recognised
 from dyslexcore.scoring.model_card import card_of
+
+if TYPE_CHECKING:
+    from dyslexcore.stimulus.features import Cache
 
 FoldModels = dict[int, FoldModel]
 
@@ -31,10 +39,20 @@ class Outcome:
     """The tables of a run that cross-validation makes."""
 
     predictions: pd.DataFrame
-    subjects: pd.DataFrame
+    subject_scores: pd.DataFrame
     metrics: pd.DataFrame
     fold_metrics: pd.DataFrame
     search: pd.DataFrame
+
+    def as_run(self, storage: RunStorage, notes: tuple[Note, ...]) -> "Run":
+        return Run(
+            name=storage.name,
+            settings=storage.settings(),
+            folds=storage.table("folds"),
+            notes=notes,
+            storage=storage,
+            **vars(self),
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -42,16 +60,19 @@ class Run(Outcome):
     """A finished cross-validation. Every score is from the fold model that never saw its subject.
 
     Attributes:
-        name: Under which it is stored.
+        name: Under which it is stored, or shown.
         settings: Everything that decided its result.
         predictions: A row for each scored sentence: `subject, trial, sentence, repeat, fold, label,
             score, reading`; then `flagged` and its `threshold`, or in a regression `target`.
-        subjects: A row for each scored subject: `subject, repeat, fold, label, score`, etc.
+        subject_scores: A row for each scored subject: `subject, repeat, fold, label, score`, etc.
+        subjects: The same with each subject's facts, such as their grade.
         metrics: `level, metric`, the folds' `mean` and `standard_error`, and the `pooled` value.
         fold_metrics: `level, fold, metric, value`.
         search: Each candidate's `f1` on each `inner` split of each `fold`, and if it was `chosen`.
         folds: `fold, subject, role`, as `splits` takes them.
         notes: What a reader of the result should know.
+        dataset: The data, as it was when the run was trained.
+        storage: Where its models and attributions are kept. Its methods may change.
 
     Example:
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
@@ -64,11 +85,37 @@ class Run(Outcome):
     name: str
     settings: RunSettings
     folds: pd.DataFrame
+    storage: RunStorage
     notes: tuple[Note, ...] = ()
 
+    @property
+    def dataset(self) -> Dataset:
+        return self.storage.dataset()
+
+    @property
+    def dataset_as_read(self) -> Dataset:
+        """The data in the run's unit, in which a whole trial may stand for a sentence."""
+        return in_unit(self.dataset, self.settings.unit)
+
+    @property
+    def task(self) -> Task:
+        return self.settings.task
+
+    @property
+    def info(self) -> Info:
+        """What its model is, and can do."""
+        return info_of(self.settings)
+
+    @cached_property
+    def subjects(self) -> pd.DataFrame:
+        """A fact that is named like a column of the scores starts with `fact_`."""
+        facts = self.dataset.subjects.set_index("subject").drop(columns="label")
+        taken = {name: f"fact_{name}" for name in [*self.subject_scores, "target"]}
+        return self.subject_scores.join(facts.rename(columns=taken), on="subject")
+
     def scores(self, level: str) -> pd.DataFrame:
-        """`subjects` for the level `subject`, and else `predictions`."""
-        return self.subjects if level == "subject" else self.predictions
+        """`subject_scores` for the level `subject`, and else `predictions`."""
+        return self.subject_scores if level == "subject" else self.predictions
 
     def fold_aucs(self, level: str) -> pd.Series:
         """Each fold's AUC."""
@@ -92,7 +139,7 @@ class Run(Outcome):
         return lines + self._pooled().to_html(float_format="{:.3f}".format)
 
     def _lines(self) -> list[str]:
-        own, count = self.settings, self.subjects["subject"].nunique()
+        own, count = self.settings, self.subject_scores["subject"].nunique()
         model = title_of(own)
         start = f"Run '{self.name}': {model} on {own.dataset}, {count} subjects, {own.folds} folds"
         return [start, *self.notes, *[SIMULATED] * own.simulated]
@@ -113,6 +160,7 @@ class Model:
         members: The fold models.
         peers: Each word as the training controls read it, for the baseline `peers`.
         marks: Short hashes of the training recordings, by which parts of them are recognised.
+        text_cache: Where it keeps what language models made of new texts.
 
     Example:
         >>> dyslexcore.load_model(dyslexcore.evaluate("study", model="speed", folds=3))
@@ -125,6 +173,7 @@ class Model:
     members: list[FoldModel]
     peers: Arrays = field(default_factory=dict)
     marks: Arrays = field(default_factory=dict)
+    text_cache: "Cache" = field(default_factory=TextCacheInMemory)
 
     @property
     def threshold(self) -> float:
@@ -154,4 +203,4 @@ class Model:
 
 def has_one_group(run: Run) -> bool:
     """Then it has no AUC, as when the only batch that can be held out is all controls."""
-    return not run.settings.target and run.subjects["label"].nunique() < 2
+    return not run.settings.target and run.subject_scores["label"].nunique() < 2

@@ -5,16 +5,15 @@ import pandas as pd
 
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation import permutation, runner
-from dyslexcore.evaluation.results import has_one_group
+from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.execution.work import Unit
 from dyslexcore.messages import Option
 from dyslexcore.models.own_models import require_trained_here
 from dyslexcore.progress import Reporter, silently
-from dyslexcore.workspace import runs
 
 
 def permutation_test(
-    name: str, count: int, machine: runner.Machine, report: Reporter
+    run: Run, count: int, machine: runner.Machine, report: Reporter
 ) -> pd.DataFrame:
     """A row for each shuffle. Earlier ones are kept, so a larger `count` adds to them, unless
     another revision of the model made them."""
@@ -24,16 +23,15 @@ def permutation_test(
             kind="out_of_range",
             permutations=Option("permutations"),
         )
-    folder = runs.RunFolder(name)
-    run = folder.open()
+    folder = run.storage
     require_trained_here(run.settings)
     if has_one_group(run):
         raise InputError(
             "Run '{run}' tested only one group, so it has no AUC to compare with chance.",
             kind="one_group_tested",
-            run=name,
+            run=run.name,
         )
-    kept_as = _shuffles_table(folder)
+    kept_as = _shuffles_table(run)
     stored = folder.table(kept_as) if folder.has_table(kept_as) else pd.DataFrame()
     values = list(stored.get("value", ()))
     if len(values) < count:
@@ -51,18 +49,18 @@ def permutation_test(
                 result["value"][0] for result in work.run("Training on shuffled labels", 1, units)
             ]
             folder.add_table(kept_as, pd.DataFrame({"value": values, "revision": revision}))
-    observed, values = permutation.statistic(run.subjects), values[:count]
+    observed, values = permutation.statistic(run.subject_scores), values[:count]
     table = pd.DataFrame({"shuffle": range(count), "value": values})
     return table.assign(observed=observed, p=permutation.p_value(observed, np.array(values)))
 
 
-def stored_permutations(name: str) -> pd.DataFrame | None:
-    folder = runs.RunFolder(name)
-    if not folder.has_table(kept_as := _shuffles_table(folder)):
+def stored_permutations(run: Run) -> pd.DataFrame | None:
+    folder = run.storage
+    if not folder.has_table(kept_as := _shuffles_table(run)):
         return None
-    return permutation_test(name, len(folder.table(kept_as)), runner.Machine(), silently)
+    return permutation_test(run, len(folder.table(kept_as)), runner.Machine(), silently)
 
 
-def _shuffles_table(folder: runs.RunFolder) -> str:
+def _shuffles_table(run: Run) -> str:
     """Earlier versions shuffled only the first of several repeats, which does not serve."""
-    return "permutations" if folder.settings().repeats == 1 else "permutations-of-repeats"
+    return "permutations" if run.settings.repeats == 1 else "permutations-of-repeats"

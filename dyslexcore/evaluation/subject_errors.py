@@ -18,16 +18,16 @@ def at_threshold(run: Run, threshold: float) -> Run:
     """With its flags set anew. Its tables of metrics stay those of the model's own threshold."""
     subjects, predictions = (
         scores.assign(flagged=scores["score"] >= threshold, threshold=threshold)
-        for scores in (run.subjects, run.predictions)
+        for scores in (run.subject_scores, run.predictions)
     )
-    return dataclasses.replace(run, subjects=subjects, predictions=predictions)
+    return dataclasses.replace(run, subject_scores=subjects, predictions=predictions)
 
 
 def subject_outcomes(run: Run) -> pd.DataFrame:
     """One row a subject, the worst error first. Repeated tests of a subject are averaged."""
     if run.settings.target:
         return _regression_outcomes(run)
-    subjects = run.subjects.groupby("subject", sort=False).agg(
+    subjects = run.subject_scores.groupby("subject", sort=False).agg(
         label=("label", "first"), score=("score", "mean"), threshold=("threshold", "mean")
     )
     sentences = run.predictions
@@ -107,7 +107,7 @@ def _bands(values: pd.Series) -> pd.Series:
 
 
 def _regression_outcomes(run: Run) -> pd.DataFrame:
-    subjects = run.subjects.groupby("subject").agg(
+    subjects = run.subject_scores.groupby("subject").agg(
         label=("label", "first"), target=("target", "first"), score=("score", "mean")
     )
     subjects = subjects.assign(

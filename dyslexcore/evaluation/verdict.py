@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset, study_of
 from dyslexcore.dataset.schema import GROUP_NAMES
-from dyslexcore.evaluation import comparison, runner
+from dyslexcore.evaluation import comparison
 from dyslexcore.evaluation.flag_effect import without_flagged
 from dyslexcore.evaluation.intervals import metric_intervals, paired_differences
 from dyslexcore.evaluation.ladder import relation, rung_title
@@ -14,7 +14,6 @@ from dyslexcore.messages import Note, in_sequence, signed
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE
 from dyslexcore.quality.confounds import confound_warnings
 from dyslexcore.quality.warnings import quality_warnings
-from dyslexcore.workspace import histories, runs
 
 SMALL_GROUP, MANY_RUNS = 20, 5
 GRADES = {0.9: "very well", 0.8: "well", 0.7: "moderately", 0: "weakly"}
@@ -32,27 +31,32 @@ DOUBTS = {
 
 
 def verdict(run: Run) -> list[Note]:
-    dataset = runner.dataset_of(run.settings)
+    dataset = run.dataset_as_read
     first = _of_one_group(run) if has_one_group(run) else _how_good(run)
-    return [first, *_against_rivals(run, dataset), _cautions(run, dataset)]
+    return [first, *_against_rivals(run), _cautions(run, dataset)]
 
 
 def runs_tried(run: Run) -> int:
     """On this study or its copies. The simpler models that we train unasked do not count."""
-    study = histories.study_of(run.settings.dataset_id)
-    others = (folder.settings() for folder in runs.finished())
+    study = study_of(run.settings.dataset_id)
+    others = (kept.settings() for kept in run.storage.neighbours())
     return sum(
-        histories.study_of(own.dataset_id) == study or own.folds_digest == run.settings.folds_digest
+        study_of(own.dataset_id) == study or own.folds_digest == run.settings.folds_digest
         for own in others
         if own.model not in (BASELINE, WITHOUT_GAZE) and own.target == run.settings.target
     )
 
 
 def _how_good(run: Run) -> Note:
-    own, metrics = run.settings, metric_intervals(run.subjects).set_index("metric")
+    own, metrics = run.settings, metric_intervals(run.subject_scores).set_index("metric")
     value, low, high = metrics.loc["r" if own.target else "auc"]
     fields: dict[str, Any] = {"model": rung_title(run), "target": own.target}
-    fields |= {"value": value, "low": low, "high": high, "count": run.subjects["subject"].nunique()}
+    fields |= {
+        "value": value,
+        "low": low,
+        "high": high,
+        "count": run.subject_scores["subject"].nunique(),
+    }
     if own.target:
         start = "predicts {target}" if low > 0 else "does not clearly predict {target}"
     elif low > 0.5:
@@ -68,7 +72,7 @@ def _how_good(run: Run) -> Note:
 
 
 def _of_one_group(run: Run) -> Note:
-    label = int(run.subjects["label"].iloc[0])
+    label = int(run.subject_scores["label"].iloc[0])
     return Note(
         "Only the group {group} was tested, so there is no AUC; ‘{model}’ is right about "
         "{share:.0%} of those {count} subjects.",
@@ -76,13 +80,13 @@ def _of_one_group(run: Run) -> Note:
         group=GROUP_NAMES[label],
         model=rung_title(run),
         share=run.pooled("accuracy"),
-        count=run.subjects["subject"].nunique(),
+        count=run.subject_scores["subject"].nunique(),
     )
 
 
-def _against_rivals(run: Run, dataset: Dataset) -> list[Note]:
+def _against_rivals(run: Run) -> list[Note]:
     parts = []
-    for rival in comparison.rivals_below(run, dataset):
+    for rival in comparison.rivals_below(run):
         row = paired_differences([run], rival).iloc[0]
         parts.append(
             Note(
@@ -112,7 +116,7 @@ def _threats(run: Run, dataset: Dataset) -> Iterator[Note]:
     yield from _doubtful_recordings(run, dataset)
     if not own.target:
         yield from _confounds(run, dataset)
-    labels = run.subjects.drop_duplicates("subject")["label"]
+    labels = run.subject_scores.drop_duplicates("subject")["label"]
     if own.target and len(labels) < 2 * SMALL_GROUP:
         yield Note("there are only {count} subjects", kind="small_sample", count=len(labels))
     if not own.target and (count := labels.value_counts().min()) < SMALL_GROUP:

@@ -9,7 +9,6 @@ from dyslexcore.models.options import RunSettings
 from dyslexcore.stimulus.frequency import has_wordfreq, share_listed
 from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import text_table
-from dyslexcore.workspace.runs import RunFolder
 
 TABLE = "words_found"
 
@@ -31,7 +30,7 @@ def coverage_tables(settings: RunSettings, info: Info, dataset: Dataset) -> dict
 
 
 def run_notes(run: Run) -> list[str]:
-    folder = RunFolder(run.name)
+    folder = run.storage
     if not folder.has_table(TABLE):
         return []
     return [

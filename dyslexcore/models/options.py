@@ -9,6 +9,7 @@ from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
 from dyslexcore.models.protocols import PAPER, PROTOCOLS, RECOMMENDED
 from dyslexcore.models.registry import DEFAULT
+from dyslexcore.models.tasks import Task, task_for
 
 DEVICES = ("cpu", "cuda")
 UNITS = ("sentence", "trial")
@@ -156,6 +157,10 @@ class RunSettings:
     adjust_choice: str = field(default="named", compare=False)
     dataset_id: str = field(default="", compare=False)
     pretrain_id: str | None = field(default=None, compare=False)
+
+    @property
+    def task(self) -> Task:
+        return task_for(self.target)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "RunSettings":

@@ -7,7 +7,6 @@ import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset, is_fixated
 from dyslexcore.dataset.schema import SENTENCE_KEY, TRIAL_KEY
-from dyslexcore.evaluation.planning import as_seen, whole_dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.reporting import changes
 from dyslexcore.reporting.changes import counted
@@ -26,7 +25,7 @@ def flow_table(run: Run) -> pd.DataFrame:
 
     A trial is one subject's reading of one text.
     """
-    dataset = whole_dataset(run.settings)
+    dataset = run.dataset
     steps = changes.steps_of(dataset)
     start = steps[0].before if steps else changes.tally_of(dataset)
     if changes.has_plain_history(dataset):
@@ -41,7 +40,7 @@ def flow_table(run: Run) -> pd.DataFrame:
 
 def analysis_rows(run: Run, dataset: Dataset) -> list[Row]:
     """What the run left out of the stored dataset, and last what it scored."""
-    seen = as_seen(dataset, run.settings)
+    seen = run.dataset_as_read
     fixated = is_fixated(seen.words, seen.measures)
     left = fixated.groupby([seen.words[key] for key in SENTENCE_KEY]).any()
     scored = left.index.isin(pd.MultiIndex.from_frame(run.predictions[SENTENCE_KEY]))
@@ -64,7 +63,7 @@ def analysis_rows(run: Run, dataset: Dataset) -> list[Row]:
 
 
 def sample(run: Run) -> str:
-    labels = run.subjects.drop_duplicates("subject")["label"]
+    labels = run.subject_scores.drop_duplicates("subject")["label"]
     groups = f"{labels.eq(1).sum():,} with dyslexia, {counted(labels.eq(0).sum(), 'control')}"
     if unlabelled := labels.isna().sum():
         groups += f", {unlabelled:,} unlabelled"

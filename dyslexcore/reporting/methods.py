@@ -9,7 +9,6 @@ from dyslexcore.dataset.facts import fact_table
 from dyslexcore.dataset.schema import MEASURE_TITLES
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.intervals import RESAMPLES, widening
-from dyslexcore.evaluation.planning import whole_dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.thresholds import PARTS
 from dyslexcore.evaluation.verdict import runs_tried
@@ -22,7 +21,6 @@ from dyslexcore.notices import NO_DIAGNOSIS
 from dyslexcore.reporting import changes, flow, recording
 from dyslexcore.reporting.changes import counted
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
-from dyslexcore.workspace.runs import RunFolder
 
 LIMITS = [
     NO_DIAGNOSIS,
@@ -41,7 +39,7 @@ def methods_sections(run: Run, baseline: str | None = None) -> dict[str, str]:
     `baseline` is that of the attributions which the caller shows, or "" if it shows none. By
     default, the text describes those that are stored with the run.
     """
-    dataset, info = whole_dataset(run.settings), info_of(run.settings)
+    dataset, info = run.dataset, info_of(run.settings)
     sections = {
         DATA: recording.source_sentences(dataset),
         MEASURES: recording.measurement_sentences(dataset),
@@ -77,7 +75,7 @@ def _exclusions(run: Run, dataset: Dataset) -> Iterator[str]:
 
 
 def _model(run: Run, dataset: Dataset, info: Info) -> Iterator[str]:
-    own, version = run.settings, RunFolder(run.name).record()["versions"]["dyslexcore"]
+    own, version = run.settings, run.storage.record()["versions"]["dyslexcore"]
     task = f"predicted {own.target}" if own.target else "classified dyslexia"
     yield f"Using dyslexcore {version}, we {task} with {info.description}."
     yield from _protocol(own, info)
@@ -87,12 +85,12 @@ def _model(run: Run, dataset: Dataset, info: Info) -> Iterator[str]:
         yield f"The words were represented as {STIMULI[own.stimulus]} ({sources})."
     yield from run_notes(run)
     if own.adjust and own.measures:
-        has_controls = run.subjects["label"].eq(0).any()
+        has_controls = run.subject_scores["label"].eq(0).any()
         yield (
             f"Each subject's reading was judged against what their {' and '.join(own.adjust)} "
             f"predicted among the training {'controls' if has_controls else 'subjects'}."
         )
-    facts = fact_table(dataset, own.adjust).loc[run.subjects["subject"].unique()]
+    facts = fact_table(dataset, own.adjust).loc[run.subject_scores["subject"].unique()]
     for fact, count in facts.isna().sum().items():
         if count:
             yield f"A missing {fact} ({counted(count, 'subject')}) counted as the average."
@@ -190,7 +188,7 @@ def _statistics(run: Run) -> Iterator[str]:
         + ("." if own.target else f", {threshold_phrase(own)} where a threshold is needed.")
     )
     if own.sensitivity or own.specificity:
-        low, high = run.subjects["threshold"].agg(["min", "max"])
+        low, high = run.subject_scores["threshold"].agg(["min", "max"])
         yield (
             f"The thresholds came from an inner {PARTS}-fold cross-validation, and ranged from "
             f"{low:.2f} to {high:.2f}."
@@ -198,12 +196,12 @@ def _statistics(run: Run) -> Iterator[str]:
     widened = ", widened for refitting after Nadeau and Bengio (2003)"
     yield (
         f"The 95% intervals rest on {RESAMPLES:,} bootstrap resamples of subjects"
-        f"{widened if widening(run.subjects) > 1 else ''}."
+        f"{widened if widening(run.subject_scores) > 1 else ''}."
     )
 
 
 def _attributions(run: Run, info: Info, baseline: str | None) -> Iterator[str]:
-    folder = RunFolder(run.name)
+    folder = run.storage
     stored = [one for one in BASELINES if folder.has_table(attributions_table(info, one))]
     if baseline:
         require_choice("baseline", baseline, BASELINES)

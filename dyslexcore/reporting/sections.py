@@ -1,5 +1,6 @@
 """What a report says, as a stream of blocks. It shows what is stored, and trains nothing."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,10 +13,9 @@ from dyslexcore.attribution.baselines import BASELINES, DEFAULT, attributions_ta
 from dyslexcore.attribution.run_ranking import contrast_name, ranked
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.textless import needs_text
-from dyslexcore.evaluation import comparison, intervals, parts, runner, shuffling, subject_errors
+from dyslexcore.evaluation import comparison, intervals, parts, shuffling, subject_errors
 from dyslexcore.evaluation.ladder import ladder
 from dyslexcore.evaluation.metrics import by_repeat, fold_curves
-from dyslexcore.evaluation.planning import whole_dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.verdict import verdict
 from dyslexcore.models.own_models import info_of
@@ -28,7 +28,6 @@ from dyslexcore.quality.warnings import quality_warnings
 from dyslexcore.reporting.flow import flow_table
 from dyslexcore.reporting.methods import LIMITS, methods_sections
 from dyslexcore.scoring import screening
-from dyslexcore.workspace.runs import RunFolder
 
 SHOWN_RANKS, PREVALENCE = 15, 0.05
 
@@ -45,8 +44,8 @@ class Block:
 
 
 def blocks(runs: Sequence[Run]) -> Iterator[Block]:
-    for settings in {run.settings.dataset_digest: run.settings for run in runs}.values():
-        yield from _marked(_data(runner.dataset_of(settings)), settings.simulated)
+    for run in {run.settings.dataset_digest: run for run in runs}.values():
+        yield from _marked(_data(run.dataset_as_read), run.settings.simulated)
     alike = [run for run in runs if run.settings.shares_folds_with(runs[0].settings)]
     if len(alike) > 1:
         yield from _marked(_comparison(alike), runs[0].settings.simulated)
@@ -57,9 +56,9 @@ def blocks(runs: Sequence[Run]) -> Iterator[Block]:
 
 
 def settings_table(run: Run) -> pd.DataFrame:
-    record = RunFolder(run.name).record()
+    record = run.storage.record()
     shown = (
-        record["settings"]
+        dataclasses.asdict(run.settings)
         | record["versions"]
         | dict.fromkeys(("dataset_id", "pretrain_id", "adjust_choice"))
     )
@@ -126,9 +125,9 @@ def _run(run: Run) -> Iterator[Block]:
         rows=metrics,
     )
     if run.settings.hold_out:
-        results = parts.part_results(run, whole_dataset(run.settings))
+        results = parts.part_results(run, run.dataset)
         yield Block(parts.pooling_note(run), rows=parts.readable(results))
-    if below := comparison.rivals_below(run, runner.dataset_of(run.settings)):
+    if below := comparison.rivals_below(run):
         yield Block(
             "Against reading speed on the same folds. Each difference is from the row before.",
             rows=ladder([*below, run]),
@@ -136,9 +135,9 @@ def _run(run: Run) -> Iterator[Block]:
     if run.settings.repeats > 1:
         yield Block(
             "Subjects' pooled metrics in each repeat.",
-            rows=by_repeat(run.subjects).reset_index(names="repeat"),
+            rows=by_repeat(run.subject_scores).reset_index(names="repeat"),
         )
-    if (shuffles := shuffling.stored_permutations(run.name)) is not None:
+    if (shuffles := shuffling.stored_permutations(run)) is not None:
         figure = statistics.shuffles(shuffles, "Pooled score of subjects")
         yield Block(
             f"Training on shuffled labels: p = {shuffles['p'][0]:.3g}.",
@@ -165,7 +164,7 @@ def _run(run: Run) -> Iterator[Block]:
 
 def _method(run: Run) -> Iterator[Block]:
     yield Block("Method", "h3")
-    is_shown = RunFolder(run.name).has_table(attributions_table(info_of(run.settings)))
+    is_shown = run.storage.has_table(attributions_table(info_of(run.settings)))
     for heading, text in methods_sections(run, DEFAULT if is_shown else "").items():
         yield Block(f"{heading}. {text}", "quote")
     yield Block(
@@ -175,13 +174,13 @@ def _method(run: Run) -> Iterator[Block]:
 
 
 def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:
-    if len(curves := fold_curves(run.subjects)):
+    if len(curves := fold_curves(run.subject_scores)):
         yield Block(
             "Subjects' ROC curve in each test fold.", rows=curves, figure=result_plots.roc(curves)
         )
     if outcomes["label"].nunique() == 2:
         bins, lengths = (
-            screening.calibration(run.subjects),
+            screening.calibration(run.subject_scores),
             screening.auc_by_length(run.predictions),
         )
         yield Block(
@@ -192,7 +191,7 @@ def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:
             rows=lengths,
             figure=statistics.auc_by_length(lengths, run.settings.unit),
         )
-    confusion = screening.Confusion.at(run.subjects)
+    confusion = screening.Confusion.at(run.subject_scores)
     yield Block("Errors", "h3")
     yield Block(screening.meaning_of_a_flag(confusion, PREVALENCE), rows=confusion.table())
     yield Block(
@@ -205,7 +204,7 @@ def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:
 
 
 def _attributions(run: Run, worst: str) -> Iterator[Block]:
-    folder, info = RunFolder(run.name), info_of(run.settings)
+    folder, info = run.storage, info_of(run.settings)
     yield Block("Attributions", "h3")
     stored = attributions_table(info)
     if not folder.has_table(stored):
@@ -219,7 +218,7 @@ def _attributions(run: Run, worst: str) -> Iterator[Block]:
             figure=shap_plots.summary(table),
         )
         return
-    if runner.dataset_of(run.settings).textless:
+    if run.dataset_as_read.textless:
         yield Block(needs_text("A ranking"))
     else:
         yield Block(f"Each word is compared with {BASELINES[DEFAULT]}.")
@@ -230,7 +229,7 @@ def _attributions(run: Run, worst: str) -> Iterator[Block]:
         f"The strongest sentence of {worst}, the subject with the largest error. Orange and + "
         f"raise the score."
     )
-    dataset = runner.dataset_of(run.settings)
+    dataset = run.dataset_as_read
     scene = scene_of(
         dataset,
         worst,

@@ -12,7 +12,7 @@ from dyslexcore.analyses.profile.percentiles import USUAL_RANGE, is_unusual
 from dyslexcore.analyses.single_subject import Case
 from dyslexcore.attribution.words import time_measure, with_gaze
 from dyslexcore.dataset.dataset import Dataset, word_labels
-from dyslexcore.evaluation import planning
+from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.models.own_models import title_of
 from dyslexcore.notices import SIMULATED
 from dyslexcore.plots.reading import scene_of, svg_of
@@ -24,7 +24,7 @@ MOST_MEASURES, HARDEST = 12, 5
 
 def build(case: Case) -> str:
     rows = of_run.main_rows(case.settings, case.profile.table)
-    seen = planning.as_seen(case.dataset, case.settings)
+    seen = in_unit(case.dataset, case.settings.unit)
     hardest = _hardest_words(case, seen)
     quality = quality_table(case.dataset).set_index("subject").loc[case.subject]
     template = (Path(__file__).parent / "subject.html").read_text(encoding="utf-8")

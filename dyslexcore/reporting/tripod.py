@@ -130,7 +130,7 @@ def _answers(run: Run) -> dict[str, str]:
 
 
 def _metrics(run: Run) -> str:
-    names = metric_intervals(run.subjects)["metric"].str.replace("_", " ")
+    names = metric_intervals(run.subject_scores)["metric"].str.replace("_", " ")
     return f"The metrics were: {', '.join(names)}."
 
 
@@ -148,5 +148,5 @@ def _performance(run: Run) -> str:
     if has_one_group(run):
         return "Only one group was tested, so there is no AUC."
     metric, title = ("r", "correlation") if run.settings.target else ("auc", "AUC")
-    value, low, high = metric_intervals(run.subjects).set_index("metric").loc[metric]
+    value, low, high = metric_intervals(run.subject_scores).set_index("metric").loc[metric]
     return f"The subjects' {title} was {value:.2f} (95% interval {low:.2f} to {high:.2f})."

@@ -11,12 +11,12 @@ from dyslexcore.attribution.baselines import DEFAULT, PEERS, baseline_name
 from dyslexcore.attribution.explaining import require_attributions
 from dyslexcore.dataset.dataset import Dataset, fingerprints, id_digest
 from dyslexcore.dataset.facts import fact_ranges, fact_table, with_spellings
+from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.dataset.schema import GROUP_NAMES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
-from dyslexcore.evaluation import planning
 from dyslexcore.evaluation.intervals import metric_intervals, run_intervals
 from dyslexcore.evaluation.own_tables import features_by_sequence, read_own_table
-from dyslexcore.evaluation.results import Model
+from dyslexcore.evaluation.results import Model, Run
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.importing.tables.files import Source
 from dyslexcore.messages import Option
@@ -35,20 +35,17 @@ from dyslexcore.scoring.warnings import FACT_COLUMN, dataset_warnings, subject_w
 from dyslexcore.stimulus import features
 from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import require_words
-from dyslexcore.workspace.cache import TextCache
-from dyslexcore.workspace.runs import RunFolder
 
 RESAMPLES = 200
 
 
-def model_of(name: str) -> Model:
+def model_of(run: Run) -> Model:
     """It holds the training subjects' scores and labels, and digests of their ids and data."""
-    folder = RunFolder(name)
-    run = folder.open()
+    folder = run.storage
     require_trained_here(run.settings)
     own, measures = run.settings, list(run.settings.measures)
-    whole = planning.whole_dataset(own)
-    dataset = planning.as_seen(whole, own)
+    whole = run.dataset
+    dataset = in_unit(whole, own.unit)
     words = whole.words[whole.words["subject"].isin(run.folds["subject"])]
     results = run_intervals(run).query("level == 'subject'").set_index("metric")
     outcomes = subject_outcomes(run).sort_values("score")
@@ -83,12 +80,13 @@ def model_of(name: str) -> Model:
         trained = run.folds.loc[run.folds["role"] != "test", "subject"]
         peers = fit_peers(readings, np.flatnonzero(readings.keys["subject"].isin(trained)))
     return Model(
-        name=name,
+        name=run.name,
         settings=run.settings,
         training=training,
         members=list(folder.models().values()),
         peers=peers,
         marks=marks_of(whole, words, measures),
+        text_cache=folder.text_cache,
     )
 
 
@@ -228,16 +226,18 @@ def _prepared(
 ) -> tuple[Method, Dataset, Sequences]:
     run, method = model.settings, method_of(model.settings, model.members[0])
     require_inputs(run, dataset)
-    dataset = planning.as_seen(with_spellings(dataset, [*run.adjust, run.target]), run)
+    dataset = in_unit(with_spellings(dataset, [*run.adjust, run.target]), run.unit)
     sequences = method.prepare(dataset, dataclasses.replace(run, splits_digest=None, target=None))
     sequences = dataclasses.replace(sequences, table=_own_features(model, table, sequences))
     if run.stimulus == "none":
         return method, dataset, sequences
     if run.stimulus == "linguistic":
-        text = features.linguistic_features(dataset, run.sources, TextCache(), report)
+        text = features.linguistic_features(dataset, run.sources, model.text_cache, report)
         stimulus = features.linguistic_stimulus(dataset, text, model.training["categories"])
     else:
-        stimulus = features.bert_stimulus(dataset, run.stimulus, run.sources, TextCache(), report)
+        stimulus = features.bert_stimulus(
+            dataset, run.stimulus, run.sources, model.text_cache, report
+        )
     return method, dataset, dataclasses.replace(sequences, stimulus=stimulus)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from dyslexcore.dataset.account import Account
-from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset, study_of
 from dyslexcore.messages import Note
 from dyslexcore.workspace import snapshots
 from dyslexcore.workspace.changes import Change, changing, settle
@@ -21,10 +21,6 @@ from dyslexcore.workspace.files import home, read_json, write_json
 def new_id(copied_from: str = "") -> str:
     """A copy's id starts as its source's does, so that a withdrawal finds all of a study."""
     return f"{study_of(copied_from) or uuid.uuid4().hex[:12]}-{uuid.uuid4().hex[:12]}"
-
-
-def study_of(dataset_id: str) -> str:
-    return dataset_id.partition("-")[0]
 
 
 def folder_of(dataset_id: str) -> Path:

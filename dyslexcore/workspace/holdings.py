@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from dyslexcore.dataset import withdrawal
-from dyslexcore.dataset.dataset import Dataset, id_digest
+from dyslexcore.dataset.dataset import Dataset, id_digest, study_of
 from dyslexcore.dataset.withdrawal import rows_of
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.workspace import datasets, histories, model_files, runs, snapshots
@@ -57,13 +57,13 @@ def search_for(name: str, subject: str) -> Search:
         own = {datasets.describe(name)["id"]}
     else:
         own = {one for called, one in everyone if called == name}
-    studies, known = set(map(histories.study_of, own)), set()
+    studies, known = set(map(study_of, own)), set()
     for folder in sorted(home().glob("snapshots/*")):
         ids = {one for _, one in search.owners.get(folder.name, ())}
         subjects = _subjects_in(folder)
         known |= set(subjects["subject"]) if ids & own else set()
         if len(rows_of(subjects, subject)):
-            is_ours = bool(studies & set(map(histories.study_of, ids)))
+            is_ours = bool(studies & set(map(study_of, ids)))
             found = search.theirs if is_ours else search.namesakes
             try:
                 found[folder.name] = _only(snapshots.load(folder.name), subject)

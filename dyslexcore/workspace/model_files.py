@@ -16,6 +16,7 @@ from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.importing.tables.files import File, Source, open_file
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.options import RunSettings
+from dyslexcore.workspace.cache import TextCache
 from dyslexcore.workspace.changes import changing, settle
 from dyslexcore.workspace.files import FORMAT_VERSION, fault_of, home, write_bytes
 from dyslexcore.workspace.names import named_folder, spelled_as_stored, suggest_name
@@ -82,6 +83,7 @@ def read(source: Source) -> Model:
         members=members,
         peers=under_prefix(PEERS, arrays),
         marks=under_prefix(MARKS, arrays),
+        text_cache=TextCache(),
     )
 
 

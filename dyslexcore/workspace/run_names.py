@@ -33,7 +33,7 @@ DIFFERENCES = {
 
 def default_name(settings: RunSettings) -> str:
     """Return the name of a run that the user did not name."""
-    name = spelled_as_stored(fitted_name(_described(settings)), runs.names())
+    name = spelled_as_stored(fitted_name(described_name(settings)), runs.names())
     folder = RunFolder(name)
     if not folder.exists():
         return _stored_without_protocol(settings) or name
@@ -55,7 +55,7 @@ def _stored_without_protocol(settings: RunSettings) -> str | None:
     return None
 
 
-def _described(settings: RunSettings) -> str:
+def described_name(settings: RunSettings) -> str:
     """The dataset, the model, and whatever else differs from the defaults."""
     choice, info = settings.measure_choice, info_of(settings)
     is_drawn = settings.splits_digest is None and settings.hold_out is None

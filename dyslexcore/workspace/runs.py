@@ -4,31 +4,36 @@ import dataclasses
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load
 
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.pairing import folds_digest
 from dyslexcore.evaluation.results import FoldModels, Outcome, Run, with_flags
+from dyslexcore.evaluation.storage import RunStorage, new_record
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.messages import Note, listing
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.options import RunSettings
-from dyslexcore.version import __version__
 from dyslexcore.workspace import datasets, files, histories, snapshots
+from dyslexcore.workspace.cache import TextCache
 from dyslexcore.workspace.changes import Change, changing
 from dyslexcore.workspace.files import read_json, read_table, write_arrays, write_json, write_table
 from dyslexcore.workspace.migrations import upgrade
 from dyslexcore.workspace.names import named_folder, require_distinct, stored_names, tag
 
-OUTCOME_TABLES = [field.name for field in dataclasses.fields(Outcome)]
-LIBRARIES = ("numpy", "pandas", "scikit-learn", "torch")
+if TYPE_CHECKING:
+    from dyslexcore.evaluation.planning import Plan
+
+# Each table of an outcome, with the name of its file.
+OUTCOME_TABLES = {field.name: field.name for field in dataclasses.fields(Outcome)}
+OUTCOME_TABLES["subject_scores"] = "subjects"
 RECORD = ("settings", "started", "finished", "versions")
 DATA_ROLES = ("dataset", "pretrain")
 CLAIM_SECONDS = 3
@@ -48,11 +53,11 @@ def finished() -> list["RunFolder"]:
     return [run for run in map(RunFolder, names()) if not run.fault() and run.record()["finished"]]
 
 
-class RunFolder:
-    """One run on disk. It also serves as the checkpoints of that run's work."""
+class RunFolder(RunStorage):
+    """One run on disk. With `started`, it refuses another run that has since taken the name."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, started: str | None = None) -> None:
+        self.name, self._started, self.text_cache = name, started, TextCache()
         self.path = named_folder("run", name)
         self._lock = files.home() / "locks" / f"{tag(name)}.lock"
 
@@ -76,6 +81,8 @@ class RunFolder:
             RunSettings.from_json(record["settings"])
         except (TypeError, KeyError) as error:
             raise files.damage(path) from error
+        if self._started not in (None, record["started"]):
+            raise InputError(f"Run '{self.name}' has been replaced since. Load it again.")
         if "dataset_id" in record["settings"]:
             return record
         upgrade()
@@ -93,6 +100,17 @@ class RunFolder:
         own = self.record()["settings"]
         return {r: (own[f"{r}_id"], own[f"{r}_digest"]) for r in DATA_ROLES if own.get(r)}
 
+    def dataset(self) -> Dataset:
+        settings = self.record()["settings"]
+        return datasets.load_version(settings["dataset"], *self.data()["dataset"])
+
+    def pretraining(self) -> Dataset | None:
+        digest = self.settings().pretrain_digest
+        return snapshots.load(digest) if digest else None
+
+    def neighbours(self) -> list["RunFolder"]:
+        return finished()
+
     def amend(self, change: Change, **settings: object) -> None:
         record = self.record()
         record["settings"] |= settings
@@ -100,13 +118,6 @@ class RunFolder:
 
     def fault(self) -> str | None:
         return files.fault_of(self._require_sound)
-
-    def code_changes(self, revision: int) -> list[str]:
-        """How the code that began this run differs from today's."""
-        record = self.record()
-        then = {"model revision": record.get("revision", 1), **record["versions"]}
-        now = {"model revision": revision} | {name: version(name) for name in LIBRARIES}
-        return [f"{name} {then[name]}, now {own}" for name, own in now.items() if then[name] != own]
 
     def status(self) -> str:
         """The system frees the lock of a dead process, so no run stays `running` by mistake."""
@@ -133,41 +144,34 @@ class RunFolder:
         with held:
             yield
 
-    def begin(
-        self,
-        settings: RunSettings,
-        revision: int,
-        tables: dict[str, pd.DataFrame],
-        notes: list[Note],
-    ) -> None:
-        record: dict[str, Any] = {
-            "name": self.name,
-            "started": files.now(),
-            "finished": None,
-            "notes": [note.to_json() for note in notes],
-            "revision": revision,
-            "versions": {"dyslexcore": __version__} | {name: version(name) for name in LIBRARIES},
-        }
+    def begin(self, plan: "Plan", tables: dict[str, pd.DataFrame], notes: list[Note]) -> None:
+        record = new_record(plan) | {"name": self.name, "notes": [note.to_json() for note in notes]}
+        settings = dataclasses.asdict(plan.settings)
         with changing() as change:
             require_distinct("run", self.name, names())
-            record["settings"] = _with_present_names(dataclasses.asdict(settings))
+            for role, dataset in zip(DATA_ROLES, (plan.dataset, plan.pretraining), strict=True):
+                if dataset is not None:
+                    _link_to_data(change, settings, role, dataset)
+            record["settings"] = settings
             change.remove(self.path)
             staged = change.new(self.path)
             for name, table in tables.items():
                 write_table(staged / f"{name}.parquet", table)
             write_json(staged / "run.json", record)
 
-    def finish(self, outcome: Outcome, models: FoldModels, summary: dict[str, Any]) -> None:
+    def finish(self, outcome: Outcome, models: FoldModels) -> None:
         weights: Arrays = {}
         for fold, model in models.items():
             weights |= with_prefix(fold, model.weights)
         settings = {fold: model.settings for fold, model in models.items()}
-        done = {"finished": files.now(), "fold_settings": settings}
+        done: dict[str, Any] = {"finished": files.now(), "fold_settings": settings}
+        aucs = outcome.metrics.query("metric == 'auc'").set_index("level")["pooled"]
+        done["pooled_auc"] = aucs.to_dict()
         with changing() as change:
-            for table in OUTCOME_TABLES:
-                write_table(change.new(self.path / f"{table}.parquet"), getattr(outcome, table))
+            for table, file in OUTCOME_TABLES.items():
+                write_table(change.new(self.path / f"{file}.parquet"), getattr(outcome, table))
             write_arrays(change.new(self.path / "models.safetensors"), weights)
-            write_json(change.new(self.path / "run.json"), self.record() | done | summary)
+            write_json(change.new(self.path / "run.json"), self.record() | done)
             change.remove(self.path / "units")
 
     def open(self) -> Run:
@@ -180,11 +184,12 @@ class RunFolder:
                 name=self.name,
                 status=status,
             )
-        tables = {name: self.table(name) for name in (*OUTCOME_TABLES, "folds")}
-        for level in ("predictions", "subjects"):  # format 1 stored no flags
+        tables = {table: self.table(file) for table, file in OUTCOME_TABLES.items()}
+        for level in ("predictions", "subject_scores"):  # format 1 stored no flags
             tables[level] = with_flags(tables[level])
-        notes = tuple(map(Note.from_json, self.record().get("notes", ())))
-        return Run(name=self.name, settings=self.settings(), notes=notes, **tables)
+        record = self.record()
+        notes = tuple(map(Note.from_json, record.get("notes", ())))
+        return Outcome(**tables).as_run(RunFolder(self.name, record["started"]), notes)
 
     def models(self) -> FoldModels:
         run, weights = self.settings(), load((self.path / "models.safetensors").read_bytes())
@@ -195,6 +200,7 @@ class RunFolder:
 
     def has_table(self, name: str) -> bool:
         """A damaged one counts as absent, so that it is computed again."""
+        self.record()
         return files.is_whole_table(self.path / f"{name}.parquet")
 
     def table(self, name: str) -> pd.DataFrame:
@@ -217,7 +223,9 @@ class RunFolder:
     def _require_sound(self) -> None:
         is_finished = self.record()["finished"]
         histories.read(*self.data()["dataset"])
-        files.require_whole_tables(self.path, ["folds", *OUTCOME_TABLES * bool(is_finished)])
+        files.require_whole_tables(
+            self.path, ["folds", *(OUTCOME_TABLES.values() if is_finished else ())]
+        )
         if is_finished:
             try:
                 with safe_open(path := self.path / "models.safetensors", "numpy"):
@@ -226,14 +234,17 @@ class RunFolder:
                 raise files.damage(path) from error
 
 
-def _with_present_names(settings: dict[str, Any]) -> dict[str, Any]:
-    """Its datasets may have been renamed, deleted or withdrawn from since the run was planned."""
+def _link_to_data(change: Change, settings: dict[str, Any], role: str, dataset: Dataset) -> None:
+    """Make sure that the workspace holds a new run's data, and give that its present name."""
+    if not dataset.digest:  # never stored, or edited since: it is kept for this run alone
+        settings[f"{role}_id"] = dataset.id or histories.new_id()
+        kept = {"id": settings[f"{role}_id"], "digest": snapshots.add(change, dataset)}
+        if not histories.path_of(kept["id"], kept["digest"]).exists():
+            histories.write(change, dataclasses.replace(dataset, **kept))
+    elif files.fault_of(histories.read, settings[f"{role}_id"], dataset.digest):
+        raise datasets.changed_meanwhile(settings[role])  # deleted or withdrawn from
     present = {pointer["id"]: pointer["name"] for pointer in datasets.pointers()}
-    for role in filter(settings.get, DATA_ROLES):
-        if files.fault_of(histories.read, settings[f"{role}_id"], settings[f"{role}_digest"]):
-            raise datasets.changed_meanwhile(settings[role])
-        settings[role] = present.get(settings[f"{role}_id"], settings[role])
-    return settings
+    settings[role] = present.get(settings[f"{role}_id"], settings[role])
 
 
 @lru_cache(maxsize=1024)

@@ -1,14 +1,14 @@
 """A dataset's tables, stored under their digest. They never change, so a run keeps its data."""
 
 import dataclasses
-import hashlib
-import json
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.dataset import TABLES, Dataset
+from dyslexcore.dataset.digests import digest_of
 from dyslexcore.workspace.changes import Change, settle
 from dyslexcore.workspace.files import (
     fault_of,
@@ -20,7 +20,6 @@ from dyslexcore.workspace.files import (
     write_table,
 )
 
-TABLES = ("words", "subjects", "fixations", "boxes")
 PROPERTIES = ("units", "language", "simulated", "strict_first_pass", "textless")
 
 
@@ -57,22 +56,16 @@ def describe(digest: str) -> dict[str, Any]:
 def load(digest: str) -> Dataset:
     about, folder = describe(digest), folder_of(digest)
     parts: dict[str, Any] = {name: about[name] for name in PROPERTIES if name in about}
-    parts |= {table: read_table(folder / f"{table}.parquet") for table in about["tables"]}
-    return Dataset(digest=digest, **parts)
+    for table in about["tables"]:
+        state = (path := folder / f"{table}.parquet").stat()
+        parts[table] = _read_once(path, state.st_mtime_ns, state.st_size)
+    return Dataset(digest=digest, **parts).copy()
 
 
-def digest_of(dataset: Dataset) -> str:
-    # Format 1 had neither mark, and its digests must stay.
-    about: list[object] = [dataset.units, dataset.language, dataset.simulated]
-    if dataset.strict_first_pass:
-        about.append("strict")
-    if dataset.textless:
-        about.append("textless")
-    digest = hashlib.sha256(json.dumps(about).encode())
-    for table in TABLES:
-        if (rows := getattr(dataset, table)) is not None:
-            digest.update(table_digest(rows).encode())
-    return digest.hexdigest()[:20]
+@lru_cache(maxsize=2 * len(TABLES))
+def _read_once(path: Path, changed: int, size: int) -> pd.DataFrame:
+    """Every run on a dataset asks for the same tables, which they can share until one is edited."""
+    return read_table(path)
 
 
 def is_part_of(stored: Dataset, new: Dataset) -> bool:
@@ -83,8 +76,3 @@ def is_part_of(stored: Dataset, new: Dataset) -> bool:
         if (rows := getattr(stored, table)) is not None and getattr(new, table) is not None
     }
     return digest_of(dataclasses.replace(new, **shared)) == stored.digest
-
-
-def table_digest(table: pd.DataFrame) -> str:
-    rows = pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes()
-    return hashlib.sha256(json.dumps(list(table)).encode() + rows).hexdigest()[:20]

@@ -3,7 +3,7 @@
 import dataclasses
 from contextlib import suppress
 
-from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset, study_of
 from dyslexcore.dataset.withdrawal import unnaming, without
 from dyslexcore.errors import InputError
 from dyslexcore.workspace import datasets, histories, snapshots
@@ -32,12 +32,12 @@ def withdraw(name: str, subject: str, dry_run: bool) -> list[Holding]:
 
 def _clear_histories(change: Change, search: Search) -> None:
     """A version that no longer has the subject may still say that it left them out."""
-    studies = set(map(histories.study_of, search.ids()))
+    studies = set(map(study_of, search.ids()))
     for digest, owners in search.owners.items():
         for name, own in owners:
             if digest in search.theirs:
                 change.remove(histories.path_of(own, digest))
-            elif histories.study_of(own) in studies:
+            elif study_of(own) in studies:
                 with suppress(InputError):
                     version = datasets.load_version(name, own, digest)
                     histories.write(change, unnaming(version, search.subject))

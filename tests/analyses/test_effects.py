@@ -10,9 +10,10 @@ from scipy.stats import ttest_ind
 from streamlit.testing.v1 import AppTest
 
 import dyslexcore
-from dyslexcore import InputError, cli
+from dyslexcore import InputError
 from dyslexcore.analyses.effects import inputs, mixed_model
 from dyslexcore.analyses.effects.fitting import fit_effects, headline, methods_sentence, readable
+from dyslexcore.cli import main as cli
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.execution.apart import run_apart
 from dyslexcore.plots.effect_plots import effect_curves

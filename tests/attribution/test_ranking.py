@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import dyslexcore
-from dyslexcore import cli
 from dyslexcore.attribution import ranking
+from dyslexcore.cli import main as cli
 from dyslexcore.dataset.schema import TEXT_KEY
 from tests.support import small_run
 

@@ -7,12 +7,14 @@ from streamlit.testing.v1 import AppTest
 
 import dyslexcore
 from dyslexcore import InputError
+from dyslexcore.api.runs import rival_runs
 from dyslexcore.cli.main import main
 from dyslexcore.evaluation import hold_out, runner
-from dyslexcore.evaluation.comparison import rival_runs
 from dyslexcore.evaluation.parts import part_results, pooling_note
 from dyslexcore.reporting.methods import methods_paragraph
 from dyslexcore.ui.shared.wording import CONTROLS
+from dyslexcore.workspace import training
+from dyslexcore.workspace.runs import RunFolder
 from tests.graded_study import graded_words
 from tests.in_process import in_process  # noqa: F401
 from tests.support import plan_of
@@ -47,7 +49,7 @@ def shown(call):
 
 def test_a_school_is_never_trained_on_while_it_is_tested(schools, run):
     assert (run.name, run.settings.folds) == ("schools-norms-by-grade-holdout-school", 3)
-    plan = runner.stored_plan(runner.RunFolder(run.name))
+    plan = runner.stored_plan(RunFolder(run.name))
     school = plan.sequences.keys["subject"].map(schools.subjects.set_index("subject")["school"])
     for fold, name in zip(plan.folds(), ("north", "south", "west"), strict=True):
         assert set(school.str.lower()[fold.test]) == {name}
@@ -149,12 +151,12 @@ def test_two_parts_are_enough_for_models_and_searches(schools, options):
 @slow
 def test_a_stopped_regression_resumes_with_its_parts(schools):
     def stop(progress):
-        if runner.RunFolder("stopped").exists():
+        if RunFolder("stopped").exists():
             raise KeyboardInterrupt
 
     options = {"model": "speed", "hold_out": "school", "target": "grade"}
     with pytest.raises(KeyboardInterrupt):
         dyslexcore.evaluate(schools, name="stopped", progress=stop, **options)
-    resumed = runner.resume("stopped")
+    resumed = training.resume("stopped")
     assert resumed.subjects.equals(dyslexcore.evaluate(schools, **options).subjects)
     assert set(part_results(resumed, schools)["metric"]) == {"r", "mae"}

@@ -9,9 +9,9 @@ from sklearn.metrics import roc_auc_score
 
 import dyslexcore
 from dyslexcore.api.accepted_forms import source_of
+from dyslexcore.api.runs import rival_runs
 from dyslexcore.cli.main import main
 from dyslexcore.dataset.facts import usual_adjustment
-from dyslexcore.evaluation.comparison import rival_runs
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.ladder import gains, ladder
 from dyslexcore.execution.in_process import work_here

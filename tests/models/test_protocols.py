@@ -7,8 +7,8 @@ from streamlit.testing.v1 import AppTest
 import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.api.jobs import recipes
+from dyslexcore.api.runs import rival_runs
 from dyslexcore.cli.main import main
-from dyslexcore.evaluation.comparison import rival_runs
 from dyslexcore.models.own_models import title_of
 from dyslexcore.models.registry import MODELS, WITHOUT_GAZE
 from dyslexcore.reporting.methods import methods_paragraph

@@ -16,6 +16,7 @@ from dyslexcore.evaluation.splits import draw_assignment
 from dyslexcore.evaluation.thresholds import _inner_folds
 from dyslexcore.progress import silently
 from dyslexcore.quality.duplicates import find_twins
+from dyslexcore.workspace import training
 from tests.graded_study import graded_words, store_graded
 from tests.in_process import in_process  # noqa: F401
 from tests.support import plan_of
@@ -57,7 +58,7 @@ def test_copies_no_longer_turn_noise_into_a_result(shared_home):
     options = {"model": KNeighborsClassifier(1), "measures": "all", "folds": 4}
     plan = plan_of("all-twice", **options)
     blind = draw_assignment(dataclasses.replace(plan.sequences, twins=()), 4, 0)
-    fooled = runner.evaluate(
+    fooled = training.train(
         dataclasses.replace(plan, assignment=blind), "parted", runner.Machine(), False, silently
     )
     assert fooled.pooled_auc() > 0.85 and fooled.notes[0].fields["parted"]

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from streamlit.testing.v1 import AppTest
 
 import dyslexcore
-from dyslexcore import cli
+from dyslexcore.cli import main as cli
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.flag_effect import without_flagged
 from dyslexcore.quality.categories import category_auc

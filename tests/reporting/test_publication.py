@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import dyslexcore
-from dyslexcore import cli
+from dyslexcore.cli import main as cli
 from dyslexcore.corpora.demo import simulate_demo
 from dyslexcore.evaluation.latex import latex_table
 from dyslexcore.messages import Note, Option

@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.testing import assert_frame_equal
 
 from dyslexcore.evaluation import runner
+from dyslexcore.workspace import training
 from dyslexcore.workspace.runs import RunFolder
 from tests.support import ROOT
 
@@ -44,7 +45,7 @@ def assert_resumes(name):
     """Resume a run and return it. It must say so if, and only if, it started again."""
     assert RunFolder(name).status() == "interrupted"
     changes = code_changes(name)
-    run = runner.resume(name, machine=runner.Machine(jobs=1))
+    run = training.resume(name, machine=runner.Machine(jobs=1))
     restarts = [note.fields["changes"] for note in run.notes if note.kind == "started_again"]
     assert restarts == ([changes] if changes else [])
     return run

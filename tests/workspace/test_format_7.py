@@ -11,7 +11,6 @@ import json
 import pytest
 
 import dyslexcore
-from dyslexcore.evaluation import runner
 from dyslexcore.importing.choices import Choices
 from dyslexcore.reporting import changes
 from dyslexcore.workspace import histories, model_files
@@ -169,7 +168,7 @@ def test_scores_from_elsewhere_open_and_are_compared(stored):
 def test_the_run_of_a_deleted_dataset_keeps_its_data(stored):
     run = dyslexcore.load_run("orphan")
     assert_as_expected(run.subjects, stored, "orphan-subjects")
-    assert len(runner.dataset_of(run.settings).subjects) == 6
+    assert len(run.dataset_as_read.subjects) == 6
 
 
 @pytest.mark.parametrize("baseline", BASELINES)

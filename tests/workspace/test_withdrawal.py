@@ -8,7 +8,6 @@ import pytest
 import dyslexcore
 from dyslexcore.cli.main import main
 from dyslexcore.dataset.withdrawal import mention
-from dyslexcore.evaluation import runner
 from dyslexcore.importing.tables.files import File
 from dyslexcore.workspace import histories, model_files
 from dyslexcore.workspace.cache import scores_folder
@@ -119,7 +118,7 @@ def test_a_withdrawal_that_is_killed_is_whole_or_not_begun(empty_home, tmp_path)
         is_there = "kid03" in subjects("a")
         assert ("kid03" in subjects("b")) == (len(dyslexcore.list_runs()) == 1) == is_there
         if is_there:
-            assert len(runner.dataset_of(dyslexcore.load_run("run").settings).subjects) == 6
+            assert len(dyslexcore.load_run("run").dataset_as_read.subjects) == 6
         if not disk["failed"]:
             break
         shutil.rmtree(empty_home)

@@ -18,7 +18,7 @@ from dyslexcore.evaluation import runner
 from dyslexcore.importing.tables.files import File
 from dyslexcore.models.options import RunOptions
 from dyslexcore.progress import silently
-from dyslexcore.workspace import histories, model_files, upkeep
+from dyslexcore.workspace import histories, model_files, training, upkeep
 from dyslexcore.workspace.runs import RunFolder
 from tests.support import plan_of
 from tests.workspace.faults import failing_at, kids, readers, store, train
@@ -76,7 +76,7 @@ def test_runs_and_notes_belong_to_a_dataset_and_not_to_its_name(study):
     dyslexcore.delete_dataset("a", with_runs=True)
     assert list(dyslexcore.list_runs()["name"]) == ["old"]
     settings = dyslexcore.load_run("old").settings
-    assert runner.dataset_of(settings).words.equals(old.words)
+    assert dyslexcore.load_run("old").dataset.words.equals(old.words)
     assert histories.subject_note(settings.dataset_id, "kid01") == "wore glasses"
 
 
@@ -94,9 +94,9 @@ def test_a_run_follows_a_dataset_that_is_renamed_as_it_starts_and_not_one_that_i
     plan = plan_of("a", model="speed", folds=3)
     dyslexcore.rename_dataset("a", "b")
     start = (runner.Machine(1), False, silently)
-    assert runner.evaluate(plan, "one", *start).settings.dataset == "b"
+    assert training.train(plan, "one", *start).settings.dataset == "b"
     dyslexcore.delete_dataset("b", with_runs=True)
-    assert refusal(RunFolder("two").begin, plan.settings, 1, {}, []) == "changed_meanwhile"
+    assert refusal(RunFolder("two").begin, plan, {}, []) == "changed_meanwhile"
 
 
 def test_cleaning_that_removes_nothing_leaves_the_original_as_it_was():

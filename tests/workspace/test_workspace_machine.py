@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 import dyslexcore
-from dyslexcore.evaluation import runner
+from dyslexcore.workspace import training
 from dyslexcore.workspace.files import home
 from tests.workspace.faults import failing_at, kids, readers, train
 
@@ -58,7 +58,7 @@ class Workspace(RuleBasedStateMachine):
         effect()
         for name in dyslexcore.list_runs().query("status == 'interrupted'")["name"]:
             assert disk["failed"]
-            runner.resume(name)
+            training.resume(name)
         if (found := self.found()) != self.expected():
             assert disk.get("raised") and found == was
             self.datasets, self.runs = before
@@ -71,8 +71,7 @@ class Workspace(RuleBasedStateMachine):
         names = dyslexcore.list_datasets()["name"]
         runs = map(dyslexcore.load_run, dyslexcore.list_runs()["name"])
         return {name: labels(dyslexcore.load_dataset(name)) for name in names}, {
-            run.name: (run.settings.dataset, labels(runner.dataset_of(run.settings)))
-            for run in runs
+            run.name: (run.settings.dataset, labels(run.dataset_as_read)) for run in runs
         }
 
     def is_free(self, name, stored, but=None):

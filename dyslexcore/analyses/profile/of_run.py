@@ -11,9 +11,9 @@ from dyslexcore.dataset.facts import usual_adjustment
 from dyslexcore.dataset.schema import MEASURES, PORTABLE_MEASURES
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.storage import RunStorage
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.models.options import RunSettings
-from dyslexcore.workspace import datasets
 
 MAIN = (*PORTABLE_MEASURES, "regression_in_flag", "regression_out_flag", *TITLES)
 
@@ -56,11 +56,10 @@ def summary(run: Run, found: Profile) -> str:
 
 
 def _habits(run: Run) -> tuple[Habits, tuple[str, ...]]:
-    own = run.settings
-    return _stored_habits(own.dataset, own.dataset_id, own.dataset_digest)
+    return _habits_in(run.storage)
 
 
-@lru_cache(maxsize=8)
-def _stored_habits(name: str, dataset_id: str, digest: str) -> tuple[Habits, tuple[str, ...]]:
-    dataset = datasets.load_version(name, dataset_id, digest)
+@lru_cache(maxsize=4)
+def _habits_in(storage: RunStorage) -> tuple[Habits, tuple[str, ...]]:
+    dataset = storage.dataset()
     return habits_of(dataset), usual_adjustment(dataset)

@@ -8,18 +8,20 @@ from typing import Any
 from dyslexcore import api
 from dyslexcore.api import paper_table
 from dyslexcore.api.jobs import scores
+from dyslexcore.api.runs import rival_runs
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation import comparison, planning, runner
+from dyslexcore.evaluation import planning, runner
 from dyslexcore.models.options import RunOptions
 from dyslexcore.progress import Reporter
 from dyslexcore.workspace.jobs.job import Step
 from dyslexcore.workspace.runs import RunFolder
+from dyslexcore.workspace.training import resume
 
 MACHINE = ("jobs", "device", "scheduler")
 
 
 def _resume_run(name: str, progress: Reporter, **arguments: Any) -> None:
-    runner.resume(name, progress, _machine(arguments))
+    resume(name, progress, _machine(arguments))
 
 
 VERBS: dict[str, Callable] = {
@@ -31,7 +33,7 @@ VERBS: dict[str, Callable] = {
     "check": api.check_attributions,
     "permute": api.permutation_test,
     "plan": api.plan_study,
-    "speed": lambda run, **rest: comparison.rival_runs(api.load_run(run), **rest),
+    "speed": lambda run, **rest: rival_runs(api.load_run(run), **rest),
     "score": scores.compute,
 }
 
@@ -74,7 +76,9 @@ def _row_names(arguments: str) -> list[str]:
 def _rows(arguments: dict[str, Any]) -> dict[str, planning.Plan]:
     others = ("dataset", "name", "replace", *MACHINE)
     options = RunOptions(**{key: value for key, value in arguments.items() if key not in others})
-    return paper_table.plan_rows(arguments["dataset"], arguments.get("name"), options)
+    return paper_table.plan_rows(
+        api.load_dataset(arguments["dataset"]), arguments.get("name"), options
+    )
 
 
 def _begun_since(run: str, began: str) -> bool:

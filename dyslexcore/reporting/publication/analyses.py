@@ -8,7 +8,7 @@ from functools import cached_property
 from dyslexcore.analyses.effects.fitting import Effects, fit_effects
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation import comparison, runner
+from dyslexcore.evaluation import comparison
 from dyslexcore.evaluation.ladder import rung_title
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note
@@ -39,7 +39,7 @@ class Analysis:
     @cached_property
     def tested(self) -> Dataset:
         """The subjects behind the results."""
-        ids = self.main.subjects["subject"]
+        ids = self.main.subject_scores["subject"]
         words, subjects = (
             rows[rows["subject"].isin(ids)].reset_index(drop=True)
             for rows in (self.dataset.words, self.dataset.subjects)
@@ -84,8 +84,8 @@ def distinct(titles: list[str]) -> list[str]:
 
 
 def _analysis(runs: list[Run]) -> Analysis:
-    dataset, names = runner.dataset_of(runs[0].settings), {run.name for run in runs}
-    rivals = [run for run in comparison.rivals_below(runs[0], dataset) if run.name not in names]
+    dataset, names = runs[0].dataset_as_read, {run.name for run in runs}
+    rivals = [run for run in comparison.rivals_below(runs[0]) if run.name not in names]
     return Analysis(runs, rivals, dataset)
 
 

@@ -26,7 +26,6 @@ from dyslexcore.reporting.publication.tables import (
 from dyslexcore.reporting.references import bibtex
 from dyslexcore.reporting.tripod import checklist
 from dyslexcore.version import __version__
-from dyslexcore.workspace.runs import RunFolder
 
 CODED = "Subjects have codes in place of their ids, in an order that says nothing about them."
 NOT_CODED = "This folder holds the subjects' real ids."
@@ -85,9 +84,7 @@ def _gaps(analysis: Analysis) -> list[Note]:
         text = "Scores that were made elsewhere cannot be made again by reproduce.py."
         notes.append(Note(text, kind="scores_made_elsewhere"))
     for title, run in analysis.titled.items():
-        if run.name and (
-            changes := RunFolder(run.name).code_changes(info_of(run.settings).revision)
-        ):
+        if run.name and (changes := run.storage.code_changes(info_of(run.settings).revision)):
             text = (
                 "‘{model}’ was trained with other code ({changes}), so reproduce.py may give other "
                 "numbers, and the methods describe today's model. Train it again first."

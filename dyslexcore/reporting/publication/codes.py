@@ -13,8 +13,8 @@ from itertools import count
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.digests import table_digest
 from dyslexcore.dataset.facts import as_numbers, is_numeric, typed
-from dyslexcore.workspace.snapshots import table_digest
 
 HIDDEN = "[id]"  # not its code: the text around it may tell whose that is
 MOST_VALUES = 8  # of a fact that is not a number

@@ -23,7 +23,6 @@ from dyslexcore.reporting.publication.analyses import Analysis
 from dyslexcore.reporting.publication.codes import Codes
 from dyslexcore.reporting.publication.printing import COLUMN, PAGE
 from dyslexcore.scoring.screening import calibration
-from dyslexcore.workspace.runs import RunFolder
 
 SHOWN_WORDS = 15
 LINES = [("0", "-"), ("0.45", "--"), ("0", "-."), ("0.6", "-")]
@@ -53,14 +52,14 @@ def plots_of(analysis: Analysis, results: pd.DataFrame, codes: Codes) -> Iterato
     if not isinstance(analysis.effects, Note) and len(analysis.effects.curves):
         yield _effects(analysis.effects)
     if shows_words(analysis):
-        attributions = RunFolder(main.name).table(stored_as("attributions", PEERS))
+        attributions = main.storage.table(stored_as("attributions", PEERS))
         if len(words := ranked(main, attributions, "word")):
             yield _words(analysis, words)
 
 
 def shows_words(analysis: Analysis) -> bool:
     run = analysis.main
-    is_stored = RunFolder(run.name).has_table(stored_as("attributions", PEERS))
+    is_stored = run.storage.has_table(stored_as("attributions", PEERS))
     return info_of(run.settings).explains == "words" and is_stored and not analysis.dataset.textless
 
 
@@ -134,7 +133,9 @@ def _calibration(analysis: Analysis) -> Plot:
         f"Calibration of ‘{analysis.title_of(analysis.main)}’: held-out subjects in bins of equal "
         "size, by their score. On the dotted line, a score equals the share with dyslexia."
     )
-    return Plot("calibration", caption, calibration(analysis.main.subjects), (COLUMN, 82), draw)
+    return Plot(
+        "calibration", caption, calibration(analysis.main.subject_scores), (COLUMN, 82), draw
+    )
 
 
 def _predictions(analysis: Analysis) -> Plot:
@@ -226,7 +227,7 @@ def _unit_square(figure: Figure, across: str, up: str) -> Axes:
 
 
 def _first_repeat(run: Run) -> pd.DataFrame:
-    return run.subjects[run.subjects["repeat"] == 0]
+    return run.subject_scores[run.subject_scores["repeat"] == 0]
 
 
 def _folds(run: Run) -> str:

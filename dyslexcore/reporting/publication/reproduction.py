@@ -15,8 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dyslexcore.errors import InputError
-from dyslexcore.evaluation import runner
+from dyslexcore.evaluation import runner, storage
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.results import Run
 from dyslexcore.execution.in_process import work_here
@@ -30,11 +29,8 @@ from dyslexcore.reporting.publication.analyses import Analysis, analyses_of, num
 from dyslexcore.reporting.publication.codes import Codes, codes_for
 from dyslexcore.reporting.publication.tables import csv_files, tables_of
 from dyslexcore.version import __version__
-from dyslexcore.workspace import files as workspace
-from dyslexcore.workspace import runs as stored_runs
-from dyslexcore.workspace import snapshots
 
-LIBRARIES = (*stored_runs.LIBRARIES, "scipy", "gpboost")
+LIBRARIES = (*storage.LIBRARIES, "scipy", "gpboost")
 SHOWN_SETTINGS = ("seed", "folds", "repeats", "search", "dataset_digest", "folds_digest")
 NAMES = ("dataset", "dataset_id", "pretrain", "pretrain_id", "adjust_choice")
 TOLERANCE = 1e-6
@@ -47,8 +43,8 @@ def script(runs: Sequence[Run], codes: Codes, files: Sequence[str]) -> str:
         "runs": [
             {"model": codes.prose(title_of(run.settings))}
             | {name: getattr(run.settings, name) for name in SHOWN_SETTINGS}
-            | {"settings_digest": _digest(run.settings)}
-            | {"trained_with": stored_runs.RunFolder(run.name).record()["versions"]}
+            | {"settings_digest": settings_digest(run.settings)}
+            | {"trained_with": run.storage.record()["versions"]}
             for run in runs
         ],
         "real_ids": not codes.of,
@@ -59,18 +55,18 @@ def script(runs: Sequence[Run], codes: Codes, files: Sequence[str]) -> str:
 
 
 def reproduce(
-    folder: Path, record: dict[str, Any], jobs: int | None, report: Reporter
+    folder: Path, record: dict[str, Any], runs: Sequence[Run], jobs: int | None, report: Reporter
 ) -> pd.DataFrame:
-    analyses = analyses_of([_stored(entry) for entry in record["runs"]])
+    analyses = analyses_of(runs)
     codes = Codes() if record["real_ids"] else codes_for([one.dataset for one in analyses])
     again: dict[str, bytes] = {}
     for start, analysis in numbered(analyses).items():
         # A rival without a name was not stored, and has just been fitted.
-        runs, rivals = (
+        trained, rivals = (
             [_trained_again(run, jobs, report) if run.name else run for run in own]
             for own in (analysis.runs, analysis.rivals)
         )
-        fresh = Analysis(runs, rivals, analysis.dataset)
+        fresh = Analysis(trained, rivals, analysis.dataset)
         again |= csv_files(fresh, codes, start, tables_of(fresh, codes))
     rows = [
         ("version", name, then == now, now if then == now else f"{then} then, {now} now")
@@ -82,7 +78,7 @@ def reproduce(
         for analysis in analyses
         for title, run in analysis.titled.items()
         if run.name
-        for change in stored_runs.RunFolder(run.name).code_changes(info_of(run.settings).revision)
+        for change in run.storage.code_changes(info_of(run.settings).revision)
     ]
     rows += [
         ("table", name, *_compared(folder / name, again.get(name))) for name in record["files"]
@@ -90,40 +86,10 @@ def reproduce(
     return pd.DataFrame(rows, columns=["kind", "name", "same", "detail"])
 
 
-def _stored(entry: dict[str, Any]) -> Run:
-    if workspace.fault_of(snapshots.describe, entry["dataset_digest"]):
-        raise InputError(
-            "The workspace {home} does not hold the data with the digest {digest}. Name the "
-            "workspace that this was published from. If a subject has withdrawn since, or the data "
-            "was deleted, these numbers cannot be made again.",
-            kind="data_missing",
-            home=str(workspace.home()),
-            digest=entry["dataset_digest"],
-        )
-    for folder in stored_runs.finished():
-        if _digest(settings := folder.settings()) != entry["settings_digest"]:
-            continue
-        if not info_of(settings).learns:
-            raise InputError(
-                "The scores of '{run}' were made elsewhere and imported, so there is no model here "
-                "to train again.",
-                kind="scores_made_elsewhere",
-                run=folder.name,
-            )
-        return folder.open()
-    raise InputError(
-        "The workspace {home} has the data, but no longer the run of ‘{model}’ with its folds. "
-        "Train it again with the settings that the methods give.",
-        kind="run_missing",
-        home=str(workspace.home()),
-        model=entry["model"],
-    )
-
-
 def _trained_again(run: Run, jobs: int | None, report: Reporter) -> Run:
     """From the run's data, settings and folds. No stored score is read, and nothing is stored."""
-    plan = runner.stored_plan(folder := stored_runs.RunFolder(run.name))
-    inputs, _ = runner.complete_inputs(plan, folder, report)
+    plan = runner.stored_plan(run.storage)
+    inputs, _ = runner.complete_inputs(plan, run.storage, report)
     with open_workers(inputs, jobs) as workers:
         work = Work(workers, work_here(inputs).checkpoints, report, plan.seconds(jobs))
         result = cross_validate(plan.method, plan.settings, inputs, plan.folds(), work)
@@ -147,7 +113,7 @@ def _compared(path: Path, again: bytes | None) -> tuple[bool, str]:
     return bool(is_same), f"largest difference {largest:.2g}"
 
 
-def _digest(settings: RunSettings) -> str:
+def settings_digest(settings: RunSettings) -> str:
     deciding = {
         name: value for name, value in vars(settings).items() if name not in NAMES and value
     }

@@ -11,7 +11,6 @@ from dyslexcore.analyses.effects.fitting import readable
 from dyslexcore.dataset.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.evaluation import parts, table_one
 from dyslexcore.evaluation.intervals import metric_intervals, paired_differences
-from dyslexcore.evaluation.planning import whole_dataset
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note, Option, signed
 from dyslexcore.models.protocols import PAPER
@@ -124,7 +123,7 @@ def results_table(analysis: Analysis) -> Table:
     is_paired = len(titled) > 1 and not has_one_group(main)
     rows = []
     for title, run in titled.items():
-        own = metric_intervals(run.subjects).set_index("metric")
+        own = metric_intervals(run.subject_scores).set_index("metric")
         own = own.loc[[name for name in HEADINGS if name in own.index]]
         if is_paired and run is not reference:
             own.loc["difference"] = (
@@ -146,7 +145,7 @@ def _tables(analysis: Analysis, codes: Codes) -> Iterator[Table]:
     main, subjects = analysis.main, analysis.dataset.subjects
     fact = main.settings.hold_out
     if fact and not (codes.of and follows_ids(subjects[fact], subjects["subject"])):
-        data = parts.part_results(main, whole_dataset(main.settings))
+        data = parts.part_results(main, main.dataset)
         caption = f"‘{analysis.title_of(main)}’ on each held-out {fact}, with 95% intervals."
         shown = parts.readable(data).astype("str").fillna("")
         yield Table("held_out", f"{caption} {parts.pooling_note(main)}", shown, data)
@@ -174,7 +173,7 @@ def _paper_rows(runs: Sequence[Run]) -> list[Run]:
 
 
 def _results_caption(analysis: Analysis, reference: str | None) -> str:
-    own, count = analysis.main.settings, analysis.main.subjects["subject"].nunique()
+    own, count = analysis.main.settings, analysis.main.subject_scores["subject"].nunique()
     task = f"Predicting {own.target}" if own.target else "Telling dyslexia from controls"
     sentences = [
         f"{task} in {count} held-out subjects: the scores of {own.folds} test folds, pooled"

@@ -16,11 +16,11 @@ from dyslexcore.workspace.runs import RunFolder
 
 
 def comparison(run: Run) -> None:
-    names = comparing.on_same_folds(run.settings)
+    names = list(comparing.on_same_folds(run))
     if len(names) < 2:
         st.info("No other run has these folds. Train another model with the same folds and seed.")
         return
-    speed = comparing.stored_rival(run.settings) or run.name
+    speed = (comparing.stored_rival(run) or run).name
     with st.container(horizontal=True, gap="large"):
         reference = selection.choose("comparison", "Compare with", names, default=speed, width=320)
         level = selection.switch("level", "Level", result_views.LEVELS)
@@ -56,7 +56,7 @@ def _luck(run: Run) -> None:
         if pd.isna(run.pooled(metric)):  # with one group tested, there is nothing to shuffle
             return
     st.markdown("**Could it be chance?**")
-    if (shuffles := shuffling.stored_permutations(run.name)) is not None:
+    if (shuffles := shuffling.stored_permutations(run)) is not None:
         aid = (
             f"**p = {shuffles['p'][0]:.3g}**, the lowest possible being "
             f"{1 / (len(shuffles) + 1):.3g}. Each of "
@@ -80,7 +80,7 @@ def _luck(run: Run) -> None:
         return
     st.markdown("**How much is the luck of the split?**")
     if run.settings.repeats > 1:
-        repeats = by_repeat(run.subjects)
+        repeats = by_repeat(run.subject_scores)
         aid = (
             f"With new folds, the pooled subject {title} ranges from {repeats[metric].min():.2f} "
             f"to {repeats[metric].max():.2f}."

@@ -31,7 +31,7 @@ def what_gaze_adds(run: Run) -> None:
 
 
 def _rungs(run: Run) -> pd.DataFrame:
-    return ladder([*comparison.rivals_below(run, loading.dataset_of(run)), run])
+    return ladder([*comparison.rivals_below(run), run])
 
 
 def _ladder(run: Run, rungs: pd.DataFrame) -> None:

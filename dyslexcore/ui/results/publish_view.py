@@ -13,7 +13,7 @@ from dyslexcore.ui.shared import loading, selection, widgets
 
 
 def publish(run: Run) -> None:
-    others = [name for name in comparison.on_same_folds(run.settings) if name != run.name]
+    others = [name for name in comparison.on_same_folds(run) if name != run.name]
     names = [run.name, *selection.choose_many("with", "Other runs to include", others)]
     paper, report = st.columns(2, gap="large")
     with paper:

@@ -14,7 +14,7 @@ def threshold_and_roc(run: Run) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         threshold.slider(run)
-        confusion = screening.Confusion.at(cut.subjects)
+        confusion = screening.Confusion.at(cut.subject_scores)
         st.markdown(
             f"**{confusion.found:.3g} of {confusion.found + confusion.missed:.3g} with dyslexia "
             f"are found, and "

@@ -33,7 +33,7 @@ def save_button(run: str) -> None:
         return
     widgets.file_button(
         "Save the model",
-        lambda: model_files.to_bytes(predicting.model_of(run)),
+        lambda: model_files.to_bytes(api.load_model(api.load_run(run))),
         run + model_files.SUFFIX,
     )
 

@@ -10,7 +10,7 @@ from dyslexcore import api
 from dyslexcore.api.jobs import scores as job_scores
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation import planning
+from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.evaluation.results import Model
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import shap_plots
@@ -125,7 +125,7 @@ def _one_subject(
         subject_page.print_button(model, subject, dataset=dataset, local_controls=controls)
     if own := " ".join(subject_warnings(model, subject, scored.loc[subject])):
         st.warning(widgets.plain(own))
-    seen = planning.as_seen(dataset, model.settings)
+    seen = in_unit(dataset, model.settings.unit)
     if not (explains := info_of(model.settings).explains):
         word_views.uncoloured_reading(seen, subject, chooser)
         return

@@ -49,14 +49,14 @@ def run(name: str) -> Run:
 
 
 def from_run(finished: Run, compute: Callable[..., T], *arguments: object) -> T:
-    cut = None if finished.settings.target else finished.subjects["threshold"].mean()
+    cut = None if finished.settings.target else finished.subject_scores["threshold"].mean()
     key = (compute.__qualname__, *_stamp(finished.name), cut, *arguments)
     return cached(key, lambda: compute(finished, *arguments))
 
 
 def attributions(finished: Run) -> pd.DataFrame | None:
     """The whole run's, if they are stored."""
-    if not RunFolder(finished.name).has_table(attributions_table(info_of(finished.settings))):
+    if not finished.storage.has_table(attributions_table(info_of(finished.settings))):
         return None
     return cached(("explain", *_stamp(finished.name)), lambda: api.explain(finished))
 

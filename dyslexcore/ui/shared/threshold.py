@@ -38,4 +38,4 @@ def slider(run: Run) -> None:
 
 
 def _own(run: Run) -> float:
-    return round(float(loading.run(run.name).subjects["threshold"].mean()), 2)
+    return round(float(loading.run(run.name).subject_scores["threshold"].mean()), 2)

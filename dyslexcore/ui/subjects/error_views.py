@@ -49,8 +49,8 @@ def open_subject(clicked: str | None) -> None:
 
 
 def across_models(run: Run) -> None:
-    offered = comparison.on_same_folds(run.settings)
-    usual = comparison.one_of_each_model(run.name, offered)
+    offered = list(comparison.on_same_folds(run))
+    usual = comparison.one_of_each_model(run)
     if not (names := selection.choose_many("runs", "Runs on these folds", offered, usual)):
         st.info("Choose the runs to compare.")
         return

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from dyslexcore.api import paper_table
+from dyslexcore.api.accepted_forms import plan_run
 from dyslexcore.api.jobs import recipes
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation import planning
@@ -149,8 +150,8 @@ def _confirmed(plans: Iterable[tuple[str, planning.Plan]], replace: bool, jobs: 
 
 
 def _plan(dataset: Dataset, model: str, options: dict[str, Any]) -> planning.Plan:
-    return planning.plan(dataset.name, RunOptions(model=model, **options))
+    return plan_run(dataset, RunOptions(model=model, **options))
 
 
 def _plan_table(dataset: Dataset, name: str, options: dict[str, Any]) -> dict[str, planning.Plan]:
-    return paper_table.plan_rows(dataset.name, name, RunOptions(**options))
+    return paper_table.plan_rows(dataset, name, RunOptions(**options))

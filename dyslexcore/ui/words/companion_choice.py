@@ -35,7 +35,7 @@ def choose(run: Run, words: pd.DataFrame, baseline: str) -> Beside | bool:
     }
     whole = loading.attributions(run) if baseline == PEERS else None
     if whole is not None and not loading.dataset_of(run).textless:
-        for label in sorted(run.subjects["label"].dropna().unique()):
+        for label in sorted(run.subject_scores["label"].dropna().unique()):
             title = f"Average of the {GROUP_NAMES[label]} group"
             options[title] = partial(average, title, whole, label)
     for name in _word_runs(run):
@@ -53,7 +53,7 @@ def choose(run: Run, words: pd.DataFrame, baseline: str) -> Beside | bool:
 def _word_runs(run: Run) -> list[str]:
     others = {
         name: RunFolder(name).settings()
-        for name in comparison.on_same_folds(run.settings)
+        for name in comparison.on_same_folds(run)
         if name != run.name
     }
     return [

@@ -8,11 +8,10 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import shap_plots
 from dyslexcore.ui.shared import job_views, loading, widgets
 from dyslexcore.ui.words import word_views
-from dyslexcore.workspace.runs import RunFolder
 
 
 def trust(run: Run) -> None:
-    if not RunFolder(run.name).has_table(stored_as("checks", DEFAULT)):
+    if not run.storage.has_table(stored_as("checks", DEFAULT)):
         st.markdown(
             "Five checks: completeness, deleting words, another seed, random weights, and length "
             "and time alone."
