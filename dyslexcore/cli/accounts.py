@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from unicodedata import east_asian_width
 
-from dyslexcore.dataset.account import Account
+from dyslexcore.dataset.history import Account
 from dyslexcore.importing.examples import Example
 
 WIDTH = 100

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
-from dyslexcore.dataset.account import Account
+from dyslexcore.dataset.history import Account, Imported, Step
 from dyslexcore.dataset.schema import MEASURES, SENTENCE_KEY
 from dyslexcore.messages import Note
 
@@ -41,6 +41,7 @@ class Dataset:
         source: Where the data came from.
         notes: What was assumed or changed. Each is a text with a `kind`, `fields` and `warning`.
         accounts: For each import, what became of its `columns` and `rows`.
+        history: What was done to it, for programs: its import, then a step for each change.
         name: Set by storing it.
         id: Stays through renaming and changes; set by storing it.
         digest: Identifies the content; set by storing it.
@@ -63,6 +64,7 @@ class Dataset:
     source: str = ""
     notes: tuple[Note, ...] = ()
     accounts: tuple[Account, ...] = ()
+    history: tuple[Step, ...] = ()
     name: str = ""
     id: str = ""
     digest: str = ""
@@ -74,6 +76,16 @@ class Dataset:
     @property
     def facts(self) -> list[str]:
         return [name for name in self.subjects if name not in ("subject", "label")]
+
+    @property
+    def imports(self) -> list[Imported]:
+        """The first import, and those that added subjects."""
+        return [step for step in self.history if isinstance(step, Imported)]
+
+    @property
+    def origin(self) -> Imported:
+        """The first import."""
+        return self.imports[0] if self.imports else Imported()
 
     @property
     def terms(self) -> Terms:

@@ -1,7 +1,7 @@
 """A study as it changes: more subjects, a corrected label, a subset, or whole trials as units."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,6 +10,7 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.digests import digest_of
 from dyslexcore.dataset.fact_names import spelled_as
 from dyslexcore.dataset.facts import with_spellings
+from dyslexcore.dataset.history import Account, Findings
 from dyslexcore.dataset.languages import language_code
 from dyslexcore.dataset.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY, value_key
 from dyslexcore.dataset.shared_texts import shared_sentences
@@ -21,6 +22,21 @@ from dyslexcore.messages import Note, Option, listing
 LABELS = {"dyslexia": 1, "control": 0, "unknown": pd.NA}
 # Their counts add up over imports, so one that reads like an earlier one is no repetition.
 COUNTING_KINDS = ("lines_corrected", "recordings_joined")
+
+
+def record_import(
+    dataset: Dataset, account: Account, formats: Iterable[str], findings: Findings
+) -> Dataset:
+    """Return a newly assembled dataset whose history tells how it was imported."""
+    names = tuple(dict.fromkeys(formats))
+    step = dataclasses.replace(dataset.origin, account=account, formats=names, findings=findings)
+    return dataclasses.replace(dataset, history=(step,), accounts=(account,))
+
+
+def record_corpus(dataset: Dataset, corpus: str, citation: str) -> Dataset:
+    """Return a newly imported dataset whose source is a public corpus, and not its files."""
+    step = dataclasses.replace(dataset.origin, corpus=corpus, formats=())
+    return dataclasses.replace(dataset, history=(step,), source=citation)
 
 
 def revised(dataset: Dataset, notes: Sequence[Note], **changes: Any) -> Dataset:

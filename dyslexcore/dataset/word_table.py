@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.history import Imported, size_of
 from dyslexcore.dataset.schema import LEADING_COLUMNS, MEASURES
 
 UNSPACED = re.compile(r"[\u0e00-\u0e7f\u2e80-\u9fff\uff00-\uffef]")  # Thai, Chinese, Japanese
@@ -27,6 +28,7 @@ def assemble(
     words = words.merge(subjects[["subject", "label"]], on="subject", how="left")
     leading = [name for name in LEADING_COLUMNS if name in words] + list(units)
     words = words[leading + [name for name in words if name not in leading]]
+    details["history"] = details.get("history") or (Imported(size=size_of(words)),)
     return Dataset(words=words, subjects=subjects, units=units, **details)
 
 

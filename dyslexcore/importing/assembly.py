@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dyslexcore.dataset.account import RowUse
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.history import RowUse
 from dyslexcore.dataset.languages import language_code
 from dyslexcore.dataset.schema import MEASURES
 from dyslexcore.dataset.word_table import assemble

@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from dyslexcore.dataset.account import Account
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.history import Account
 from dyslexcore.dataset.revisions import with_subjects
 from dyslexcore.errors import InputError
 from dyslexcore.importing import column_questions, labels
+from dyslexcore.importing.appending import EarlierImports
 from dyslexcore.importing.assembly import Assembly
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fields import RECORDED
 from dyslexcore.importing.gaze.detection import Trace
 from dyslexcore.importing.ledger import Batch, Ledger
-from dyslexcore.importing.precedent import Precedent
 from dyslexcore.importing.questions import Part, Question, UnansweredError, blocking
 from dyslexcore.importing.reader import Reader
 from dyslexcore.importing.tables.files import Source
@@ -65,7 +65,7 @@ def read_dataset(files: Iterable[Source], choices: Choices | None = None, **part
 
 
 def attempt(request: Request) -> Attempt:
-    ledger, choices, precedent = Ledger(), request.choices, Precedent.of(request.before)
+    ledger, choices, precedent = Ledger(), request.choices, EarlierImports.of(request.before)
     so_far = Attempt(ledger.batches, ledger.sheets, ledger.questions, choices)
     try:
         choices = precedent.under(choices)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Mapping
 
 from dyslexcore.dataset.schema import value_key
+from dyslexcore.importing.appending import EarlierImports
 from dyslexcore.importing.choices import LABEL_LISTS, Choices
 from dyslexcore.importing.ledger import Ledger
-from dyslexcore.importing.precedent import Precedent
 from dyslexcore.importing.questions import Part, Question
 from dyslexcore.importing.tables.cells import MISSING
 from dyslexcore.importing.tables.headers import header_key
@@ -31,7 +31,10 @@ MEANINGS = {"positive": "dyslexia", "control": "control", "leave_out": "leave ou
 
 
 def settle(
-    cells: Mapping[str, Collection[str]], choices: Choices, precedent: Precedent, ledger: Ledger
+    cells: Mapping[str, Collection[str]],
+    choices: Choices,
+    precedent: EarlierImports,
+    ledger: Ledger,
 ) -> tuple[dict[str, dict[str, int]], Choices]:
     """Each label's code, by the role of its files; and the choices, with the controls named."""
     codes: dict[str, dict[str, int]] = {}

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from dyslexcore.dataset.account import ColumnUse, RowUse
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.history import ColumnUse, RowUse
 from dyslexcore.dataset.schema import FIXATION_TIMES, MEASURES
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import KINDS

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from dyslexcore.corpora.public import CITATIONS
-from dyslexcore.dataset.account import Account
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.history import Account
 from dyslexcore.dataset.textless import PASSAGE
 from dyslexcore.importing.fields import CONTENTS, RECORDED
 from dyslexcore.importing.gaze.sample_notes import OF_EYE, SETTINGS_KIND

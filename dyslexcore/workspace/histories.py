@@ -10,8 +10,8 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from dyslexcore.dataset.account import Account
 from dyslexcore.dataset.dataset import Dataset, study_of
+from dyslexcore.dataset.history import Account
 from dyslexcore.messages import Note
 from dyslexcore.workspace import snapshots
 from dyslexcore.workspace.changes import Change, changing, settle

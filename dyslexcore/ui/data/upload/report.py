@@ -5,8 +5,8 @@ from html import escape
 
 import streamlit as st
 
-from dyslexcore.dataset.account import Account
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.history import Account
 from dyslexcore.dataset.languages import sentence_direction
 from dyslexcore.importing.examples import Example, examples
 from dyslexcore.quality.confounds import confound_warnings

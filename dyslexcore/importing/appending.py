@@ -12,7 +12,7 @@ from dyslexcore.messages import Option
 
 
 @dataclass(frozen=True)
-class Precedent:
+class EarlierImports:
     """`kinds` has what each own column is there. Without a dataset, nothing is settled."""
 
     dataset: Dataset | None = None
@@ -21,7 +21,7 @@ class Precedent:
     label_columns: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, dataset: Dataset | None) -> "Precedent":
+    def of(cls, dataset: Dataset | None) -> "EarlierImports":
         if dataset is None:
             return cls()
         saved = dataset.accounts[-1].choices if dataset.accounts else {}
@@ -32,7 +32,7 @@ class Precedent:
             dataset, Choices().overridden(**saved), ignored | _kinds(dataset), frozenset(labels)
         )
 
-    def under(self, given: Choices) -> Choices:
+    def merged_with(self, given: Choices) -> Choices:
         """The dataset's own choices, and over them those given. Labels wait for their column."""
         if self.dataset is None:
             return given
@@ -76,6 +76,8 @@ class Precedent:
         if header not in self.label_columns:
             return choices
         return self.choices.overridden(**{name: getattr(choices, name) for name in LABEL_LISTS})
+
+    under = merged_with
 
 
 def _detection(dataset: Dataset) -> dict[str, object]:
