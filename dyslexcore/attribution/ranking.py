@@ -4,7 +4,16 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from dyslexcore.attribution import explaining
+from dyslexcore.attribution.baselines import PEERS
+from dyslexcore.attribution.word_properties import word_properties
+from dyslexcore.attribution.words import sentence_texts
 from dyslexcore.dataset.schema import SENTENCE_KEY, TEXT_KEY
+from dyslexcore.dataset.textless import require_text
+from dyslexcore.errors import InputError, require_choice
+from dyslexcore.evaluation import runner
+from dyslexcore.evaluation.results import Run
+from dyslexcore.progress import Reporter
 
 LEVELS = ("word", "sentence", "kind")
 FEWEST_READERS = 3  # in each group
@@ -154,3 +163,45 @@ def _reliability(means: pd.DataFrame) -> float:
         correlations.append(halves.corr("spearman", min_periods=3).iat[0, 1])
     agreement = np.clip(pd.Series(correlations).mean(), 0, 1)
     return float(2 * agreement / (1 + agreement))
+
+
+RANKING = "A ranking of words or sentences"
+
+
+def rank(run: Run, level: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
+    require_choice("level", level, LEVELS)
+    explaining.require_words(run)
+    require_text(run.dataset_as_read, RANKING)
+    table = ranked(run, explaining.explain_run(run, None, PEERS, machine, report), level)
+    if table.empty:
+        raise InputError(
+            "In run '{run}', no {level} was read by {fewest} subjects of each group, so nothing "
+            "can be ranked.",
+            kind="too_few_readers",
+            run=run.name,
+            level="sentence" if level == "sentence" else "word",
+            fewest=FEWEST_READERS,
+        )
+    return table
+
+
+def ranked(run: Run, words: pd.DataFrame, level: str) -> pd.DataFrame:
+    """Empty without a text, where no two subjects are known to have read the same thing."""
+    if run.dataset_as_read.textless:
+        return pd.DataFrame()
+    values = weighed(words, sides(run.subject_scores))
+    if level == "word":
+        return word_contrasts(values)
+    if level == "kind":
+        return kind_contrasts(values, word_properties(run))
+    table, texts = (
+        contrasts(values, ["sentence"]),
+        sentence_texts(run.dataset_as_read),
+    )
+    return table.assign(text=table["sentence"].map(texts))
+
+
+def contrast_name(run: Run) -> str:
+    if target := run.settings.target:
+        return f"upper minus lower half in {target}"
+    return "dyslexia minus control"

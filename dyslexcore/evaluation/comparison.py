@@ -1,20 +1,24 @@
 """A run against other runs on its folds."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import takewhile
+
+import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.cross_validation import cross_validate
+from dyslexcore.evaluation.intervals import paired_differences
 from dyslexcore.evaluation.planning import Plan, build_sequences
-from dyslexcore.evaluation.results import Run, has_one_group
-from dyslexcore.evaluation.storage import RunStorage
+from dyslexcore.evaluation.results import Run, RunStorage, has_one_group
 from dyslexcore.execution.in_process import work_here
+from dyslexcore.messages import signed
 from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.method import Method
 from dyslexcore.models.options import RunSettings
+from dyslexcore.models.own_models import title_of
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE, built_in
 
 DATA_AND_FOLDS = (
@@ -108,3 +112,39 @@ def _fitted_here(run: Run, plan: Plan) -> Run:
     result = cross_validate(plan.method, plan.settings, inputs, plan.folds(), work_here(inputs))
     own = dataclasses.replace(run, name="", settings=plan.settings, notes=())
     return dataclasses.replace(own, subject_scores=result.subjects, predictions=result.predictions)
+
+
+DIFFERENCE = ["difference", "difference_low", "difference_high"]
+
+
+def ladder(runs: Sequence[Run]) -> pd.DataFrame:
+    """A row for each rung, simplest first, with its paired difference from the one before."""
+    rungs = pd.concat(
+        [paired_differences([run], runs[max(at - 1, 0)]) for at, run in enumerate(runs)],
+        ignore_index=True,
+    )
+    rungs.loc[0, DIFFERENCE] = None
+    rungs.insert(0, "rung", list(map(rung_title, runs)))
+    return rungs.drop(columns=["run", "reference"])
+
+
+def rung_title(run: Run) -> str:
+    """Return the run's title with its facts, such as "LSTM with grade"."""
+    facts = " and ".join(run.settings.adjust)
+    if not run.settings.measures:
+        return f"{facts[0].upper()}{facts[1:]} alone"
+    return title_of(run.settings, f" with {facts}" if facts else "")
+
+
+def gains(rungs: pd.DataFrame) -> list[str]:
+    """A sentence for each step up."""
+    return [
+        f"‘{row.rung}’ {relation(row.difference_low, row.difference_high)} ‘{below}’: "
+        f"{signed(row.difference)} ({signed(row.difference_low)} to {signed(row.difference_high)})."
+        for below, row in zip(rungs["rung"], rungs[1:].itertuples(), strict=False)
+    ]
+
+
+def relation(low: float, high: float) -> str:
+    """By the interval of a difference."""
+    return "beats" if low > 0 else "falls short of" if high < 0 else "does not clearly differ from"

@@ -6,7 +6,7 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.facts import fact_table, in_order, is_numeric
 from dyslexcore.dataset.schema import value_key
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.splits import training_subjects_lacking
+from dyslexcore.evaluation.folds import training_subjects_lacking
 from dyslexcore.messages import Note, Option
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.quality.duplicates import among, spelled_out

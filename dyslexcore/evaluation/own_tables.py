@@ -5,10 +5,9 @@ import pandas as pd
 
 from dyslexcore.dataset.schema import SENTENCE_KEY
 from dyslexcore.errors import InputError
-from dyslexcore.importing.eyelink.scanning import tables_and_recordings
 from dyslexcore.importing.tables import cells
 from dyslexcore.importing.tables.files import Source
-from dyslexcore.importing.tables.table import UNNAMED, Table, TableFile, read_table
+from dyslexcore.importing.tables.table import Table, read_table
 from dyslexcore.messages import Option
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.sequences import Sequences
@@ -19,12 +18,7 @@ NO_FEATURES = ("label", "target", "simulated", "repeat", "role", "flagged", "thr
 
 def read_own_table(source: Source, target: str | None) -> pd.DataFrame:
     """`subject`, any of the sentence's other ids and `fold`, and the columns of numbers."""
-    texts = (
-        TableFile(file, [*SENTENCE_KEY, "fold", "score"])
-        for file in tables_and_recordings(source, [])
-    )
-    headers = [header for text in texts for header in text.headers]
-    table = read_table(source, [header for header in headers if not header.startswith(UNNAMED)])
+    table = read_table(source, [*SENTENCE_KEY, "fold", "score"], all_columns=True)
     keys = {name: table.find(name) for name in (*SENTENCE_KEY, "fold")}
     keys["subject"] = subject = table.require("subject")
     columns = {

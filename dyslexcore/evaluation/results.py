@@ -1,15 +1,19 @@
 """The results of a cross-validation."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from html import escape
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset, fingerprints
 from dyslexcore.dataset.revisions import in_unit
-from dyslexcore.evaluation.storage import RunStorage, TextCacheInMemory
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import Note
 from dyslexcore.models.fitted import THRESHOLD, FoldModel
@@ -20,11 +24,28 @@ from dyslexcore.models.tasks import Task
 from dyslexcore.notices import SIMULATED
 from dyslexcore.quality.recognition import recognised
 from dyslexcore.scoring.model_card import card_of
+from dyslexcore.version import __version__
 
 if TYPE_CHECKING:
+    from dyslexcore.evaluation.planning import Plan
     from dyslexcore.stimulus.features import Cache
 
+LIBRARIES = ("numpy", "pandas", "scikit-learn", "torch")
 FoldModels = dict[int, FoldModel]
+
+
+class TextCacheInMemory:
+    """What language models made of each passage, for as long as this object lives."""
+
+    def __init__(self) -> None:
+        self._shelves: dict[str, Arrays] = {}
+
+    def load(self, shelf: str, keys: Collection[str]) -> Arrays:
+        kept = self._shelves.get(shelf, {})
+        return {key: kept[key] for key in keys if key in kept}
+
+    def save(self, shelf: str, arrays: Arrays) -> None:
+        self._shelves.setdefault(shelf, {}).update(arrays)
 
 
 def with_flags(scores: pd.DataFrame, threshold: float = THRESHOLD) -> pd.DataFrame:
@@ -44,7 +65,7 @@ class Outcome:
     fold_metrics: pd.DataFrame
     search: pd.DataFrame
 
-    def as_run(self, storage: RunStorage, notes: tuple[Note, ...]) -> "Run":
+    def as_run(self, storage: "RunStorage", notes: tuple[Note, ...]) -> "Run":
         return Run(
             name=storage.name,
             settings=storage.settings(),
@@ -85,7 +106,7 @@ class Run(Outcome):
     name: str
     settings: RunSettings
     folds: pd.DataFrame
-    storage: RunStorage
+    storage: "RunStorage"
     notes: tuple[Note, ...] = ()
 
     @property
@@ -204,3 +225,80 @@ class Model:
 def has_one_group(run: Run) -> bool:
     """Then it has no AUC, as when the only batch that can be held out is all controls."""
     return not run.settings.target and run.subject_scores["label"].nunique() < 2
+
+
+class RunStorage(ABC):
+    """The parts of one run. It also holds the checkpoints of that run's work."""
+
+    name: str
+    text_cache: "Cache"
+
+    @abstractmethod
+    def begin(self, plan: "Plan", tables: dict[str, pd.DataFrame], notes: list[Note]) -> None:
+        """Start the run afresh, with the tables that are known before training."""
+
+    @abstractmethod
+    def finish(self, outcome: Outcome, models: dict[int, FoldModel]) -> None: ...
+
+    @abstractmethod
+    def open(self) -> Run:
+        """Return the finished run."""
+
+    @abstractmethod
+    def settings(self) -> RunSettings: ...
+
+    @abstractmethod
+    def record(self) -> dict[str, Any]:
+        """Return when it was `started` and `finished`, its model's `revision`, and `versions`."""
+
+    @abstractmethod
+    def dataset(self) -> Dataset:
+        """Return the data as it was when the run was trained."""
+
+    @abstractmethod
+    def pretraining(self) -> Dataset | None: ...
+
+    @abstractmethod
+    def models(self) -> dict[int, FoldModel]:
+        """Return each fold's model, by the fold's number."""
+
+    @abstractmethod
+    def has_table(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def table(self, name: str) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def add_table(self, name: str, table: pd.DataFrame) -> None: ...
+
+    def neighbours(self) -> Sequence["RunStorage"]:
+        """Return the finished runs that are kept in the same place, this one among them."""
+        return [self]
+
+    def claimed(self) -> AbstractContextManager[None]:
+        """Keep other processes from working on this run meanwhile."""
+        return nullcontext()
+
+    def load(self, name: str) -> Arrays | None:
+        """Return a unit of work that an interrupted attempt finished."""
+        return None
+
+    @abstractmethod
+    def save(self, name: str, arrays: Arrays) -> None: ...
+
+    def code_changes(self, revision: int) -> list[str]:
+        """Return how today's code, with the model's `revision`, differs from what began the run."""
+        record = self.record()
+        then = {"model revision": record.get("revision", 1), **record["versions"]}
+        today = {"model revision": revision} | {name: version(name) for name in LIBRARIES}
+        return [f"{key} {then[key]}, now {now}" for key, now in today.items() if then[key] != now]
+
+
+def new_record(plan: "Plan") -> dict[str, Any]:
+    """Return the record of a run that starts now."""
+    return {
+        "started": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "finished": None,
+        "revision": plan.method.info.revision,
+        "versions": {"dyslexcore": __version__} | {name: version(name) for name in LIBRARIES},
+    }

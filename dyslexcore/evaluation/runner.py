@@ -11,12 +11,10 @@ from dyslexcore.dataset.facts import fact_notes, fact_table
 from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.cross_validation import CrossValidation, cross_validate
-from dyslexcore.evaluation.design_notes import design_notes
 from dyslexcore.evaluation.metrics import metric_tables
+from dyslexcore.evaluation.notes import coverage_tables, design_notes
 from dyslexcore.evaluation.planning import Plan, build_sequences
-from dyslexcore.evaluation.results import Outcome, Run
-from dyslexcore.evaluation.storage import RunStorage
-from dyslexcore.evaluation.word_coverage import coverage_tables
+from dyslexcore.evaluation.results import Outcome, Run, RunStorage
 from dyslexcore.execution.cluster import open_cluster
 from dyslexcore.execution.work import Work
 from dyslexcore.execution.workers import open_workers
@@ -104,6 +102,19 @@ def stored_plan(storage: RunStorage) -> Plan:
     sequences = build_sequences(method, dataset, settings)
     folds = storage.table("folds")
     return Plan(settings, method, dataset, sequences, folds, table, storage.pretraining())
+
+
+def rebuild(run: Run, report: Reporter) -> tuple[Plan, Sequences]:
+    """Return a finished run's plan and its model's inputs, for further work on that run."""
+    plan = stored_plan(run.storage)
+    return plan, complete_inputs(plan, run.storage, report)[0]
+
+
+@contextmanager
+def working_on(run: Run, inputs: Sequences, machine: Machine, report: Reporter) -> Iterator[Work]:
+    """Claim a finished run, and open workers that share `inputs` and keep checkpoints in it."""
+    with run.storage.claimed(), working(run.storage, inputs, machine, report) as work:
+        yield work
 
 
 def complete_inputs(

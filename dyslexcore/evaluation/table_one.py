@@ -6,12 +6,10 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.evaluation.intervals import Estimate, t_interval
-from dyslexcore.evaluation.latex import latex_table
 from dyslexcore.evaluation.metrics import METRICS, with_error
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import signed
 from dyslexcore.models.registry import built_in
-from dyslexcore.notices import with_simulated_notice
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
 
 # Haller et al. (2022), Table 1, in hundredths: AUC, accuracy, recall, precision and F1.
@@ -117,8 +115,3 @@ def verdict(table: pd.DataFrame) -> str:
 def caption(table: pd.DataFrame) -> str:
     used = "; ".join(table.loc[table["sources"] != "", "sources"].unique())
     return f"{CAPTION} Features: {used}." if used else CAPTION
-
-
-def latex(table: pd.DataFrame) -> str:
-    text = with_simulated_notice(caption(table), "simulated" in table)
-    return latex_table(readable(table), text, left=3, by="Level")

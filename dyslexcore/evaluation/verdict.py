@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from dyslexcore.dataset.dataset import Dataset, study_of
 from dyslexcore.dataset.schema import GROUP_NAMES
 from dyslexcore.evaluation import comparison
-from dyslexcore.evaluation.flag_effect import without_flagged
+from dyslexcore.evaluation.comparison import relation, rung_title
 from dyslexcore.evaluation.intervals import metric_intervals, paired_differences
-from dyslexcore.evaluation.ladder import relation, rung_title
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note, in_sequence, signed
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE
 from dyslexcore.quality.confounds import confound_warnings
+from dyslexcore.quality.flags import quality_table
 from dyslexcore.quality.warnings import quality_warnings
 
 SMALL_GROUP, MANY_RUNS = 20, 5
@@ -141,3 +143,32 @@ def _confounds(run: Run, dataset: Dataset) -> Iterator[Note]:
     if left:
         named = [one.fields.get("fact", one.lower()) for one in left]
         yield Note("the groups also differ in {what}", kind="confound", what=named)
+
+
+FEWEST_IN_GROUP = 2
+
+
+def without_flagged(run: Run) -> pd.DataFrame | None:
+    """The pooled AUC of `all` subjects and of the `unflagged`, from the same models.
+
+    The columns are subjects, dyslexia, control, auc, low and high. None for a regression, and where
+    no scored subject is flagged or too few of a group are not.
+    """
+    own = run.settings
+    if own.target:
+        return None
+    table = quality_table(run.dataset)
+    is_flagged = run.subject_scores["subject"].isin(table.loc[table["flagged"], "subject"])
+    if not is_flagged.any():
+        return None
+    rows = []
+    for name, scores in {
+        "all": run.subject_scores,
+        "unflagged": run.subject_scores[~is_flagged],
+    }.items():
+        counts = [scores.loc[scores["label"] == label, "subject"].nunique() for label in (1, 0)]
+        if min(counts) < FEWEST_IN_GROUP:
+            return None
+        auc = metric_intervals(scores).set_index("metric").loc["auc"]
+        rows.append((name, *counts, auc["value"], auc["low"], auc["high"]))
+    return pd.DataFrame(rows, columns=["subjects", "dyslexia", "control", "auc", "low", "high"])

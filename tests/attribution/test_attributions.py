@@ -7,8 +7,7 @@ import torch
 from scipy.special import logit
 
 import dyslexcore
-from dyslexcore.attribution.experiments import deletions
-from dyslexcore.attribution.trust import verdicts
+from dyslexcore.attribution.checks import deletions, verdicts
 from dyslexcore.attribution.words import measure_parts, sentence_totals, with_gaze
 from dyslexcore.evaluation.runner import stored_plan
 from dyslexcore.models.networks.inference import restore

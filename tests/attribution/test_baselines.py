@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import dyslexcore
-from dyslexcore.attribution import explaining
+from dyslexcore.attribution import checks
 from dyslexcore.attribution.baselines import BASELINES, baseline_name
 from dyslexcore.models.method import Info
 from dyslexcore.reporting.methods import methods_paragraph
@@ -20,7 +20,7 @@ CONTROLS_MEAN = "the training controls' mean measures"
 
 
 def test_a_table_stored_for_controls_is_never_served_as_peers(small, monkeypatch):
-    monkeypatch.setattr(explaining, "FOLDS_TRAINED_AGAIN", 0)
+    monkeypatch.setattr(checks, "FOLDS_TRAINED_AGAIN", 0)
     run = dyslexcore.evaluate("small", model="norms", folds=3, name="stored-for-controls")
     folder, stored = RunFolder(run.name), pd.DataFrame({"verdict": ["stored for controls"]})
     for name in ("attributions", "checks"):  # as the releases name those of `controls`

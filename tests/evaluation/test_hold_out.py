@@ -10,7 +10,7 @@ from dyslexcore import InputError
 from dyslexcore.api.runs import rival_runs
 from dyslexcore.cli.main import main
 from dyslexcore.evaluation import hold_out, runner
-from dyslexcore.evaluation.parts import part_results, pooling_note
+from dyslexcore.evaluation.hold_out_results import part_results, pooling_note
 from dyslexcore.reporting.methods import methods_paragraph
 from dyslexcore.ui.shared.wording import CONTROLS
 from dyslexcore.workspace import training

@@ -5,7 +5,8 @@ from scipy import stats
 
 import dyslexcore
 from dyslexcore.api.paper_table import stored_rows
-from dyslexcore.evaluation.table_one import latex, paired_interval
+from dyslexcore.evaluation.table_one import paired_interval
+from dyslexcore.reporting.latex import table_one_latex
 
 
 def test_the_interval_is_the_paired_t_interval_widened_for_shared_training():
@@ -27,5 +28,5 @@ def test_only_runs_on_the_same_folds_are_compared(small, empty_home):
     assert stored_rows(other.settings)["run"].tolist() == table["run"].tolist()
     assert table["auc_difference"][3] == pytest.approx(table["auc"][3] - table["auc"][2])
     assert table["paper_auc"].tolist() == [0.91, 0.89, 0.84, 0.82]
-    source = latex(table.assign(sources="50% & $_"))
+    source = table_one_latex(table.assign(sources="50% & $_"))
     assert r"50\% \& \$\_" in source and source.count(r"\\") == 5

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from dyslexcore.notices import with_simulated_notice
+
 MOST_PLAIN_COLUMNS = 5
 NAMED = {
     "\\": r"\textbackslash{}",
@@ -27,7 +29,10 @@ NAMED = {
 
 
 def latex_table(rows: pd.DataFrame, caption: str, *, left: int = 1, by: str | None = None) -> str:
-    """The first `left` columns hold words. A rule is drawn wherever the column `by` changes."""
+    """Return the source of a table.
+
+    The first `left` columns are aligned left. A rule is drawn wherever the column `by` changes.
+    """
     size, longest = (r"\small", 60) if rows.shape[1] <= MOST_PLAIN_COLUMNS else (r"\scriptsize", 30)
     lines = [r"\begin{table*}", rf"\centering{size}\setlength{{\tabcolsep}}{{4pt}}"]
     lines += [rf"\begin{{tabular}}{{{'l' * left}{'c' * (rows.shape[1] - left)}}}"]
@@ -38,18 +43,27 @@ def latex_table(rows: pd.DataFrame, caption: str, *, left: int = 1, by: str | No
     return "\n".join([*lines, r"\end{table*}", ""])
 
 
+def table_one_latex(table: pd.DataFrame) -> str:
+    """Return the paper's Table 1, as `table_one.assemble` made it, with its caption."""
+    from dyslexcore.evaluation import table_one
+
+    caption = with_simulated_notice(table_one.caption(table), "simulated" in table)
+    return latex_table(table_one.readable(table), caption, left=3, by="Level")
+
+
 def escaped(text: str) -> str:
     text = re.sub(r"(?<![\w-])-(?=\.?\d)", "−", " ".join(text.split()))
     return "".join(NAMED.get(sign, sign) for sign in text)
 
 
 def _line(cells: Iterable[object], longest: int) -> str:
-    """A cell of more than `longest` characters is wrapped, so that the table fits the page."""
+    """Return one row. A cell of more than `longest` characters is wrapped, to fit the page."""
     line = " & ".join(
         rf"\parbox[t]{{{longest / 3:g}em}}{{\raggedright {escaped(text)}\strut}}"
         if len(text) > longest
         else escaped(text)
         for text in map(str, cells)
     )
-    # The line before would take these for its own argument.
-    return "{}" * line.startswith(("[", "*")) + line + r" \\"
+    if line.startswith(("[", "*")):  # the line before would take these for its own argument
+        line = "{}" + line
+    return line + r" \\"

@@ -1,0 +1,62 @@
+"""The storage of a run that touches no workspace."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.evaluation.results import Outcome, Run, RunStorage, TextCacheInMemory, new_record
+from dyslexcore.execution.arrays import Arrays
+from dyslexcore.messages import Note
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.options import RunSettings
+
+if TYPE_CHECKING:
+    from dyslexcore.evaluation.planning import Plan
+
+
+class InMemory(RunStorage):
+    """A run that is not stored. It ends with the program, so it keeps no checkpoints."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.text_cache = name, TextCacheInMemory()
+
+    def begin(self, plan: "Plan", tables: dict[str, pd.DataFrame], notes: list[Note]) -> None:
+        self._settings, self._record = plan.settings, new_record(plan)
+        self._dataset, self._pretraining = plan.dataset.copy(), plan.pretraining
+        self._tables, self._notes = dict(tables), tuple(notes)
+
+    def finish(self, outcome: Outcome, models: dict[int, FoldModel]) -> None:
+        self._outcome, self._models = outcome, models
+        self._record["finished"] = datetime.now(UTC).isoformat(timespec="milliseconds")
+
+    def open(self) -> Run:
+        return self._outcome.as_run(self, self._notes)
+
+    def settings(self) -> RunSettings:
+        return self._settings
+
+    def record(self) -> dict[str, Any]:
+        return self._record
+
+    def dataset(self) -> Dataset:
+        return self._dataset.copy()
+
+    def pretraining(self) -> Dataset | None:
+        return self._pretraining
+
+    def models(self) -> dict[int, FoldModel]:
+        return self._models
+
+    def has_table(self, name: str) -> bool:
+        return name in self._tables
+
+    def table(self, name: str) -> pd.DataFrame:
+        return self._tables[name].copy(deep=False)
+
+    def add_table(self, name: str, table: pd.DataFrame) -> None:
+        self._tables[name] = table.copy(deep=False)
+
+    def save(self, name: str, arrays: Arrays) -> None:
+        """Nothing is kept."""
