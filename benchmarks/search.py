@@ -16,8 +16,8 @@ import dyslexcore
 from benchmarks.common import measured, scratch_workspace
 from benchmarks.plain_loop import seconds_per_epoch
 from dyslexcore.evaluation import planning
+from dyslexcore.evaluation.folds import build_folds
 from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.splits import build_folds
 from dyslexcore.models.networks.candidates import draw_candidates
 from dyslexcore.models.options import RunOptions
 

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 import dyslexcore
 from benchmarks.common import measured, scratch_workspace
 from dyslexcore.evaluation import planning
-from dyslexcore.evaluation.splits import build_folds
+from dyslexcore.evaluation.folds import build_folds
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.options import RunOptions
 from dyslexcore.models.sequences import Sequences

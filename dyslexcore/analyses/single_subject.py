@@ -59,7 +59,7 @@ def held_out_case(run: Run, subject: str, report: Reporter) -> Case:
         row = predicting.predict(unaware, _only(dataset, [subject]), None, report).iloc[0]
         bounds = (row["low"], row["high"])
     if info_of(own).explains == "words":
-        words = explaining.explain(run, subject, PEERS, Machine(jobs=1), report)
+        words = explaining.explain_run(run, subject, PEERS, Machine(jobs=1), report)
     return Case(
         subject=subject,
         model=run.name,

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dyslexcore.api.accepted_forms import run_from, several
+from dyslexcore.attribution.checks import check_run
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.errors import InputError, require_choice
+from dyslexcore.evaluation.in_memory import InMemory
 from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.storage import InMemory
 from dyslexcore.models.options import RunSettings
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.workspace import runs, upkeep
@@ -91,7 +92,9 @@ def explain(
     from dyslexcore.evaluation import runner
 
     run = run_from(run)
-    return _marked(explaining.explain(run, subject, baseline, runner.Machine(jobs), progress), run)
+    return _marked(
+        explaining.explain_run(run, subject, baseline, runner.Machine(jobs), progress), run
+    )
 
 
 def rank(
@@ -120,11 +123,11 @@ def rank(
         >>> list(dyslexcore.rank(run))[:6]
         ['sentence', 'position', 'word', 'contrast', 'low', 'high']
     """
-    from dyslexcore.attribution import run_ranking
+    from dyslexcore.attribution import ranking
     from dyslexcore.evaluation import runner
 
     run = run_from(run)
-    return _marked(run_ranking.rank(run, level, runner.Machine(jobs), progress), run)
+    return _marked(ranking.rank(run, level, runner.Machine(jobs), progress), run)
 
 
 def check_attributions(
@@ -150,11 +153,10 @@ def check_attributions(
         >>> list(dyslexcore.check_attributions(run)["check"])
         ['completeness', 'deletion', 'seeds', 'random weights', 'length and time']
     """
-    from dyslexcore.attribution import explaining
     from dyslexcore.evaluation import runner
 
     run = run_from(run)
-    return _marked(explaining.check(run, baseline, runner.Machine(jobs), progress), run)
+    return _marked(check_run(run, baseline, runner.Machine(jobs), progress), run)
 
 
 def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") -> pd.DataFrame:
@@ -229,11 +231,11 @@ def permutation_test(
         >>> len(dyslexcore.permutation_test(run, permutations=3))
         3
     """
-    from dyslexcore.evaluation import runner, shuffling
+    from dyslexcore.evaluation import permutation, runner
 
     run = run_from(run)
     return _marked(
-        shuffling.permutation_test(run, permutations, runner.Machine(jobs), progress), run
+        permutation.permutation_test(run, permutations, runner.Machine(jobs), progress), run
     )
 
 

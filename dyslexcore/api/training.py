@@ -11,8 +11,8 @@ from dyslexcore.api.accepted_forms import Input, dataset_from, plan_run, source_
 from dyslexcore.api.datasets import load_corpus
 from dyslexcore.corpora.public import DEMOS
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.evaluation.in_memory import InMemory
 from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.storage import InMemory
 from dyslexcore.models.options import RunOptions
 from dyslexcore.models.registry import DEFAULT
 from dyslexcore.progress import Reporter, silently

@@ -12,15 +12,16 @@ from dyslexcore.evaluation.results import Model
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.messages import Note, listing
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
+from dyslexcore.reporting.latex import table_one_latex
 from dyslexcore.stimulus.sources import describe_sources
 from dyslexcore.workspace import runs as stored_runs
 from dyslexcore.writing import write_file
 
 
 def _evaluate(options: Namespace) -> None:
-    from dyslexcore.evaluation import parts
+    from dyslexcore.evaluation import hold_out_results
     from dyslexcore.evaluation.intervals import run_intervals
-    from dyslexcore.evaluation.word_coverage import run_notes
+    from dyslexcore.evaluation.notes import run_notes
     from dyslexcore.models.own_models import title_of
 
     options.features = parse_columns(options.features)
@@ -52,9 +53,9 @@ def _evaluate(options: Namespace) -> None:
     names = {"mean": "mean_of_folds", "low": "pooled_95_low", "high": "pooled_95_high"}
     print(as_text(metrics.rename(columns=names)))
     if settings.hold_out:
-        results = parts.readable(parts.part_results(run, run.dataset))
+        results = hold_out_results.readable(hold_out_results.part_results(run, run.dataset))
         print(f"Each held-out {settings.hold_out}, by subject, with 95% intervals:")
-        print(as_text(results), parts.pooling_note(run), sep="\n")
+        print(as_text(results), hold_out_results.pooling_note(run), sep="\n")
     if settings.simulated:
         print(SIMULATED)
 
@@ -69,7 +70,8 @@ def _folds(options: Namespace) -> None:
 
 
 def _explain(options: Namespace) -> None:
-    from dyslexcore.attribution import relations, words
+    from dyslexcore.attribution import word_properties as relations
+    from dyslexcore.attribution import words
     from dyslexcore.attribution.word_properties import word_properties
     from dyslexcore.models.own_models import info_of
 
@@ -119,7 +121,7 @@ def _table(options: Namespace) -> None:
     print(as_text(table_one.readable(table)), table_one.CAPTION, table_one.verdict(table), sep="\n")
     print(*table["sources"].unique(), *([SIMULATED] if "simulated" in table else []), sep="\n")
     if out and out.suffix.lower() == ".tex":
-        write_file(out, table_one.latex(table).encode())
+        write_file(out, table_one_latex(table).encode())
     elif out:
         write(table, out)
 

@@ -14,9 +14,14 @@ from dyslexcore.dataset.facts import choose_fact, choose_facts, choose_target, u
 from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation import hold_out, own_tables, thresholds
+from dyslexcore.evaluation.folds import (
+    build_folds,
+    draw_assignment,
+    folds_digest,
+    read_assignment,
+    usual_folds,
+)
 from dyslexcore.evaluation.model_choice import chosen_model
-from dyslexcore.evaluation.pairing import folds_digest
-from dyslexcore.evaluation.splits import build_folds, draw_assignment, read_assignment, usual_folds
 from dyslexcore.execution.workers import job_count
 from dyslexcore.messages import Option
 from dyslexcore.models.adjustment import with_adjustment

@@ -9,10 +9,10 @@ from dyslexcore.dataset.facts import fact_table
 from dyslexcore.dataset.schema import MEASURE_TITLES
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.intervals import RESAMPLES, widening
+from dyslexcore.evaluation.notes import run_notes
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.thresholds import PARTS
 from dyslexcore.evaluation.verdict import runs_tried
-from dyslexcore.evaluation.word_coverage import run_notes
 from dyslexcore.models.method import Info
 from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of

@@ -10,11 +10,17 @@ import plotly.graph_objects as go
 from dyslexcore.attribution import ranking
 from dyslexcore.attribution import words as attributions
 from dyslexcore.attribution.baselines import BASELINES, DEFAULT, attributions_table, stored_as
-from dyslexcore.attribution.run_ranking import contrast_name, ranked
+from dyslexcore.attribution.ranking import contrast_name, ranked
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.textless import needs_text
-from dyslexcore.evaluation import comparison, intervals, parts, shuffling, subject_errors
-from dyslexcore.evaluation.ladder import ladder
+from dyslexcore.evaluation import (
+    comparison,
+    hold_out_results,
+    intervals,
+    permutation,
+    subject_errors,
+)
+from dyslexcore.evaluation.comparison import ladder
 from dyslexcore.evaluation.metrics import by_repeat, fold_curves
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.verdict import verdict
@@ -125,8 +131,8 @@ def _run(run: Run) -> Iterator[Block]:
         rows=metrics,
     )
     if run.settings.hold_out:
-        results = parts.part_results(run, run.dataset)
-        yield Block(parts.pooling_note(run), rows=parts.readable(results))
+        results = hold_out_results.part_results(run, run.dataset)
+        yield Block(hold_out_results.pooling_note(run), rows=hold_out_results.readable(results))
     if below := comparison.rivals_below(run):
         yield Block(
             "Against reading speed on the same folds. Each difference is from the row before.",
@@ -137,7 +143,7 @@ def _run(run: Run) -> Iterator[Block]:
             "Subjects' pooled metrics in each repeat.",
             rows=by_repeat(run.subject_scores).reset_index(names="repeat"),
         )
-    if (shuffles := shuffling.stored_permutations(run)) is not None:
+    if (shuffles := permutation.stored_permutations(run)) is not None:
         figure = statistics.shuffles(shuffles, "Pooled score of subjects")
         yield Block(
             f"Training on shuffled labels: p = {shuffles['p'][0]:.3g}.",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from dyslexcore.attribution import held_out
+from dyslexcore.attribution import explaining
 from dyslexcore.attribution.baselines import DEFAULT, PEERS, baseline_name
 from dyslexcore.attribution.explaining import require_attributions
 from dyslexcore.dataset.dataset import Dataset, fingerprints, id_digest
@@ -174,7 +174,7 @@ def explain(
     for at, member in enumerate(model.members):
         report(Progress("Computing attributions", at / len(model.members)))
         tables.append(
-            held_out.explain(
+            explaining.explain_with_models(
                 method, {0: member}, dataset, sequences, {0: chosen}, None, baseline, peers
             )
         )

@@ -14,9 +14,15 @@ from safetensors.numpy import load
 
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.pairing import folds_digest
-from dyslexcore.evaluation.results import FoldModels, Outcome, Run, with_flags
-from dyslexcore.evaluation.storage import RunStorage, new_record
+from dyslexcore.evaluation.folds import folds_digest
+from dyslexcore.evaluation.results import (
+    FoldModels,
+    Outcome,
+    Run,
+    RunStorage,
+    new_record,
+    with_flags,
+)
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.messages import Note, listing
 from dyslexcore.models.fitted import FoldModel

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import dyslexcore
-from dyslexcore.evaluation.splits import build_folds
+from dyslexcore.evaluation.folds import build_folds
 from tests.support import plan_of
 
 

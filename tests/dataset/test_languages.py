@@ -12,7 +12,7 @@ import wordfreq
 import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.dataset import languages
-from dyslexcore.evaluation.word_coverage import run_notes
+from dyslexcore.evaluation.notes import run_notes
 from dyslexcore.importing.alignment.sentences import number_sentences
 from dyslexcore.models.norms.word_norms import word_traits
 from dyslexcore.plots import attributions

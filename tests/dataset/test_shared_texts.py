@@ -10,7 +10,7 @@ import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.cli.main import main
 from dyslexcore.dataset.shared_texts import groups_read_different_texts, shared_sentences
-from dyslexcore.evaluation.design_notes import design_notes
+from dyslexcore.evaluation.notes import design_notes
 from dyslexcore.stimulus.sources import FEATURES
 from dyslexcore.ui.shared.wording import CONTROLS
 from tests.graded_study import graded_words, store_graded

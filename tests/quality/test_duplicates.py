@@ -12,7 +12,7 @@ import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.api.accepted_forms import source_of
 from dyslexcore.evaluation import runner
-from dyslexcore.evaluation.splits import draw_assignment
+from dyslexcore.evaluation.folds import draw_assignment
 from dyslexcore.evaluation.thresholds import _inner_folds
 from dyslexcore.progress import silently
 from dyslexcore.quality.duplicates import find_twins

@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 import dyslexcore
 from dyslexcore.cli import main as cli
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation.flag_effect import without_flagged
+from dyslexcore.evaluation.verdict import without_flagged
 from dyslexcore.quality.categories import category_auc
 from dyslexcore.quality.confounds import confound_warnings
 from dyslexcore.quality.flags import CHECKS, quality_table

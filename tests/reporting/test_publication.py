@@ -14,9 +14,9 @@ import pytest
 import dyslexcore
 from dyslexcore.cli import main as cli
 from dyslexcore.corpora.demo import simulate_demo
-from dyslexcore.evaluation.latex import latex_table
 from dyslexcore.messages import Note, Option
 from dyslexcore.notices import SIMULATED
+from dyslexcore.reporting.latex import latex_table
 from dyslexcore.reporting.publication import folder as folders
 from dyslexcore.reporting.publication import printing
 from dyslexcore.reporting.publication.analyses import analyses_of

@@ -13,7 +13,7 @@ from scipy import stats
 
 import dyslexcore
 from dyslexcore import InputError
-from dyslexcore.attribution import relations
+from dyslexcore.attribution import word_properties as relations
 from dyslexcore.attribution.word_properties import word_properties
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.models.networks.batches import Feeder

@@ -10,8 +10,7 @@ from dyslexcore.analyses.profile.reading_habits import TITLES, Habits, habits_of
 from dyslexcore.dataset.facts import usual_adjustment
 from dyslexcore.dataset.schema import MEASURES, PORTABLE_MEASURES
 from dyslexcore.errors import require_choice
-from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.storage import RunStorage
+from dyslexcore.evaluation.results import Run, RunStorage
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.models.options import RunSettings
 

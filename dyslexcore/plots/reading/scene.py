@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from dyslexcore.attribution.reasons import with_reasons
-from dyslexcore.attribution.words import with_gaze
+from dyslexcore.attribution.words import with_gaze, with_reasons
 from dyslexcore.dataset.dataset import Dataset, word_labels
 from dyslexcore.dataset.facts import with_spellings
 from dyslexcore.dataset.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY

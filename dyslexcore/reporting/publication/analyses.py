@@ -9,7 +9,7 @@ from dyslexcore.analyses.effects.fitting import Effects, fit_effects
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation import comparison
-from dyslexcore.evaluation.ladder import rung_title
+from dyslexcore.evaluation.comparison import rung_title
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note
 from dyslexcore.stimulus.sources import STIMULI

@@ -12,7 +12,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
-from dyslexcore.evaluation.latex import latex_table
+from dyslexcore.reporting.latex import latex_table
 from dyslexcore.reporting.publication.tables import Table
 
 MOST_UPRIGHT_COLUMNS = 4

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_curve
 from dyslexcore.analyses.effects.fitting import Effects
 from dyslexcore.attribution import ranking
 from dyslexcore.attribution.baselines import BASELINES, PEERS, stored_as
-from dyslexcore.attribution.run_ranking import contrast_name, ranked
+from dyslexcore.attribution.ranking import contrast_name, ranked
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note
 from dyslexcore.models.own_models import info_of

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dyslexcore.evaluation import runner, storage
+from dyslexcore.evaluation import results, runner
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.results import Run
 from dyslexcore.execution.in_process import work_here
@@ -30,7 +30,7 @@ from dyslexcore.reporting.publication.codes import Codes, codes_for
 from dyslexcore.reporting.publication.tables import csv_files, tables_of
 from dyslexcore.version import __version__
 
-LIBRARIES = (*storage.LIBRARIES, "scipy", "gpboost")
+LIBRARIES = (*results.LIBRARIES, "scipy", "gpboost")
 SHOWN_SETTINGS = ("seed", "folds", "repeats", "search", "dataset_digest", "folds_digest")
 NAMES = ("dataset", "dataset_id", "pretrain", "pretrain_id", "adjust_choice")
 TOLERANCE = 1e-6

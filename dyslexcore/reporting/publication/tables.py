@@ -9,7 +9,7 @@ import pandas as pd
 
 from dyslexcore.analyses.effects.fitting import readable
 from dyslexcore.dataset.export import csv_bytes, for_excel, mark_simulated
-from dyslexcore.evaluation import parts, table_one
+from dyslexcore.evaluation import hold_out_results, table_one
 from dyslexcore.evaluation.intervals import metric_intervals, paired_differences
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note, Option, signed
@@ -145,10 +145,10 @@ def _tables(analysis: Analysis, codes: Codes) -> Iterator[Table]:
     main, subjects = analysis.main, analysis.dataset.subjects
     fact = main.settings.hold_out
     if fact and not (codes.of and follows_ids(subjects[fact], subjects["subject"])):
-        data = parts.part_results(main, main.dataset)
+        data = hold_out_results.part_results(main, main.dataset)
         caption = f"‘{analysis.title_of(main)}’ on each held-out {fact}, with 95% intervals."
-        shown = parts.readable(data).astype("str").fillna("")
-        yield Table("held_out", f"{caption} {parts.pooling_note(main)}", shown, data)
+        shown = hold_out_results.readable(data).astype("str").fillna("")
+        yield Table("held_out", f"{caption} {hold_out_results.pooling_note(main)}", shown, data)
     if not isinstance(effects := analysis.effects, Note):
         start = (
             f"{effects.title}: the fixed effects of a mixed model of {effects.subjects} subjects."

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore.evaluation import comparison as comparing
-from dyslexcore.evaluation import shuffling
+from dyslexcore.evaluation import permutation
 from dyslexcore.evaluation.intervals import paired_differences
 from dyslexcore.evaluation.metrics import by_repeat
 from dyslexcore.evaluation.results import Run
@@ -56,7 +56,7 @@ def _luck(run: Run) -> None:
         if pd.isna(run.pooled(metric)):  # with one group tested, there is nothing to shuffle
             return
     st.markdown("**Could it be chance?**")
-    if (shuffles := shuffling.stored_permutations(run)) is not None:
+    if (shuffles := permutation.stored_permutations(run)) is not None:
         aid = (
             f"**p = {shuffles['p'][0]:.3g}**, the lowest possible being "
             f"{1 / (len(shuffles) + 1):.3g}. Each of "

@@ -5,7 +5,7 @@ import streamlit as st
 
 from dyslexcore.dataset.facts import usual_adjustment
 from dyslexcore.evaluation import comparison
-from dyslexcore.evaluation.ladder import gains, ladder
+from dyslexcore.evaluation.comparison import gains, ladder
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.ui.results import certainty_views, quality_view, result_views

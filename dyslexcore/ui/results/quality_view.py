@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from dyslexcore.evaluation.flag_effect import without_flagged
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.verdict import without_flagged
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.ui.shared import loading, widgets
 

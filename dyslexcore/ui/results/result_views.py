@@ -5,7 +5,8 @@ import streamlit as st
 
 from dyslexcore.api.paper_table import stored_rows
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation import search_summary, table_one
+from dyslexcore.evaluation import metrics as search_summary
+from dyslexcore.evaluation import table_one
 from dyslexcore.evaluation.intervals import run_intervals
 from dyslexcore.evaluation.metrics import (
     METRICS,

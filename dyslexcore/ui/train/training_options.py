@@ -7,9 +7,9 @@ import streamlit as st
 
 from dyslexcore.dataset import facts
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.evaluation.folds import usual_folds
 from dyslexcore.evaluation.hold_out import suitable_facts
 from dyslexcore.evaluation.planning import usual_facts
-from dyslexcore.evaluation.splits import usual_folds
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.importing.tables.files import WORKBOOKS
 from dyslexcore.models.options import DEVICES, UNITS

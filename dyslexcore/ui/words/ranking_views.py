@@ -4,8 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.attribution import ranking, relations
-from dyslexcore.attribution.run_ranking import RANKING, contrast_name
+from dyslexcore.attribution import ranking
+from dyslexcore.attribution import word_properties as relations
+from dyslexcore.attribution.ranking import RANKING, contrast_name
 from dyslexcore.attribution.word_properties import word_properties
 from dyslexcore.dataset.languages import isolated
 from dyslexcore.dataset.schema import TEXT_KEY

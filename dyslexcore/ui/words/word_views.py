@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore.attribution import words as tables
 from dyslexcore.attribution.baselines import CONTROLS, PEERS, baseline_name
-from dyslexcore.attribution.reasons import with_reasons
+from dyslexcore.attribution.words import with_reasons
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.languages import isolated
 from dyslexcore.evaluation.results import Run

@@ -5,8 +5,8 @@ from sklearn.feature_selection import RFE
 from sklearn.metrics import f1_score
 
 import dyslexcore
-from dyslexcore.evaluation.search_summary import candidate_scores, fold_choices
-from dyslexcore.evaluation.splits import build_folds
+from dyslexcore.evaluation.folds import build_folds
+from dyslexcore.evaluation.metrics import candidate_scores, fold_choices
 from dyslexcore.models.networks import nested_search
 from dyslexcore.models.networks.candidates import draw_candidates
 from dyslexcore.models.registry import built_in

@@ -9,8 +9,7 @@ from scipy.special import logit
 
 import dyslexcore
 from dyslexcore.attribution import explaining
-from dyslexcore.attribution.reasons import with_reasons
-from dyslexcore.attribution.words import sentence_totals
+from dyslexcore.attribution.words import sentence_totals, with_reasons
 from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.evaluation.runner import stored_plan
 from dyslexcore.models.adjustment import adjusted, fit_adjustment
