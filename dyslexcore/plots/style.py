@@ -12,6 +12,20 @@ GROUP_SYMBOLS = {"control": "circle", "dyslexia": "diamond"}
 ACCENT, FAINT_ACCENT = "#14998a", "rgba(20,153,138,0.2)"
 GREY, FAINT_GREY = "#888888", "rgba(136,136,136,0.45)"
 REGRESSION = "#b063b8"
+# Chosen to lie far apart under simulated protanopia, deuteranopia and tritanopia, the usual
+# models farthest.
+MODEL_COLOURS = {
+    "lstm": ACCENT,
+    "cnn": "#7744bb",
+    "svm": "#ddaa11",
+    "norms": "#bb2222",
+    "speed": "#aaaaee",
+    "facts": "#aa9966",
+    "additive": "#ff88bb",
+    "forest": "#994455",
+    "logistic": "#6688ff",
+    "boosting": "#995599",
+}
 SHARE_STYLES = {
     "attribution": ("whole", GREY, "circle"),
     "gaze_attribution": ("gaze", ACCENT, "square"),
@@ -52,7 +66,16 @@ def tint(value: float, strength: float) -> str:
     return f"rgba({red},{green},{blue},{0.8 * min(strength, 1):.2f})"
 
 
+def translucent(colour: str, opacity: float) -> str:
+    """Return a colour such as "#14998a" with that opacity."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
 def mark_simulated_figure(figure: go.Figure) -> None:
+    """Write in the figure's corner that its data is simulated, unless it says so already."""
+    if any(note.text == "simulated data" for note in figure.layout.annotations):
+        return
     figure.add_annotation(
         text="simulated data",
         xref="paper",

@@ -1,8 +1,11 @@
 """A scene that plays: its markup for a page, and one HTML file that needs no network."""
 
 import json
+from dataclasses import dataclass
 from functools import cache
+from html import escape
 from pathlib import Path
+from xml.etree.ElementTree import fromstring
 
 import jinja2
 
@@ -10,7 +13,38 @@ from dyslexcore.plots.reading.panel_svg import explanation
 from dyslexcore.plots.reading.scene import Panel, Scene
 from dyslexcore.plots.reading.svg import PLOT_LEFT, PLOT_RIGHT, THEMES, svg_of
 
+CONTROLS_HEIGHT = 110  # pixels
 TALLEST_FITTED = 340  # taller readings would shrink too far, so the page scrolls instead
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ReadingView:
+    """A reading that plays in a notebook."""
+
+    scene: Scene
+    title: str
+
+    def svg(self, dark: bool = False) -> str:
+        """Return the picture."""
+        return svg_of(self.scene, dark)
+
+    def html(self, dark: bool = False) -> str:
+        """Return a page that plays it, and needs no network."""
+        return html_of(self.scene, self.title, dark)
+
+    def __repr__(self) -> str:
+        return f"<ReadingView: {self.title}>"
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the player's style and keys apart from the notebook's.
+        height = int(fromstring(self.svg()).attrib["viewBox"].split()[-1]) + CONTROLS_HEIGHT
+        return (
+            f'<iframe title="{escape(self.title)}" sandbox="allow-scripts" height="{height}" '
+            f'style="width:100%;max-width:920px;border:0" srcdoc="{escape(self.html())}"></iframe>'
+        )
 
 
 @cache
