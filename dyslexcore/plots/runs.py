@@ -8,10 +8,10 @@ from typing import NamedTuple
 import pandas as pd
 import plotly.graph_objects as go
 
-from dyslexcore.attribution.run_ranking import contrast_name
+from dyslexcore.attribution.ranking import contrast_name
 from dyslexcore.dataset.languages import isolated
 from dyslexcore.errors import InputError, require_choice
-from dyslexcore.evaluation.ladder import rung_title
+from dyslexcore.evaluation.comparison import rung_title
 from dyslexcore.evaluation.metrics import fold_curves, with_error
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.subject_errors import subject_outcomes
