@@ -1,29 +1,27 @@
-from dyslexcore.ui.results import (
-    certainty_views,
-    ladder_view,
-    planning_view,
-    publish_view,
-    result_views,
-    screening_views,
-)
+from dyslexcore.ui.results import summary
+from dyslexcore.ui.results.luck_and_chance import luck_and_chance
+from dyslexcore.ui.results.next_study import plan_next_study
+from dyslexcore.ui.results.publish import publish
+from dyslexcore.ui.results.threshold_and_roc import threshold_and_roc
+from dyslexcore.ui.results.what_gaze_adds import what_gaze_adds
 from dyslexcore.ui.shared import layout, shell
 
 run = shell.need_run(
     shell.open_page("Results", "How good is it, how sure is that, and what does gaze add?")
 )
-result_views.headline(run)
+summary.headline(run)
 
-if run.settings.target:
+if run.task.has_groups:
     views = {
-        "Predictions": result_views.regression,
-        "What gaze adds": ladder_view.what_gaze_adds,
-        "Luck and chance": certainty_views.luck_and_search,
+        "What gaze adds": what_gaze_adds,
+        "Threshold and ROC": threshold_and_roc,
+        "Luck and chance": luck_and_chance,
+        "Next study": plan_next_study,
     }
 else:
     views = {
-        "What gaze adds": ladder_view.what_gaze_adds,
-        "Threshold and ROC": screening_views.threshold_and_roc,
-        "Luck and chance": certainty_views.luck_and_search,
-        "Next study": planning_view.next_study_view,
+        "Predictions": summary.regression,
+        "What gaze adds": what_gaze_adds,
+        "Luck and chance": luck_and_chance,
     }
-layout.tabs("results", views | {"Publish": publish_view.publish}, run)
+layout.tabs("results", views | {"Publish": publish}, run)

@@ -2,13 +2,13 @@ import streamlit as st
 
 from dyslexcore.notices import NO_DIAGNOSIS
 from dyslexcore.ui.data.upload.form import upload_form
-from dyslexcore.ui.score import model_choice, scoring
-from dyslexcore.ui.shared import layout, selection, shell, stored_datasets
+from dyslexcore.ui.score import model_choice, scores
+from dyslexcore.ui.shared import layout, selection, shell
 
 shell.heading("Score", f"What does a trained model say about new recordings? {NO_DIAGNOSIS}")
 recordings, model, controls = st.columns(3)
 with recordings:
-    dataset = stored_datasets.choose("Recordings to score")
+    dataset = shell.choose_dataset("Recordings to score")
 shell.name_dataset(dataset)
 with st.container(horizontal=not selection.get_all("open")):
     layout.sections(
@@ -16,4 +16,4 @@ with st.container(horizontal=not selection.get_all("open")):
     )
 dataset = shell.need_dataset(dataset)
 if chosen := model_choice.choose_model(dataset, model):
-    scoring.scores(*chosen, dataset, controls)
+    scores.scores(*chosen, dataset, controls)

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.export import csv_bytes
 from dyslexcore.dataset.revisions import as_it_is
 from dyslexcore.evaluation.results import Run
-from dyslexcore.importing.tables.files import File, Source
+from dyslexcore.importing.tables.files import File, Source, TypedFile
 from dyslexcore.models.options import RunOptions
 from dyslexcore.workspace import datasets
 from dyslexcore.workspace.runs import RunFolder
@@ -27,8 +26,8 @@ def name_of(stored: str | Dataset | Run) -> str:
 
 
 def source_of(given: Any, name: str) -> Any:
-    """A table as the file that it would be saved as; anything else as it is."""
-    return File(name, csv_bytes(given), "utf-8") if isinstance(given, pd.DataFrame) else given
+    """Return a pandas table as a file of that name, and anything else as it is."""
+    return TypedFile(name, rows=given) if isinstance(given, pd.DataFrame) else given
 
 
 def several(given: Any) -> list:

@@ -1,4 +1,4 @@
-"""Forms that change what is stored: labels, subsets and cleaning."""
+"""The tab ‘Change’: labels, subsets and cleaning."""
 
 import streamlit as st
 
@@ -51,7 +51,7 @@ def _subset(dataset: Dataset) -> None:
     )
     subjects = left.multiselect("Without these subjects", dataset.subjects["subject"])
     trials = right.multiselect("Without these trials", dataset.words["trial"].unique())
-    shared_texts = st.checkbox(CONTROLS["shared_texts"], disabled=dataset.textless)
+    shared_texts = st.checkbox(CONTROLS["shared_texts"], disabled=not dataset.supports("text"))
     name = left.text_input("Name of the subset", fitted_name(f"{dataset.name}-subset")).strip()
     replace = st.checkbox(REPLACE_DATASET, key=f"replace_subset_{name}")
     if st.button("Store the subset"):
@@ -69,19 +69,19 @@ def _subset(dataset: Dataset) -> None:
 
 
 def _clean(dataset: Dataset) -> None:
-    none = dataset.fixations is None
-    if none:
+    lacks_fixations = not dataset.supports("fixations")
+    if lacks_fixations:
         st.caption("This dataset has no fixations, so only whole trials can be dropped.")
     columns = st.columns(3)
     shortest = columns[0].number_input(
-        "Shortest fixation (ms)", 0, value=None if none else 80, disabled=none
+        "Shortest fixation (ms)", 0, value=None if lacks_fixations else 80, disabled=lacks_fixations
     )
     longest = columns[1].number_input(
-        "Longest fixation (ms)", 0, value=None if none else 1200, disabled=none
+        "Longest fixation (ms)", 0, value=None if lacks_fixations else 1200, disabled=lacks_fixations
     )
     loss = columns[2].number_input("Most words never fixated in a trial (%)", 0, 99, 80)
     strays = st.checkbox(
-        "Drop stray fixations before reading begins", disabled=none or dataset.textless
+        "Drop stray fixations before reading begins", disabled=lacks_fixations or not dataset.supports("text")
     )
     name = st.text_input(
         "Name of the copy", fitted_name(f"{dataset.name}-clean"), width=360

@@ -3,14 +3,13 @@
 import streamlit as st
 
 from dyslexcore.api.jobs import recipes
+from dyslexcore.api.pages import stored
+from dyslexcore.api.pages import words as explained
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.subject_errors import typical_subject
-from dyslexcore.models.own_models import info_of
-from dyslexcore.ui.results import result_views
-from dyslexcore.ui.shared import layout, loading, selection, shell
-from dyslexcore.ui.words import word_views
-from dyslexcore.workspace import datasets
+from dyslexcore.ui.results import summary
+from dyslexcore.ui.shared import layout, loading, reading, selection, shell
 from dyslexcore.workspace.jobs import job
 
 
@@ -25,16 +24,16 @@ def ways_on() -> None:
 
 def findings(dataset: Dataset) -> None:
     run = shell.need_run(dataset)
-    result_views.headline(run)
+    summary.headline(run)
     _a_reading(run)
     with st.container(horizontal=True, gap="medium"):
         selection.link("subjects", "Who is misclassified?", "group")
         selection.link("words", "Which words drive it?", "ink_highlighter")
-    layout.sections({"All runs on this dataset": result_views.all_runs}, dataset)
+    layout.sections({"All runs on this dataset": summary.all_runs}, dataset)
 
 
 def _open_demo() -> None:
-    if "demo" in datasets.names():
+    if "demo" in stored.dataset_names():
         selection.go_to("words", dataset="demo")
     if not job.running():
         recipes.demo()
@@ -44,11 +43,11 @@ def _open_demo() -> None:
 
 def _a_reading(run: Run) -> None:
     subject = loading.from_run(run, typical_subject)
-    if info_of(run.settings).explains != "words":
-        word_views.show_reading(run, run.predictions[run.predictions["subject"] == subject], None)
-        st.caption(word_views.NO_COLOUR)
+    if run.info.explains != "words":
+        reading.show_reading(run, run.predictions[run.predictions["subject"] == subject], None)
+        st.caption(reading.NO_COLOUR)
         return
     read = loading.subject_attributions(run, subject)
-    words = read[read["sentence"] == word_views.by_strength(read).index[0]]
-    limit = word_views.colour_limit(run, read)
-    word_views.show_reading(run, words, word_views.with_others(run, read), limit=limit)
+    words = read[read["sentence"] == explained.sentences_by_strength(read).index[0]]
+    limit = reading.colour_limit(run, read)
+    reading.show_reading(run, words, reading.with_others(run, read), limit=limit)

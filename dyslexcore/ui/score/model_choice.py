@@ -3,19 +3,14 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dyslexcore import api
 from dyslexcore.api.jobs import scores as job_scores
+from dyslexcore.api.pages import score
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Model
 from dyslexcore.models.options import RunSettings
-from dyslexcore.models.own_models import info_of
-from dyslexcore.models.registry import DEFAULT
-from dyslexcore.scoring import predicting
 from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.ui.shared.wording import worded
 from dyslexcore.workspace import model_files
-from dyslexcore.workspace.runs import RunFolder
 
 
 def model_uploader() -> None:
@@ -29,18 +24,19 @@ def model_uploader() -> None:
 
 
 def save_button(run: str) -> None:
-    if not info_of(RunFolder(run).settings()).learns:
+    if not score.has_model(run):
         return
     widgets.file_button(
         "Save the model",
-        lambda: model_files.to_bytes(api.load_model(api.load_run(run))),
+        lambda: score.model_file(run),
         run + model_files.SUFFIX,
     )
 
 
 def choose_model(dataset: Dataset, place: DeltaGenerator) -> tuple[Model, tuple] | None:
-    """One that can score the dataset, with a key for caching."""
-    obstacles = {option: _obstacle(option, dataset) for option in _models(dataset)}
+    """Offer the models that can score the dataset. Return the chosen one, and a cache key."""
+    offered = score.models_on_offer(dataset)
+    obstacles = {option: score.obstacle(_settings(option), dataset) for option in offered}
     if not obstacles:
         st.info("There is no model yet. Train one, or load a saved file.")
         return None
@@ -59,30 +55,9 @@ def choose_model(dataset: Dataset, place: DeltaGenerator) -> tuple[Model, tuple]
     return _loaded(chosen), (chosen, job_scores.stamp(chosen))
 
 
-def _models(dataset: Dataset) -> list[str]:
-    """Files first; then runs on other data, real for real."""
-    runs = api.list_runs().query("status == 'complete'")[::-1]
-    runs = runs.loc[[info_of(RunFolder(name).settings()).learns for name in runs["name"]]]
-    runs = runs.sort_values("model", key=lambda model: model != DEFAULT, kind="stable")
-    runs = runs.sort_values("dataset", key=lambda name: name == dataset.name, kind="stable")
-    runs = runs.sort_values("simulated", key=lambda own: own != dataset.simulated, kind="stable")
-    return [
-        *(f"file {name}" for name in model_files.names() if not model_files.fault(name)),
-        *("run " + runs["name"].astype("str")),
-    ]
-
-
-def _obstacle(option: str, dataset: Dataset) -> InputError | None:
-    try:
-        predicting.require_inputs(_settings(option), dataset)
-    except InputError as error:
-        return error
-    return None
-
-
 def _settings(option: str) -> RunSettings:
     kind, _, name = option.partition(" ")
-    return RunFolder(name).settings() if kind == "run" else _loaded(option).settings
+    return score.run_settings(name) if kind == "run" else _loaded(option).settings
 
 
 def _loaded(option: str) -> Model:

@@ -14,7 +14,7 @@ TRAINING_VERBS = ("evaluate", "table", "resume")
 
 
 def job_list() -> None:
-    """The queue, the jobs that need a decision, and how the latest ones ended."""
+    """Show the queue, the jobs that need a decision, and how the latest ones ended."""
     # One place whatever it holds: a form that moved down the page would be drawn anew.
     with st.container():
         if job.running():
@@ -27,7 +27,7 @@ def job_list() -> None:
 
 
 def offer(label: str, title: str, verb: str, **arguments: Any) -> None:
-    """A button for work that the page lacks. The page redraws when it ends."""
+    """Show a button that starts work which the page needs. The page redraws when it ends."""
     state = next((s for s in job.states().values() if _does(s, verb, arguments)), None)
     if state and state.status in job.ACTIVE:
         now = "is under way" if state.status == "running" else "is waiting for earlier jobs"
@@ -41,7 +41,7 @@ def offer(label: str, title: str, verb: str, **arguments: Any) -> None:
 
 
 def _does(state: job.State, verb: str, arguments: dict[str, Any]) -> bool:
-    """Work on a run is the same work whatever its other arguments, which a control may change."""
+    """Say whether a job is this work. For work on a run, only the run must match."""
     names = ["run"] if "run" in arguments else list(arguments)
     return [step["verb"] for step in state.steps] == [verb] and all(
         state.steps[0]["arguments"].get(name) == arguments[name] for name in names
@@ -49,7 +49,7 @@ def _does(state: job.State, verb: str, arguments: dict[str, Any]) -> bool:
 
 
 def _endings(newest_first: list[job.State]) -> None:
-    """The newest job's success, and every failure since the queue was last empty."""
+    """Show the newest job's success, and every failure since the queue was last empty."""
     for at, state in enumerate(s for s in newest_first if s.status != "damaged"):
         if state.status == "failed":
             st.error(f"{plain(state.title)} failed. {plain(worded(state.message))}")

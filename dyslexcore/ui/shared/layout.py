@@ -37,9 +37,10 @@ def sections(views: Views, *arguments: object) -> None:
 
 
 def _keep_open(title: str, key: str) -> None:
-    if titles := [one for one in selection.get_all("open") if one != title] + (
-        [title] * st.session_state[key]
-    ):
+    titles = [other for other in selection.get_all("open") if other != title]
+    if st.session_state[key]:
+        titles.append(title)
+    if titles:
         selection.select("open", titles)
     else:
         selection.forget("open")

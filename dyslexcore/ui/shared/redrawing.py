@@ -9,7 +9,7 @@ import streamlit as st
 WHEN_IDLE = """
 const BUSY = `[role=dialog], [role=listbox], textarea:focus,
     input:focus:is([type=text], [type=number]):not([role=combobox]),
-    [data-testid=stDownloadButton] :active`;
+    button:active`;
 
 export default function ({ setTriggerValue, parentElement }) {
     const notice = parentElement.querySelector("small");

@@ -24,7 +24,7 @@ def run_controls(name: str) -> None:
     _controls("run", name, api.rename_run, ask_run)
 
 
-def ask_dataset(name: str, with_runs: bool) -> None:
+def ask_dataset(name: str, with_runs: bool = False) -> None:
     lines = upkeep.dataset_deletion(name, with_runs).lines()
     _ask("dataset", lines, lambda: api.delete_dataset(name, with_runs=with_runs))
 
@@ -35,6 +35,13 @@ def ask_run(name: str) -> None:
 
 def ask_model(name: str) -> None:
     _ask("model", [f"Goes: the model file '{name}'."], lambda: api.delete_model(name))
+
+
+ASK_TO_DELETE: dict[str, Callable[[str], None]] = {
+    "dataset": ask_dataset,
+    "run": ask_run,
+    "model file": ask_model,
+}
 
 
 def withdrawal_form(dataset: Dataset) -> None:

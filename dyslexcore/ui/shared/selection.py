@@ -32,8 +32,11 @@ if (!window.hasOneStepAnAction) {
 
 
 def read_address() -> None:
-    """A link or Back wins. The menu clears the address, and then the shared choices stay, but
-    for a subject or sentence that the last page merely opened with."""
+    """Take the choices from the address, where a link or Back put them.
+
+    The menu clears the address. Then the choices that all pages share stay, except for a subject
+    or sentence that the last page merely opened with.
+    """
     address = _address()
     if address != _chosen():
         st.session_state["linked"] = set(address)
@@ -52,7 +55,7 @@ def get_all(key: str) -> list[str]:
 
 
 def select(key: str, value: object) -> None:
-    """A choice belongs to its dataset, and a threshold to its run."""
+    """Record a choice. Another dataset drops the other choices, and another run its threshold."""
     values = [str(one) for one in value] or [""] if isinstance(value, list) else [str(value)]
     chosen = _chosen()
     if key in ("dataset", "run") and chosen.get(key, values) != values:
@@ -142,7 +145,7 @@ def is_on(key: str) -> bool:
 
 
 def number(key: str, low: float, high: float, default: float) -> Any:
-    """Of the default's type. One that was mistyped in the address gives the default."""
+    """Return a number from the address, or the default if it is absent or mistyped."""
     try:
         value = type(default)(get(key) or math.nan)
     except ValueError:
@@ -165,7 +168,7 @@ def choose_number(
 
 
 def _bound(key: str, current: object) -> dict[str, Any]:
-    """A widget's arguments, for it to show `current` and report a change."""
+    """Return a widget's arguments, for it to show `current` and report a change."""
     st.session_state[widget := f"choose_{key}"] = current
     return {"key": widget, "on_change": lambda: select(key, st.session_state[widget])}
 

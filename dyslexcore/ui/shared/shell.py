@@ -8,18 +8,16 @@ import streamlit as st
 
 from dyslexcore import api
 from dyslexcore.api.jobs import recipes
+from dyslexcore.api.pages import stored
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.own_models import info_of
-from dyslexcore.models.registry import DEFAULT
 from dyslexcore.notices import SIMULATED
 from dyslexcore.resources import APP
-from dyslexcore.ui.shared import loading, selection, stored_datasets
+from dyslexcore.ui.shared import loading, removal, selection
 from dyslexcore.ui.shared.redrawing import redraw_when_idle
 from dyslexcore.ui.shared.widgets import notes, plain, showing_mistakes
 from dyslexcore.workspace import datasets
 from dyslexcore.workspace.jobs import job
-from dyslexcore.workspace.runs import RunFolder
 
 STYLE = """<style>
 .stMainBlockContainer { padding: 2rem 2.5rem 4rem; max-width: 82rem }
@@ -45,7 +43,7 @@ def open_page(title: str, question: str) -> Dataset | None:
     """Start a page. Returns the dataset that is chosen in the sidebar, if any is stored."""
     heading(title, question)
     with st.session_state["choices_slot"]:
-        dataset = stored_datasets.choose("Dataset")
+        dataset = choose_dataset("Dataset")
     name_dataset(dataset)
     return dataset
 
@@ -67,7 +65,28 @@ def heading(title: str, question: str) -> None:
         st.session_state["choices_slot"] = st.container()
         if state:
             _watch_jobs(state)
-        stored_datasets.damaged()
+        _list_damaged()
+
+
+def choose_dataset(label: str) -> Dataset | None:
+    """Offer the stored datasets, and deleted ones for as long as they have runs."""
+    sound, deleted = stored.sound_dataset_names(), stored.deleted_datasets()
+    if not job.running() and (awaited := st.session_state.pop("awaited_dataset", None)) in sound:
+        selection.select("dataset", awaited)
+        selection.forget(*selection.FOR_ANY_DATASET)
+    labels = {name: name for name in sound} | {name: f"{name} (deleted)" for name in deleted}
+    if not labels:
+        return None
+    name = selection.choose("dataset", label, list(labels), describe=labels.__getitem__)
+    return loading.version(deleted[name]) if name in deleted else loading.dataset(name)
+
+
+def _list_damaged() -> None:
+    for kind, name, fault in stored.damaged():
+        st.warning(f"The {kind} **{plain(name)}** is {fault}, and cannot be opened.")
+        if st.button(f"Delete the {kind}", key=f"damaged_{kind}_{name}"):
+            with showing_mistakes():
+                removal.ASK_TO_DELETE[kind](name)
 
 
 def name_dataset(dataset: Dataset | None) -> None:
@@ -81,7 +100,7 @@ def name_dataset(dataset: Dataset | None) -> None:
 
 
 def name_shown(kind: str, name: str, is_simulated: bool) -> None:
-    """Under the title. Downloads are named after the last of these."""
+    """Name what the page shows, under its title. Downloads are named after the last name."""
     text = f"{kind} **{plain(name)}**"
     if is_simulated and not st.session_state["simulated"]:
         st.session_state["simulated"] = True
@@ -100,24 +119,17 @@ def need_stored(dataset: Dataset | None) -> Dataset:
     return dataset
 
 
-def finished_runs(dataset: Dataset) -> pd.DataFrame:
-    runs = api.list_runs()
-    return runs[(runs["dataset_id"] == dataset.id) & (runs["status"] == "complete")]
-
-
 def need_finished_runs(dataset: Dataset) -> pd.DataFrame:
-    if (runs := finished_runs(dataset)).empty:
+    if (runs := stored.finished_runs(dataset)).empty:
         _dead_end("No model has finished training on this dataset yet.", "train", "Train a model")
     return runs
 
 
 def need_run(dataset: Dataset | None) -> Run:
-    """The chosen run; at first the newest of the default model, or with word attributions."""
+    """Offer the dataset's runs in the sidebar, and return the chosen one."""
     dataset = need_dataset(dataset)
     runs = need_finished_runs(dataset)
-    classifiers = runs[runs["target"].isna()]
-    of_default_model = list(classifiers["name"][classifiers["model"] == DEFAULT])
-    default = (of_default_model or word_runs(classifiers) or list(runs["name"]))[-1]
+    default = stored.run_to_show(runs)
     with st.session_state["choices_slot"]:
         run = loading.run(selection.choose("run", "Run", list(runs["name"]), default=default))
     name_shown("Run", run.name, run.settings.simulated)
@@ -125,10 +137,6 @@ def need_run(dataset: Dataset | None) -> Run:
     if run.settings.dataset_digest != dataset.digest:
         st.warning("The dataset has changed since. This run shows the data it was trained on.")
     return run
-
-
-def word_runs(runs: pd.DataFrame) -> list[str]:
-    return [n for n in runs["name"] if info_of(RunFolder(n).settings()).explains == "words"]
 
 
 def _dead_end(message: str, page: str, action: str) -> NoReturn:
@@ -139,7 +147,7 @@ def _dead_end(message: str, page: str, action: str) -> NoReturn:
 
 def _workspace_state() -> tuple:
     runs = api.list_runs()
-    return datasets.names(), list(runs["name"][runs["status"] == "complete"]), job.running()
+    return stored.dataset_names(), list(runs["name"][runs["status"] == "complete"]), job.running()
 
 
 @st.fragment(run_every=1)

@@ -1,6 +1,8 @@
 """Charts, tables and text, shown the same way on every page."""
 
 import re
+import uuid
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,12 +17,25 @@ from dyslexcore.errors import InputError
 from dyslexcore.importing.tables.files import File
 from dyslexcore.messages import Note
 from dyslexcore.plots.style import chart_config, mark_simulated_figure
-from dyslexcore.ui.shared.lasting_files import lasting
 from dyslexcore.ui.shared.wording import worded
+
+SAVE_FILE = """
+export default function ({ data }) {
+    // The component may be mounted again, which is no second click.
+    if (window.lastSavedClick === data.click) return;
+    window.lastSavedClick = data.click;
+    const bytes = Uint8Array.from(atob(data.base64), (letter) => letter.charCodeAt(0));
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+    link.download = data.name;
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 120000);
+}
+"""
 
 
 def plain(text: object) -> str:
-    """Users' text for a place that reads Markdown."""
+    """Escape users' text for a place that reads Markdown."""
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", str(text))
     # Streamlit makes links and emoji even of escaped text, unless a word joiner breaks them up.
     return re.sub(r"(\\:|\\@|www)(?=\S)", "\\1\u2060", escaped)
@@ -53,18 +68,31 @@ def uploaded(upload: Any) -> File:
 
 
 def file_stem(*parts: object) -> str:
-    """A download's name: the run or dataset that the page shows, then `parts`."""
+    """Return a download's name: the run or dataset that the page shows, then `parts`."""
     texts = map(str, [st.session_state.get("shown", ""), *parts])
     return "_".join(filter(None, (re.sub(r"[^\w-]+", "-", t).strip("-")[:60] for t in texts)))
 
 
 def file_button(label: str, content: bytes | str | Callable, name: str, **options: Any) -> None:
+    """Offer a file. `content` may be a function, which makes it when the button is pressed."""
+    options["icon"] = ":material/download:"
     if callable(content):
-        mime = options.setdefault("mime", "application/octet-stream")
-        content = lasting(content, name, mime)
-    st.download_button(
-        label, content, name, on_click="ignore", icon=":material/download:", **options
-    )
+        _made_on_click(label, content, name, **options)
+    else:
+        st.download_button(label, content, name, on_click="ignore", **options)
+
+
+@st.fragment
+def _made_on_click(label: str, make: Callable[[], bytes | str], name: str, **options: Any) -> None:
+    """Send the file with the page. Streamlit's own button would only send an address, and delete
+    the file after two redraws of a progress bar, before a busy browser had fetched it."""
+    options.setdefault("key", f"file_{name}")
+    if not st.button(label, **options):
+        return
+    with showing_mistakes():
+        content = made.encode() if isinstance(made := make(), str) else made
+        file = {"name": name, "base64": b64encode(content).decode(), "click": uuid.uuid4().hex}
+        st.components.v2.component("save_file", js=SAVE_FILE)(data=file, height=0)
 
 
 def download(table: pd.DataFrame, name: str, label: str = "CSV") -> None:
@@ -73,7 +101,6 @@ def download(table: pd.DataFrame, name: str, label: str = "CSV") -> None:
         label,
         lambda: for_excel(csv_bytes(marked)),
         f"{file_stem(name)}.csv",
-        mime="text/csv",
         key=f"download_{name}",
         type="tertiary",
     )

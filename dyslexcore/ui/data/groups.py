@@ -1,4 +1,4 @@
-"""The Data page's answer to how the groups differ."""
+"""The tab ‘Groups’: how the groups differ."""
 
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
@@ -64,7 +64,7 @@ def _fits(dataset: Dataset) -> dict[tuple, Future[Effects]]:
 def _started(
     dataset: Dataset, measure: str, by: tuple[str, ...] | None, adjust: tuple[str, ...]
 ) -> Future[Effects]:
-    """The fit goes on while other tabs are used. One that was only passed through never starts."""
+    """Start the fit in the background, and cancel others that are still waiting."""
     fits, key = _fits(dataset), (measure, by, adjust)
     for other, future in list(fits.items()):
         if other != key and future.cancel():

@@ -1,4 +1,4 @@
-"""A model's scores for a dataset, on the Score page."""
+"""A model's scores for a dataset, with local controls, a validation and the model's card."""
 
 from collections.abc import Callable
 
@@ -16,22 +16,20 @@ from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import shap_plots
 from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
-from dyslexcore.scoring import local_controls, predicting
+from dyslexcore.scoring import local_controls, predicting, validating
 from dyslexcore.scoring.predicting import baseline_of
 from dyslexcore.scoring.warnings import dataset_warnings, subject_warnings
-from dyslexcore.ui.score import validation_views
 from dyslexcore.ui.shared import (
     job_views,
     layout,
     loading,
-    reading_view,
+    reading,
     selection,
     shell,
-    subject_page,
     widgets,
 )
-from dyslexcore.ui.subjects.error_views import open_subject
-from dyslexcore.ui.words import word_views
+from dyslexcore.ui.shared.wording import CONTROLS
+from dyslexcore.ui.subjects.all_subjects import open_subject
 
 MOST_DRAWN = 80
 
@@ -40,12 +38,12 @@ def scores(model: Model, key: tuple, dataset: Dataset, controls_place: DeltaGene
     shell.name_shown("Model", model.name, model.settings.simulated)
     st.session_state["shown"] = f"{model.name}_{dataset.name}"
     with controls_place:
-        controls = validation_views.choose_controls(model, dataset)
+        controls = _choose_controls(model, dataset)
     key, table = (*key, dataset.name, dataset.digest), None
     with widgets.showing_mistakes():
         table = _score_table(model, key, dataset, controls)
     if table is None:
-        validation_views.card(model)
+        _card(model)
         return
     general: list[str] = [*dataset_warnings(model, dataset)]
     if seen := table["in_training"].sum():
@@ -62,34 +60,33 @@ def scores(model: Model, key: tuple, dataset: Dataset, controls_place: DeltaGene
         "One subject": lambda: _one_subject(
             model, key, dataset, scored.set_index("subject"), controls
         ),
-        "Validation": lambda: validation_views.validation(
+        "Validation": lambda: _validation(
             model, (*key, *(controls or ())), dataset, table
         ),
-        "Model card": lambda: validation_views.card(model),
+        "Model card": lambda: _card(model),
     }
     layout.tabs("score", views)
 
 
-def _all_subjects(model: Model, table: pd.DataFrame, scored: pd.DataFrame) -> None:
-    training = pd.DataFrame({"score": model.training["scores"], "group": model.training["groups"]})
-    target = model.settings.target
-    threshold = None if target else predicting.threshold_of(model, table)
-    if not target:
-        st.markdown(f"**{scored['flagged'].sum()} of {len(scored)} scored subjects are flagged.**")
-    figure = among_training(scored.head(MOST_DRAWN), training, target or SCORE_TITLE, threshold)
-    aid = (
-        "On the left, the training subjects' held-out scores. A bar is the 95% range over a "
-        "subject's sentences. Click a subject to open them."
+def _choose_controls(model: Model, dataset: Dataset) -> list[str] | None:
+    if not model.settings.task.has_groups:
+        return None
+    subjects = dataset.subjects
+    chosen = selection.choose_many(
+        "local_controls",
+        CONTROLS["local_controls"],
+        list(subjects.loc[~subjects["label"].isin([1]), "subject"]),
+        placeholder=f"Optional: {local_controls.ENOUGH} known typical readers of this site",
+        help="They set the threshold, and the norms if the model can renew them, and are left "
+        f"out of the validation. {local_controls.HOW_MANY}",
     )
-    clicked = widgets.chart(figure, table, "scores", aid, clickable=True)
-    aid = "A percentile is the share of that training group who scored lower."
-    open_subject(widgets.table(table, "score_table", aid, opens="subject") or clicked)
+    return sorted(chosen) or None
 
 
 def _score_table(
     model: Model, key: tuple, dataset: Dataset, controls: list[str] | None
 ) -> pd.DataFrame | None:
-    """The scores, once they have been asked for and computed."""
+    """Return the scores, once they have been asked for and computed."""
     label, chosen = f"Score the subjects of {widgets.plain(dataset.name)}", key[0]
     if controls:
         local_controls.require_usable(model, dataset, controls)
@@ -110,6 +107,22 @@ def _score_table(
         )
 
 
+def _all_subjects(model: Model, table: pd.DataFrame, scored: pd.DataFrame) -> None:
+    training = pd.DataFrame({"score": model.training["scores"], "group": model.training["groups"]})
+    target = model.settings.target
+    threshold = None if target else predicting.threshold_of(model, table)
+    if not target:
+        st.markdown(f"**{scored['flagged'].sum()} of {len(scored)} scored subjects are flagged.**")
+    figure = among_training(scored.head(MOST_DRAWN), training, target or SCORE_TITLE, threshold)
+    aid = (
+        "On the left, the training subjects' held-out scores. A bar is the 95% range over a "
+        "subject's sentences. Click a subject to open them."
+    )
+    clicked = widgets.chart(figure, table, "scores", aid, clickable=True)
+    aid = "A percentile is the share of that training group who scored lower."
+    open_subject(widgets.table(table, "score_table", aid, opens="subject") or clicked)
+
+
 def _one_subject(
     model: Model, key: tuple, dataset: Dataset, scored: pd.DataFrame, controls: list[str] | None
 ) -> None:
@@ -122,12 +135,12 @@ def _one_subject(
             describe=lambda name: f"{name} · score {scored['score'][name]:.2f}",
         )
     with right:
-        subject_page.print_button(model, subject, dataset=dataset, local_controls=controls)
-    if own := " ".join(subject_warnings(model, subject, scored.loc[subject])):
-        st.warning(widgets.plain(own))
+        reading.print_button(model, subject, dataset=dataset, local_controls=controls)
+    if doubts := " ".join(subject_warnings(model, subject, scored.loc[subject])):
+        st.warning(widgets.plain(doubts))
     seen = in_unit(dataset, model.settings.unit)
     if not (explains := info_of(model.settings).explains):
-        word_views.uncoloured_reading(seen, subject, chooser)
+        reading.uncoloured_reading(seen, subject, chooser)
         return
     if "local_control" in scored:
         st.caption(local_controls.EXPLAINED_AS_TRAINED)
@@ -143,19 +156,19 @@ def _one_subject(
             f"{subject}_shap_values",
             "The fold models' mean SHAP values; + is towards dyslexia.",
         )
-        word_views.uncoloured_reading(seen, subject, chooser)
+        reading.uncoloured_reading(seen, subject, chooser)
         return
     with chooser:
-        sentence, reading = word_views.choose_sentence(seen, words)[["sentence", "reading"]].iloc[0]
+        sentence, showing = reading.choose_sentence(seen, words)[["sentence", "reading"]].iloc[0]
     options = {"target": model.settings.target, "adjust": model.settings.adjust}
-    reading_view.show(seen, subject, sentence, reading, words, **options)
+    reading.show(seen, subject, sentence, showing, words, **options)
     st.caption(
         "Each fixation is coloured by what it adds to the score."
-        if seen.textless
-        else f"Compared with {baseline_of(model)}. {word_views.HOVER}",
+        if not seen.supports("text")
+        else f"Compared with {baseline_of(model)}. {reading.HOVER}",
         help="The fold models' mean integrated gradients.",
     )
-    has_peer_times = model.peers and "peer_time" in words and not seen.textless
+    has_peer_times = model.peers and "peer_time" in words and seen.supports("text")
     if has_peer_times and (unknown := words["peer_time"].isna().mean()):
         st.caption(
             f"The model has no record of how controls read {unknown:.0%} of these words, so it "
@@ -164,3 +177,25 @@ def _one_subject(
     if not sentence_totals(words)["converged"].all():
         st.warning("Some sentences' attributions did not converge, so read them with care.")
     widgets.download(words, f"{subject}_attributions")
+
+
+def _validation(model: Model, key: tuple, dataset: Dataset, predicted: pd.DataFrame) -> None:
+    table = loading.cached(
+        ("validation", *key), lambda: validating.figures(model, dataset, predicted)
+    )
+    st.markdown(f"**{validating.verdict(table)}**")
+    widgets.notes(validating.notes(model, table))
+    widgets.table(
+        validating.readable(table),
+        "validation",
+        "A shift is the distance from the training study, between controls where both have them.",
+        data=table,
+        whole=True,
+    )
+
+
+def _card(model: Model) -> None:
+    lines = (f"**{heading}:** {widgets.plain(text)}" for heading, text in model.card().items())
+    st.markdown("  \n".join(lines))
+
+

@@ -1,13 +1,13 @@
-"""The Data page's summary of a dataset, and the ways to add one."""
+"""The tabs ‘This dataset’ and ‘Add data’."""
 
 from functools import partial
 
 import streamlit as st
 
 from dyslexcore.api.jobs import recipes
+from dyslexcore.api.pages.data import table_for_excel
 from dyslexcore.corpora.public import CITATIONS, DEMOS
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.export import csv_bytes, for_excel
 from dyslexcore.dataset.exported_tables import exported_table
 from dyslexcore.dataset.schema import MEASURES, measure_title
 from dyslexcore.plots.subjects import group_distributions
@@ -16,9 +16,8 @@ from dyslexcore.quality.confounds import confound_warnings
 from dyslexcore.quality.warnings import quality_warnings
 from dyslexcore.ui.data.upload import report
 from dyslexcore.ui.data.upload.form import upload_form
-from dyslexcore.ui.shared import job_views, layout, loading, selection, shell, widgets
+from dyslexcore.ui.shared import job_views, layout, loading, reading, selection, shell, widgets
 from dyslexcore.ui.shared.wording import REPLACE_DATASET
-from dyslexcore.ui.words import word_views
 
 CORPORA = {
     "copco": ("CopCo", f"57 Danish adults, 19 with dyslexia. {CITATIONS['copco']}"),
@@ -37,7 +36,7 @@ def summary(chosen: Dataset | None) -> None:
     subjects, sentences = st.columns(2)
     with subjects:
         subject = selection.choose("subject", "Subject", list(dataset.subjects["subject"]))
-    word_views.uncoloured_reading(dataset, subject, sentences)
+    reading.uncoloured_reading(dataset, subject, sentences)
     widgets.notes(loading.from_dataset(dataset, quality_warnings))
     widgets.notes([*loading.from_dataset(dataset, confound_warnings), *dataset.notes])
     st.caption(widgets.plain(dataset.source))
@@ -62,16 +61,13 @@ def _subjects(dataset: Dataset) -> None:
 
 def _words(dataset: Dataset) -> None:
     aid = "The first rows; the CSV has all. A skipped word has no measures."
-    words = exported_table(dataset, "words") if dataset.textless else dataset.words
+    words = dataset.words if dataset.supports("text") else exported_table(dataset, "words")
     widgets.table(dataset.words.head(200), "word_table", aid, data=words)
     with st.container(horizontal=True):
-        for table in ("subjects", "fixations")[: 1 + (dataset.fixations is not None)]:
-            content, name = partial(_exported, dataset, table), f"{widgets.file_stem(table)}.csv"
+        for table in ["subjects", "fixations"] if dataset.supports("fixations") else ["subjects"]:
+            content = partial(table_for_excel, dataset, table)
+            name = f"{widgets.file_stem(table)}.csv"
             widgets.file_button(f"All {table}", content, name, type="tertiary")
-
-
-def _exported(dataset: Dataset, table: str) -> bytes:
-    return for_excel(csv_bytes(exported_table(dataset, table)))
 
 
 def add_data() -> None:

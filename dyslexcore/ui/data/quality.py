@@ -1,16 +1,16 @@
-"""The Data page's view of whose recordings are doubtful."""
+"""The tab ‘Quality’: whose recordings are doubtful."""
 
 import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
+from dyslexcore.api.pages import stored
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.plots.quality_plot import against_limit
 from dyslexcore.quality import flags
 from dyslexcore.quality.warnings import quality_summary, quality_warnings
 from dyslexcore.ui.shared import loading, selection, shell, widgets
 from dyslexcore.workspace import datasets
-from dyslexcore.workspace.names import fitted_name
 
 AIDS = {
     "short_fixations": f"The share under {flags.SHORT_MS} ms. Many suggest that the tracker "
@@ -61,9 +61,7 @@ def _subset_button(dataset: Dataset, table: pd.DataFrame) -> None:
     flagged = list(table.loc[table["flagged"], "subject"])
     if not 0 < len(flagged) < len(table) or not datasets.is_present(dataset):
         return
-    name, number = fitted_name(f"{dataset.name}-unflagged"), 1
-    while datasets.exists(name):
-        name = fitted_name(f"{dataset.name}-unflagged-{(number := number + 1)}")
+    name = stored.free_dataset_name(f"{dataset.name}-unflagged")
     aid = f"As ‘{widgets.plain(name)}’. This dataset stays as it is."
     if st.button("Store a subset without the flagged", help=aid):
         api.subset_dataset(dataset, name, without_subjects=flagged)

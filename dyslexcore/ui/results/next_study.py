@@ -1,18 +1,17 @@
-"""The Results page's answer to: how large and how long must the next study be?"""
+"""The tab ‘Next study’: how large and how long must the next study be?"""
 
 import streamlit as st
 
 from dyslexcore.analyses import next_study
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import signed
-from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import statistics
 from dyslexcore.ui.shared import job_views, loading, selection, widgets
 
 USUAL_LEAD = 0.05
 
 
-def next_study_view(run: Run) -> None:
+def plan_next_study(run: Run) -> None:
     if has_one_group(run):
         st.info("This needs test subjects from both groups.")
         return
@@ -56,6 +55,6 @@ def _more_subjects(run: Run) -> None:
         else "The AUC is held at this pilot's, though more training subjects may raise it."
     )
     widgets.chart(statistics.auc_by_subjects(curve), curve, "study_size", aid)
-    if not is_refitted and info_of(run.settings).learns:
+    if not is_refitted and run.info.learns:
         label = "Measure how the AUC grows (ten more trainings)"
         job_views.offer(label, f"Planning from {run.name}", "plan", run=run.name, refit=True)

@@ -1,12 +1,17 @@
-"""The Results page's views of what a classifier would mean as a screening."""
+"""The tab ‘Threshold and ROC’: what a classifier would mean as a screening."""
 
+import pandas as pd
 import streamlit as st
 
+from dyslexcore.api.pages.results import LEVELS
+from dyslexcore.evaluation.metrics import (
+    fold_curves,
+)
 from dyslexcore.evaluation.results import Run, has_one_group
-from dyslexcore.plots import statistics
+from dyslexcore.plots import result_plots, statistics
 from dyslexcore.scoring import screening
-from dyslexcore.ui.results import result_views
-from dyslexcore.ui.shared import layout, selection, threshold, widgets
+from dyslexcore.ui.results.summary import level_name, metrics_table
+from dyslexcore.ui.shared import layout, loading, selection, threshold, widgets
 
 
 def threshold_and_roc(run: Run) -> None:
@@ -23,14 +28,26 @@ def threshold_and_roc(run: Run) -> None:
         )
         widgets.table(confusion.table(), "confusion", f"Scores are {threshold.phrase(run)}.")
     with right:
-        result_views.roc_curve(run, "subject")
+        _roc_curve(run, "subject")
     views = {
         "What a flag would mean in a school": lambda: _in_a_school(confusion),
-        "All metrics": lambda: result_views.metrics_table(cut),
-        f"ROC of single {run.settings.unit}s": lambda: result_views.roc_curve(run, "sentence"),
+        "All metrics": lambda: metrics_table(cut),
+        f"ROC of single {run.settings.unit}s": lambda: _roc_curve(run, "sentence"),
         "Calibration": lambda: _calibration(run),
     }
     layout.sections(views)
+
+
+def _roc_curve(run: Run, level: str) -> None:
+    if (curves := loading.from_run(run, _curves, level)).empty:
+        st.info("No test fold has both groups, so none has a ROC curve.")
+        return
+    aid = (
+        f"For {level_name(run, level)}s. The nearer the top left corner, the better. Each grey "
+        "line is one test fold."
+    )
+    figure = result_plots.roc(curves).update_layout(height=340)
+    widgets.chart(figure, curves, f"roc_{level}", aid)
 
 
 def _in_a_school(confusion: screening.Confusion) -> None:
@@ -42,7 +59,7 @@ def _in_a_school(confusion: screening.Confusion) -> None:
 
 
 def _calibration(run: Run) -> None:
-    scores = run.scores(selection.switch("calibration_level", "Level", result_views.LEVELS))
+    scores = run.scores(selection.switch("calibration_level", "Level", LEVELS))
     if has_one_group(run):
         st.info("This needs test subjects from both groups.")
         return
@@ -62,3 +79,9 @@ def _calibration(run: Run) -> None:
         curve = screening.precision_recall(scores)
         aid = "Precision at each recall, in this sample. The nearer the top right, the better."
         widgets.chart(statistics.precision_recall(curve, share), curve, "precision_recall", aid)
+
+
+def _curves(run: Run, level: str) -> pd.DataFrame:
+    return fold_curves(run.scores(level))
+
+

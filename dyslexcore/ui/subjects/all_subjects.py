@@ -1,4 +1,4 @@
-"""The Subjects page's views of all subjects."""
+"""The tabs on all subjects: their scores, and errors across models and by a fact."""
 
 import pandas as pd
 import streamlit as st
@@ -15,7 +15,7 @@ MOST_MAPPED = 80
 
 
 def headline(run: Run) -> None:
-    if run.settings.target:
+    if not run.task.has_groups:
         st.subheader(f"Predictions are off by {run.pooled('mae'):.2g} on average", anchor=False)
         return
     outcomes = loading.from_run(run, subject_outcomes)
@@ -41,7 +41,7 @@ def all_subjects(run: Run) -> None:
 
 
 def open_subject(clicked: str | None) -> None:
-    """On this page."""
+    """Go to the tab ‘One subject’ of the page that is open."""
     if clicked:
         selection.select("subject", clicked)
         selection.select("tab", "One subject")

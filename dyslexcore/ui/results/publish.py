@@ -1,19 +1,17 @@
-"""The Publish tab: one zip for a paper, and the report."""
+"""The tab ‘Publish’: one zip for a paper, and the report."""
 
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.evaluation import comparison
+from dyslexcore.api.pages import results
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.own_models import info_of
 from dyslexcore.reporting.methods import methods_paragraph
-from dyslexcore.reporting.page import build
 from dyslexcore.reporting.sections import settings_table
 from dyslexcore.ui.shared import loading, selection, widgets
 
 
 def publish(run: Run) -> None:
-    others = [name for name in comparison.on_same_folds(run) if name != run.name]
+    others = [name for name in results.units_on_same_folds(run) if name != run.name]
     names = [run.name, *selection.choose_many("with", "Other runs to include", others)]
     paper, report = st.columns(2, gap="large")
     with paper:
@@ -26,7 +24,7 @@ def publish(run: Run) -> None:
         )
         widgets.file_button(
             "Report (HTML)",
-            lambda: build(list(map(api.load_run, names))),
+            lambda: results.report_so_far(list(map(api.load_run, names))),
             f"{widgets.file_stem('report')}.html",
         )
     st.markdown("**Methods text**")
@@ -41,15 +39,12 @@ def _for_a_paper(run: Run, names: list[str]) -> None:
         "score, and a script that makes the numbers again. Subjects get codes."
     )
     real_ids = st.checkbox("Keep the subjects' real ids")
-    if info_of(run.settings).explains == "words" and loading.attributions(run) is None:
+    if run.info.explains == "words" and loading.attributions(run) is None:
         st.caption("For a figure of the words, first compute the attributions on the Words page.")
     if not st.button("Make the publication", type="primary"):
         return
-    from dyslexcore.reporting.publication.assembly import assemble
-    from dyslexcore.reporting.publication.folder import zipped
-
     with st.spinner("Making the tables and figures", show_time=True):
-        made = assemble(list(map(loading.run, names)), real_ids)
+        content, notes = results.publication_zip(list(map(loading.run, names)), real_ids)
     name = f"{widgets.file_stem('publication')}.zip"
-    widgets.file_button("Publication (zip)", zipped(made.files), name, type="primary")
-    widgets.notes(made.notes)
+    widgets.file_button("Publication (zip)", content, name, type="primary")
+    widgets.notes(notes)

@@ -1,32 +1,25 @@
-"""The Words page's view of a whole dataset: what tells the groups apart."""
+"""The tab ‘What tells the groups apart’: words, sentences and kinds of words, ranked."""
 
 import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.attribution import ranking
-from dyslexcore.attribution import word_properties as relations
-from dyslexcore.attribution.ranking import RANKING, contrast_name
-from dyslexcore.attribution.word_properties import word_properties
+from dyslexcore.api.pages import words as explained
+from dyslexcore.attribution import ranking, relations
+from dyslexcore.attribution.run_ranking import contrast_name
 from dyslexcore.dataset.languages import isolated
-from dyslexcore.dataset.schema import TEXT_KEY
-from dyslexcore.dataset.textless import needs_text
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
 from dyslexcore.plots.relation_plots import PROPERTY_TITLES, contrast_by
-from dyslexcore.ui.shared import layout, loading, selection, widgets
-from dyslexcore.ui.words import word_views
+from dyslexcore.ui.shared import job_views, layout, loading, selection, widgets
 
 SHOWN_RANKS = 15
 SIGNS = {"tell the groups apart": 1, "point the other way": -1}
 
 
 def rankings(run: Run) -> None:
-    if loading.dataset_of(run).textless:
-        st.info(needs_text(RANKING))
-        return
     if loading.attributions(run) is None:
-        word_views.offer_attributions(run, "Compute attributions for every subject")
+        job_views.offer("Compute attributions for every subject", f"Explaining {run.name}", "explain", run=run.name)
         return
     headline, (left, right) = st.container(), st.columns([3, 2], gap="large")
     title = f"Contrast: {contrast_name(run)}"
@@ -104,7 +97,7 @@ def _ranked(run: Run, level: str) -> pd.DataFrame:
 
 
 def _with_properties(run: Run) -> pd.DataFrame:
-    return loading.from_run(run, _ranked, "word").merge(word_properties(run), on=TEXT_KEY)
+    return explained.with_word_properties(run, loading.from_run(run, _ranked, "word"))
 
 
 def _open_sentence(run: Run, clicked: str) -> None:

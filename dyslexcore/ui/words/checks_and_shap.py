@@ -1,17 +1,16 @@
-"""The Words page's checks, and its views of SHAP values."""
+"""The tab ‘Can I trust this?’, and the SHAP values of models that explain no words."""
 
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.attribution.baselines import DEFAULT, stored_as
+from dyslexcore.api.pages import words as explained
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import shap_plots
-from dyslexcore.ui.shared import job_views, loading, widgets
-from dyslexcore.ui.words import word_views
+from dyslexcore.ui.shared import job_views, loading, reading, widgets
 
 
 def trust(run: Run) -> None:
-    if not run.storage.has_table(stored_as("checks", DEFAULT)):
+    if not explained.is_checked(run):
         st.markdown(
             "Five checks: completeness, deleting words, another seed, random weights, and length "
             "and time alone."
@@ -28,13 +27,13 @@ def trust(run: Run) -> None:
 def shap_values(run: Run) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        subject = word_views.choose_subject(run)
-        own = loading.subject_attributions(run, subject)
+        subject = reading.choose_subject(run)
+        values = loading.subject_attributions(run, subject)
         aid = "SHAP values, from the mean training subject to this one; + is towards dyslexia."
-        widgets.chart(shap_plots.waterfall(own), own, f"{subject}_shap_values", aid)
+        widgets.chart(shap_plots.waterfall(values), values, f"{subject}_shap_values", aid)
     with right:
         if (whole := loading.attributions(run)) is None:
-            word_views.offer_attributions(run, "Compute them for every subject")
+            job_views.offer("Compute them for every subject", f"Explaining {run.name}", "explain", run=run.name)
         else:
             widgets.chart(
                 shap_plots.summary(whole),

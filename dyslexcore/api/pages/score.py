@@ -1,0 +1,48 @@
+"""What the Score page shows. A model is named as `run NAME` or `file NAME`."""
+
+from dyslexcore.api.runs import list_runs
+from dyslexcore.api.scoring import load_model
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.errors import InputError
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.own_models import info_of
+from dyslexcore.models.registry import DEFAULT
+from dyslexcore.scoring.predicting import require_inputs
+from dyslexcore.workspace import model_files
+from dyslexcore.workspace.runs import RunFolder
+
+
+def models_on_offer(dataset: Dataset) -> list[str]:
+    """Return model files first; then runs on other data, with real ones first for real data."""
+    runs = list_runs().query("status == 'complete'")[::-1]
+    runs = runs.loc[[has_model(name) for name in runs["name"]]]
+    runs = runs.sort_values("model", key=lambda model: model != DEFAULT, kind="stable")
+    runs = runs.sort_values("dataset", key=lambda name: name == dataset.name, kind="stable")
+    runs = runs.sort_values("simulated", key=lambda mark: mark != dataset.simulated, kind="stable")
+    return [
+        *(f"file {name}" for name in model_files.names() if not model_files.fault(name)),
+        *("run " + runs["name"].astype("str")),
+    ]
+
+
+def run_settings(name: str) -> RunSettings:
+    return RunFolder(name).settings()
+
+
+def has_model(run: str) -> bool:
+    """False for scores that were made elsewhere."""
+    return info_of(run_settings(run)).learns
+
+
+def obstacle(settings: RunSettings, dataset: Dataset) -> InputError | None:
+    """Return why a model with these settings cannot score the dataset, if it cannot."""
+    try:
+        require_inputs(settings, dataset)
+    except InputError as error:
+        return error
+    return None
+
+
+def model_file(run: str) -> bytes:
+    """Return what `save_model` would write."""
+    return model_files.to_bytes(load_model(RunFolder(run).open()))

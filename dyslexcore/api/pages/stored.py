@@ -1,0 +1,108 @@
+"""What is in the workspace, for the menus that every page has."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from dyslexcore.api.runs import list_runs
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.models.own_models import info_of
+from dyslexcore.models.registry import DEFAULT
+from dyslexcore.workspace import datasets, histories, model_files, runs
+from dyslexcore.workspace.names import fitted_name
+from dyslexcore.workspace.runs import RunFolder
+
+
+class Version(NamedTuple):
+    """One state of a dataset, which may since have been changed or deleted."""
+
+    name: str
+    id: str
+    digest: str
+
+    def load(self) -> Dataset:
+        return datasets.load_version(*self)
+
+    def stamp(self) -> tuple:
+        """Return a key for caches. A dataset's history can change while its tables do not."""
+        return *self, histories.changed(self.id, self.digest)
+
+
+class Damaged(NamedTuple):
+    kind: str
+    name: str
+    fault: str
+
+
+def dataset_names() -> list[str]:
+    return datasets.names()
+
+
+def sound_dataset_names() -> list[str]:
+    return [name for name in datasets.names() if not datasets.fault(name)]
+
+
+def present_version(name: str) -> Version:
+    pointer = datasets.describe(name)
+    return Version(name, pointer["id"], pointer["digest"])
+
+
+def deleted_datasets() -> dict[str, Version]:
+    """Return those that still have runs, each under a label that no other dataset has."""
+    living = {pointer["id"] for pointer in datasets.pointers()}
+    orphans = [run for run in runs.readable() if run.data()["dataset"][0] not in living]
+    settings_by_id = {
+        settings.dataset_id: settings
+        for settings in (run.settings() for run in orphans if not run.fault())
+    }
+    taken, found = datasets.names(), {}
+    for dataset_id, settings in settings_by_id.items():
+        name = settings.dataset
+        label = f"{name} #{dataset_id[-4:]}" if name in taken or name in found else name
+        found[label] = Version(name, dataset_id, settings.dataset_digest)
+    return found
+
+
+def damaged() -> list[Damaged]:
+    """Return the datasets, runs and model files that cannot be opened."""
+    faults = [
+        *(("dataset", name, datasets.fault(name)) for name in datasets.names()),
+        *(("run", name, RunFolder(name).fault()) for name in runs.names()),
+        *(("model file", name, model_files.fault(name)) for name in model_files.names()),
+    ]
+    return [Damaged(kind, name, fault) for kind, name, fault in faults if fault]
+
+
+def free_dataset_name(wanted: str) -> str:
+    """Return `wanted`, with a number after it if it is taken."""
+    name, number = fitted_name(wanted), 1
+    while datasets.exists(name):
+        number += 1
+        name = fitted_name(f"{wanted}-{number}")
+    return name
+
+
+def finished_runs(dataset: Dataset) -> pd.DataFrame:
+    """Return the dataset's rows of `list_runs` that are complete."""
+    listed = list_runs()
+    return listed[(listed["dataset_id"] == dataset.id) & (listed["status"] == "complete")]
+
+
+def explaining_words(listed: pd.DataFrame) -> list[str]:
+    """Return the names of those listed runs that have word attributions."""
+    infos = {name: info_of(RunFolder(name).settings()) for name in listed["name"]}
+    return [name for name, info in infos.items() if info.explains == "words"]
+
+
+def run_to_show(listed: pd.DataFrame) -> str:
+    """Return the newest classifier of the default model, or else with word attributions."""
+    classifiers = listed[listed["target"].isna()]
+    of_default_model = list(classifiers["name"][classifiers["model"] == DEFAULT])
+    return (of_default_model or explaining_words(classifiers) or list(listed["name"]))[-1]
+
+
+def run_stamp(name: str) -> tuple[str, ...]:
+    """Return a key for caches, which changes when the run is replaced or its data renamed."""
+    record = RunFolder(name).record()
+    data = (record["settings"][key] for key in ("dataset", "dataset_id", "dataset_digest"))
+    return name, record["started"], record["finished"], *data

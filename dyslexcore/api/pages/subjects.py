@@ -1,0 +1,25 @@
+"""What the Subjects page shows."""
+
+import pandas as pd
+
+from dyslexcore.attribution.words import sentence_texts
+from dyslexcore.evaluation.results import Run
+from dyslexcore.workspace import histories
+
+
+def sentence_scores(run: Run, subject: str) -> pd.DataFrame:
+    """Return a row for each of a subject's readings: its mean score over repeats, and its text."""
+    scores = run.predictions[run.predictions["subject"] == subject]
+    means = dict.fromkeys(scores.filter(["score", "threshold"]), "mean")
+    scores = scores.groupby(["sentence", "reading"], sort=False).agg({"label": "first"} | means)
+    scores = scores.reset_index()
+    return scores.assign(text=scores["sentence"].map(sentence_texts(run.dataset_as_read)))
+
+
+def note_on(run: Run, subject: str) -> str:
+    """Return the user's note. It belongs to the dataset, so every run shows the same."""
+    return histories.subject_note(run.settings.dataset_id, subject)
+
+
+def save_note(run: Run, subject: str, text: str) -> None:
+    histories.save_subject_note(run.settings.dataset_id, subject, text)

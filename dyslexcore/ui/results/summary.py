@@ -1,0 +1,90 @@
+"""A run's verdict and metrics, and all of a dataset's runs side by side."""
+
+import pandas as pd
+import streamlit as st
+
+from dyslexcore.api.pages import results, stored
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.evaluation.metrics import (
+    with_error,
+)
+from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.subject_errors import subject_outcomes
+from dyslexcore.evaluation.verdict import runs_tried, verdict
+from dyslexcore.plots import result_plots
+from dyslexcore.plots.statistics import estimates
+from dyslexcore.plots.style import literal
+from dyslexcore.ui.shared import loading, selection, threshold, widgets
+from dyslexcore.ui.shared.wording import worded
+from dyslexcore.workspace.names import suggest_name
+
+
+def headline(run: Run) -> None:
+    first, *rest = map(widgets.plain, loading.from_run(run, _verdict, runs_tried(run)))
+    st.markdown(" ".join([f"**{first}**", *rest]))
+
+
+def all_runs(dataset: Dataset) -> None:
+    runs = stored.finished_runs(dataset)
+    for target, rows in runs.groupby(runs["target"].astype("str").fillna("")):
+        opened = [loading.run(name) for name in rows["name"]]
+        table = pd.DataFrame(loading.from_run(run, results.main_estimate) for run in opened)
+        table["run"] = list(rows["name"])
+        title = f"Correlation with {target}" if target else "Subject AUC, pooled"
+        aid = (
+            "On subjects that the model never saw, with 95% intervals. The dotted line is chance, "
+            "and 1 is perfect."
+        )
+        widgets.chart(
+            estimates(table, table["run"], "value", literal(title), opened[0].task.chance),
+            table,
+            f"all_runs_{suggest_name(target)}" if target else "all_runs",
+            aid,
+        )
+
+
+def metrics_table(run: Run) -> None:
+    metrics = loading.from_run(run, results.all_metrics)
+    shown = pd.DataFrame(index=metrics["metric"].unique())
+    for level, rows in metrics.set_index("metric").groupby("level", sort=False):
+        name = f"{level_name(run, level)}s"
+        shown[f"{name}, pooled"] = rows.apply(
+            lambda r: "{value:.2f} [{low:.2f}, {high:.2f}]".format(**r), axis=1
+        )
+        shown[f"{name}, mean of folds"] = list(
+            map(with_error, rows["mean"], rows["standard_error"])
+        )
+    shown = shown.rename(
+        {**run.task.metrics, "brier": "Brier score", "specificity": "Specificity"}
+    )
+    widgets.table(
+        shown.reset_index(names="metric"),
+        "metrics",
+        "Pooled over all held-out scores, with a 95% interval from resampling subjects; and, as in "
+        "the paper, the folds' mean ± standard error."
+        + (f" Scores are {threshold.phrase(run)}." if run.task.has_groups else ""),
+        data=metrics,
+    )
+
+
+def regression(run: Run) -> None:
+    outcomes = loading.from_run(run, subject_outcomes)
+    figure = result_plots.predicted_against_true(outcomes, run.task.predicts)
+    aid = (
+        "One point a held-out subject; the nearer the dotted line, the better. Click one "
+        "to open it."
+    )
+    if clicked := widgets.chart(figure, outcomes, "predictions", aid, clickable=True):
+        selection.open_subject(clicked)
+    metrics_table(run)
+
+
+def _verdict(run: Run, tried: int) -> list[str]:
+    """Return the verdict in the page's words. `tried` is here for the cache's key."""
+    return list(map(worded, verdict(run)))
+
+
+def level_name(run: Run, level: str) -> str:
+    return run.settings.unit if level == "sentence" else level
+
+

@@ -1,0 +1,109 @@
+"""The tab ‘What gaze adds’: a run beside simpler models, other runs and Table 1."""
+
+import pandas as pd
+import streamlit as st
+
+from dyslexcore.api.pages import results
+from dyslexcore.api.pages.results import LEVELS
+from dyslexcore.api.paper_table import stored_rows
+from dyslexcore.dataset.facts import usual_adjustment
+from dyslexcore.evaluation import table_one
+from dyslexcore.evaluation.comparison import stored_rival
+from dyslexcore.evaluation.flag_effect import without_flagged
+from dyslexcore.evaluation.ladder import gains
+from dyslexcore.evaluation.results import Run
+from dyslexcore.plots.statistics import estimates
+from dyslexcore.ui.shared import layout, loading, selection, widgets
+
+
+def what_gaze_adds(run: Run) -> None:
+    if len(rungs := loading.from_run(run, results.beside_simpler_models)) > 1:
+        _ladder(run, rungs)
+    else:
+        st.caption("There is no simpler model to compare this one with.")
+    if not run.settings.adjust and (facts := usual_adjustment(run.dataset)):
+        st.info(
+            f"These subjects differ in {widgets.plain(facts[0])}, which this run ignores. Train "
+            "with it to see what gaze adds."
+        )
+    without_doubtful_recordings(run)
+    views = {"Compare with any run on these folds": _any_run}
+    if run.task.has_groups:
+        views["The paper's Table 1"] = _table_one
+    layout.sections(views, run)
+
+
+def _ladder(run: Run, rungs: pd.DataFrame) -> None:
+    title = "Subject AUC" if run.task.has_groups else "Correlation"
+    st.markdown("  \n".join(map(widgets.plain, gains(rungs))))
+    widgets.chart(
+        estimates(rungs, rungs["rung"], run.task.main_metric, title, run.task.chance),
+        rungs,
+        "what_gaze_adds",
+        "The same subjects and folds, with 95% intervals; the differences above are paired. The "
+        "dotted line is chance.",
+    )
+
+
+def without_doubtful_recordings(run: Run) -> None:
+    """Shows nothing where there is nothing to compare."""
+    if (rows := loading.from_run(run, without_flagged)) is None:
+        return
+    whole, sound = rows["dyslexia"] + rows["control"]
+    st.markdown(
+        f"The AUC is {rows['auc'][0]:.2f} for all {whole} subjects, and {rows['auc'][1]:.2f} "
+        f"without the {whole - sound} whose recordings are doubtful."
+    )
+    names = rows["subjects"].map({"all": "All subjects", "unflagged": "Sound recordings"})
+    widgets.chart(
+        estimates(rows, names, "auc", "Subject AUC, with its 95% interval", 0.5),
+        rows,
+        "auc_without_doubtful_recordings",
+        "The models still learned from the doubtful recordings. To train without them, store the "
+        "subset under ‘Quality’ on the Data page.",
+    )
+
+
+def _any_run(run: Run) -> None:
+    units = results.units_on_same_folds(run)
+    names = list(units)
+    if len(names) < 2:
+        st.info("No other run has these folds. Train another model with the same folds and seed.")
+        return
+    speed = (stored_rival(run) or run).name
+    with st.container(horizontal=True, gap="large"):
+        reference = selection.choose("comparison", "Compare with", names, default=speed, width=320)
+        level = selection.switch("level", "Level", LEVELS)
+    names = [name for name in names if level == "subject" or units[name] == units[reference]]
+    table = loading.from_runs([reference, *names], results.differences_from_first, level)
+    shown = table.assign(low=table["difference_low"], high=table["difference_high"])
+    title = f"Difference in pooled {run.task.main_title}"
+    aid = "Paired 95% intervals. One that crosses the dotted line shows no clear difference."
+    widgets.chart(
+        estimates(shown, shown["run"], "difference", title, 0),
+        table,
+        "paired_differences",
+        aid,
+    )
+    widgets.table(
+        table.drop(columns="reference"),
+        "comparison",
+        "The intervals are not adjusted for comparing several runs.",
+    )
+
+
+def _table_one(run: Run) -> None:
+    table = stored_rows(run.settings)
+    if (found := len(table) // len(LEVELS)) < len(table_one.ROWS):
+        st.info(f"{found} of the table's nine rows are trained on this dataset with like settings.")
+        selection.link("train", "Train the whole table")
+    if not found:
+        return
+    if table["difference_low"].notna().any():
+        st.markdown(f"**{table_one.verdict(table)}**")
+    widgets.table(table_one.readable(table), "table_1", table_one.CAPTION, data=table, whole=True)
+    for used in filter(None, table["sources"].unique()):
+        st.caption(widgets.plain(used))
+    st.caption("For LaTeX or Word, include these runs in the Publish tab.")
+
+

@@ -1,0 +1,98 @@
+"""The tab ‘One subject’: their reading, profile and sentences, and the user's note."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dyslexcore.analyses.profile import of_run
+from dyslexcore.analyses.profile.wording import comparison
+from dyslexcore.api.pages import subjects as about
+from dyslexcore.dataset.languages import isolated
+from dyslexcore.evaluation.results import Run
+from dyslexcore.plots import subjects as plots
+from dyslexcore.plots.profile_plot import percentiles
+from dyslexcore.ui.shared import layout, loading, reading, selection, widgets
+
+
+def one_subject(run: Run) -> None:
+    subjects, sentences = st.columns(2)
+    with subjects:
+        subject = reading.choose_subject(run)
+    with widgets.showing_mistakes():
+        st.markdown(widgets.plain(loading.from_run(run, _summary, subject)))
+    _reading(run, subject, sentences)
+    with st.container(horizontal=True):
+        if st.button("See their words", type="primary", icon=":material/ink_highlighter:"):
+            selection.go_to("words")
+        reading.print_button(run, subject)
+    views = {"Reading profile": _profile, "Sentences": _sentences, "Note": _note}
+    layout.sections(views, run, subject)
+
+
+def _reading(run: Run, subject: str, chooser: DeltaGenerator) -> None:
+    dataset = loading.dataset_of(run)
+    if run.info.explains == "words":
+        read = loading.subject_attributions(run, subject)
+        with chooser:
+            words = reading.choose_sentence(dataset, read)
+        limit = reading.colour_limit(run, read)
+        reading.show_reading(run, words, reading.with_others(run, read), limit=limit)
+        return
+    rows = run.predictions[run.predictions["subject"] == subject]
+    scores = rows.groupby("sentence")["score"].mean().sort_values(ascending=False)
+    with chooser:
+        rows = reading.choose_among(dataset, rows, scores.map("score {:.2f}".format))
+    reading.show_reading(run, rows, None)
+    st.caption(reading.NO_COLOUR)
+
+
+def _profile(run: Run, subject: str) -> None:
+    found = loading.from_run(run, of_run.profile_in, subject)
+    widgets.notes(found.notes)
+    table = of_run.profile_table(found)
+    if len(rows := of_run.main_rows(run.settings, found.table)):
+        aid = (
+            f"Compared with {widgets.plain(comparison(found))}. Lines are 95% intervals. Nine in "
+            f"ten {found.peers} fall in the band, so a mark or two outside it can be chance."
+        )
+        widgets.chart(percentiles(rows, found.peers), table, f"{subject}_reading_profile", aid)
+    shown = found.table.drop(columns="measure").rename(columns={"title": "measure"})
+    aid = (
+        "Means over the words that they fixated. A cost is the extra time on such words, as "
+        "a share of their own time. Percentiles are by Crawford and Garthwaite's method."
+    )
+    widgets.table(shown, f"{subject}_all_measures", aid, data=table, whole=True)
+
+
+def _summary(run: Run, subject: str) -> str:
+    return of_run.summary(run, loading.from_run(run, of_run.profile_in, subject))
+
+
+def _sentences(run: Run, subject: str) -> None:
+    read, on_chart = loading.from_run(run, about.sentence_scores, subject), None
+    if run.task.has_groups:
+        aid = (
+            f"Each point is one {run.settings.unit} that this subject read. Click one to "
+            f"see its words."
+        )
+        figure = plots.sorted_scores(read, "sentence")
+        on_chart = widgets.chart(figure, read, f"{subject}_sentence_scores", aid, clickable=True)
+    ranked = read[["sentence", "score", "text"]].sort_values("score", ascending=False)
+    shown = ranked.assign(text=ranked["text"].map(isolated))
+    if not run.dataset.supports("text"):
+        shown = ranked = ranked.drop(columns="text")
+    in_table = widgets.table(shown, f"{subject}_sentences", data=ranked, opens="sentence")
+    if clicked := in_table or on_chart:
+        selection.go_to("words", sentence=clicked)
+
+
+def _note(run: Run, subject: str) -> None:
+    key = f"note_{run.settings.dataset_id}_{subject}"
+    st.text_area(
+        "Your note on this subject. It is saved when you leave the field, and shows "
+        "with every run.",
+        about.note_on(run, subject),
+        key=key,
+        on_change=lambda: about.save_note(run, subject, st.session_state[key]),
+    )
+
+
