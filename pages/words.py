@@ -26,5 +26,7 @@ views = {
     "Can I trust this?": checks_and_shap.trust,
 }
 if not dataset.supports("text"):
-    views |= dict.fromkeys(["Whole reading", "What tells the groups apart"], whole_reading.needs_words)
+    views |= dict.fromkeys(
+        ["Whole reading", "What tells the groups apart"], whole_reading.needs_words
+    )
 layout.tabs("words", views, run)

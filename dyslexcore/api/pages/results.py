@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from dyslexcore.evaluation.comparison import on_same_folds, rivals_below
+from dyslexcore.evaluation.comparison import ladder, on_same_folds, rivals_below
 from dyslexcore.evaluation.intervals import paired_differences, run_intervals
-from dyslexcore.evaluation.ladder import ladder
 from dyslexcore.evaluation.metrics import metric_tables
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note

@@ -9,9 +9,8 @@ from dyslexcore.attribution.baselines import (
     baseline_name,
     stored_as,
 )
-from dyslexcore.attribution.reasons import with_reasons
 from dyslexcore.attribution.word_properties import word_properties
-from dyslexcore.attribution.words import group_average
+from dyslexcore.attribution.words import group_average, with_reasons
 from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.evaluation.comparison import on_same_folds
 from dyslexcore.evaluation.results import Run

@@ -77,11 +77,15 @@ def _clean(dataset: Dataset) -> None:
         "Shortest fixation (ms)", 0, value=None if lacks_fixations else 80, disabled=lacks_fixations
     )
     longest = columns[1].number_input(
-        "Longest fixation (ms)", 0, value=None if lacks_fixations else 1200, disabled=lacks_fixations
+        "Longest fixation (ms)",
+        0,
+        value=None if lacks_fixations else 1200,
+        disabled=lacks_fixations,
     )
     loss = columns[2].number_input("Most words never fixated in a trial (%)", 0, 99, 80)
     strays = st.checkbox(
-        "Drop stray fixations before reading begins", disabled=lacks_fixations or not dataset.supports("text")
+        "Drop stray fixations before reading begins",
+        disabled=lacks_fixations or not dataset.supports("text"),
     )
     name = st.text_input(
         "Name of the copy", fitted_name(f"{dataset.name}-clean"), width=360

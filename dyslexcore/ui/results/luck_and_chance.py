@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from dyslexcore.evaluation import parts, search_summary, shuffling
+from dyslexcore.evaluation import hold_out_results, metrics, permutation
 from dyslexcore.evaluation.metrics import (
     by_repeat,
 )
@@ -25,7 +25,7 @@ def _luck(run: Run) -> None:
         if pd.isna(run.pooled(metric)):  # with one group tested, there is nothing to shuffle
             return
     st.markdown("**Could it be chance?**")
-    if (shuffles := shuffling.stored_permutations(run)) is not None:
+    if (shuffles := permutation.stored_permutations(run)) is not None:
         aid = (
             f"**p = {shuffles['p'][0]:.3g}**, the lowest possible being "
             f"{1 / (len(shuffles) + 1):.3g}. Each of "
@@ -73,18 +73,18 @@ def held_out_parts(run: Run) -> None:
     fact, by_part = run.settings.hold_out, loading.from_run(run, _part_results)
     st.markdown(f"**Does it carry over to another {widgets.plain(fact)}?**")
     widgets.table(
-        parts.readable(by_part),
+        hold_out_results.readable(by_part),
         "held_out_parts",
         "Each part was scored by a model trained on the others. In brackets, 95% intervals; a "
         "cell is empty where a part lacks the subjects for it. "
-        + widgets.plain(parts.pooling_note(run)),
+        + widgets.plain(hold_out_results.pooling_note(run)),
         data=by_part,
         whole=True,
     )
     metric, chance = run.task.main_metric, run.task.chance
     if len(rows := by_part[by_part["metric"] == metric]) > 1:
         figure = statistics.estimates(
-            rows, f"{fact} " + rows["part"], "value", parts.TITLES[metric], chance
+            rows, f"{fact} " + rows["part"], "value", hold_out_results.TITLES[metric], chance
         )
         widgets.chart(figure, rows, f"held_out_{metric}", "The dotted line is chance.")
 
@@ -93,14 +93,14 @@ def _search(run: Run) -> None:
     levels = list(run.search["level"].unique())
     level = selection.switch("search_level", "Level", levels) if len(levels) > 1 else levels[0]
     scores = run.search[run.search["level"] == level]
-    candidates = search_summary.candidate_scores(scores)
+    candidates = metrics.candidate_scores(scores)
     st.markdown("**Each fold's choice**")
     widgets.table(
-        search_summary.fold_choices(scores).drop(columns="level"),
+        metrics.fold_choices(scores).drop(columns="level"),
         "search_choices",
         "F1 is the mean over the fold's inner splits, which never hold its test subjects.",
     )
-    names = search_summary.setting_names(scores)
+    names = metrics.setting_names(scores)
     first = "learning_rate" if "learning_rate" in names else None
     setting = selection.choose(
         "setting", "How a setting relates to the score", names, default=first
@@ -117,6 +117,4 @@ def _search(run: Run) -> None:
 
 
 def _part_results(run: Run) -> pd.DataFrame:
-    return parts.part_results(run, loading.dataset_of(run))
-
-
+    return hold_out_results.part_results(run, loading.dataset_of(run))

@@ -54,9 +54,7 @@ def metrics_table(run: Run) -> None:
         shown[f"{name}, mean of folds"] = list(
             map(with_error, rows["mean"], rows["standard_error"])
         )
-    shown = shown.rename(
-        {**run.task.metrics, "brier": "Brier score", "specificity": "Specificity"}
-    )
+    shown = shown.rename({**run.task.metrics, "brier": "Brier score", "specificity": "Specificity"})
     widgets.table(
         shown.reset_index(names="metric"),
         "metrics",
@@ -86,5 +84,3 @@ def _verdict(run: Run, tried: int) -> list[str]:
 
 def level_name(run: Run, level: str) -> str:
     return run.settings.unit if level == "sentence" else level
-
-

@@ -83,5 +83,3 @@ def _calibration(run: Run) -> None:
 
 def _curves(run: Run, level: str) -> pd.DataFrame:
     return fold_curves(run.scores(level))
-
-

@@ -8,10 +8,9 @@ from dyslexcore.api.pages.results import LEVELS
 from dyslexcore.api.paper_table import stored_rows
 from dyslexcore.dataset.facts import usual_adjustment
 from dyslexcore.evaluation import table_one
-from dyslexcore.evaluation.comparison import stored_rival
-from dyslexcore.evaluation.flag_effect import without_flagged
-from dyslexcore.evaluation.ladder import gains
+from dyslexcore.evaluation.comparison import gains, stored_rival
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.verdict import without_flagged
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.ui.shared import layout, loading, selection, widgets
 
@@ -105,5 +104,3 @@ def _table_one(run: Run) -> None:
     for used in filter(None, table["sources"].unique()):
         st.caption(widgets.plain(used))
     st.caption("For LaTeX or Word, include these runs in the Publish tab.")
-
-

@@ -60,9 +60,7 @@ def scores(model: Model, key: tuple, dataset: Dataset, controls_place: DeltaGene
         "One subject": lambda: _one_subject(
             model, key, dataset, scored.set_index("subject"), controls
         ),
-        "Validation": lambda: _validation(
-            model, (*key, *(controls or ())), dataset, table
-        ),
+        "Validation": lambda: _validation(model, (*key, *(controls or ())), dataset, table),
         "Model card": lambda: _card(model),
     }
     layout.tabs("score", views)
@@ -197,5 +195,3 @@ def _validation(model: Model, key: tuple, dataset: Dataset, predicted: pd.DataFr
 def _card(model: Model) -> None:
     lines = (f"**{heading}:** {widgets.plain(text)}" for heading, text in model.card().items())
     st.markdown("  \n".join(lines))
-
-

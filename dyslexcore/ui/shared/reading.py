@@ -147,5 +147,3 @@ def print_button(model: Run | Model, subject: str, **options: Any) -> None:
         f"{widgets.file_stem(subject, 'report')}.html",
         help="One page of A4. Open it in a browser to print it.",
     )
-
-

@@ -94,5 +94,3 @@ def _note(run: Run, subject: str) -> None:
         key=key,
         on_change=lambda: about.save_note(run, subject, st.session_state[key]),
     )
-
-

@@ -33,7 +33,9 @@ def shap_values(run: Run) -> None:
         widgets.chart(shap_plots.waterfall(values), values, f"{subject}_shap_values", aid)
     with right:
         if (whole := loading.attributions(run)) is None:
-            job_views.offer("Compute them for every subject", f"Explaining {run.name}", "explain", run=run.name)
+            job_views.offer(
+                "Compute them for every subject", f"Explaining {run.name}", "explain", run=run.name
+            )
         else:
             widgets.chart(
                 shap_plots.summary(whole),

@@ -153,5 +153,3 @@ def _by_measure(words: pd.DataFrame, baseline: str, limit: float) -> None:
         st.markdown("**From the gaze, or from the text?**")
         aid = "Each word's two shares sum to its attribution above."
         widgets.chart(plots.shares(words), words, f"{name}_gaze_and_text", aid)
-
-

@@ -5,8 +5,8 @@ import streamlit as st
 
 from dyslexcore import api
 from dyslexcore.api.pages import words as explained
-from dyslexcore.attribution import ranking, relations
-from dyslexcore.attribution.run_ranking import contrast_name
+from dyslexcore.attribution import ranking, word_properties
+from dyslexcore.attribution.ranking import contrast_name
 from dyslexcore.dataset.languages import isolated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
@@ -19,7 +19,12 @@ SIGNS = {"tell the groups apart": 1, "point the other way": -1}
 
 def rankings(run: Run) -> None:
     if loading.attributions(run) is None:
-        job_views.offer("Compute attributions for every subject", f"Explaining {run.name}", "explain", run=run.name)
+        job_views.offer(
+            "Compute attributions for every subject",
+            f"Explaining {run.name}",
+            "explain",
+            run=run.name,
+        )
         return
     headline, (left, right) = st.container(), st.columns([3, 2], gap="large")
     title = f"Contrast: {contrast_name(run)}"
@@ -66,7 +71,7 @@ def _strongest(
 
 def _by_properties(run: Run) -> None:
     words = loading.from_run(run, _with_properties)
-    known = [name for name in relations.PROPERTIES if name in words]
+    known = [name for name in word_properties.PROPERTIES if name in words]
     if lacking := [
         PROPERTY_TITLES[name].split(" (")[0] for name in PROPERTY_TITLES if name not in known
     ]:
@@ -77,7 +82,7 @@ def _by_properties(run: Run) -> None:
     if not known:
         return
     widgets.table(
-        relations.correlations(words),
+        word_properties.correlations(words),
         "contrast_and_word_properties",
         "Spearman's correlation, over the text's words, with their contrast. These properties go "
         "together, so none is shown to be the cause. The CSV has every word.",
@@ -86,7 +91,7 @@ def _by_properties(run: Run) -> None:
     columns = st.columns(2, gap="large")
     for at, name in enumerate(known):
         with columns[at % 2]:
-            groups = relations.by_property(words, name)
+            groups = word_properties.by_property(words, name)
             widgets.chart(
                 contrast_by(groups, name), groups, f"contrast_by_{name}", "Mean ± 1 SE over words."
             )

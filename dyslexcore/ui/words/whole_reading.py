@@ -48,5 +48,3 @@ def needs_words(run: Run) -> None:
         "This needs words, and these recordings have no text. The first tab shows what each "
         "fixation adds to the score."
     )
-
-
