@@ -25,12 +25,10 @@ from dyslexcore.workspace.training import train
 def plan_rows(
     dataset: Dataset, prefix: str | None, options: RunOptions
 ) -> dict[str, planning.Plan]:
-    """Each row's plan, under its run's name."""
+    """Return each row's plan, under its run's name."""
     if options.target:
         raise InputError(
-            "Table 1 compares classifiers, so it takes no {target}.",
-            kind="table_with_target",
-            target=Option("target"),
+            "Table 1 compares classifiers, so it takes no {target}.", target=Option("target")
         )
     if options.protocol == RECOMMENDED:
         raise InputError(
@@ -38,11 +36,13 @@ def plan_rows(
             kind="option_not_for_protocol",
             protocol=Option("protocol"),
         )
-    options, plans = dataclasses.replace(options, protocol=options.protocol or PAPER), {}
+    plans = {}
     for model, stimulus in ROWS:
         pretrain = options.pretrain if "pretraining" in built_in(model, PAPER).info.reads else None
-        own = dataclasses.replace(options, model=model, stimulus=stimulus, pretrain=pretrain)
-        plan = plan_run(dataset, own)
+        row_options = dataclasses.replace(
+            options, protocol=PAPER, model=model, stimulus=stimulus, pretrain=pretrain
+        )
+        plan = plan_run(dataset, row_options)
         row = model if stimulus == "none" else f"{model}-{stimulus}"
         name = fitted_name(f"{prefix}-{row}") if prefix else run_names.default_name(plan.settings)
         plans[name] = plan
@@ -52,6 +52,7 @@ def plan_rows(
 def run_rows(
     plans: dict[str, planning.Plan], machine: runner.Machine, replace: bool, report: Reporter
 ) -> pd.DataFrame:
+    """Train the planned rows, and return the table."""
     # Learn of a taken name or a missing model now, not an hour in.
     for name, plan in reversed(plans.items()):
         if not replace:
@@ -73,19 +74,19 @@ def run_rows(
 
 
 def stored_rows(like: RunSettings) -> pd.DataFrame:
-    """The fullest table on this dataset; of equally full ones, that which `like` belongs to."""
+    """Return the fullest table that stored runs make; in a tie, that which `like` belongs to."""
     folders = sorted(runs.finished(), key=lambda folder: folder.record()["finished"])
     stored = {folder.name: folder.settings() for folder in folders}
     rows = {
-        name: own
-        for name, own in stored.items()
-        if own.dataset_id == like.dataset_id
-        and own.protocol == PAPER
-        and (own.model, own.stimulus) in ROWS
-        and not (own.own_model or own.target)
+        name: row
+        for name, row in stored.items()
+        if row.dataset_id == like.dataset_id
+        and row.protocol == PAPER
+        and (row.model, row.stimulus) in ROWS
+        and not (row.own_model or row.target)
     }
     tables = (
-        {(own.model, own.stimulus): name for name, own in rows.items() if _comparable(own, anchor)}
+        {(row.model, row.stimulus): name for name, row in rows.items() if _comparable(row, anchor)}
         for anchor in [like, *reversed(rows.values())]
     )
     table = assemble([runs.RunFolder(name).open() for name in max(tables, key=len).values()])
@@ -93,6 +94,7 @@ def stored_rows(like: RunSettings) -> pd.DataFrame:
 
 
 def _comparable(row: RunSettings, like: RunSettings) -> bool:
+    """Return whether two runs may stand in one table."""
     same = ["measure_choice", "search", "seed", "adjust"]
     if info_of(row).candidates and info_of(like).candidates:
         same += ["candidates", "pretrain_digest"]

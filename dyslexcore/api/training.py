@@ -1,59 +1,58 @@
-"""The verbs that train."""
+"""Cross-validate one model, or the nine of the paper's Table 1."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+import inspect
+import textwrap
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from dyslexcore.api.accepted_forms import Input, dataset_from, plan_run, source_of
+from dyslexcore.api.accepted_forms import dataset_from, plan_run, source_of
 from dyslexcore.api.datasets import load_corpus
 from dyslexcore.corpora.public import DEMOS
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.in_memory import InMemory
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.options import RunOptions
-from dyslexcore.models.registry import DEFAULT
+from dyslexcore.evaluation.storage import InMemory
+from dyslexcore.models.options import OPTIONS, WORK_OPTIONS, RunOptions, WorkOptions
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.workspace import datasets
 from dyslexcore.workspace.names import fitted_name
 
+Function = TypeVar("Function", bound=Callable)
 
+
+def _showing_options(*left_out: str) -> Callable[[Function], Function]:
+    """Spell out a function's `**options` in its signature and docstring, from their declarations."""
+
+    def decorate(function: Any) -> Any:
+        signature = inspect.signature(function)
+        dataset, *keywords, _ = signature.parameters.values()
+        declared, lines = [], []
+        for name, option in OPTIONS.items():
+            if name in left_out or name in signature.parameters:
+                continue
+            declared.append(
+                inspect.Parameter(
+                    name,
+                    inspect.Parameter.KEYWORD_ONLY,
+                    default=option.default,
+                    annotation=option.annotation,
+                )
+            )
+            lines += textwrap.wrap(f"{name}: {option.about.help}", 92, subsequent_indent="    ")
+        function.__signature__ = signature.replace(parameters=[dataset, *declared, *keywords])
+        text = inspect.getdoc(function) or ""
+        function.__doc__ = text.replace("**options", "\n    ".join(lines))
+        return function
+
+    return decorate
+
+
+@_showing_options()
 def evaluate(
-    dataset: str | Dataset,
-    *,
-    model: Any = DEFAULT,
-    protocol: str | None = None,
-    name: str | None = None,
-    measures: str | Sequence[str] | None = None,
-    feature_table: Input | None = None,
-    search: str = "none",
-    candidates: int | None = None,
-    folds: int | None = None,
-    splits: Input | None = None,
-    seed: int = 0,
-    unit: str = "sentence",
-    repeats: int = 1,
-    target: str | None = None,
-    stimulus: str = "none",
-    bert: str | None = None,
-    language_model: str | None = None,
-    spacy_model: str | None = None,
-    subtlex: str | Path | None = None,
-    features: Mapping[str, str] | None = None,
-    without: str | Sequence[str] = (),
-    pretrain: str | Dataset | None = None,
-    adjust: str | Sequence[str] | None = None,
-    hold_out: str | None = None,
-    sensitivity: float | None = None,
-    specificity: float | None = None,
-    jobs: int | None = None,
-    device: str = "cpu",
-    scheduler: str | None = None,
-    replace: bool = False,
-    store: bool = True,
-    progress: Reporter = silently,
+    dataset: str | Dataset, *, store: bool = True, progress: Reporter = silently, **options: Any
 ) -> Run:
     """Cross-validate a model by subject, and store the run.
 
@@ -61,43 +60,7 @@ def evaluate(
 
     Args:
         dataset: A dataset, or the name of a stored one. An edited copy is evaluated as it is.
-        model: `lstm`, `cnn`, `svm`, `norms`, `speed`, `facts`, `additive`, `forest`, `logistic` or
-            `boosting`; a scikit-learn estimator or a `Method`, as an object or as
-            `PACKAGE.MODULE:NAME`; or a table with `subject` and either `score` or your own
-            features.
-        protocol: `recommended`, or `paper` for that of Haller et al. (2022). By default
-            `recommended`, unless `search` or `pretrain` asks for the paper's.
-        name: The run's. By default, the dataset, the model and any unusual settings.
-        measures: `reading`, `paper`, `all`, `portable`, or their names. By default `reading`; under
-            the paper's protocol, the model's own.
-        feature_table: Your own features for each subject or sentence, for an estimator to read.
-        search: `none`, `quick` or `paper`.
-        candidates: How many settings a random search draws.
-        folds: How many. By default ten, or the size of the smaller group if that is less.
-        splits: Your own folds: `fold, subject, role`, and optionally `trial`.
-        seed: Fixes the folds and the training.
-        unit: What one score is for: a `sentence` or a `trial`.
-        repeats: How often, each time with new folds.
-        target: A numeric fact about subjects to predict, in place of the label.
-        stimulus: What the networks know of the text: `none`, `bert-pca`, `bert-meandiff`,
-            `linguistic`, or `bert` unreduced.
-        bert: The name or folder of a BERT model.
-        language_model: The name or folder of a causal model, for surprisal.
-        spacy_model: The name or folder of a spaCy pipeline.
-        subtlex: The folder of SUBTLEX-CH, in place of wordfreq.
-        features: For a linguistic feature, the dataset's column that holds it.
-        without: Linguistic features to leave out.
-        pretrain: A dataset of other subjects, on which a network first learns to read.
-        adjust: Facts such as grade or age. Gaze is judged against training controls who share them.
-            By default grade, or else children's age, where it varies; `"none"` turns that off.
-            The paper's protocol adjusts only for facts that are named.
-        hold_out: A fact such as school. Each of its values is tested in turn, in place of `folds`.
-        sensitivity: The share of dyslexia to find. It sets the threshold within each training set.
-        specificity: Or the share of controls to clear. Without either, the threshold is 0.5.
-        jobs: How many processes. By default one a core, up to 8.
-        device: `cpu` or `cuda`, for the paper's networks.
-        scheduler: The address of a Dask cluster.
-        replace: Discard a run of that name.
+        **options
         store: Keep the run in the workspace. Without that, it lives in memory alone.
         progress: Is called with each step's `stage`, share `done` and `seconds_left`.
 
@@ -110,14 +73,12 @@ def evaluate(
         >>> run.name
         'study-GaussianNB-3folds'
     """
-    options = _with_files(RunOptions.among(locals()))
     from dyslexcore.evaluation import runner
     from dyslexcore.workspace import run_names, training
 
-    plan, machine = (
-        plan_run(_dataset(dataset, store), options),
-        runner.Machine(jobs, device, scheduler),
-    )
+    run_options, work = _split(options)
+    plan = plan_run(_dataset(dataset, store), run_options)
+    machine, name = runner.Machine(work.jobs, work.device, work.scheduler), work.name
     if not store:
         storage = InMemory(name or run_names.described_name(plan.settings))
         return runner.evaluate(plan, storage, machine, progress)
@@ -125,33 +86,24 @@ def evaluate(
         name = run_names.default_name(plan.settings)
         if not plan.dataset.digest:  # an edited copy must not take the name of the original's run
             name = fitted_name(f"{name}-{plan.settings.dataset_digest[:6]}")
-    return training.train(plan, name, machine, replace, progress)
+    return training.train(plan, name, machine, work.replace, progress)
 
 
+@_showing_options("model", "feature_table", "stimulus", "target")
 def table(
     dataset: str | Dataset,
     *,
     name: str | None = None,
-    splits: Input | None = None,
-    jobs: int | None = None,
-    device: str = "cpu",
-    scheduler: str | None = None,
-    replace: bool = False,
     progress: Reporter = silently,
     **options: Any,
 ) -> pd.DataFrame:
-    """The paper's Table 1: nine runs by the paper's protocol, on the same folds.
+    """Produce the paper's Table 1: nine runs by the paper's protocol, on the same folds.
 
     Args:
         dataset: A stored dataset, or its name.
+        **options
         name: Starts the names of the runs.
-        splits: As in `evaluate`.
-        jobs: As in `evaluate`.
-        device: As in `evaluate`.
-        scheduler: As in `evaluate`.
-        replace: Discard runs of those names.
         progress: As in `evaluate`.
-        **options: Those of `evaluate`, except `model`, `stimulus` and `target`.
 
     Returns:
         A row for each `level`, `model` and `stimulus`: each metric's mean of folds and standard
@@ -170,9 +122,10 @@ def table(
     from dyslexcore.api import paper_table
     from dyslexcore.evaluation import runner
 
-    asked = _with_files(RunOptions(splits=splits, **options))
-    plans = paper_table.plan_rows(_dataset(dataset), name, asked)
-    return paper_table.run_rows(plans, runner.Machine(jobs, device, scheduler), replace, progress)
+    run_options, work = _split(options)
+    plans = paper_table.plan_rows(_dataset(dataset), name, run_options)
+    machine = runner.Machine(work.jobs, work.device, work.scheduler)
+    return paper_table.run_rows(plans, machine, work.replace, progress)
 
 
 def register_method(method: Any) -> None:
@@ -191,17 +144,21 @@ def register_method(method: Any) -> None:
     method_for(method)
 
 
-def _with_files(options: RunOptions) -> RunOptions:
-    return dataclasses.replace(
-        options,
-        model=source_of(options.model, "the model's table"),
-        splits=source_of(options.splits, "the splits table"),
-        feature_table=source_of(options.feature_table, "the feature table"),
+def _split(keywords: dict[str, Any]) -> tuple[RunOptions, WorkOptions]:
+    """Return the options that decide the result, with tables as files, and the other options."""
+    work = WorkOptions(**{key: value for key, value in keywords.items() if key in WORK_OPTIONS})
+    run = RunOptions(**{key: value for key, value in keywords.items() if key not in WORK_OPTIONS})
+    run = dataclasses.replace(
+        run,
+        model=source_of(run.model, "the model's table"),
+        splits=source_of(run.splits, "the splits table"),
+        feature_table=source_of(run.feature_table, "the feature table"),
     )
+    return run, work
 
 
 def _dataset(dataset: str | Dataset, store: bool = True) -> Dataset:
-    """A demo needs no files, so it is made when it is first asked for."""
+    """Return the dataset. A demo is made and stored when it is first asked for."""
     if store and isinstance(dataset, str) and dataset in DEMOS and not datasets.exists(dataset):
         return load_corpus(dataset)
     return dataset_from(dataset)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from dyslexcore.cli.shared_arguments import add_out, add_replace
-from dyslexcore.models.options import DEVICES, SEARCHES, UNITS
+from dyslexcore.models.options import DEVICES, OPTIONS
 from dyslexcore.models.protocols import PROTOCOLS
 from dyslexcore.models.registry import DEFAULT, MODELS
 
@@ -139,7 +139,7 @@ def _add_evaluation(parser: ArgumentParser) -> None:
         metavar="reading|paper|all|portable|A,B",
         help="default: reading; under the paper's protocol, the model's own",
     )
-    parser.add_argument("--search", choices=SEARCHES, default="none")
+    parser.add_argument("--search", choices=OPTIONS["search"].about.choices, default="none")
     parser.add_argument("--candidates", type=int, metavar="N", help="default: 50 LSTMs, 100 CNNs")
     folds = parser.add_mutually_exclusive_group()
     folds.add_argument(
@@ -151,7 +151,12 @@ def _add_evaluation(parser: ArgumentParser) -> None:
     aims.add_argument("--sensitivity", type=float, metavar="S", help="sets the threshold, as 0.9")
     aims.add_argument("--specificity", type=float, metavar="S", help="or this; default: cut at 0.5")
     parser.add_argument("--repeats", type=int, default=1, metavar="N", help="with new folds each")
-    parser.add_argument("--unit", choices=UNITS, default="sentence", help="what one score is for")
+    parser.add_argument(
+        "--unit",
+        choices=OPTIONS["unit"].about.choices,
+        default="sentence",
+        help="what one score is for",
+    )
     parser.add_argument("--target", metavar="FACT", help="predict this number, not the label")
     parser.add_argument(
         "--adjust",

@@ -4,7 +4,7 @@ import dataclasses
 
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Option
-from dyslexcore.models.options import RunSettings
+from dyslexcore.models.options import PLAIN_OPTIONS, Declaration, RunSettings
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.sequences import MEASURE_SETS
@@ -56,7 +56,7 @@ def _stored_without_protocol(settings: RunSettings) -> str | None:
 
 
 def described_name(settings: RunSettings) -> str:
-    """The dataset, the model, and whatever else differs from the defaults."""
+    """Join the dataset, the model, and whatever else differs from the defaults."""
     choice, info = settings.measure_choice, info_of(settings)
     is_drawn = settings.splits_digest is None and settings.hold_out is None
     is_adjusted_by_name = bool(settings.adjust) and settings.adjust_choice == "named"
@@ -71,10 +71,7 @@ def described_name(settings: RunSettings) -> str:
         (settings.stimulus, settings.stimulus != "none"),
         ("pretrained", settings.pretrain is not None),
         (suggest_name(settings.target or "")[:30], settings.target is not None),
-        (
-            _measures_part(settings),
-            not has_usual_measures and settings.table_digest is None,
-        ),
+        (_measures_part(settings), not has_usual_measures and settings.table_digest is None),
         ("trials", settings.unit == "trial"),
         (f"x{settings.repeats}", settings.repeats > 1),
         ("fullsearch" if settings.search == PAPER else settings.search, settings.search != "none"),
@@ -82,15 +79,23 @@ def described_name(settings: RunSettings) -> str:
         ("splits", settings.splits_digest is not None),
         ("holdout-" + suggest_name(settings.hold_out or "")[:30], bool(settings.hold_out)),
         (f"{settings.folds}folds", is_drawn and settings.folds != 10),
-        (f"sens{100 * (settings.sensitivity or 0):g}", bool(settings.sensitivity)),
-        (f"spec{100 * (settings.specificity or 0):g}", bool(settings.specificity)),
-        (f"seed{settings.seed}", settings.seed != 0),
+    ]
+    parts += [
+        (_plain_part(PLAIN_OPTIONS[name], value), True)
+        for name, value in settings.plain_options().items()
+        if value != PLAIN_OPTIONS[name].default
     ]
     return "-".join(part for part, shown in parts if shown)
 
 
+def _plain_part(option: Declaration, value: object) -> str:
+    if option.about.in_name:
+        return option.about.in_name(value)
+    return option.name if value is True else suggest_name(f"{option.name}{value}")
+
+
 def _measures_part(settings: RunSettings) -> str:
-    """The set `paper` goes by its size, since that word in a name stands for the protocol."""
+    """Name a set of measures, or count them. In a name, `paper` would mean the protocol."""
     choice = settings.measure_choice
     if choice in MEASURE_SETS and choice != PAPER:
         return choice
@@ -98,7 +103,7 @@ def _measures_part(settings: RunSettings) -> str:
 
 
 def require_free(name: str, settings: RunSettings) -> None:
-    """A name is free for a new run, or for the run that it already stands for."""
+    """Refuse a name that already stands for a run with other settings."""
     require_distinct("run", name, runs.names())
     if not (folder := RunFolder(name)).exists():
         return

@@ -2,10 +2,8 @@
 
 from functools import partial
 
-from dyslexcore.importing.fields import title
+from dyslexcore.api.labels import OPTIONS, PAPER, RECOMMENDED, STIMULI, field_title
 from dyslexcore.messages import Note, Option
-from dyslexcore.models.protocols import PAPER, RECOMMENDED
-from dyslexcore.stimulus.sources import STIMULI
 
 PROTOCOL_TITLES = {RECOMMENDED: "Recommended", PAPER: "The paper's"}
 REPLACE_DATASET = "Replace a dataset of the same name"
@@ -48,36 +46,11 @@ CONTROLS = {
     # Groups
     "measure": "Measure",
     "by": "Word properties",
-    # Train
-    "model": "Models",
-    "protocol": "Protocol",
-    "name": "Run name",
-    "replace": "Replace runs of the same name",
-    "measures": "Measures",
-    "search": "Settings",
-    "candidates": "Candidates",
-    "folds": "Folds",
-    "splits": "Your own folds",
-    "seed": "Seed",
-    "unit": "One score for each",
-    "repeats": "Repeats, each with new folds",
-    "target": "Predict a number instead",
-    "adjust": "Compare with controls of the same",
-    "hold_out": "Test on one at a time of",
-    "sensitivity": "Share of dyslexia to find",
-    "specificity": "Share of controls to clear",
-    "stimulus": "Stimulus",
-    "bert": "BERT",
-    "language_model": "Causal model for surprisal",
-    "spacy_model": "spaCy pipeline",
-    "subtlex": "SUBTLEX-CH folder",
-    "features": "Own columns",
-    "without": "Leave out",
-    "pretrain": "First learn to read on",
-    "jobs": "Number of processes",
-    "device": "Device",
+    # Score and Results
     "local_controls": "Local controls",
     "lead": "Lead in AUC to show",
+    # Train
+    **{name: option.about.label for name, option in OPTIONS.items() if option.about.label},
 }
 # One keyword can have several controls. The kind of message tells which is meant.
 CONTROLS_BY_KIND = {
@@ -108,10 +81,12 @@ ORIGINS = {
 
 
 def worded(note: Note) -> str:
+    """Return a note's text, with controls in place of flags."""
     return note.worded(partial(control, kind=note.kind))
 
 
 def control(option: Option, kind: str = "") -> str:
+    """Name the control that sets an option, and any value. `kind` is that of the message."""
     keyword, value = option.keyword, option.value
     if keyword == "columns" and value is not None:
         return _column(str(value))
@@ -128,10 +103,10 @@ def control(option: Option, kind: str = "") -> str:
 
 
 def _column(pair: str) -> str:
-    """`pair` is as on the command line: `trial=COLUMN`, `label=` or `words.subject=@folder`."""
+    """Name the control for a pair such as `trial=COLUMN`, `label=` or `words.subject=@folder`."""
     key, _, column = pair.strip('"').partition("=")
     role, _, field = key.rpartition(".")
-    named = f"‘{title(field)}’"
+    named = f"‘{field_title(field)}’"
     if column != "COLUMN":
         named += f" set to ‘{ORIGINS.get(column, column or 'none')}’"
     place = f"the {role} file's ‘Columns of …’" if role else "‘Columns of …’"

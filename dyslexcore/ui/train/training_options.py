@@ -1,62 +1,114 @@
-"""The Train page's widgets, as arguments of `evaluate`."""
+"""The Train page's controls. Each returns values for the keywords of `evaluate`."""
 
-import hashlib
 from typing import Any
 
 import streamlit as st
 
-from dyslexcore.dataset import facts
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation.folds import usual_folds
-from dyslexcore.evaluation.hold_out import suitable_facts
-from dyslexcore.evaluation.planning import usual_facts
-from dyslexcore.importing.choices import parse_columns
-from dyslexcore.importing.tables.files import WORKBOOKS
-from dyslexcore.models.options import DEVICES, UNITS
-from dyslexcore.models.protocols import PAPER, PROTOCOLS
-from dyslexcore.models.sequences import MEASURE_SETS
-from dyslexcore.stimulus import sources
+from dyslexcore.api import Dataset
+from dyslexcore.api import training_setup as setup
+from dyslexcore.api.labels import OPTIONS, PAPER, PLAIN_OPTIONS, STIMULI
+from dyslexcore.api.training_setup import allowed_values
 from dyslexcore.ui.shared.wording import CONTROLS, PROTOCOL_TITLES
-from dyslexcore.workspace import datasets
-from dyslexcore.workspace.files import home, write_bytes
 
 SEARCHES = {
     "none": ("Untuned", "Fixed settings."),
     "quick": ("Tuned", "The paper's space; weak candidates drop out early."),
     "paper": ("The paper's full search", "Every candidate on every inner fold."),
 }
+THRESHOLD_AIMS = ("sensitivity", "specificity")
+
+
+def control(name: str, place: Any = st, **arguments: Any) -> Any:
+    """Show the widget that suits an option's declaration. `arguments` are passed on to it."""
+    option = OPTIONS[name]
+    arguments |= _texts(name)
+    if choices := option.about.choices:
+        first = None if option.default is None else choices.index(option.default)
+        return place.selectbox(options=choices, index=first, **arguments)
+    if option.value_type is bool:
+        return place.checkbox(value=option.default, **arguments)
+    if option.value_type is str:
+        return place.text_input(**arguments).strip() or option.default
+    number = option.value_type
+    if limits := arguments.pop("limits", option.about.limits):
+        arguments |= {"min_value": number(limits[0]), "max_value": number(limits[1])}
+    value = arguments.pop("value", option.default)
+    return place.number_input(
+        value=None if value is None else number(value),
+        step=1 if number is int else 0.01,
+        **arguments,
+    )
+
+
+def _texts(name: str) -> dict[str, Any]:
+    return {"label": OPTIONS[name].about.label, "help": OPTIONS[name].about.help}
+
+
+def _select(name: str, dataset: Dataset, place: Any = st, **arguments: Any) -> Any:
+    """Offer the values that this dataset allows. The first is the default, if there is one."""
+    first = None if OPTIONS[name].default is None else 0
+    values = allowed_values(dataset, name)
+    return place.selectbox(options=values, index=first, **_texts(name), **arguments)
+
+
+def further_options() -> dict[str, Any]:
+    """Show a control for each plain option that has no place of its own."""
+    placed = ("seed", *THRESHOLD_AIMS)
+    return {name: control(name) for name in PLAIN_OPTIONS if name not in placed}
+
+
+def model_choice() -> list[str]:
+    infos = setup.offered_models()
+    further = [model for model in infos if model not in setup.USUAL]
+    groups = [(CONTROLS["model"], setup.USUAL, setup.USUAL), ("Further models", further, ())]
+    chosen = []
+    with st.container(horizontal=True, gap="large"):
+        for label, models, default in groups:
+            summaries = [f"**{infos[model].title}**: {infos[model].summary}" for model in models]
+            chosen += st.pills(
+                label,
+                models,
+                selection_mode="multi",
+                default=default,
+                wrap=True,
+                format_func=lambda model: infos[model].title,
+                help="  \n".join(summaries),
+            )
+    return [model for model in infos if model in chosen]
 
 
 def protocol_choice() -> str:
     return st.radio(
-        CONTROLS["protocol"],
-        PROTOCOLS,
+        options=list(PROTOCOL_TITLES),
         format_func=PROTOCOL_TITLES.__getitem__,
         captions=["Start here. It needs no tuning.", "As in Haller et al. (2022)."],
         horizontal=True,
+        **_texts("protocol"),
     )
 
 
 def adjust_choice(dataset: Dataset, protocol: str) -> list[str] | None:
     """Return the chosen facts, or None while they are the usual ones."""
-    if not (offered := facts.varying(dataset)):
+    if not (offered := allowed_values(dataset, "adjust")):
         return None
-    usual = list(usual_facts(dataset, protocol))
+    usual = list(setup.usual_facts(dataset, protocol))
     chosen = st.multiselect(
-        CONTROLS["adjust"],
-        offered,
-        usual,
+        options=offered,
+        default=usual,
         key=f"adjust_{dataset.id}_{protocol}",
         placeholder="no fact: all controls alike",
-        help="An older child with dyslexia can read like a younger control. Choose grade, age or "
-        "school, and not a test score that the diagnosis rests on.",
         width=520,
+        **_texts("adjust"),
     )
     return None if chosen == usual else chosen
 
 
+def stimulus_choice(dataset: Dataset) -> str:
+    return _select("stimulus", dataset, format_func=STIMULI.__getitem__, width=260)
+
+
 def threshold_choice() -> dict[str, float]:
-    aims = {None: "Cut at 0.5"} | {aim: CONTROLS[aim] for aim in ("sensitivity", "specificity")}
+    aims = {None: "Cut at 0.5"} | {aim: CONTROLS[aim] for aim in THRESHOLD_AIMS}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         aim = st.radio("Threshold", list(aims), format_func=aims.__getitem__, horizontal=True)
         share = st.number_input("Share (%)", 1, 99, 90, disabled=aim is None, width=160)
@@ -65,109 +117,81 @@ def threshold_choice() -> dict[str, float]:
 
 def search_choice() -> str:
     return st.radio(
-        "Settings",
-        list(SEARCHES),
+        options=list(SEARCHES),
         format_func=lambda search: SEARCHES[search][0],
         captions=[caption for _, caption in SEARCHES.values()],
         horizontal=True,
+        **_texts("search"),
     )
+
+
+def _measure_choice(dataset: Dataset) -> str | None:
+    sets = ["default", *allowed_values(dataset, "measures"), "chosen"]
+    choice = st.radio(options=sets, horizontal=True, **_texts("measures"))
+    if choice == "chosen":
+        return ",".join(st.multiselect("Which", dataset.measures, dataset.measures[:1])) or None
+    return None if choice == "default" else choice
 
 
 def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
-    choice = st.radio("Measures", ["default", *MEASURE_SETS, "chosen"], horizontal=True)
-    if choice == "chosen":
-        choice = (
-            ",".join(st.multiselect("Which", dataset.measures, dataset.measures[:1])) or "default"
-        )
-    hold_out = st.selectbox(
-        CONTROLS["hold_out"],
-        suitable_facts(dataset),
-        None,
-        placeholder="no fact: random folds",
-        help="Each school, batch or grade is scored by a model that was trained on the others.",
-        width=320,
-    )
+    measures = _measure_choice(dataset)
+    hold_out = _select("hold_out", dataset, placeholder="no fact: random folds", width=320)
+    holds_out, is_untuned = bool(hold_out), search == "none"
     left, middle, right = st.columns(3)
-    folds = left.number_input("Folds", 3, 100, usual_folds(dataset), disabled=bool(hold_out))
-    seed = middle.number_input("Seed", 0, 2**32 - 1, 0)
-    candidates = right.number_input(
-        "Candidates", 1, 1000, None, placeholder="50 LSTMs, 100 CNNs", disabled=search == "none"
+    usual_folds = setup.usual_folds(dataset)
+    folds = control("folds", left, limits=(3, 100), value=usual_folds, disabled=holds_out)
+    seed = control("seed", middle)
+    candidates = control(
+        "candidates", right, limits=(1, 1000), placeholder="50 LSTMs, 100 CNNs", disabled=is_untuned
     )
-    repeats = left.number_input("Repeats, each with new folds", 1, 100, 1, disabled=bool(hold_out))
-    unit = middle.selectbox("One score for each", UNITS[:1] if dataset.textless else UNITS)
-    numeric = facts.possible_targets(dataset)
-    target = right.selectbox("Predict a number instead", numeric, None, placeholder="no: the label")
-    splits = None
-    if upload := st.file_uploader("Your own folds: fold,subject,role and optionally trial"):
-        # The worker is another process, so it needs the file on disk.
-        digest = hashlib.sha256(upload.getvalue()).hexdigest()[:20]
-        ending = next(
-            (s for s in (*WORKBOOKS, ".parquet") if upload.name.lower().endswith(s)), ".csv"
-        )
-        splits = home() / "uploads" / digest / f"splits{ending}"
-        write_bytes(splits, upload.getvalue())
+    repeats = control("repeats", left, disabled=holds_out)
+    unit = _select("unit", dataset, middle)
+    target = _select("target", dataset, right, placeholder="no: the label")
+    upload = st.file_uploader(f"{CONTROLS['splits']}: fold,subject,role and optionally trial")
     return {
-        "measures": None if choice == "default" else choice,
-        "repeats": 1 if hold_out else repeats,
+        "measures": measures,
+        "repeats": 1 if holds_out else repeats,
         "hold_out": hold_out,
         "unit": unit,
         "target": target,
         "search": search,
-        "candidates": None if search == "none" else candidates,
+        "candidates": None if is_untuned else candidates,
         "folds": folds,
-        "splits": str(splits) if splits else None,
+        "splits": setup.store_splits(upload.name, upload.getvalue()) if upload else None,
         "seed": seed,
     }
 
 
 def text_options(dataset: Dataset, protocol: str) -> dict[str, Any]:
     st.caption("Models download on first use. Each field takes a name or a folder.")
-    language = sources.base_language(dataset)
-    defaults = {
-        "bert": ("BERT", sources.default_bert(language)),
-        "language_model": ("Causal model for surprisal", sources.default_language_model(language)),
-        "spacy_model": (
-            "spaCy pipeline",
-            sources.default_spacy_model(language) if language else "",
-        ),
-        "subtlex": ("SUBTLEX-CH folder", "wordfreq"),
+    left, right = columns = st.columns(2)
+    options = {
+        name: control(name, columns[at % 2], placeholder=default)
+        for at, (name, default) in enumerate(setup.default_text_sources(dataset).items())
     }
-    columns = st.columns(2)
-    options: dict[str, Any] = {}
-    for at, (key, (title, default)) in enumerate(defaults.items()):
-        options[key] = columns[at % 2].text_input(title, placeholder=default).strip() or None
-    options["without"] = columns[0].multiselect("Leave out", ["syntax", *sources.FEATURES])
-    pairs = columns[1].text_input("Own columns", placeholder="surprisal=COLUMN, …")
-    others = [name for name in datasets.names() if name != dataset.name]
-    pretrain = columns[0].selectbox(
-        "First learn to read on",
-        others,
-        None,
+    features = allowed_values(dataset, "without")
+    options["without"] = left.multiselect(options=features, **_texts("without"))
+    pairs = control("features", right, placeholder="surprisal=COLUMN, …") or ""
+    pretrain = _select(
+        "pretrain",
+        dataset,
+        left,
         placeholder="no pre-training",
         key=f"pretrain_{dataset.name}",  # so the choice stays when a job adds a dataset
         disabled=protocol != PAPER,
-        help="Part of the paper's protocol.",
     )
     options["pretrain"] = pretrain if protocol == PAPER else None
-    return options | {"features": parse_columns(pairs.split(","))}
+    return options | {"features": setup.parse_columns(pairs.split(","))}
 
 
 def machine_options(key: str) -> dict[str, Any]:
-    return {
-        "jobs": st.number_input(
-            "Number of processes",
-            1,
-            1024,
-            None,
-            placeholder="one a core, up to 8",
-            key=f"{key}_jobs",
-            width=240,
-        ),
-        "device": st.selectbox(
-            "Device",
-            DEVICES,
-            format_func=lambda device: "Processor" if device == "cpu" else f"GPU ({device})",
-            key=f"{key}_device",
-            width=240,
-        ),
-    }
+    jobs = control(
+        "jobs", limits=(1, 1024), placeholder="one a core, up to 8", key=f"{key}_jobs", width=240
+    )
+    device = control(
+        "device",
+        format_func=lambda device: "Processor" if device == "cpu" else f"GPU ({device})",
+        key=f"{key}_device",
+        width=240,
+    )
+    return {"jobs": jobs, "device": device}
