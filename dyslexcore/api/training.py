@@ -24,7 +24,7 @@ Function = TypeVar("Function", bound=Callable)
 
 
 def _showing_options(*left_out: str) -> Callable[[Function], Function]:
-    """Spell out a function's `**options` in its signature and docstring, from their declarations."""
+    """Spell out the declared options in a function's signature and docstring."""
 
     def decorate(function: Any) -> Any:
         signature = inspect.signature(function)
