@@ -12,8 +12,8 @@ from dyslexcore.execution.in_process import work_here
 from dyslexcore.execution.workers import Tick
 from dyslexcore.models.folds import Fold, Split
 from dyslexcore.models.method import Method
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 # Each is a share of the training subjects, and the number of a random draw of them.
 REFITS = [*((share, draw) for share in (0.35, 0.5, 0.75) for draw in range(3)), (1.0, 0)]

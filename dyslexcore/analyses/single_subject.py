@@ -19,8 +19,8 @@ from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.results import Model, Run
 from dyslexcore.evaluation.runner import Machine
 from dyslexcore.evaluation.subject_errors import subject_outcomes
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Reporter
 from dyslexcore.scoring import predicting
 

@@ -11,7 +11,7 @@ from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.in_memory import InMemory
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.options import RunSettings
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.workspace import runs, upkeep
 from dyslexcore.workspace.files import fault_of

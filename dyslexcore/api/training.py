@@ -14,7 +14,6 @@ from dyslexcore.corpora.public import DEMOS
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.in_memory import InMemory
 from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.storage import InMemory
 from dyslexcore.models.options import OPTIONS, WORK_OPTIONS, RunOptions, WorkOptions
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.workspace import datasets

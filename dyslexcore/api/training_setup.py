@@ -11,9 +11,9 @@ from dyslexcore.api.paper_table import plan_rows
 from dyslexcore.api.runs import list_runs
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.facts import possible_targets, varying
+from dyslexcore.evaluation.folds import usual_folds
 from dyslexcore.evaluation.hold_out import suitable_facts
 from dyslexcore.evaluation.planning import Plan, usual_facts
-from dyslexcore.evaluation.splits import usual_folds
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.importing.tables.files import WORKBOOKS
 from dyslexcore.models.method import Info

@@ -17,9 +17,9 @@ from dyslexcore.execution.in_process import work_here
 from dyslexcore.messages import signed
 from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.method import Method
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import title_of
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE, built_in
+from dyslexcore.models.settings import RunSettings
 
 DATA_AND_FOLDS = (
     *("dataset", "dataset_id", "dataset_digest", "simulated", "unit", "target", "adjust"),

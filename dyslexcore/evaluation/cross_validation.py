@@ -11,8 +11,8 @@ from dyslexcore.models.fitted import THRESHOLD, THRESHOLDS
 from dyslexcore.models.fitting import of_subjects
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Method
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 PREDICTION_COLUMNS = ["subject", "trial", "sentence", "repeat", "fold", "label", "score", "reading"]
 

@@ -10,7 +10,7 @@ from dyslexcore.evaluation.results import Outcome, Run, RunStorage, TextCacheInM
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import Note
 from dyslexcore.models.fitted import FoldModel
-from dyslexcore.models.options import RunSettings
+from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
     from dyslexcore.evaluation.planning import Plan

@@ -10,7 +10,7 @@ from dyslexcore.evaluation.planning import Plan
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note, Option
 from dyslexcore.models.method import Info
-from dyslexcore.models.options import RunSettings
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.quality.duplicates import among, spelled_out
 from dyslexcore.stimulus.frequency import has_wordfreq, share_listed
 from dyslexcore.stimulus.sources import base_language

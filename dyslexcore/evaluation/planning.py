@@ -14,6 +14,13 @@ from dyslexcore.dataset.fact_names import names_age, names_grade
 from dyslexcore.dataset.facts import choose_fact, choose_facts, choose_target, usual_adjustment
 from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.errors import InputError
+from dyslexcore.evaluation.folds import (
+    build_folds,
+    draw_assignment,
+    folds_digest,
+    read_assignment,
+    usual_folds,
+)
 from dyslexcore.evaluation.hold_out import hold_out_assignment
 from dyslexcore.evaluation.own_tables import (
     features_by_sequence,
@@ -22,22 +29,19 @@ from dyslexcore.evaluation.own_tables import (
     scores_by_sequence,
 )
 from dyslexcore.evaluation.thresholds import PARTS, require_enough
-from dyslexcore.importing.tables.files import TABLE_SUFFIXES, File
-from dyslexcore.models.given_scores import GivenScores
-from dyslexcore.models.own_models import method_for
-from dyslexcore.models.registry import FOR_OWN_FEATURES
-from dyslexcore.evaluation.pairing import folds_digest
-from dyslexcore.evaluation.splits import build_folds, draw_assignment, read_assignment, usual_folds
 from dyslexcore.execution.workers import job_count
+from dyslexcore.importing.tables.files import TABLE_SUFFIXES, File
 from dyslexcore.messages import Option, listing
 from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.folds import Fold
+from dyslexcore.models.given_scores import GivenScores
 from dyslexcore.models.method import Info, Method
-from dyslexcore.models.options import RunOptions, RunSettings
-from dyslexcore.models.own_models import describe, require_trained_here
+from dyslexcore.models.options import RunOptions
+from dyslexcore.models.own_models import describe, method_for, require_trained_here
 from dyslexcore.models.protocols import RECOMMENDED
-from dyslexcore.models.registry import MODELS, built_in
+from dyslexcore.models.registry import FOR_OWN_FEATURES, MODELS, built_in
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.quality.duplicates import find_twins
 from dyslexcore.stimulus.sources import choose_sources
 

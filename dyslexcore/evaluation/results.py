@@ -18,8 +18,8 @@ from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import Note
 from dyslexcore.models.fitted import THRESHOLD, FoldModel
 from dyslexcore.models.method import Info
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of, title_of
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tasks import Task
 from dyslexcore.notices import SIMULATED
 from dyslexcore.quality.recognition import recognised

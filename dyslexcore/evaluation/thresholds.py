@@ -16,8 +16,8 @@ from dyslexcore.models.fitted import THRESHOLDS, Settings, Tested
 from dyslexcore.models.fitting import of_subjects
 from dyslexcore.models.folds import Fold, Split, deal
 from dyslexcore.models.method import Method
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 PARTS = 4
 

@@ -13,9 +13,9 @@ from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
 from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
 from dyslexcore.models.folds import Fold, Split
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.search import Training, f1_scores, mark_choices, shared_trainings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
     from dyslexcore.models.method import Method

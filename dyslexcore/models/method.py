@@ -14,9 +14,9 @@ from dyslexcore.execution.work import Work
 from dyslexcore.models import fitting
 from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
 from dyslexcore.models.folds import Fold
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.protocols import RECOMMENDED
 from dyslexcore.models.sequences import Sequences, choose_measures
+from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
     from dyslexcore.models.probe import Probe

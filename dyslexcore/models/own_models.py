@@ -19,9 +19,9 @@ from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.given_scores import GivenScores
 from dyslexcore.models.method import Info, Method
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.protocols import PAPER, PAPER_TITLE, RECOMMENDED
 from dyslexcore.models.registry import MODELS, built_in
+from dyslexcore.models.settings import RunSettings
 
 IMPORT_PATH = re.compile(r"([^\W\d][\w.]*):([^\W\d]\w*)")
 NOT_STORED = ("untuned", "space")

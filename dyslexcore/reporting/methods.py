@@ -14,9 +14,9 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.thresholds import PARTS
 from dyslexcore.evaluation.verdict import runs_tried
 from dyslexcore.models.method import Info
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.protocols import PAPER
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.notices import NO_DIAGNOSIS
 from dyslexcore.reporting import changes, flow, recording
 from dyslexcore.reporting.changes import counted

@@ -14,8 +14,8 @@ from dyslexcore.dataset.languages import language_names
 from dyslexcore.dataset.schema import MEASURE_TITLES
 from dyslexcore.importing.formats import FORMATS
 from dyslexcore.messages import listing
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import title_of
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.notices import NO_DIAGNOSIS
 
 TRACKER = re.compile(r"(?i)(eye.?)?tracker|device")

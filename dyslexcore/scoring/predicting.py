@@ -23,9 +23,9 @@ from dyslexcore.messages import Option
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.method import Method
 from dyslexcore.models.norms.peers import fit_peers, for_peers, with_texts
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of, method_of, require_trained_here
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.quality.recognition import marks_of
 from dyslexcore.scoring.local_controls import Local, localise, require_usable, subject_scores

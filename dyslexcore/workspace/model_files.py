@@ -15,7 +15,7 @@ from dyslexcore.evaluation.results import Model
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.importing.tables.files import File, Source, open_file
 from dyslexcore.models.fitted import FoldModel
-from dyslexcore.models.options import RunSettings
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.workspace.cache import TextCache
 from dyslexcore.workspace.changes import changing, settle
 from dyslexcore.workspace.files import FORMAT_VERSION, fault_of, home, write_bytes

@@ -4,10 +4,11 @@ import dataclasses
 
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Option
-from dyslexcore.models.options import PLAIN_OPTIONS, Declaration, RunSettings
+from dyslexcore.models.options import PLAIN_OPTIONS, Declaration
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.sequences import MEASURE_SETS
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.workspace import runs
 from dyslexcore.workspace.names import (
     fitted_name,

@@ -26,7 +26,7 @@ from dyslexcore.evaluation.results import (
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.messages import Note, listing
 from dyslexcore.models.fitted import FoldModel
-from dyslexcore.models.options import RunSettings
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.workspace import datasets, files, histories, snapshots
 from dyslexcore.workspace.cache import TextCache
 from dyslexcore.workspace.changes import Change, changing

@@ -12,7 +12,7 @@ from dyslexcore.dataset.schema import MEASURES, PORTABLE_MEASURES
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.results import Run, RunStorage
 from dyslexcore.evaluation.subject_errors import subject_outcomes
-from dyslexcore.models.options import RunSettings
+from dyslexcore.models.settings import RunSettings
 
 MAIN = (*PORTABLE_MEASURES, "regression_in_flag", "regression_out_flag", *TITLES)
 

@@ -8,8 +8,8 @@ from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info
 from dyslexcore.models.norms.mean_of_words import MeanOfWords
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
     from dyslexcore.models.probe import Probe

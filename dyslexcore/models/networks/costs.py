@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from dyslexcore.models.fitted import Settings
 from dyslexcore.models.networks.candidates import draw_candidates, plan_rounds
 from dyslexcore.models.networks.members import Stopping
-from dyslexcore.models.options import RunSettings
+from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
     from dyslexcore.models.networks.network_method import NetworkMethod

@@ -19,9 +19,9 @@ from dyslexcore.models.networks.candidates import Round, draw_candidates, plan_r
 from dyslexcore.models.networks.costs import expected_epochs, stage_costs
 from dyslexcore.models.networks.members import Member, Stopping
 from dyslexcore.models.networks.worker_units import Candidate
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.search import Training, mark_choices, ranking, shared_trainings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
     from dyslexcore.models.networks.network_method import NetworkMethod

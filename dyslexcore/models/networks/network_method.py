@@ -13,8 +13,8 @@ from dyslexcore.models.fitting import of_subjects
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Method
 from dyslexcore.models.networks import costs, nested_search
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
     from dyslexcore.models.networks.network import Network

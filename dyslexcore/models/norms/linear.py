@@ -15,8 +15,8 @@ from dyslexcore.models.method import Info
 from dyslexcore.models.norms.departures import departures, fit_departures, group_sums, traits
 from dyslexcore.models.norms.on_departures import OnDepartures, time_channel
 from dyslexcore.models.norms.word_norms import TRAITS, channel_names
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
     from torch import Tensor

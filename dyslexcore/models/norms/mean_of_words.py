@@ -11,8 +11,8 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.models.fitted import FoldModel, Scores
 from dyslexcore.models.method import Method
 from dyslexcore.models.norms.word_norms import channel_names, word_traits
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import ABOUT_THE_SETUP, Sequences
+from dyslexcore.models.settings import RunSettings
 
 
 class MeanOfWords(Method):

@@ -12,8 +12,8 @@ from dyslexcore.models.fact_effects import typed_as_in
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.norms.departures import fit_departures
 from dyslexcore.models.norms.mean_of_words import MeanOfWords
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 # The first of these that a model reads is its measure of reading speed.
 READING_TIMES = ("total_duration", "gaze_duration", "first_fixation_duration")

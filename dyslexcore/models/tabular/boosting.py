@@ -3,8 +3,8 @@
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from dyslexcore.models.method import Info
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tabular.estimator import Estimator
 
 

@@ -12,8 +12,8 @@ from dyslexcore.models.fact_effects import coded, facts_of, fit_coding, training
 from dyslexcore.models.fitted import FoldModel, Scores, Settings
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 
 class Facts(Method):

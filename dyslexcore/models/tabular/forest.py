@@ -7,8 +7,8 @@ from sklearn.ensemble import RandomForestClassifier
 from dyslexcore.execution.arrays import Arrays, under_prefix
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.method import Info
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tabular.on_summaries import SummaryMethod
 from dyslexcore.models.tabular.summaries import Summaries
 

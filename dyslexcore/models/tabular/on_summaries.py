@@ -13,8 +13,8 @@ from dyslexcore.models.calibration import rising_platt
 from dyslexcore.models.fitted import FoldModel, Scores, Settings
 from dyslexcore.models.folds import Fold, deal
 from dyslexcore.models.method import Method
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tabular.summaries import (
     LEVELS,
     Summaries,

@@ -10,8 +10,8 @@ from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.calibration import platt
 from dyslexcore.models.fitted import Settings
 from dyslexcore.models.method import Info
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import MEASURE_SETS, Sequences, choose_measures
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tabular.on_summaries import SummaryMethod
 from dyslexcore.models.tabular.summaries import Summaries, word_values
 

@@ -16,9 +16,9 @@ from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.fitting import SEARCH_SHARE
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.search import f1_scores, mark_choices, shared_trainings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tabular.on_summaries import SummaryMethod, mean_subject
 from dyslexcore.models.tabular.summaries import LEVELS, Summaries, fit_scaling, row_weights, scaled
 

@@ -21,9 +21,9 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.execution.in_process import work_here
 from dyslexcore.execution.work import Work
 from dyslexcore.execution.workers import open_workers
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.own_models import info_of, title_of
 from dyslexcore.models.protocols import PAPER
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Reporter
 from dyslexcore.reporting.publication.analyses import Analysis, analyses_of, numbered
 from dyslexcore.reporting.publication.codes import Codes, codes_for
