@@ -1,4 +1,4 @@
-"""The public verbs and classes. The dashboard and the command line use the same ones."""
+"""The public functions and classes. The dashboard and the command line use the same ones."""
 
 from dyslexcore.api.datasets import (
     clean_dataset,
@@ -16,6 +16,7 @@ from dyslexcore.api.datasets import (
 )
 from dyslexcore.api.importing import import_dataset
 from dyslexcore.api.next_study import plan_study
+from dyslexcore.api.plots import plot_folds, plot_ranking, plot_reading, plot_roc, plot_subjects
 from dyslexcore.api.profile import reading_profile
 from dyslexcore.api.reports import publish, report, reproduce
 from dyslexcore.api.runs import (
@@ -76,6 +77,11 @@ __all__ = [
     "load_run",
     "permutation_test",
     "plan_study",
+    "plot_folds",
+    "plot_ranking",
+    "plot_reading",
+    "plot_roc",
+    "plot_subjects",
     "predict",
     "publish",
     "quality",

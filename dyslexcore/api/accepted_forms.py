@@ -1,4 +1,4 @@
-"""The forms in which the verbs take files and stored things."""
+"""Turn what a caller gives, such as a name, a path or a table, into the object that it means."""
 
 import dataclasses
 from collections.abc import Iterable, Sequence
@@ -31,10 +31,12 @@ def source_of(given: Any, name: str) -> Any:
 
 
 def several(given: Any) -> list:
+    """Return a sequence as a list, and a single thing as a list of one."""
     return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
 
 
 def ids_of(given: Input | Iterable[str] | None) -> list[str] | None:
+    """Return subjects' ids from a list, or from a file or table with a column `subject`."""
     from dyslexcore.scoring.local_controls import read_ids
 
     if isinstance(given, str | Path | File | pd.DataFrame):

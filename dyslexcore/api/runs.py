@@ -1,4 +1,4 @@
-"""The verbs for stored runs."""
+"""Public functions on runs: list, load, explain, compare, judge, rename and delete."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dyslexcore.api.accepted_forms import run_from, several
-from dyslexcore.attribution.checks import check_run
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.evaluation.in_memory import InMemory
@@ -20,7 +19,7 @@ RUN_SETTINGS = "dataset model protocol stimulus target search folds seed simulat
 
 
 def list_runs() -> pd.DataFrame:
-    """One row for each run, oldest first.
+    """List the stored runs, oldest first.
 
     Returns:
         `name, status, dataset, model, protocol, stimulus, target, search, folds, seed, simulated`,
@@ -39,7 +38,7 @@ def list_runs() -> pd.DataFrame:
 
 
 def load_run(name: str) -> Run:
-    """A finished run.
+    """Open a finished run from the workspace.
 
     Args:
         name: The run's.
@@ -63,7 +62,7 @@ def explain(
     jobs: int | None = None,
     progress: Reporter = silently,
 ) -> pd.DataFrame:
-    """Attributions in logits, each from the fold model that held its subject out.
+    """Compute attributions in logits, each by the fold model that held its subject out.
 
     Positive values point towards dyslexia. A whole run's attributions are stored with it.
 
@@ -100,7 +99,7 @@ def explain(
 def rank(
     run: str | Run, *, level: str = "word", jobs: int | None = None, progress: Reporter = silently
 ) -> pd.DataFrame:
-    """The words that tell the groups apart, the strongest first.
+    """Rank the words by how far they tell the groups apart.
 
     A word's `contrast` is its mean attribution against `peers` in the dyslexia group minus that in
     the controls, times its sentence's length. A regression contrasts the upper with the lower half
@@ -137,7 +136,7 @@ def check_attributions(
     jobs: int | None = None,
     progress: Reporter = silently,
 ) -> pd.DataFrame:
-    """Five checks of a run's word attributions.
+    """Run five checks of a run's word attributions.
 
     Args:
         run: A run of `norms` or of a network, or its name.
@@ -153,6 +152,7 @@ def check_attributions(
         >>> list(dyslexcore.check_attributions(run)["check"])
         ['completeness', 'deletion', 'seeds', 'random weights', 'length and time']
     """
+    from dyslexcore.attribution.checks import check_run
     from dyslexcore.evaluation import runner
 
     run = run_from(run)
@@ -190,7 +190,7 @@ def compare(runs: str | Run | Sequence[str | Run], *, level: str = "subject") ->
 
 
 def verdict(run: str | Run) -> str:
-    """How good a run is, whether it beats the facts and reading speed, and what threatens it.
+    """Say how good a run is, whether it beats reading speed, and what threatens it.
 
     Args:
         run: A run, or its name.

@@ -1,7 +1,5 @@
 """In a real browser, a job's progress and results disturb nothing that the user is doing."""
 
-import urllib.request
-
 import pytest
 from playwright.sync_api import expect
 
@@ -39,18 +37,22 @@ def train_page(served):
         each.delete()
 
 
-def test_a_download_outlasts_progress_updates(train_page):
+def test_each_click_downloads_once_among_progress_updates(train_page):
     page, _ = train_page
     click(page, "Runs", "tab")
     with page.expect_download() as download:
         page.get_by_role("button", name="Save the model").click()
     content = download.value.path().read_bytes()
-    # A slow browser asks only after more updates. Each job below takes at least one to show.
-    for name in ("second", "third", "fourth"):
+    assert dyslexcore.load_model(download.value.path()).name == "first"
+    again = []
+    page.on("download", lambda later: again.append(later))
+    for name in ("second", "third", "fourth"):  # each takes at least one update to show
         gated.start(name)
         sees(page, f"Waiting: {name}")
-    with urllib.request.urlopen(download.value.url) as late:
-        assert late.read() == content
+    assert not again
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save the model").click()
+    assert download.value.path().read_bytes() == content
 
 
 def test_a_dialog_stays_open_on_its_run_when_a_result_arrives(train_page):

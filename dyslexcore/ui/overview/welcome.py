@@ -8,6 +8,7 @@ from dyslexcore.api.pages import words as explained
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.subject_errors import typical_subject
+from dyslexcore.plots.runs import NO_COLOUR
 from dyslexcore.ui.results import summary
 from dyslexcore.ui.shared import layout, loading, reading, selection, shell
 from dyslexcore.workspace.jobs import job
@@ -45,7 +46,7 @@ def _a_reading(run: Run) -> None:
     subject = loading.from_run(run, typical_subject)
     if run.info.explains != "words":
         reading.show_reading(run, run.predictions[run.predictions["subject"] == subject], None)
-        st.caption(reading.NO_COLOUR)
+        st.caption(NO_COLOUR)
         return
     read = loading.subject_attributions(run, subject)
     words = read[read["sentence"] == explained.sentences_by_strength(read).index[0]]

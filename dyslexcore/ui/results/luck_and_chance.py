@@ -9,6 +9,7 @@ from dyslexcore.evaluation.metrics import (
 )
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import result_plots, statistics
+from dyslexcore.plots.runs import folds_chart
 from dyslexcore.ui.shared import job_views, layout, loading, selection, widgets
 
 
@@ -57,7 +58,7 @@ def _luck(run: Run) -> None:
         widgets.table(repeats.reset_index(names="repeat"), "repeats", aid)
     else:
         st.caption("This run has one split. Train it with Repeats above 1 to see others.")
-    if not run.task.has_groups:
+    if not run.task.has_groups or run.fold_aucs("subject").isna().all():
         return
     for level, column in zip(("subject", "sentence"), st.columns(2, gap="large"), strict=True):
         with column:
@@ -66,7 +67,7 @@ def _luck(run: Run) -> None:
                 f"{level.capitalize()}s. A wide spread means that the result depends on "
                 f"who is tested."
             )
-            widgets.chart(result_plots.fold_spread(rows), rows, f"folds_{level}", aid)
+            widgets.chart(folds_chart([run], level).figure, rows, f"folds_{level}", aid)
 
 
 def held_out_parts(run: Run) -> None:

@@ -9,9 +9,8 @@ from dyslexcore.evaluation.metrics import (
     with_error,
 )
 from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.evaluation.verdict import runs_tried, verdict
-from dyslexcore.plots import result_plots
+from dyslexcore.plots.runs import subjects_chart
 from dyslexcore.plots.statistics import estimates
 from dyslexcore.plots.style import literal
 from dyslexcore.ui.shared import loading, selection, threshold, widgets
@@ -66,8 +65,7 @@ def metrics_table(run: Run) -> None:
 
 
 def regression(run: Run) -> None:
-    outcomes = loading.from_run(run, subject_outcomes)
-    figure = result_plots.predicted_against_true(outcomes, run.task.predicts)
+    figure, outcomes = subjects_chart(run)
     aid = (
         "One point a held-out subject; the nearer the dotted line, the better. Click one "
         "to open it."

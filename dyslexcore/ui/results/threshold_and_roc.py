@@ -1,17 +1,15 @@
 """The tab ‘Threshold and ROC’: what a classifier would mean as a screening."""
 
-import pandas as pd
 import streamlit as st
 
 from dyslexcore.api.pages.results import LEVELS
-from dyslexcore.evaluation.metrics import (
-    fold_curves,
-)
+from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Run, has_one_group
-from dyslexcore.plots import result_plots, statistics
+from dyslexcore.plots import statistics
+from dyslexcore.plots.runs import roc_chart
 from dyslexcore.scoring import screening
 from dyslexcore.ui.results.summary import level_name, metrics_table
-from dyslexcore.ui.shared import layout, loading, selection, threshold, widgets
+from dyslexcore.ui.shared import layout, selection, threshold, widgets
 
 
 def threshold_and_roc(run: Run) -> None:
@@ -39,14 +37,16 @@ def threshold_and_roc(run: Run) -> None:
 
 
 def _roc_curve(run: Run, level: str) -> None:
-    if (curves := loading.from_run(run, _curves, level)).empty:
+    try:
+        figure, curves = roc_chart([run], level)
+    except InputError:
         st.info("No test fold has both groups, so none has a ROC curve.")
         return
     aid = (
         f"For {level_name(run, level)}s. The nearer the top left corner, the better. Each grey "
         "line is one test fold."
     )
-    figure = result_plots.roc(curves).update_layout(height=340)
+    figure.update_layout(height=340)
     widgets.chart(figure, curves, f"roc_{level}", aid)
 
 
@@ -79,7 +79,3 @@ def _calibration(run: Run) -> None:
         curve = screening.precision_recall(scores)
         aid = "Precision at each recall, in this sample. The nearer the top right, the better."
         widgets.chart(statistics.precision_recall(curve, share), curve, "precision_recall", aid)
-
-
-def _curves(run: Run, level: str) -> pd.DataFrame:
-    return fold_curves(run.scores(level))

@@ -23,7 +23,6 @@ from dyslexcore.ui.shared import (
     widgets,
 )
 
-NO_COLOUR = "This model does not explain words, so they have no colour."
 HOVER = "Hover over a word to see why."
 
 

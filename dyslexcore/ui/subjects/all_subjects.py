@@ -8,7 +8,7 @@ from dyslexcore.evaluation import comparison
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.subject_errors import by_fact, error_map, subject_outcomes
 from dyslexcore.plots import subjects as plots
-from dyslexcore.plots.result_plots import predicted_against_true
+from dyslexcore.plots.runs import subjects_chart
 from dyslexcore.ui.shared import layout, loading, selection, threshold, widgets
 
 MOST_MAPPED = 80
@@ -26,12 +26,10 @@ def headline(run: Run) -> None:
 
 
 def all_subjects(run: Run) -> None:
-    outcomes = loading.from_run(run, subject_outcomes)
-    if target := run.settings.target:
-        figure = predicted_against_true(outcomes, target)
+    figure, outcomes = subjects_chart(run, selection.get("subject"))
+    if not run.task.has_groups:
         aid = "The nearer the dotted line, the better."
     else:
-        figure = plots.sorted_scores(outcomes, "subject", selection.get("subject"))
         aid = "Above the dotted line the model says dyslexia."
         if outcomes["threshold"].nunique() > 1:
             aid += " Each fold has its own threshold; the line is their mean."

@@ -10,6 +10,7 @@ from dyslexcore.dataset.languages import isolated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import subjects as plots
 from dyslexcore.plots.profile_plot import percentiles
+from dyslexcore.plots.runs import NO_COLOUR
 from dyslexcore.ui.shared import layout, loading, reading, selection, widgets
 
 
@@ -42,7 +43,7 @@ def _reading(run: Run, subject: str, chooser: DeltaGenerator) -> None:
     with chooser:
         rows = reading.choose_among(dataset, rows, scores.map("score {:.2f}".format))
     reading.show_reading(run, rows, None)
-    st.caption(reading.NO_COLOUR)
+    st.caption(NO_COLOUR)
 
 
 def _profile(run: Run, subject: str) -> None:

@@ -6,14 +6,11 @@ import streamlit as st
 from dyslexcore import api
 from dyslexcore.api.pages import words as explained
 from dyslexcore.attribution import ranking, word_properties
-from dyslexcore.attribution.ranking import contrast_name
-from dyslexcore.dataset.languages import isolated
 from dyslexcore.evaluation.results import Run
-from dyslexcore.plots import attributions as plots
 from dyslexcore.plots.relation_plots import PROPERTY_TITLES, contrast_by
+from dyslexcore.plots.runs import ranking_chart
 from dyslexcore.ui.shared import job_views, layout, loading, selection, widgets
 
-SHOWN_RANKS = 15
 SIGNS = {"tell the groups apart": 1, "point the other way": -1}
 
 
@@ -27,10 +24,9 @@ def rankings(run: Run) -> None:
         )
         return
     headline, (left, right) = st.container(), st.columns([3, 2], gap="large")
-    title = f"Contrast: {contrast_name(run)}"
     with right:
         kinds = loading.from_run(run, _ranked, "kind")
-        figure = plots.contrast_bars(kinds, kinds["kind"], title)
+        figure = ranking_chart(run, kinds, "kind").figure
         widgets.chart(figure, kinds, "contrast_by_kind_of_word", ranking.kinds_verdict(kinds))
         with st.container(horizontal=True, gap="large"):
             levels, least = ["word", "sentence"], ranking.FEWEST_READERS
@@ -44,27 +40,23 @@ def rankings(run: Run) -> None:
     is_steady, said = ranking.verdict(ranked, level)
     (headline.success if is_steady else headline.warning)(said)
     with left:
-        _strongest(run, ranked, sign, level, fewest, title)
+        _strongest(run, ranked, sign, level, fewest)
     layout.sections({"More on kinds of words": _by_properties}, run)
 
 
-def _strongest(
-    run: Run, ranked: pd.DataFrame, sign: int, level: str, fewest: int, title: str
-) -> None:
+def _strongest(run: Run, ranked: pd.DataFrame, sign: int, level: str, fewest: int) -> None:
     is_read = ranked[["upper_readers", "lower_readers"]].min(axis=1) >= fewest
     if not is_read.any():
         st.info(f"No {level} was read by that many subjects of each group. Lower the number.")
         return
-    top = ranked[is_read & (sign * ranked["contrast"] > 0)].iloc[::sign].head(SHOWN_RANKS)
-    if top.empty:
+    if not (is_read & (sign * ranked["contrast"] > 0)).any():
         st.info(f"No {level} does that.")
         return
-    names = plots.with_glosses(top) if level == "word" else top["text"].map(isolated)
     aid = (
         f"How much more a {level} raises the score in one group than in the other, whatever the "
         "sentence's length, with a 95% interval over the held-out readers. Click a bar to open it."
     )
-    figure = plots.contrast_bars(top, names, title, "sentence")
+    figure = ranking_chart(run, ranked[is_read], level, sign).figure
     if clicked := widgets.chart(figure, ranked, f"contrast_by_{level}", aid, clickable=True):
         _open_sentence(run, clicked)
 
