@@ -28,7 +28,7 @@ def test_a_run_that_is_not_stored_does_everything_and_touches_no_workspace(empty
         dyslexcore.evaluate(data, model=model, folds=3, store=False) for model in ("norms", "svm")
     )
     compared = dyslexcore.compare([run, other])
-    assert {run.name, other.name, "study-speed-3folds"} <= set(compared["run"])
+    assert {run.name, other.name, "data-speed-3folds"} <= set(compared["run"])
     assert "tells the groups apart" in dyslexcore.verdict(run)
     assert dyslexcore.explain(run)["subject"].nunique() == 16
     assert len(dyslexcore.rank(run)) and len(dyslexcore.check_attributions(run)) == 5
