@@ -39,7 +39,7 @@ RETRY = Retry(
 
 
 def download(name: str, folder: Path, report: Reporter) -> Path:
-    """Returns the folder with the corpus's files. What was fetched before is not fetched again."""
+    """Return the folder with the corpus's files. What was fetched before is not fetched again."""
     pooch.get_logger().setLevel("WARNING")
     try:
         return (_copco if name == "copco" else _etdd70)(folder, report)
@@ -58,7 +58,7 @@ def download(name: str, folder: Path, report: Reporter) -> Path:
 
 
 def _copco(folder: Path, report: Reporter) -> Path:
-    """GitHub's archives are not stable byte for byte, so each file within is checked instead."""
+    """Fetch CopCo. GitHub's archives vary byte for byte, so each file within is checked."""
     checksums = dict(
         line.split()[::-1] for line in (DATA / "copco.sha256").read_text().splitlines()
     )
@@ -89,7 +89,7 @@ def _copco(folder: Path, report: Reporter) -> Path:
 
 
 def _etdd70(folder: Path, report: Reporter) -> Path:
-    """Zenodo's record lists each file with its size and checksum."""
+    """Fetch ETDD70, by Zenodo's list of its files with their sizes and checksums."""
     with _response(ADDRESSES["etdd70"]) as response:
         record = json.loads(response.content)
     wanted = {}
@@ -142,7 +142,7 @@ def _response(address: str) -> Iterator[requests.Response]:
 
 
 def _fetch(address: str, checksum: str | None, path: Path, meter: _Meter) -> None:
-    """Pooch gives the file its name once it is whole and has the checksum."""
+    """Download a file. It gets its name only once it is whole and has the checksum."""
 
     def downloader(address: str, partial: str, _: object) -> None:
         with _response(address) as response:

@@ -1,13 +1,18 @@
 """The corpora that load by name. The public ones go through the same import as any upload."""
 
 import dataclasses
-from pathlib import Path
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
 
-from dyslexcore.corpora.folders import find_files
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.revisions import record_corpus
+from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import Choices
+from dyslexcore.importing.eyelink.scanning import EYELINK_FILES
 from dyslexcore.importing.importer import read_dataset
-from dyslexcore.messages import Note
+from dyslexcore.importing.tables.files import File, open_file, opened_zip
+from dyslexcore.messages import Note, Option
 
 DEMOS = ("demo", "demo-en")
 CORPORA = (*DEMOS, "copco", "etdd70")
@@ -24,8 +29,7 @@ NO_COORDINATES = Note(
 
 def simulate(name: str) -> Dataset:
     # Imported late: the command line's help needs only the names.
-    from dyslexcore.corpora.demo import simulate_demo
-    from dyslexcore.corpora.demo_english import simulate_english_demo
+    from dyslexcore.corpora.demos import simulate_demo, simulate_english_demo
 
     return simulate_demo() if name == "demo" else simulate_english_demo()
 
@@ -39,9 +43,8 @@ def read_copco(folder: Path) -> Dataset:
     )
     native = dataset.subjects["native_language"].str.contains("Danish")
     return dataclasses.replace(
-        dataset,
+        record_corpus(dataset, "copco", CITATIONS["copco"]),
         subjects=dataset.subjects.assign(native_speaker=native.map({True: "yes", False: "no"})),
-        source=CITATIONS["copco"],
         notes=(*dataset.notes, NO_COORDINATES),
     )
 
@@ -55,7 +58,48 @@ def read_etdd70(folder: Path) -> Dataset:
         # Some public copies lack them, and every copy must give the same result.
         leaving_out={"no word was fixated": lambda rows: rows["position"].isna()},
     )
-    return dataclasses.replace(dataset, source=CITATIONS["etdd70"])
+    return record_corpus(dataset, "etdd70", CITATIONS["etdd70"])
 
 
 READERS = {"copco": read_copco, "etdd70": read_etdd70}
+
+
+def find_files(folder: Path, pattern: str) -> Iterator[File]:
+    """Yield each file whose name matches, from any subfolder or zip. Of copies, the largest."""
+    if not folder.is_dir():
+        raise InputError(
+            "{folder} is not a folder. Give the corpus's folder with {folder_option}.",
+            kind="not_a_folder",
+            folder=str(folder),
+            folder_option=Option("folder"),
+        )
+    copies: dict[str, list[tuple[int, Path, str]]] = {}
+    for path in sorted(folder.rglob("*")):
+        for member, size in _contents(path):
+            name = PurePosixPath(member).name or path.name
+            if fnmatch(name.lower(), pattern.lower()) and not name.startswith("."):
+                copies.setdefault(name, []).append((size, path, member))
+    if not copies:
+        raise InputError(
+            "{folder} has no file named {pattern}. Check the folder given to {folder_option}.",
+            folder=str(folder),
+            pattern=pattern,
+            folder_option=Option("folder"),
+        )
+    for name in sorted(copies):
+        _, path, member = max(copies[name])
+        if member:
+            with opened_zip(str(path), path, EYELINK_FILES) as archive:
+                content = archive.read(member)
+        # Both corpora are in UTF-8, and saying so saves the time of detecting it.
+        yield File(name, content if member else open_file(path).content, "utf-8")
+
+
+def _contents(path: Path) -> list[tuple[str, int]]:
+    """Return the names and sizes of a zip's members, or a plain file's size with no name."""
+    if not path.is_file():
+        return []
+    if path.suffix.lower() != ".zip":
+        return [("", path.stat().st_size)]
+    with opened_zip(str(path), path, EYELINK_FILES) as archive:
+        return [(i.filename, i.file_size) for i in archive.infolist() if not i.is_dir()]

@@ -6,6 +6,7 @@ can be detected.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,7 +62,7 @@ def lay_out(
 def record(
     children: Sequence[Child], text: pd.DataFrame, script: Script, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Everyone's fixations on a text from `lay_out`."""
+    """Return everyone's fixations on a text from `lay_out`."""
     sentences = [list(words.itertuples()) for _, words in text.groupby("sentence", sort=False)]
     rows = [
         (child.name, index, *fixation)
@@ -98,14 +99,13 @@ def as_dataset(
 def _read_sentence(
     child: Child, words: list, script: Script, rng: np.random.Generator
 ) -> Iterator[tuple]:
-    def fixate(word: tuple, place: float, effort: float) -> tuple:
-        sentence, position, length, left = (
-            getattr(word, name) for name in ("sentence", "position", "length", "x")
-        )
-        characters = min(max(place, 0.02), 0.98) * length
+    """Yield one child's fixations, as sentence, position, landing, x and duration."""
+
+    def fixate(word: Any, place: float, effort: float) -> tuple:
+        characters = min(max(place, 0.02), 0.98) * word.length
         duration = 235 * np.exp(child.pace + 0.26 * effort + rng.normal(0, 0.27))
-        x = round(left + characters * script.character_px, 1)
-        return sentence, position, int(characters), x, round(max(duration, 60))
+        x = round(word.x + characters * script.character_px, 1)
+        return word.sentence, word.position, int(characters), x, round(max(duration, 60))
 
     mood = rng.normal(0, 0.15)
     for at, word in enumerate(words):

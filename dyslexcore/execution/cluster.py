@@ -26,7 +26,7 @@ class _Cluster:
 
 @dataclass
 class _Call:
-    """An object, because Dask would search plain tuples and lists for tasks of its own."""
+    """A unit as an object, because Dask would search tuples and lists for tasks of its own."""
 
     function: Callable
     tick: Tick
@@ -45,12 +45,7 @@ class _Delivery:
 
     def __call__(self) -> object:
         if self.version != __version__:
-            raise InputError(
-                "The cluster has dyslexcore {theirs}. Install {ours}.",
-                kind="other_version",
-                theirs=__version__,
-                ours=self.version,
-            )
+            raise InputError(f"The cluster has dyslexcore {__version__}. Install {self.version}.")
         return self.shared
 
 
@@ -60,18 +55,14 @@ def open_cluster(shared: object, address: str) -> Iterator[Workers]:
         from distributed import Client
     except ImportError as error:
         raise InputError(
-            "{scheduler} needs Dask: pip install distributed",
-            kind="no_dask",
-            scheduler=Option("scheduler"),
+            "{scheduler} needs Dask: pip install distributed", scheduler=Option("scheduler")
         ) from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
-            "No Dask scheduler answers at {address}. Start one with 'dask scheduler', and give "
-            "the address that it prints.",
-            kind="no_scheduler",
-            address=address,
+            f"No Dask scheduler answers at {address}. Start one with 'dask scheduler', and give "
+            "the address that it prints."
         ) from error
     with client:
         with warnings.catch_warnings():

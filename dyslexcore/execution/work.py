@@ -7,14 +7,14 @@ number of workers nor an interruption changes an outcome.
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.workers import Tick, Workers
-from dyslexcore.progress import Progress, Reporter
+from dyslexcore.progress import Progress, Reporter, silently
 
 POLL_SECONDS = 0.5
 
@@ -35,6 +35,8 @@ class Checkpoints(Protocol):
 
 
 class Work:
+    """Runs a job's stages on `workers`, keeps results in `checkpoints`, and reports progress."""
+
     def __init__(
         self,
         workers: Workers,
@@ -51,7 +53,7 @@ class Work:
         self._started = time.monotonic()
 
     def run(self, stage: str, share: float, units: Sequence[Unit]) -> list[Arrays]:
-        """Each unit's result, in order. `share` is this stage's part of the whole job."""
+        """Return each unit's result, in order. `share` is this stage's part of the whole job."""
         total = sum(unit.cost for unit in units)
         shares = {unit: share * unit.cost / total for unit in units}
         stored = {unit: self.checkpoints.load(unit.name) for unit in units}
@@ -79,3 +81,24 @@ class Work:
         whole = elapsed / advanced if elapsed > 15 and advanced > 0.05 else self.estimate
         done = min(done, 1)
         self.report(Progress(stage, done, None if whole is None else whole * (1 - done)))
+
+
+def work_here(shared: object) -> Work:
+    """Return work that runs at once in this process, and stores nothing."""
+    return Work(here := _Here(shared), here, silently, None)
+
+
+@dataclass
+class _Here:
+    shared: object
+
+    def submit(self, function: Callable, tick: Tick, arguments: tuple) -> Future:
+        future: Future = Future()
+        future.set_result(function(self.shared, tick, *arguments))
+        return future
+
+    def load(self, name: str) -> Arrays | None:
+        return None
+
+    def save(self, name: str, arrays: Arrays) -> None:
+        """Nothing is kept."""

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import loky
 import psutil
@@ -27,6 +28,7 @@ WORKER_ENVIRONMENT = dict.fromkeys(
     "MALLOC_MMAP_THRESHOLD_": str(2**28),
     "MALLOC_TRIM_THRESHOLD_": str(2**28),
 }
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def job_count(jobs: int | None) -> int:
 
 @contextmanager
 def open_workers(shared: object, jobs: int | None) -> Iterator[Workers]:
-    """Workers that pass `shared` to every unit. They stay warm for a following run."""
+    """Yield workers that pass `shared` to every unit. They stay warm for a following run."""
     executor = loky.get_reusable_executor(
         job_count(jobs),
         timeout=60,
@@ -91,7 +93,7 @@ def open_workers(shared: object, jobs: int | None) -> Iterator[Workers]:
 
 
 def end_with_parent(pid: int) -> None:
-    """After `kill -9` nobody else would stop this worker."""
+    """End this worker when its parent is gone, as after `kill -9`."""
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):
@@ -101,3 +103,28 @@ def end_with_parent(pid: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def run_apart(function: Callable[..., T], *arguments: object) -> T:
+    """Call the function in a process that never loads torch.
+
+    Two OpenMP libraries in one process can crash it, or change each other's thread count.
+    """
+    executor = _separate_executor()
+    try:
+        return executor.submit(function, *arguments).result()
+    except (loky.BrokenProcessPool, KeyboardInterrupt) as error:
+        _separate_executor.cache_clear()
+        executor.shutdown(kill_workers=True)
+        if isinstance(error, KeyboardInterrupt):
+            raise
+        text = "The process that fits the model died, perhaps for lack of memory."
+        raise InputError(text, kind="worker_died") from error
+
+
+@cache
+def _separate_executor() -> Any:
+    """Return a pool of one process. The shared workers may have loaded torch."""
+    return loky.ProcessPoolExecutor(
+        1, timeout=60, initializer=end_with_parent, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
+    )

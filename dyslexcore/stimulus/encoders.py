@@ -15,7 +15,7 @@ def fit_pca(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def mean_differences(measures: np.ndarray, words: np.ndarray, labels: np.ndarray) -> pd.DataFrame:
-    """(dyslexic mean - control mean) / control SD for each word; NaN where that is undefined."""
+    """Return (dyslexic mean - control mean) / control SD for each word, or NaN if undefined."""
     table = pd.DataFrame(measures, dtype=float)
     dyslexic, controls = (table[labels == k].groupby(words[labels == k]) for k in (1, 0))
     deviation = controls.std()

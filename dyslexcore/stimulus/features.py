@@ -29,8 +29,9 @@ class Cache(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Stimulus:
-    """`values` has a row for each word of the text, and `rows` points there from the word table.
+    """The text as numbers for a network.
 
+    `values` has a row for each word of the text, and `rows` points there from the word table.
     `features` names the feature that each column belongs to.
     """
 
@@ -45,7 +46,9 @@ def bert_stimulus(
 ) -> Stimulus:
     text = text_table(dataset)
     name = sources["bert"].removeprefix("model:")
-    values = np.concatenate(_through("bert", name, word_lists(text, "sentence"), cache, report))
+    values = np.concatenate(
+        _model_outputs("bert", name, word_lists(text, "sentence"), cache, report)
+    )
     return Stimulus(kind, values, ("text",) * values.shape[1], _rows(dataset, text))
 
 
@@ -60,7 +63,7 @@ def categories_of(table: pd.DataFrame) -> dict[str, list]:
 def linguistic_stimulus(
     dataset: Dataset, table: pd.DataFrame, categories: dict[str, list] | None = None
 ) -> Stimulus:
-    """`table` is as `linguistic_features` made it. Each of the `categories` becomes a column."""
+    """Turn a table from `linguistic_features` into numbers, with a column for each category."""
     known = categories_of(table) if categories is None else categories
     parts = {
         name: pd.get_dummies(table[name]).reindex(columns=known[name], fill_value=False)
@@ -76,42 +79,38 @@ def linguistic_stimulus(
 def linguistic_features(
     dataset: Dataset, sources: Sources, cache: Cache, report: Reporter
 ) -> pd.DataFrame:
+    """Return a row for each word of the text, with a column for each of the `sources`."""
     text = text_table(dataset)
     table = text[TEXT_KEY].copy()
     # The quickest first, so that a missing file is not reported after a long download.
     for feature, source in reversed(sources.items()):
         kind, _, name = source.partition(":")
         if kind == "column":
-            table[feature] = own_column(dataset, text, name, feature)
+            table[feature] = column_of_text(dataset, text, name, feature)
         elif kind == "model":
             trials = word_lists(text, "trial")
-            table[feature] = np.concatenate(_through("surprisal", name, trials, cache, report))
+            table[feature] = np.concatenate(
+                _model_outputs("surprisal", name, trials, cache, report)
+            )
         elif kind == "spacy":
-            parsed = _through("syntax", name, word_lists(text, "sentence"), cache, report)
+            parsed = _model_outputs("syntax", name, word_lists(text, "sentence"), cache, report)
             table[feature] = [row[SYNTAX.index(feature)] for row in syntax.unpack(parsed)]
         else:
             table[feature] = frequencies(feature, source, text["word"])
     return table[[*TEXT_KEY, *sources]]
 
 
-def own_column(dataset: Dataset, text: pd.DataFrame, column: str, feature: str) -> pd.Series:
+def column_of_text(dataset: Dataset, text: pd.DataFrame, column: str, feature: str) -> pd.Series:
+    """Return a column of the word table for each word of `text`, to stand in for `feature`."""
     by_word = dataset.words.groupby(TEXT_KEY)[column]
     if by_word.nunique().max() > 1:
         raise InputError(
-            "Column '{column}' differs between readers of one word, so it cannot stand in for "
-            "{feature}. Choose a column that describes the text.",
-            kind="column_differs_between_readers",
-            column=column,
-            feature=feature,
+            f"Column '{column}' differs between readers of one word, so it cannot stand in for "
+            f"{feature}. Choose a column that describes the text."
         )
     if feature not in CATEGORICAL and dataset.words[column].dtype.kind not in "fi":
-        raise InputError(
-            "Column '{column}' must hold numbers to stand in for {feature}.",
-            kind="column_not_numeric",
-            column=column,
-            feature=feature,
-        )
-    return text.join(by_word.first().rename("own"), on=TEXT_KEY)["own"]
+        raise InputError(f"Column '{column}' must hold numbers to stand in for {feature}.")
+    return text.join(by_word.first().rename("value"), on=TEXT_KEY)["value"]
 
 
 def _rows(dataset: Dataset, text: pd.DataFrame) -> np.ndarray:
@@ -119,10 +118,10 @@ def _rows(dataset: Dataset, text: pd.DataFrame) -> np.ndarray:
     return keys.get_indexer(pd.MultiIndex.from_frame(dataset.words[TEXT_KEY]))
 
 
-def _through(
+def _model_outputs(
     task: str, name: str, passages: Sequence[list[str]], cache: Cache, report: Reporter
 ) -> list[np.ndarray]:
-    """Each passage's result from the cache, or else from the model."""
+    """Return each passage's result from the cache, or else from the model."""
     # A folder's contents can change under the same name.
     files = sorted(p for p in Path(name).rglob("*") if p.is_file()) if Path(name).is_dir() else []
     stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
@@ -145,8 +144,7 @@ def _through(
 def _load(task: str, name: str, report: Reporter) -> Callable[[list[list[str]]], list[np.ndarray]]:
     if task == "syntax":
         return syntax.Parser(name)
-    from dyslexcore.stimulus.bert import Embedder
-    from dyslexcore.stimulus.surprisal import Surprisal
+    from dyslexcore.stimulus.language_models import Embedder, Surprisal
 
     return (Embedder if task == "bert" else Surprisal)(name, report)
 

@@ -25,7 +25,7 @@ RETRY = Retry(
 
 
 def load_model(name: str, loader: Any, report: Reporter, remedy: Note) -> tuple[Any, Any]:
-    """The tokenizer and the model."""
+    """Return the tokenizer and the model. `remedy` ends the message if that fails."""
     folder = name if Path(name).is_dir() else _download(name, report, remedy)
     report(Progress(f"Loading {name}", 0))
     transformers.logging.set_verbosity_error()
@@ -44,7 +44,6 @@ def load_model(name: str, loader: Any, report: Reporter, remedy: Note) -> tuple[
         raise InputError(
             "{name} cannot be loaded; it needs a config, a tokenizer and safetensors weights, "
             "and no code of its own. {remedy} ({cause})",
-            kind="model_not_loadable",
             name=name,
             remedy=remedy,
             cause=_first_line(error),
@@ -53,7 +52,6 @@ def load_model(name: str, loader: Any, report: Reporter, remedy: Note) -> tuple[
     if any("pooler" not in key for key in loaded["missing_keys"]) or not tokenizer.is_fast:
         raise InputError(
             "{name} lacks weights or character offsets for this use. {remedy}",
-            kind="model_incomplete",
             name=name,
             remedy=remedy,
         )
@@ -94,7 +92,6 @@ def _download(name: str, report: Reporter, remedy: Note) -> str:
         raise InputError(
             "{name} is not on this computer, and could not be downloaded from huggingface.co. "
             "Check the name and the network, or copy its folder here. {remedy} ({cause})",
-            kind="model_not_downloaded",
             name=name,
             remedy=remedy,
             cause=_first_line(error.__cause__ or error),
@@ -109,7 +106,7 @@ def _is_stored(name: str) -> bool:
 
 
 def _snapshot(name: str, **options: Any) -> Any:
-    """The hub's client repeats only some of its requests when the server is busy."""
+    """Call `snapshot_download`, and again while the server is busy, which it does not always do."""
     retry = RETRY
     while True:
         try:

@@ -35,7 +35,7 @@ def default_bert(language: str) -> str:
 
 
 def default_language_model(language: str) -> str:
-    """GPT-2 is the field's reference for English; Qwen is small and has seen most languages."""
+    """Return GPT-2, the field's reference, for English, and else the small multilingual Qwen."""
     return "openai-community/gpt2" if language == "en" else "Qwen/Qwen3-0.6B-Base"
 
 
@@ -54,6 +54,7 @@ def choose_sources(
     features: Mapping[str, str] | None = None,
     without: str | Sequence[str] = (),
 ) -> Sources:
+    """Return each feature's source: the one given, else a column of its name, else the default."""
     require_choice("stimulus", stimulus, STIMULI)
     if stimulus == "none":
         return {}
@@ -88,7 +89,6 @@ def choose_sources(
             raise InputError(
                 "'{dataset}' has no language, which {name} needs. Import it again with "
                 "{language_option}, or leave that feature out with {without_option}.",
-                kind="no_language",
                 dataset=dataset.name,
                 name=name,
                 language_option=Option("language"),
@@ -98,7 +98,6 @@ def choose_sources(
     if not sources:
         raise InputError(
             "Every linguistic feature is left out. Use {stimulus_option} instead.",
-            kind="no_features",
             stimulus_option=Option("stimulus", "none"),
         )
     return sources
@@ -114,6 +113,6 @@ def describe_sources(sources: Sources) -> str:
 
 
 def _absolute(name: str | Path) -> str:
-    """A folder must be found again from a worker or another day's working directory."""
+    """Make a path absolute, so that a worker or a later run finds it. Other names stay."""
     path = Path(name).expanduser()
     return str(path.resolve()) if path.exists() else str(name)

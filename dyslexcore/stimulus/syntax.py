@@ -12,7 +12,6 @@ from dyslexcore.stimulus.text import split_punctuation
 REMEDY = Note(
     "{spacy_model_option} takes another name or a folder; {without_option} leaves these features "
     "out.",
-    kind="remedy",
     spacy_model_option=Option("spacy_model"),
     without_option=Option("without", "syntax"),
 )
@@ -28,18 +27,20 @@ class Parser:
             raise InputError(
                 "The spaCy pipeline {name} is not installed. If spaCy offers one for this "
                 "language, get it with 'python -m spacy download {name}'. {remedy}",
-                kind="pipeline_not_installed",
                 name=name,
                 remedy=REMEDY,
             ) from error
         self.name = name
 
     def __call__(self, sentences: Sequence[list[str]]) -> list[np.ndarray]:
-        """Each sentence's rows as JSON bytes, since the cache holds arrays; see `unpack`."""
+        """Return each sentence's rows as JSON bytes, since the cache holds arrays; see `unpack`."""
         return [np.frombuffer(json.dumps(self.parse(s)).encode(), "uint8") for s in sentences]
 
     def parse(self, words: list[str]) -> list[tuple[str, str, int]]:
-        """The dataset's words stay whole; only punctuation around them is set apart."""
+        """Return each word's part of speech, relation and distance to its head, in words.
+
+        The dataset's words stay whole; only punctuation around them is set apart.
+        """
         from spacy.tokens import Doc
 
         pieces = [
@@ -54,7 +55,6 @@ class Parser:
         if not (parsed.has_annotation("POS") and parsed.has_annotation("DEP")):
             raise InputError(
                 "The spaCy pipeline {name} does not tag and parse. {remedy}",
-                kind="pipeline_does_not_parse",
                 name=self.name,
                 remedy=REMEDY,
             )

@@ -13,11 +13,11 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.dataset.word_table import UNSPACED, in_text_order
 from dyslexcore.errors import InputError
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Option
 
 
 class Passage(NamedTuple):
-    """`spans` has each word's first and one-past-last character."""
+    """Words as running text. `spans` has each word's first and one-past-last character."""
 
     text: str
     spans: np.ndarray
@@ -33,35 +33,29 @@ class Passage(NamedTuple):
         return cls(text, np.array(spans))
 
     def overlaps(self, offsets: Sequence[tuple[int, int]]) -> np.ndarray:
-        """The characters that each word shares with each token, as [word, token]."""
+        """Return how many characters each word shares with each token, as [word, token]."""
         starts, ends = np.array(offsets).reshape(-1, 2).T
         shared = np.minimum(self.spans[:, 1:], ends) - np.maximum(self.spans[:, :1], starts)
         return shared.clip(min=0)
 
 
 def text_table(dataset: Dataset) -> pd.DataFrame:
-    """One row for each word of the text, whoever read it."""
+    """Return one row for each word of the text, whoever read it."""
     text = dataset.words.drop_duplicates(TEXT_KEY).filter(["trial", *TEXT_KEY, "word"])
     return in_text_order(text)
 
 
 def require_words(dataset: Dataset) -> None:
     if "word" not in dataset.words:
-        problem = Note("has no column 'word'", kind="no_word_column")
+        problem = "has no column 'word'"
     elif len(unnamed := dataset.words[dataset.words["word"].isna()]):
-        first = unnamed.iloc[0]
-        problem = Note(
-            "lacks the word at position {position} of sentence '{sentence}'",
-            kind="word_missing",
-            position=first["position"],
-            sentence=first["sentence"],
-        )
+        position, sentence = unnamed.iloc[0][["position", "sentence"]]
+        problem = f"lacks the word at position {position} of sentence '{sentence}'"
     else:
         return
     raise InputError(
         "A stimulus needs every word, but '{dataset}' {problem}. Import it again with the words, "
         "in a column or with {words_option}, or use {stimulus_option}.",
-        kind="stimulus_needs_words",
         dataset=dataset.name,
         problem=problem,
         words_option=Option("words"),
@@ -74,7 +68,7 @@ def word_lists(text: pd.DataFrame, by: str) -> list[list[str]]:
 
 
 def split_punctuation(word: str) -> tuple[str, str, str]:
-    """What comes before, the word itself, and what comes after. A bare sign is a word."""
+    """Return what comes before the word, the word, and what follows. A bare sign is a word."""
     parts = re.fullmatch(r"(\W*)(\w(?:.*\w)?)(\W*)", word, re.DOTALL)
     if not parts:
         return "", word, ""
@@ -88,6 +82,6 @@ def is_mark(character: str) -> bool:
 
 
 def word_length(word: str) -> int:
-    """The characters that take room on the line: no marks above or below, and no joiners."""
+    """Count the characters that take room on the line: no marks above or below, and no joiners."""
     letters = unicodedata.normalize("NFC", split_punctuation(word)[1])
     return max(1, sum(unicodedata.category(letter) not in ("Mn", "Me", "Cf") for letter in letters))

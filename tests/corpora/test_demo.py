@@ -6,7 +6,7 @@ from wordfreq import get_frequency_dict, zipf_frequency
 
 import dyslexcore
 from dyslexcore.attribution.words import group_average, sentence_totals
-from dyslexcore.corpora.demo import simulate_demo
+from dyslexcore.corpora.demos import simulate_demo
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 
 

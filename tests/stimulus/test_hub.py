@@ -11,7 +11,7 @@ from dyslexcore.progress import silently
 from tests.corpora.file_server import serving
 
 pytestmark = pytest.mark.models  # none is downloaded, but transformers takes long to import
-COMMIT, REMEDY = "1" * 40, Note("Try another.", kind="remedy")
+COMMIT, REMEDY = "1" * 40, Note("Try another.")
 
 
 @pytest.fixture
@@ -69,9 +69,9 @@ def test_a_busy_hub_is_asked_again_and_the_size_comes_first(hub, server):
 @pytest.mark.parametrize(("status", "tries"), [(503, 6), (404, 1)])
 def test_asking_again_ends(hub, server, status, tries):
     server.refusals += [(status, None)] * 10
-    with pytest.raises(dyslexcore.InputError, match=str(status)) as caught:
+    with pytest.raises(dyslexcore.InputError, match=f"could not be downloaded.*{status}"):
         hub._download("lab/tiny", silently, REMEDY)
-    assert (caught.value.kind, len(server.asked)) == ("model_not_downloaded", tries)
+    assert len(server.asked) == tries
 
 
 @pytest.mark.parametrize("part", ["tokenizer", "model"])

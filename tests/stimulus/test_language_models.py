@@ -21,14 +21,14 @@ CHINESE_BERT, GPT2 = "google-bert/bert-base-chinese", "openai-community/gpt2"
 
 @pytest.fixture(scope="module")
 def bert():
-    from dyslexcore.stimulus.bert import Embedder
+    from dyslexcore.stimulus.language_models import Embedder
 
     return Embedder(CHINESE_BERT, silently)
 
 
 @pytest.fixture(scope="module")
 def gpt2():
-    from dyslexcore.stimulus.surprisal import Surprisal
+    from dyslexcore.stimulus.language_models import Surprisal
 
     return Surprisal(GPT2, silently)
 
@@ -89,7 +89,7 @@ def test_surprisal_goes_on_past_the_window(gpt2, monkeypatch):
 
 
 def test_a_model_that_sees_ahead_gives_no_surprisal():
-    from dyslexcore.stimulus.surprisal import Surprisal
+    from dyslexcore.stimulus.language_models import Surprisal
 
     with pytest.raises(dyslexcore.InputError, match="no causal language model"):
         Surprisal(CHINESE_BERT, silently)

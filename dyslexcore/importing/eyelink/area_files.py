@@ -19,10 +19,10 @@ NOT_WORDS = re.compile(rb"[-\d.\s]*(?:RECTANGLE|ELLIPSE)(?:\s+[-\d.]+){5}")
 def fill_areas(
     recordings: list[Recording], given: list[File], encoding: str | None, notes: list[Note]
 ) -> list[str]:
-    """Give each trial the boxes of its files. Returns the paths that lead nowhere."""
-    shelf = _Shelf(given)
+    """Give each trial the boxes of its files, and return the paths that lead nowhere."""
+    finder = _Finder(given)
     found = [
-        (trial, named, shelf.find(recording.file, named))
+        (trial, named, finder.find(recording.file, named))
         for recording in recordings
         for trial in recording.trials
         for named in trial.area_files
@@ -47,13 +47,13 @@ def fill_areas(
                 files=listing(unread, 3),
             )
         )
-    if shelf.by_name_alone:
+    if finder.by_name_alone:
         notes.append(
             Note(
                 "{files} are not where the recordings say, and were found by name. Check that "
                 "they are those that these subjects saw.",
                 kind="area_files_found_by_name",
-                files=listing(shelf.by_name_alone, 3),
+                files=listing(finder.by_name_alone, 3),
             )
         )
     return list(dict.fromkeys(named for _, named, file in found if file is None))
@@ -62,16 +62,16 @@ def fill_areas(
 def _by_number(name: str, areas: list[ias.Area]) -> dict[str, ias.Area]:
     numbered = {area.position: area for area in areas}
     if len(numbered) < len(set(areas)):
-        raise InputError(
-            "{file} gives two areas the same number. Give each its own.",
-            kind="area_numbered_twice",
-            file=name,
-        )
+        raise InputError(f"{name} gives two areas the same number. Give each its own.")
     return numbered
 
 
-class _Shelf:
-    """Experiment Builder has an `IA_1.ias` for each subject, and each may hold another text."""
+class _Finder:
+    """Finds a file by the path that a recording gives, or else by the end of that path.
+
+    The name alone may not do: Experiment Builder has an `IA_1.ias` for each subject, and each may
+    hold another text.
+    """
 
     def __init__(self, files: Iterable[File]) -> None:
         self._files: dict[str, list[File]] = {}
@@ -100,11 +100,9 @@ class _Shelf:
         is_contested = self._claims.setdefault(best[0].name, claim) != claim
         if is_contested or len({file.content for file in best}) > 1:
             raise InputError(
-                "{file} takes its word boxes from {path}, which cannot be told from another "
-                "subject's file of that name. Give the experiment's whole folder, or a zip of it.",
-                kind="ambiguous_area_file",
-                file=recording.name,
-                path=named,
+                f"{recording.name} takes its word boxes from {named}, which cannot be told from "
+                "another subject's file of that name. Give the experiment's whole folder, or a "
+                "zip of it."
             )
         if not exact and depth[best[0].name] < len(wanted):
             self.by_name_alone[best[0].name] = None
@@ -119,6 +117,6 @@ def _parts(path: PurePosixPath | PureWindowsPath) -> tuple[str, ...]:
     return tuple(part.casefold() for part in path.parts)
 
 
-def _shared_ending(one: tuple[str, ...], other: tuple[str, ...]) -> int:
-    pairs = zip(reversed(one), reversed(other), strict=False)
+def _shared_ending(first: tuple[str, ...], second: tuple[str, ...]) -> int:
+    pairs = zip(reversed(first), reversed(second), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

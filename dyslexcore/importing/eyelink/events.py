@@ -1,4 +1,4 @@
-"""A recording's lines as trials, with their fixations, variables and word boxes."""
+"""Parse a recording's lines into trials, with their fixations, variables and word boxes."""
 
 import math
 import re
@@ -30,7 +30,7 @@ LONGEST_SAMPLE = 8  # ms
 
 @dataclass(slots=True)
 class Fixation:
-    """The saccade and the blinks are those that follow it."""
+    """One fixation, with the saccade and the blinks that follow it. Times are in ms."""
 
     row: int
     eye: str
@@ -56,7 +56,10 @@ class Trial:
     onsets: dict[str, float] = field(default_factory=dict)
 
     def before_the_text(self) -> list[Fixation]:
-        """A message that follows most of the fixations marks something else."""
+        """Return the fixations that ended before the text appeared.
+
+        A message that follows most of the fixations marks something else, and is passed over.
+        """
         for onset in (self.onsets[name] for name in ONSETS if name in self.onsets):
             early = [fixation for fixation in self.fixations if fixation.end < onset]
             if 2 * len(early) <= len(self.fixations):
@@ -66,7 +69,7 @@ class Trial:
 
 @dataclass
 class Recording:
-    """`outside` has the fixations between trials."""
+    """One file's trials. `outside` has the fixations between them."""
 
     file: File
     trials: list[Trial]
@@ -95,7 +98,7 @@ def read_recording(file: File, encoding: str | None, notes: list[Note]) -> Recor
 
 
 class _Parser:
-    """A trial begins at TRIALID, or at START in a file that has none."""
+    """Builds trials line by line. One begins at TRIALID, or at START in a file without ids."""
 
     def __init__(self, name: str, has_ids: bool) -> None:
         self.name, self.has_ids = name, has_ids
@@ -110,28 +113,26 @@ class _Parser:
 
     def take(self, line: str) -> None:
         row, kind, *rest = line.strip(" \t\n").split(None, 2)
-        said = "".join(rest)
+        text = "".join(rest)
         try:
             if kind == "MSG":
-                self._message(int(row), said)
+                self._message(int(row), text)
             elif kind in ("EFIX", "ESACC", "EBLINK"):
-                eye, *cells = said.replace(",", ".").split()
+                eye, *cells = text.replace(",", ".").split()
                 values = [math.nan if cell == "." else float(cell) for cell in cells]
                 self._event(int(row), kind, eye, values)
             else:
-                self._block(kind, said)
+                self._block(kind, text)
         except InputError:
             raise
         except (ValueError, IndexError) as error:
+            shown = " ".join([kind, *text.split()])[:80]
             raise InputError(
-                "{file}, row {row}: '{line}' is incomplete or damaged. Convert the EDF file again.",
-                kind="bad_event",
-                file=self.name,
-                row=int(row),
-                line=" ".join([kind, *said.split()])[:80],
+                f"{self.name}, row {row}: '{shown}' is incomplete or damaged. Convert the EDF "
+                "file again."
             ) from error
 
-    def _block(self, kind: str, said: str) -> None:
+    def _block(self, kind: str, text: str) -> None:
         if kind == "START":
             if not self.has_ids:
                 self._begin()
@@ -140,12 +141,10 @@ class _Parser:
         elif kind == "END":
             self.recording, self._stopped = False, True
             self._open = self._open and self.has_ids
-        elif "HREF" in said.split():
+        elif "HREF" in text.split():
             raise InputError(
-                "{file} gives positions relative to the head, not on the screen. Convert the EDF "
-                "file again, with gaze positions.",
-                kind="not_gaze_positions",
-                file=self.name,
+                f"{self.name} gives positions relative to the head, not on the screen. Convert the "
+                "EDF file again, with gaze positions."
             )
 
     def _begin(self) -> None:
@@ -179,8 +178,8 @@ class _Parser:
             if not any(map(math.isnan, values[3:7])):
                 latest.saccade_duration, latest.saccade_distance = duration, distance
 
-    def _message(self, row: int, said: str) -> None:
-        if not (parts := MESSAGE.match(said)):
+    def _message(self, row: int, text: str) -> None:
+        if not (parts := MESSAGE.match(text)):
             raise ValueError
         clock, offset, kind, rest = parts.groups()
         time = float(clock.replace(",", ".")) - int(offset or 0)
@@ -205,19 +204,20 @@ class _Parser:
             self.trials[-1].onsets.setdefault(kind, time)
 
     def _set(self, name: str, value: str) -> None:
-        """Without TRIALID, a variable that came before the first trial comes before each."""
+        """Set a variable. Without TRIALID, one that led the first trial leads each."""
         leads = not self.has_ids and not self.recording and name in self._ahead.variables
         trial = self._ahead if leads or not self.trials else self.trials[-1]
         trial.variables[name] = value
 
-    def _area(self, row: int, said: str) -> None:
+    def _area(self, row: int, text: str) -> None:
+        """Add a box or a file of boxes. New boxes after some fixations begin a new trial."""
         self._boxes_lead |= not self.trials
         leads = self._boxes_lead and not self.recording and (self._stopped or not self.trials)
         trial = self._ahead if leads else self.trials[-1] if self.trials else self._ahead
-        if path := AREA_FILE.fullmatch(said):
+        if path := AREA_FILE.fullmatch(text):
             area, replaces = None, bool(trial.area_files) and path[1] not in trial.area_files
         else:
-            area = ias.area(self.name, row, said)
+            area = ias.area(self.name, row, text)
             replaces = trial.areas.get(area.position, area) != area
         if replaces and len(trial.fixations) > self._before_boxes:
             self.trials.append(trial := Trial(trial.variables))

@@ -1,4 +1,4 @@
-"""Recordings and their `.ias` files come in any order, so they wait until all files are there."""
+"""Collect recordings and their `.ias` files, which come in any order, and check them together."""
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -20,7 +20,7 @@ CONVERT = (
 
 @dataclass
 class Gathered:
-    """`area_files` has each one with the role that it was given."""
+    """The EyeLink files of an import so far. `area_files` has each `.ias` with its given role."""
 
     encoding: str | None
     notes: list[Note]
@@ -29,6 +29,7 @@ class Gathered:
     _unconverted: list[str] = field(default_factory=list)
 
     def takes(self, file: File, role: str | None) -> bool:
+        """Keep the file if it is EyeLink's, and return whether it is."""
         if isinstance(file, Events):
             self.recordings.append(read_recording(file, self.encoding, self.notes))
         elif file.suffix == ias.SUFFIX:
@@ -40,16 +41,22 @@ class Gathered:
         return True
 
     def check(self, has_others: bool) -> None:
-        """Files with nothing to read stop an import only if it has no other recordings."""
-        converted = {_stem(one.file.name) for one in self.recordings}
+        """Report files with nothing to read. That is an error only if there are no others."""
+        converted = {_stem(recording.file.name) for recording in self.recordings}
         lacking = [name for name in self._unconverted if _stem(name) not in converted]
         if lacking and not (has_others or self.recordings):
             raise InputError(CONVERT, kind="edf_file", files=listing(lacking, 3))
         if lacking:
             files, warning = listing(lacking, 3), bool(self.recordings)
             self.notes.append(Note(CONVERT, kind="edf_file", warning=warning, files=files))
-        read = [one for one in self.recordings if any(trial.fixations for trial in one.trials)]
-        if empty := {one.file.name for one in self.recordings} - {one.file.name for one in read}:
+        read = [
+            recording
+            for recording in self.recordings
+            if any(trial.fixations for trial in recording.trials)
+        ]
+        if empty := {recording.file.name for recording in self.recordings} - {
+            recording.file.name for recording in read
+        }:
             problem = Note(
                 "{files}: no trial has a fixation, so nothing was read. If the EDF file has "
                 "some, convert it with its events, and not with samples only.",
@@ -63,10 +70,12 @@ class Gathered:
         self.recordings = read
 
     def name_boxes(self) -> bool:
-        trials = (trial for one in self.recordings for trial in one.trials)
+        """Return whether any recording has word boxes, or names a file of them."""
+        trials = (trial for recording in self.recordings for trial in recording.trials)
         return any(trial.areas or trial.area_files for trial in trials)
 
     def fill_boxes(self) -> None:
+        """Read the `.ias` files that the recordings name, and report those that are missing."""
         given = [file for file, _ in self.area_files]
         if not (missing := fill_areas(self.recordings, given, self.encoding, self.notes)):
             return
@@ -78,7 +87,7 @@ class Gathered:
             files=listing(missing, 3),
             words_option=Option("words"),
         )
-        if not any(trial.areas for one in self.recordings for trial in one.trials):
+        if not any(trial.areas for recording in self.recordings for trial in recording.trials):
             raise InputError("{problem}", kind=problem.kind, problem=problem)
         self.notes.append(problem)
 

@@ -1,8 +1,9 @@
-"""All the recordings of an import as tables of fixations and of words, for the reader."""
+"""Turn all the recordings of an import into tables of fixations and of word boxes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
 
 import pandas as pd
 
@@ -10,12 +11,11 @@ from dyslexcore.dataset.schema import CALIBRATION_ERROR
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.eyelink.events import Fixation, Recording, Trial
-from dyslexcore.importing.eyelink.text_variable import TextNames, text_variable
 from dyslexcore.importing.fields import SHOWING
 from dyslexcore.importing.formats import ias
-from dyslexcore.importing.formats.base import PEOPLE, Format, equals
+from dyslexcore.importing.formats.base import ITEMS, PEOPLE, Format, equals
 from dyslexcore.importing.ledger import Ledger
-from dyslexcore.importing.questions import Question
+from dyslexcore.importing.questions import Question, column_part
 from dyslexcore.importing.recognition import Layout
 from dyslexcore.importing.tables.headers import find_columns, find_header
 from dyslexcore.importing.tables.table import Table
@@ -29,7 +29,7 @@ EVENTS = {
     "saccade_duration": "next saccade duration",
     "saccade_distance": "next saccade amplitude",
 }
-OURS = (ORDER, *EVENTS.values(), *EXTRAS, FATE)
+FIXED_HEADERS = (ORDER, *EVENTS.values(), *EXTRAS, FATE)
 FATES = {
     "between trials": "they fall between trials",
     "no boxes": "their trial has no word boxes",
@@ -44,9 +44,20 @@ FIXATIONS = Format(
 AREAS = Format("EyeLink interest areas", {}, converts=ias.BOXES.converts)
 
 
+class TextNames:
+    """The names of the texts in a words file. A recording's `story.png` matches `Story`."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self.names = set(names)
+        self._by_stem = {_stem(name): name for name in sorted(names)}
+
+    def find(self, value: str) -> str | None:
+        return value if value in self.names else self._by_stem.get(_stem(value))
+
+
 @dataclass
 class Study:
-    """`texts` are those of a words file; without one, the recordings' own boxes are used."""
+    """An import's recordings. Without the `texts` of a words file, their own boxes are used."""
 
     recordings: list[Recording]
     choices: Choices
@@ -58,21 +69,21 @@ class Study:
     def __post_init__(self) -> None:
         if self.questions is None:
             self.questions = self.ledger.questions
-        trials = [trial for one in self.recordings for trial in one.trials]
+        trials = [trial for recording in self.recordings for trial in recording.trials]
         self._has_boxes = self.texts is None and any(trial.areas for trial in trials)
         self._variables = list(dict.fromkeys(name for trial in trials for name in trial.variables))
-        self._origins = list(
-            dict.fromkeys(k for one in self.recordings for k in one.file.origins())
-        )
+        files = [recording.file for recording in self.recordings]
+        self._origins = list(dict.fromkeys(name for file in files for name in file.origins()))
         self.layout = self._layout(trials)
         self._has_words = any(area.word for trial in trials for area in trial.areas.values())
         self._early = 0
 
     def tables(self) -> Iterator[tuple[Table, Layout]]:
+        """Yield each recording's fixations and word boxes, with the layout to read them by."""
         seen: dict[tuple[str, ...], str] = {}
         for recording in self.recordings:
-            shown = self._shown(recording)
-            self._refuse_twin(recording, shown, seen)
+            shown = self._trial_table(recording)
+            self._refuse_same_name(recording, shown, seen)
             yield self._fixations(recording, shown), self.layout
             if self._has_boxes and (words := self._words(recording, shown)):
                 yield words
@@ -88,18 +99,19 @@ class Study:
 
     def _layout(self, trials: list[Trial]) -> Layout:
         named = {"subject": "@file", "session": "@file", "order": ORDER, **EVENTS}
-        if all(math.isnan(one.saccade_duration) for trial in trials for one in trial.fixations):
+        fixations = (fixation for trial in trials for fixation in trial.fixations)
+        if all(math.isnan(fixation.saccade_duration) for fixation in fixations):
             del named["saccade_duration"], named["saccade_distance"]
         if label := find_header(self._variables, *PEOPLE["label"].split()):
             named["label"] = "" if find_header(self.choices.keep, label) else label
         chosen = self.choices.columns_for("fixations")
         if self.texts and "trial" not in chosen:
-            found = text_variable(self.recordings, self._variables, self.texts)
+            found = _text_variable(self.recordings, self._variables, self.texts)
             if isinstance(found, Question):
                 self.questions.append(found)
             else:
                 named["trial"] = _header(found) if found else ORDER
-        columns = [*OURS, *map(_header, self._variables), *self._origins]
+        columns = [*FIXED_HEADERS, *map(_header, self._variables), *self._origins]
         for name in (*SHOWING, "label"):
             # A column that is not there gets a question of its own.
             unnamed = chosen.get(name) == "" and name not in ("subject", "order")
@@ -108,8 +120,8 @@ class Study:
         headers = {name: find_columns(columns, header) for name, header in named.items() if header}
         return Layout(FIXATIONS, "fixations", headers | {"_fate": (FATE,)})
 
-    def _shown(self, recording: Recording) -> pd.DataFrame:
-        """A row for each trial, and a last one for what lies between them."""
+    def _trial_table(self, recording: Recording) -> pd.DataFrame:
+        """Return a row of variables for each trial, and a last one for what lies between them."""
         variables = [trial.variables for trial in recording.trials]
         shown = pd.DataFrame([*variables, {}], columns=self._variables, dtype="str")
         # A trial that was cut short lacks even what is the same in all others.
@@ -126,7 +138,7 @@ class Study:
         shown.loc[len(variables), FATE] = "between trials"
         return shown
 
-    def _refuse_twin(
+    def _refuse_same_name(
         self, recording: Recording, shown: pd.DataFrame, seen: dict[tuple[str, ...], str]
     ) -> None:
         headers = [*self.layout.headers["subject"], *self.layout.headers.get("session", ())]
@@ -135,7 +147,6 @@ class Study:
             raise InputError(
                 "{file} and {other} would be one recording of one subject. Rename one, or, if "
                 "each subject has a folder, use {subject_column}.",
-                kind="recordings_of_one_name",
                 file=other,
                 other=name,
                 subject_column=Option("columns", "subject=@folder"),
@@ -143,12 +154,12 @@ class Study:
 
     def _fixations(self, recording: Recording, shown: pd.DataFrame) -> Table:
         groups = [*(trial.fixations for trial in recording.trials), recording.outside]
-        early = {one.row for trial in recording.trials for one in trial.before_the_text()}
+        early = {fixation.row for trial in recording.trials for fixation in trial.before_the_text()}
         places = [at for at, group in enumerate(groups) for _ in group]
-        fixations = [one for group in groups for one in group]
+        fixations = [fixation for group in groups for fixation in group]
         events = pd.DataFrame(
-            [_cells(one, one.row in early) for one in fixations],
-            [one.row for one in fixations],
+            [_cells(fixation, fixation.row in early) for fixation in fixations],
+            [fixation.row for fixation in fixations],
             [*EVENTS.values(), *EXTRAS],
             "str",
         )
@@ -164,7 +175,7 @@ class Study:
                     trials=listing(empty),
                 )
             )
-        return Table(recording.file.name, cells, ",")
+        return Table(recording.file.name, cells)
 
     def _words(self, recording: Recording, shown: pd.DataFrame) -> tuple[Table, Layout] | None:
         areas = [
@@ -177,22 +188,24 @@ class Study:
             return None
         keys = {name: found for name, found in self.layout.headers.items() if name in SHOWING}
         cells = pd.DataFrame([area for _, area in areas], range(1, len(areas) + 1), dtype="str")
-        cells = cells.drop(columns=[] if self._has_words else "word")
+        if not self._has_words:
+            cells = cells.drop(columns="word")
         headers = keys | {name: (ias.HEADERS[name],) for name in cells}
         used = list(dict.fromkeys(header for found in keys.values() for header in found))
         of_trials = shown[used].iloc[[at for at, _ in areas]].set_axis(cells.index)
         cells = of_trials.join(cells.rename(columns=ias.HEADERS))
-        table = Table(f"{recording.file.name}'s word boxes", cells, ",")
+        table = Table(f"{recording.file.name}'s word boxes", cells)
         return table, Layout(AREAS, "words", headers)
 
 
 def _header(variable: str) -> str:
-    is_taken = variable in OURS or variable.startswith("@")
+    """Return a trial variable's header, which must differ from those of our columns."""
+    is_taken = variable in FIXED_HEADERS or variable.startswith("@")
     return f"variable {variable}" if is_taken else variable
 
 
 def _cells(fixation: Fixation, early: bool) -> list[str]:
-    """Without a position, a fixation is on no word."""
+    """Return a fixation's row. An `early` one loses its position, and so is on no word."""
     x, y = (math.nan, math.nan) if early else (fixation.x, fixation.y)
     numbers = (
         *(fixation.start, fixation.duration, x, y),
@@ -200,3 +213,48 @@ def _cells(fixation: Fixation, early: bool) -> list[str]:
         *(fixation.blink_duration, fixation.calibration_error),
     )
     return [fixation.eye, *("" if math.isnan(value) else f"{value:.15g}" for value in numbers)]
+
+
+def _text_variable(
+    recordings: list[Recording], variables: list[str], texts: TextNames
+) -> str | Question | None:
+    """Return the trial variable that names the texts, or a question if that is unclear.
+
+    Return None if there is only one text, which no variable names.
+    """
+    trials = [trial for recording in recordings for trial in recording.trials]
+    found = {
+        name: [texts.find(trial.variables.get(name, "")) for trial in trials] for name in variables
+    }
+    # A condition's 1 and 2 are ids of texts too, but of few.
+    scores = {name: len(set(filter(None, values))) for name, values in found.items()}
+    matching = [name for name in variables if scores[name]]
+    best = [name for name in matching if scores[name] == max(scores.values())]
+    if item := find_header(best, *ITEMS.split()):
+        return item
+    # Any counter of trials matches texts that are numbered.
+    named = [name for name in best if not all(text.isdigit() for text in found[name] if text)]
+    if named and all(found[name] == found[named[0]] for name in named):
+        return named[0]
+    if len(texts.names) <= 1:
+        return None
+    proposed = best[-1] if best else None
+    return Question(
+        Note(
+            "Which trial variable of {files} names the texts of the words file, such as {texts}?",
+            kind="which_trial_variable",
+            files=listing((recording.file.name for recording in recordings), 2),
+            texts=listing(sorted(texts.names), 3),
+        ),
+        Note(
+            "Name it with {trial_column}. The variables are: {variables}.",
+            trial_column=Option("columns", f"trial={proposed or 'VARIABLE'}"),
+            variables=listing(variables, 30) or "none",
+        ),
+        (column_part("text or item", "trial", variables, proposed),),
+    )
+
+
+def _stem(name: str) -> str:
+    path = PureWindowsPath(name)
+    return (path.stem if path.suffix[1:2].isalpha() else path.name).casefold()

@@ -1,40 +1,28 @@
-"""File layouts. A new one is a file here, and its place in this list."""
+"""The layouts of trackers' and tools' files. To add one, write its file here and list it below."""
 
 import re
 
-from dyslexcore.importing.formats import (
-    beijing,
-    copco,
-    emreading,
-    eyelink,
-    generic,
-    haller,
-    ias,
-    popeye,
-    potec,
-    samples,
-    tobii,
-)
+from dyslexcore.importing.formats import corpora, emreading, eyelink, generic, ias, popeye, tobii
 
 # Of two that explain as many columns, the earlier is taken.
 FORMATS = (
     *(popeye.MECO_WORDS, popeye.MECO_FIXATIONS, popeye.WORDS, popeye.FIXATIONS),
     *(emreading.FIXATIONS, emreading.WORDS),
-    *(beijing.FIXATIONS, beijing.WORDS),
-    *(potec.SCANPATHS, potec.FIXATIONS, potec.WORDS),
-    copco.WORDS,
+    *(corpora.BEIJING_FIXATIONS, corpora.BEIJING_WORDS),
+    *(corpora.POTEC_SCANPATHS, corpora.POTEC_FIXATIONS, corpora.POTEC_WORDS),
+    corpora.COPCO_WORDS,
     ias.BOXES,
     eyelink.REGIONS,
     tobii.SAMPLES,
     generic.WORD_TABLE,
-    haller.WORDS,
+    corpora.HALLER_WORDS,
     *(eyelink.INTEREST_AREAS, eyelink.FIXATIONS),
     tobii.WORD_METRICS,
     *(generic.FIXATION_TABLE, generic.WORD_LIST),
 )
 KNOWN_HEADERS = {
     name
-    for layout in (*FORMATS, samples.GAZE)
+    for layout in (*FORMATS, generic.GAZE)
     for names in layout.headers.values()
     for name in re.split("[ +]", names)
 }

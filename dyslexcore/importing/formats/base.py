@@ -24,16 +24,19 @@ PLACES = {
 
 @dataclass(frozen=True)
 class Format:
-    """`headers` has each field's possible headers, best first; `a+b` joins two columns.
+    """How one program lays out one kind of table.
 
-    A file is considered only if it has one of the `marks`, and is read as the format that
-    explains most of its columns. Of the other columns, those that match `tracker` are ignored,
-    and `own_measures` says which numbers become measures: all, or those that behave like one.
+    A file is read as the format that explains most of its columns.
 
-    `leaves_out` has reasons to leave rows out, each with a test on the cells under our field
-    names; a field that starts with `_` serves these tests alone. `converts` turns the parsed rows
-    into our terms, and `durations` makes a fixation's duration of its start and end, where that
-    is not their difference.
+    Attributes:
+        headers: Each field's possible headers, best first, between spaces. `a+b` joins two
+            columns. A field that starts with `_` serves only `leaves_out` and `converts`.
+        marks: Headers of which a file must have one to be considered.
+        tracker: A pattern for the program's other headers, which are ignored.
+        own_measures: Which further numbers become measures: all, or those that behave like one.
+        leaves_out: Reasons to leave rows out, each with a test on the cells by field.
+        converts: Turns the parsed rows into our terms.
+        durations: Gives fixations' durations from start and end, if that is not the difference.
     """
 
     name: str
@@ -54,11 +57,11 @@ class Format:
 
 
 def equals(name: str, *values: str) -> Callable[[pd.DataFrame], pd.Series]:
-    """A test for `leaves_out`: whether a field, if the file has it, holds one of these values."""
+    """Return a test for `leaves_out`: whether a field, if present, holds one of these values."""
     return lambda cells: cells.get(name, pd.Series("", cells.index)).str.lower().isin(values)
 
 
 def landing_from_one(rows: pd.DataFrame) -> pd.DataFrame:
-    """For tools whose first letter is 1, and whose 0 is the space before it."""
+    """Convert landing positions whose first letter is 1, and whose 0 is the space before it."""
     names = rows.columns.intersection(["landing", "first_landing"])
     return rows.assign(**{name: (rows[name] - 1).clip(lower=0) for name in names})

@@ -38,7 +38,10 @@ AREA_MEASURES = {
 
 
 def _with_last_sample(start: pd.Series, end: pd.Series) -> pd.Series:
-    """The end is the last sample's start. Every span is a multiple of the sample's length."""
+    """Return durations in ms. `end` is when the last sample starts, so its length is added.
+
+    That length is found as the greatest common divisor of the spans.
+    """
     spans = (end - start).dropna()
     if (spans % 1 != 0).any():
         return end - start + 0.5

@@ -1,7 +1,7 @@
-"""Tables under our own column names, and the usual ones."""
+"""Tables of words, fixations or gaze samples, under our own column names or the usual ones."""
 
 from dyslexcore.importing.fields import FIELDS, FIXATION_FIELDS, SHOWING, TEXT_FIELDS
-from dyslexcore.importing.formats.base import PEOPLE, PLACES, Format
+from dyslexcore.importing.formats.base import ITEMS, PEOPLE, PLACES, Format
 
 WORD_TABLE = Format(
     "word table",
@@ -52,4 +52,29 @@ WORD_LIST = Format(
         "right": "right x_max x2",
         "bottom": "bottom y_max y2",
     },
+)
+EYES = ("left", "right")
+
+
+def _headers_of_eye(eye: str, axis: str) -> str:
+    return (
+        f"{eye}_{axis} {eye[0]}{axis} {axis}{eye[0]} {axis}_{eye} {eye}_gaze_{axis} "
+        f"gaze_{eye}_{axis} gaze_{axis}_{eye} gaze_point_{eye}_{axis} {eye[0]}_POR_{axis} "
+        f"{eye[0]}POG{axis}"
+    )
+
+
+GAZE = Format(
+    "gaze samples",
+    PEOPLE
+    | {
+        "subject": f"{PEOPLE['subject']} participant_name RECORDING_SESSION_LABEL",
+        "trial": f"{ITEMS} presented_stimulus_name {PLACES['trial']}",
+        "order": "trial_index",
+        "reading": "reading",
+        "time": "time t timestamp time_ms timestamp_ms time_s sample_time recording_timestamp",
+        "eye": "eye",
+    }
+    | {axis: f"{axis} gaze_{axis} gaze_point_{axis} {axis}_pix {axis}_pos" for axis in "xy"}
+    | {f"{eye}_{axis}": _headers_of_eye(eye, axis) for eye in EYES for axis in "xy"},
 )

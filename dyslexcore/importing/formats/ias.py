@@ -27,7 +27,7 @@ AREA = re.compile(
 
 
 def _with_corners_in_order(rows: pd.DataFrame) -> pd.DataFrame:
-    """An area may have been drawn from any of its corners."""
+    """Sort each box's edges, since an area may have been drawn from any corner."""
     for first, last in (("left", "right"), ("top", "bottom")):
         if first in rows and last in rows:
             edges = rows[[first, last]]
@@ -53,20 +53,18 @@ class Area(NamedTuple):
 
 
 def area(name: str, row: int, line: str) -> Area:
+    """Parse one line. `name` and `row` say where it is, for the error."""
     if not (found := AREA.fullmatch(line)):
         raise InputError(
-            "{file}, row {row}: '{line}' is no rectangle or ellipse. Write it as RECTANGLE, "
-            "its number, left, top, right, bottom and the word.",
-            kind="bad_area",
-            file=name,
-            row=row,
-            line=line[:60],
+            f"{name}, row {row}: '{line[:60]}' is no rectangle or ellipse. Write it as RECTANGLE, "
+            "its number, left, top, right, bottom and the word."
         )
     *numbers, label = found.groups("")
     return Area._make([*numbers, label.lstrip(" ").split("\t")[0].strip()])
 
 
 def areas(name: str, lines: Iterable[str]) -> list[Area]:
+    """Parse a file's lines, without its comments and a header."""
     return [
         area(name, row, line)
         for row, line in enumerate(map(str.strip, lines), 1)
@@ -75,5 +73,6 @@ def areas(name: str, lines: Iterable[str]) -> list[Area]:
 
 
 def as_table(file: File, lines: Iterable[str]) -> File:
+    """Return the file as CSV, in the format `BOXES`."""
     csv.writer(text := io.StringIO()).writerows([HEADERS.values(), *areas(file.name, lines)])
     return dataclasses.replace(file, content=text.getvalue().encode(), encoding="utf-8")

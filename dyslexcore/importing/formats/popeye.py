@@ -19,7 +19,7 @@ MECO = {"subject": "uniform_id", "trial": "trialid"}
 
 
 def _on_the_text(rows: pd.DataFrame) -> pd.DataFrame:
-    """popEye gives a fixation outside the text the nearest word all the same."""
+    """Take the word from fixations outside the text, to which popEye gives the nearest one."""
     rows = landing_from_one(rows)
     if "_place" in rows and "position" in rows:
         rows["position"] = rows["position"].mask(rows["_place"].str.lower() == "out")

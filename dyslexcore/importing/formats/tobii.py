@@ -6,8 +6,8 @@ from dyslexcore.importing.formats.base import PEOPLE, Format, equals
 
 
 def _repeats_the_texts(cells: pd.DataFrame) -> pd.Series:
-    whole = equals("trial", "entire recording")(cells)
-    return whole & (not whole.all())
+    entire = equals("trial", "entire recording")(cells)
+    return pd.Series(False, cells.index) if entire.all() else entire
 
 
 def _recordings(rows: pd.DataFrame) -> pd.Series:
@@ -15,18 +15,18 @@ def _recordings(rows: pd.DataFrame) -> pd.Series:
 
 
 def _as_before(rows: pd.DataFrame, names: list[str]) -> pd.Series:
-    """Compares within a recording: in an export sorted by time, the recordings alternate."""
+    """Return which rows repeat the values of the row before in the same recording."""
     values = rows.filter(["subject", *names])
     return (values == values.groupby(_recordings(rows)).shift()).all(axis=1)
 
 
 def _repeats_a_fixation(cells: pd.DataFrame) -> pd.Series:
-    """Every sample carries its whole fixation's number, duration and place."""
+    """Return the samples after a fixation's first. Each carries the whole fixation."""
     return _as_before(cells, ["index", "duration", "x", "y"])
 
 
 def _with_order(rows: pd.DataFrame) -> pd.DataFrame:
-    """A stimulus that comes back after another one is read again."""
+    """Number the showings, so that a stimulus that comes back counts as read again."""
     changes = (~_as_before(rows, ["trial"])).groupby(_recordings(rows)).cumsum()
     return rows.assign(order=rows.get("order", changes))
 

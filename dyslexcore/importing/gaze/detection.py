@@ -1,17 +1,26 @@
 """Fixations in one recording's samples, by pymovements' I-VT or I-DT."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from dyslexcore.importing.gaze.signal import stretches
+from dyslexcore.dataset.history import DetectionUsed
+from dyslexcore.messages import Note
 
 METHODS = {"velocity": "I-VT", "dispersion": "I-DT"}
 DEFAULT_METHOD = "velocity"
+SETTINGS_KIND = "fixations_detected"
+OF_EYE = {
+    "both": " of the two eyes' mean",
+    "left": " of the left eye",
+    "right": " of the right eye",
+}
 SHORTEST_MS, FEWEST_SAMPLES = 60, 2
+LONGEST_STEP = 2.5  # intervals: a clock's jitter, or one dropped row, is no gap
 HALF_WINDOW_MS = 10
 DISPERSION_WINDOW_MS = 100
 # With normal noise, one sample in 65,000 is over four times the median speed.
@@ -22,8 +31,11 @@ SHARE_OF_TOP_SPEED, SHARE_OF_SACCADE = 0.1, 0.25
 
 @dataclass(frozen=True)
 class Detection:
-    """`threshold` is in the unit of position, a second for velocity. Without one, each
-    recording's noise sets its own, which needs no unit and no other subject."""
+    """How to detect fixations. `shortest` is in ms.
+
+    `threshold` is in units of position, per second for velocity. Without one, each recording's
+    noise sets it, which needs no unit and no other subject.
+    """
 
     method: str
     threshold: float | None
@@ -31,10 +43,11 @@ class Detection:
 
 
 class Trace(NamedTuple):
-    """`times` and `interval` are in ms, and `points` is empty where the eye was lost.
+    """One recording's samples, and the fixations found in them.
 
-    `fixations` has `first` and `last` (samples), `start`, `duration`, `x`, `y` and `index`,
-    which skips a number at each gap, so that no saccade is measured across it.
+    `times` and `interval` are in ms. `points` is [sample, x and y], and NaN where the eye was lost.
+    `fixations` has `first` and `last` (samples), `start`, `duration`, `x`, `y` and `index`, which
+    skips a number at each gap, so that no saccade is measured across it.
     """
 
     times: np.ndarray
@@ -44,6 +57,7 @@ class Trace(NamedTuple):
     fixations: pd.DataFrame
 
     def opening(self, ms: float) -> "Trace":
+        """Return the first `ms` of the recording."""
         shown = self.times < ms
         fixations = self.fixations[self.fixations["start"] < ms]
         return self._replace(
@@ -55,8 +69,15 @@ def default_shortest(interval: float) -> float:
     return float(max(SHORTEST_MS, round(FEWEST_SAMPLES * interval)))
 
 
+def stretches(times: np.ndarray, points: np.ndarray, interval: float) -> np.ndarray:
+    """Return the number of each sample's unbroken stretch of tracking, or -1 if it is lost."""
+    lost = np.isnan(points[:, 0])
+    breaks = np.r_[False, (np.diff(times) > LONGEST_STEP * interval) | lost[:-1]]
+    return np.where(lost, -1, np.cumsum(breaks & ~lost))
+
+
 def detect(times: np.ndarray, points: np.ndarray, interval: float, settings: Detection) -> Trace:
-    """Nothing is interpolated: a fixation lies within one stretch of tracking."""
+    """Find the fixations. Nothing is interpolated: each lies within one stretch of tracking."""
     stretch = stretches(times, points, interval)
     fewest = max(FEWEST_SAMPLES, math.ceil(settings.shortest / interval - 0.05))
     find = _by_velocity if settings.method == "velocity" else _by_dispersion
@@ -77,6 +98,38 @@ def detect(times: np.ndarray, points: np.ndarray, interval: float, settings: Det
     return Trace(times, points, interval, threshold, pd.DataFrame(columns))
 
 
+def settings_used(
+    settings: Detection, thresholds: Sequence[float], rates: np.ndarray, eye: str | None
+) -> DetectionUsed:
+    """Return the record of a detection, from each recording's threshold and rate in Hz."""
+    return DetectionUsed(
+        method=settings.method,
+        algorithm=METHODS[settings.method],
+        threshold=settings.threshold or float(f"{np.nanmedian(thresholds):.3g}"),
+        automatic=settings.threshold is None,
+        min_duration=settings.shortest,
+        sampling_rate=round(float(np.median(rates)), 1),
+        eye=eye,
+    )
+
+
+def settings_note(used: DetectionUsed) -> Note:
+    threshold = "{threshold:g} units of position"
+    if used.method == "velocity":
+        threshold += " a second"
+    if used.automatic:
+        threshold = f"set by each recording's noise (median {threshold})"
+    return Note(
+        "Fixations were detected with pymovements' {algorithm} in samples"
+        + OF_EYE.get(used.eye or "", "")
+        + " at {sampling_rate:g} Hz: {method} threshold "
+        + threshold
+        + ", shortest fixation {min_duration:g} ms.",
+        kind=SETTINGS_KIND,
+        **asdict(used),
+    )
+
+
 def _by_velocity(
     times: np.ndarray,
     points: np.ndarray,
@@ -85,6 +138,7 @@ def _by_velocity(
     fewest: int,
     threshold: float | None,
 ) -> tuple[float, np.ndarray]:
+    """Return the threshold used, and each fixation's first and last sample by I-VT."""
     from pymovements.events import ivt
 
     # From the mean of the samples before to the mean of those after, however fast they come.
@@ -113,6 +167,7 @@ def _by_dispersion(
     fewest: int,
     threshold: float | None,
 ) -> tuple[float, np.ndarray]:
+    """Return the threshold used, and each fixation's first and last sample by I-DT."""
     from pymovements.events import idt
 
     windows = pd.DataFrame(points).rolling(max(2, round(DISPERSION_WINDOW_MS / interval)))
@@ -131,14 +186,18 @@ def _by_dispersion(
 
 
 def _mended(found: np.ndarray, points: np.ndarray, threshold: float) -> list[tuple[int, int]]:
-    """A window that opens in a saccade's tail has no room left for noise, and ends too early."""
+    """Join the fixations that I-DT split, and take off the sample that left each.
+
+    A window that opens in a saccade's tail has no room left for noise, and ends too early.
+    """
     spans: list[tuple[int, int]] = []
     centre = np.full(2, np.inf)
     for first, last in found:
-        own = points[first : last + 1]
-        before, centre = centre, np.median(own, axis=0)
+        fixation = points[first : last + 1]
+        before, centre = centre, np.median(fixation, axis=0)
         if np.abs(centre - before).sum() < threshold / 2 and first <= spans[-1][1] + 2:
             first = spans.pop()[0]
         # pymovements ends a fixation with the sample that left it.
-        spans.append((first, last - (np.ptp(own, axis=0).sum() > threshold)))
+        has_left = np.ptp(fixation, axis=0).sum() > threshold
+        spans.append((first, last - 1 if has_left else last))
     return spans

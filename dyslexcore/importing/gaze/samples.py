@@ -1,43 +1,51 @@
 """From rows of gaze samples to rows of fixations, with an account of every sample."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from dyslexcore.dataset.history import Findings
 from dyslexcore.errors import InputError
 from dyslexcore.importing.alignment import trials
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fields import SAMPLE_POSITIONS
-from dyslexcore.importing.formats.samples import EYES
-from dyslexcore.importing.gaze import sample_clock, sample_notes, signal
+from dyslexcore.importing.formats.generic import EYES
+from dyslexcore.importing.gaze import signal
 from dyslexcore.importing.gaze.detection import (
     DEFAULT_METHOD,
     Detection,
     Trace,
     default_shortest,
     detect,
+    settings_note,
+    settings_used,
 )
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.own_columns import header_of, own_names
 from dyslexcore.importing.questions import Part, Question
 from dyslexcore.importing.recognition import Layout
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Note, Option, listing
 
 ROLE = "samples"
 BOTH = "both"
 PREVIEW_MS, PREVIEWED_SUBJECTS = 10_000, 200
+MOST_LOST = 0.25
+USUAL_MS = (120, 700)  # of a reader's median fixation
 
 
 @dataclass
 class Detector:
-    """`said` gives a header's kind if one was chosen. `previews` has the opening of each
-    subject's first recording, also where the import then fails."""
+    """Detects the fixations in all the samples of an import.
+
+    `kind_of` gives the kind that was chosen for a header, if any. `previews` has the opening of
+    each subject's first recording, even if the import then fails.
+    """
 
     choices: Choices
     ledger: Ledger
-    said: Callable[[str], str | None]
+    kind_of: Callable[[str], str | None]
     questions: list[Question] = None  # type: ignore[assignment]
     layouts: list[Layout] = None  # type: ignore[assignment]
     previews: dict[str, Trace] = field(default_factory=dict)
@@ -48,11 +56,11 @@ class Detector:
             self.layouts = [batch.layout for batch in self.ledger.batches]
 
     def fixations(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Each has the file, row and other columns of its first sample."""
-        rows = sample_clock.in_order(self._without_varying(rows), self.ledger)
+        """Return the fixations, each with the file, row and other columns of its first sample."""
+        rows = signal.in_order(self._without_varying(rows), self.ledger)
         recordings = list(rows.groupby(trials.showing_numbers(rows)).indices.values())
         time_headers = [name for layout in self.layouts for name in layout.headers.get("time", ())]
-        clocks = sample_clock.clocks(
+        clocks = signal.clocks(
             rows,
             recordings,
             self.choices.sampling_rate,
@@ -78,16 +86,27 @@ class Detector:
             thresholds.append(trace.threshold)
         events, lost = pd.concat(found), np.isnan(points[:, 0])
         if events.empty:
-            raise sample_notes.nothing_found(rows.index[0][0], lost.mean())
+            raise InputError(
+                "No fixation was found in {file}, where {lost:.0%} of the samples are lost. Check "
+                "the columns of position, {threshold} and {shortest}.",
+                file=rows.index[0][0],
+                lost=lost.mean(),
+                threshold=Option("detection_threshold"),
+                shortest=Option("shortest_fixation"),
+            )
         fixations = rows.drop(columns=["time", *SAMPLE_POSITIONS], errors="ignore")
         fixations = fixations.iloc[events["row"]].assign(
             **{name: events[name].to_numpy() for name in ("index", "start", "duration", "x", "y")}
         )
         self._account(rows, lost, fixated, int((events["last"] + 1 - events["first"]).sum()))
         self.ledger.read("fixations", fixations["duration"])
+        findings = getattr(self.ledger, "findings", Findings())
+        findings.detection = settings_used(settings, thresholds, 1000 / intervals, eye)
+        if fixations["subject"].nunique() < rows["subject"].nunique():
+            findings.subjects_without_fixations = True
         self.ledger.notes += [
-            sample_notes.settings_used(settings, thresholds, 1000 / intervals, eye),
-            *sample_notes.doubts(rows["subject"], lost, fixations, 1000 / intervals),
+            settings_note(findings.detection),
+            *_doubts(rows["subject"], lost, fixations, 1000 / intervals),
         ]
         return fixations
 
@@ -101,11 +120,11 @@ class Detector:
         self.ledger.row_uses(ROLE, used, 0.0)
 
     def _without_varying(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Such as the pupil's size. What is steady becomes a fact about the subject."""
+        """Drop further columns that vary within a subject, such as pupil size, unless chosen."""
         for name in own_names(rows):
             if rows[name].groupby(rows["subject"].to_numpy()).nunique().max() <= 1:
                 continue
-            if self.said(header_of(name)) is None:
+            if self.kind_of(header_of(name)) is None:
                 self.ledger.unused[ROLE, name] = "it varies within a subject"
                 rows = rows.drop(columns=name)
             else:
@@ -115,7 +134,7 @@ class Detector:
     def _gaze(
         self, rows: pd.DataFrame, recordings: list[np.ndarray], intervals: np.ndarray
     ) -> tuple[str | None, np.ndarray]:
-        """The eye, if it is known, and [sample, x and y]."""
+        """Return the eye, if it is known, and its positions as [sample, x and y]."""
         eye, pairs = self._eye(rows)
         subjects = rows.groupby("subject").indices.values()
         tracks = []
@@ -132,27 +151,26 @@ class Detector:
         return eye, tracks[0]
 
     def _eye(self, rows: pd.DataFrame) -> tuple[str | None, list[list[str]]]:
+        """Return the eye to use, if it is known, and the x and y columns of each eye needed."""
         pairs = {eye: [f"{eye}_x", f"{eye}_y"] for eye in EYES}
         pairs = {eye: pair for eye, pair in pairs.items() if set(pair) <= set(rows)}
         chosen = self.choices.eye and self.choices.eye.lower()
         if not pairs and {"x", "y"} <= set(rows):
             is_named = any("eye" in layout.headers for layout in self.layouts)
-            eye = next((one for one in EYES if chosen and one.startswith(chosen)), None)
+            eye = next((side for side in EYES if chosen and side.startswith(chosen)), None)
             return eye if is_named else None, [["x", "y"]]
         if pairs and "x" in rows:
             raise InputError(
                 "Some files have a position for each eye, and others one for both. Export them "
-                "alike, or import them separately.",
-                kind="mixed_eye_columns",
+                "alike, or import them separately."
             )
         options = {BOTH: "the mean of both"} if len(pairs) > 1 else {}
         options |= {eye: eye for eye in pairs}
-        eye = next((one for one in options if one.startswith(chosen or "")), None)
+        eye = next((name for name in options if name.startswith(chosen or "")), None)
         if eye is None:
             raise InputError(
                 "{file} has no x and y for the eye '{eye}'. Check {eye_option} and "
                 "{columns_option}.",
-                kind="no_such_eye",
                 file=rows.index[0][0],
                 eye=chosen or "left or right",
                 eye_option=Option("eye"),
@@ -162,7 +180,48 @@ class Detector:
             asked = Note("The samples are of both eyes.", kind="samples_of_both_eyes")
             part = Part("eye to use", "eye", "", options, eye)
             self.questions.append(Question(asked, None, (part,), blocking=False))
-        used = [pair for one, pair in pairs.items() if eye in (one, BOTH)]
+        used = [pair for side, pair in pairs.items() if eye in (side, BOTH)]
         for name in (name for pair in pairs.values() if pair not in used for name in pair):
             self.ledger.unused[ROLE, name] = f"the {eye} eye was chosen"
         return eye, used
+
+
+def _doubts(
+    subjects: pd.Series, lost: np.ndarray, fixations: pd.DataFrame, rates: np.ndarray
+) -> Iterator[Note]:
+    """Yield warnings about lost samples, odd durations and mixed sampling rates."""
+    shares = pd.Series(lost).groupby(subjects.to_numpy()).mean()
+    medians = fixations.groupby("subject")["duration"].median()
+    if len(absent := shares.index.difference(medians.index)):
+        text = "no fixation was found for {subjects}, who are not in the dataset."
+        yield Note(text, kind="subjects_without_fixations", warning=True, subjects=listing(absent))
+    if len(patchy := shares.index[shares > MOST_LOST].difference(absent)):
+        yield Note(
+            "over {share:.0%} of the samples are lost for {subjects}. Each gap ends a fixation, "
+            "so theirs may be too short.",
+            kind="many_samples_lost",
+            warning=True,
+            share=MOST_LOST,
+            subjects=listing(patchy),
+        )
+    if len(odd := medians.index[~medians.between(*USUAL_MS)]):
+        yield Note(
+            "the median fixation is under {least} or over {most} ms for {subjects}, which is "
+            "unlike reading. Check {threshold} and {rate}.",
+            kind="odd_fixations_detected",
+            warning=True,
+            least=USUAL_MS[0],
+            most=USUAL_MS[1],
+            subjects=listing(odd),
+            threshold=Option("detection_threshold"),
+            rate=Option("sampling_rate"),
+        )
+    if rates.max() > 1.2 * rates.min():
+        yield Note(
+            "the recordings' sampling rates range from {least:.0f} to {most:.0f} Hz. Durations "
+            "depend on the rate, so check that the groups do not differ in it.",
+            kind="mixed_sampling_rates",
+            warning=True,
+            least=rates.min(),
+            most=rates.max(),
+        )

@@ -1,19 +1,123 @@
-"""A recording's clock, and which of its samples show where the eye was."""
+"""Prepare gaze samples: their times in order and in ms, and no position where the eye was lost."""
+
+import re
 
 import numpy as np
 import pandas as pd
 
+from dyslexcore.errors import InputError
+from dyslexcore.importing.alignment import trials
+from dyslexcore.importing.consistency import place
+from dyslexcore.importing.ledger import Ledger
+from dyslexcore.importing.questions import Part, Question, UnansweredError, blocking
+from dyslexcore.messages import Note, Option
+
+USUAL_RATES = (30, 50, 60, 90, 120, 150, 250, 300, 500, 600, 1000, 1200, 2000)
+MOST_REPEATS = 0.6  # 2,000 Hz on a clock in whole ms has half
+NAMES_A_UNIT = re.compile(r"(?<![a-z])([mµμu]?s|m?sec)\W*$", re.IGNORECASE)
 INTERVALS_MS = (0.4, 52)  # 2,500 Hz down to 20 Hz: under a factor of 1,000, so one unit fits
 CLOCKS = {"seconds": 1e3, "milliseconds": 1.0, "microseconds": 1e-3, "nanoseconds": 1e-6}
-LONGEST_STEP = 2.5  # intervals: a clock's jitter, or one dropped row, is no gap
 LOST_CODES = (0, -1)
 HUGE_CODE = 9999
 FROZEN_MS, BRIEF_MS, MOST_BRIEF = 50, 8, 0.005
 FAR_SPANS = 5
 
 
+def in_order(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+    """Return the samples with a time of their own. Refuse a clock that goes back.
+
+    Sorting instead would shuffle two recordings into one.
+    """
+    rows = ledger.without("samples", rows, rows["time"].isna(), "no time is given")
+    showing = trials.showing_numbers(rows)
+    steps = rows["time"].groupby(showing).diff()
+    if (back := (steps < 0).to_numpy()).any():
+        raise InputError(
+            "{place}: the time goes back within one recording of '{subject}'. If another "
+            "recording starts here, name what tells them apart with {subject_column}, "
+            "{trial_column} or {order_column}. Otherwise sort the rows by time.",
+            place=place(rows[back]),
+            subject=rows["subject"][back].iloc[0],
+            subject_column=Option("columns", "subject=COLUMN"),
+            trial_column=Option("columns", "trial=COLUMN"),
+            order_column=Option("columns", "order=COLUMN"),
+        )
+    if (repeats := steps == 0).mean() > MOST_REPEATS:
+        raise InputError(
+            f"{place(rows[repeats.to_numpy()])}: most samples have the time of the one before. "
+            "Export the time with all its digits."
+        )
+    alone = pd.Series(~repeats.to_numpy()).groupby(showing).transform("sum") < 2
+    rows = ledger.without("samples", rows, alone, "the recording has only one time")
+    repeats = repeats[~alone.to_numpy()]
+    return ledger.without("samples", rows, repeats, "the time repeats the row before", warning=True)
+
+
+def clocks(
+    rows: pd.DataFrame,
+    recordings: list[np.ndarray],
+    rate: float | None,
+    time_headers: list[str],
+    notes: list[Note],
+    questions: list[Question],
+) -> list[tuple[np.ndarray, float]]:
+    """Return each recording's times from its start, and their interval, in ms.
+
+    `recordings` has the places of each one's rows. A given `rate`, in Hz, sets the unit.
+    """
+    all_times, found, units, is_overruled = rows["time"].to_numpy(), [], set(), False
+    is_named = all(map(NAMES_A_UNIT.search, time_headers))
+    for at in recordings:
+        times = all_times[at] - all_times[at[0]]
+        step = usual_step(times)
+        # Steps of 1 may as well count samples.
+        unit = None if step == 1 and not is_named else clock_of(step)
+        if not unit and not rate:
+            questions.append(_which_rate(rows.index[at[0]][0], step))
+            raise UnansweredError(blocking(questions))
+        factor = CLOCKS[unit] if unit else np.nan
+        if rate and not np.isclose(step * factor, 1000 / rate, rtol=0.05):
+            if unit and not is_overruled:
+                is_overruled = True
+                notes.append(_overruled(rate, 1000 / step / factor))
+            factor, unit = 1000 / rate / step, None
+        units.add(unit)
+        found.append(((times * factor).round(6), round(step * factor, 6)))
+    for name in sorted(set(CLOCKS) & units - {"milliseconds"}):
+        text = "The samples' times were taken to be in {unit}."
+        notes.append(Note(text, kind="sample_times_converted", unit=name))
+    return found
+
+
+def _which_rate(file: str, step: float) -> Question:
+    options = {float(rate): f"{rate} Hz" for rate in USUAL_RATES}
+    return Question(
+        Note(
+            "The time in {file} goes up in steps of {step:g}, which does not tell its unit. How "
+            "many samples a second did the tracker record?",
+            kind="unknown_sampling_rate",
+            file=file,
+            step=step,
+        ),
+        Note("Say so with {rate}.", rate=Option("sampling_rate")),
+        (Part("sampling rate", "sampling_rate", "", options),),
+    )
+
+
+def _overruled(rate: float, measured: float) -> Note:
+    return Note(
+        "the samples' times suggest {measured:.0f} Hz, but {rate:g} Hz was given with {option}. "
+        "All durations follow that.",
+        kind="sampling_rate_overruled",
+        warning=True,
+        measured=measured,
+        rate=rate,
+        option=Option("sampling_rate"),
+    )
+
+
 def usual_step(times: np.ndarray) -> float:
-    """The mean of the steps that are no gap, since a clock in whole ms steps 3, 3, 4 at 300 Hz."""
+    """Return the mean of the steps that are no gap. In whole ms, 300 Hz steps 3, 3, 4."""
     steps = np.diff(times)
     if not len(steps := steps[steps > 0]):
         return np.nan
@@ -21,13 +125,13 @@ def usual_step(times: np.ndarray) -> float:
 
 
 def clock_of(step: float) -> str | None:
-    """The one unit in which this step is an eye tracker's."""
+    """Return the one unit of time in which an eye tracker could have this step, if any."""
     least, most = INTERVALS_MS
     return next((unit for unit, ms in CLOCKS.items() if least <= step * ms <= most), None)
 
 
 def without_lost(points: np.ndarray, interval: float) -> np.ndarray:
-    """[sample, x and y], empty where the tracker wrote a code or held its last value."""
+    """Return [sample, x and y] with NaN where the tracker wrote a code or held its last value."""
     x, y = points.T
     coded = (x == y) & (np.isin(x, LOST_CODES) | (np.abs(x) >= HUGE_CODE))
     points = np.where((coded | np.isnan(x + y))[:, None], np.nan, points)
@@ -35,17 +139,21 @@ def without_lost(points: np.ndarray, interval: float) -> np.ndarray:
 
 
 def _frozen(points: np.ndarray, interval: float) -> np.ndarray:
-    """A coarse tracker repeats values in true fixations too, and shows it by brief repeats."""
+    """Return which samples hold the last value for long.
+
+    A coarse tracker repeats values in true fixations too. It is known by its brief repeats, and
+    none of its samples count.
+    """
     repeats = np.r_[False, (points[1:] == points[:-1]).all(axis=1)]
     runs = np.cumsum(~repeats)
-    held = (np.bincount(runs)[runs] - 1) * interval * repeats
+    held = np.where(repeats, (np.bincount(runs)[runs] - 1) * interval, 0)
     frozen = held >= max(FROZEN_MS, 2 * interval)
     is_coarse = ((held >= BRIEF_MS) & ~frozen).mean() > MOST_BRIEF or frozen.mean() > 0.5
-    return frozen & (not is_coarse)
+    return np.zeros_like(frozen) if is_coarse else frozen
 
 
 def without_far(points: np.ndarray) -> np.ndarray:
-    """The screen's size is unknown, so off the screen is far from all the rest of the gaze."""
+    """Return the points with NaN for those far from all the rest, and so off the screen."""
     if np.isnan(points).all():
         return points
     low, middle, high = np.nanquantile(points, [0.02, 0.5, 0.98], axis=0)
@@ -54,14 +162,7 @@ def without_far(points: np.ndarray) -> np.ndarray:
 
 
 def between_eyes(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Where one eye is lost, the other is moved by their usual distance, so nothing jumps."""
+    """Return the eyes' mean. Where one is lost, move the other by half their usual distance."""
     half = pd.DataFrame(right - left).median().fillna(0).to_numpy() / 2
     alone = np.where(np.isnan(left), right - half, left + half)
     return np.where(np.isnan(left + right), alone, (left + right) / 2)
-
-
-def stretches(times: np.ndarray, points: np.ndarray, interval: float) -> np.ndarray:
-    """For each sample, the number of its unbroken stretch of tracking; -1 if it is lost."""
-    lost = np.isnan(points[:, 0])
-    breaks = np.r_[False, (np.diff(times) > LONGEST_STEP * interval) | lost[:-1]]
-    return np.where(lost, -1, np.cumsum(breaks & ~lost))

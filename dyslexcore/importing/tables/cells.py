@@ -51,10 +51,7 @@ def ids(table: Table, header: str) -> pd.Series:
     is_numeric = numbered.any() and numbered.all() and header not in table.text_columns
     gaps = is_missing(cells) if is_numeric else cells.isin(NO_ID)
     table.refuse(
-        header,
-        gaps | cells.isin(SPREADSHEET_ERRORS),
-        "is no id. Fill it in on every row.",
-        kind="missing_id",
+        header, gaps | cells.isin(SPREADSHEET_ERRORS), "is no id. Fill it in on every row."
     )
     if not numbered.all():
         return cells
@@ -85,10 +82,7 @@ def numbers(table: Table, header: str) -> pd.Series:
     """Return a column as floats, with NaN for what is missing. Refuse any other cell."""
     values = _any_numbers(table, header)
     table.refuse(
-        header,
-        is_endless(values),
-        "is too large to be true. Correct it or leave it empty.",
-        kind="too_large",
+        header, is_endless(values), "is too large to be true. Correct it or leave it empty."
     )
     return values
 
@@ -124,9 +118,7 @@ def are_numbers(cells: pd.Series) -> bool:
 def whole_numbers(table: Table, header: str) -> pd.Series:
     values = numbers(table, header)
     bad = ~values.between(0, 1e9) | (values % 1 != 0)
-    table.refuse(
-        header, bad, "is not a whole number from 0 up. Number every row.", kind="not_a_whole_number"
-    )
+    table.refuse(header, bad, "is not a whole number from 0 up. Number every row.")
     return values.astype("int64")
 
 
@@ -168,22 +160,14 @@ def _decimal_mark(table: Table, header: str, spellings: list[str]) -> str:
     cells = table.cells[header]
     commas = cells.str.contains(",", regex=False)
     if marks:
-        table.refuse(
-            header,
-            commas,
-            "has a decimal comma among decimal points. Use one of them.",
-            kind="mixed_decimal_marks",
-        )
+        table.refuse(header, commas, "has a decimal comma among decimal points. Use one of them.")
     written = [table.cells[name] for name in table.cells if name not in table.numbers]
     marks = _certain_marks([cell for column in written for cell in column.unique()])
     if len(marks) == 1:
         return marks.pop()
     unclear = cells.str.contains(r"\d[.,]\d") if table.separator == ";" else commas
     table.refuse(
-        header,
-        unclear,
-        "could be a decimal or thousands. Save it without thousands separators.",
-        kind="unclear_decimal_mark",
+        header, unclear, "could be a decimal or thousands. Save it without thousands separators."
     )
     return "."
 

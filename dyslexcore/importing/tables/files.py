@@ -92,12 +92,7 @@ def _readable(source: str | Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(
-            "Cannot read {source}: {cause}. Check the path.",
-            kind="unreadable_file",
-            source=str(source),
-            cause=error.strerror,
-        ) from error
+        raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from error
 
 
 def table_files(
@@ -151,10 +146,7 @@ def opened_zip(
             yield archive
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(
-            "{name} is damaged, locked or not what its name says ({cause}). Save it again.",
-            kind="damaged_archive",
-            name=name,
-            cause=str(error),
+            f"{name} is damaged, locked or not what its name says ({error}). Save it again."
         ) from error
 
 
@@ -237,12 +229,7 @@ def _workbook_sheets(file: File) -> dict[str, bytes]:
             engine="calamine",
         )
     except CalamineError as error:
-        raise InputError(
-            "{file} is no Excel workbook: {cause}. Save it as CSV.",
-            kind="bad_workbook",
-            file=file.name,
-            cause=str(error),
-        ) from error
+        raise InputError(f"{file.name} is no Excel workbook: {error}. Save it as CSV.") from error
     return {
         name: sheet.to_csv(header=False, index=False).encode()
         for name, sheet in sheets.items()

@@ -13,11 +13,6 @@ SENTENCE_WORDS = 2000
 def require_within(what: str, amount: int, limit: int, unit: str) -> None:
     if amount > limit:
         raise InputError(
-            "{what} has {amount:,} {unit}; the limit is {limit:,}. Export fewer columns or "
-            "subjects.",
-            kind="over_limit",
-            what=what,
-            amount=amount,
-            unit=unit,
-            limit=limit,
+            f"{what} has {amount:,} {unit}; the limit is {limit:,}. Export fewer columns or "
+            "subjects."
         )

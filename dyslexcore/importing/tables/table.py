@@ -38,12 +38,8 @@ class Table:
         header = self.find(*names)
         if header is None:
             raise InputError(
-                "{file} has no column '{column}'. Its columns are {columns}. Add or rename that "
-                "column.",
-                kind="lacking_column",
-                file=self.name,
-                column=names[0],
-                columns=listing(self.cells, 30),
+                f"{self.name} has no column '{names[0]}'. Its columns are "
+                f"{listing(self.cells, 30)}. Add or rename that column."
             )
         return header
 
@@ -143,7 +139,6 @@ class TableFile:
                 raise InputError(
                     "{file} has two different columns called '{first}'. Rename or remove one, or "
                     "name '{first}' or '{later}' with {columns_option}.",
-                    kind="twin_columns",
                     file=self.name,
                     first=first,
                     later=later,

@@ -47,7 +47,6 @@ class Text:
             raise InputError(
                 "{file} cannot be read as {encoding}: {cause}. Name its encoding with "
                 "{encoding_option}.",
-                kind="wrong_encoding",
                 file=self._file.name,
                 encoding=self._codec,
                 cause=str(error),
@@ -117,9 +116,7 @@ class DelimitedText:
 
         options = [(separator, number) for number in range(len(lines)) for separator in SEPARATORS]
         if rank(best := max(options, key=rank)) == (0, 0):
-            raise InputError(
-                "{file} is empty. Export it again.", kind="empty_file", file=self._name
-            )
+            raise InputError(f"{self._name} is empty. Export it again.")
         return best
 
     def _records(self) -> Iterator[Record]:
@@ -139,11 +136,8 @@ class DelimitedText:
                 row = start + reader.line_num + 1
         except csv.Error as error:
             raise InputError(
-                '{file}, row {row}: {cause}. Put such a cell in quotes and double its own: """".',
-                kind="bad_quoting",
-                file=self._name,
-                row=row,
-                cause=str(error),
+                f"{self._name}, row {row}: {error}. Put such a cell in quotes and double its own: "
+                '"""".'
             ) from error
 
     def _fitting(self, records: Iterator[Record], columns: list[int]) -> Iterator[Record]:
@@ -156,13 +150,9 @@ class DelimitedText:
             if len(cells) != len(self.names):
                 if len(cells) < width or "".join(cells[width:]).strip():
                     raise InputError(
-                        "{file}, row {row} has {cells} cells, but the header has {width}. "
-                        "Complete or remove that row, and quote cells that contain the separator.",
-                        kind="uneven_row",
-                        file=self._name,
-                        row=row,
-                        cells=len(cells),
-                        width=width,
+                        f"{self._name}, row {row} has {len(cells)} cells, but the header has "
+                        f"{width}. Complete or remove that row, and quote cells that contain the "
+                        "separator."
                     )
                 cells += [""] * (len(self.names) - len(cells))
             yield row, [cells[at] for at in columns]
@@ -213,7 +203,7 @@ def _swallowed_a_row(cells: list[str], separator: str) -> bool:
 
 
 def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
-    """R's write.table numbers the rows and gives that column no header."""
+    """Return whether the rows are numbered in a column with no header, as by R's write.table."""
     return (
         all(len(cells) == len(header) + 1 and cells[0].strip('"').isdigit() for cells in rows)
         and any(cells[-1].strip() for cells in rows)

@@ -40,12 +40,7 @@ def parquet_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
         limits.require_within(name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
         rows = stored.read().to_pandas()
     except (pa.ArrowException, OSError) as error:
-        raise InputError(
-            "{file} is no Parquet file: {cause}. Save it again.",
-            kind="bad_parquet",
-            file=name,
-            cause=str(error),
-        ) from error
+        raise InputError(f"{name} is no Parquet file: {error}. Save it again.") from error
     return {"": rows.reset_index(allow_duplicates=True) if any(rows.index.names) else rows}
 
 
@@ -65,9 +60,7 @@ def r_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
     with _reading(name, "R", R_REMEDY):
         content = _unpacked(name, content)
         if not content.startswith(WORKSPACES + SINGLE_OBJECTS):
-            raise InputError(
-                "{name} is no R data file. {remedy}", kind="not_r_data", name=name, remedy=R_REMEDY
-            )
+            raise InputError(f"{name} is no R data file. {R_REMEDY}")
         parsed = parse_data(content, altrep_constructor_dict=shorthands)
         reader = _RReader(name, parsed.extra.encoding)
         workspace = content.startswith(WORKSPACES)
@@ -76,9 +69,7 @@ def r_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
             pair for title, item in objects.items() for pair in reader.tables(title, item)
         )
     if not tables:
-        raise InputError(
-            "{name} holds no data frame. {remedy}", kind="no_data_frame", name=name, remedy=R_REMEDY
-        )
+        raise InputError(f"{name} holds no data frame. {R_REMEDY}")
     return tables
 
 
@@ -94,9 +85,7 @@ def spss_tables(name: str, content: bytes) -> dict[str, pd.DataFrame]:
         table = pd.DataFrame(rows)
     limits.require_within(name, len(table), limits.ROWS, "rows")
     if table.empty:
-        raise InputError(
-            "{name} holds no cases. {remedy}", kind="no_cases", name=name, remedy=SPSS_REMEDY
-        )
+        raise InputError(f"{name} holds no cases. {SPSS_REMEDY}")
     for column in table:
         values = table[column]
         if pd.api.types.is_string_dtype(values):
@@ -124,13 +113,8 @@ def _reading(name: str, program: str, remedy: str) -> Iterator[None]:
         raise
     except Exception as error:  # on damaged bytes the parsers fail in any way, even by assertion
         raise InputError(
-            "{name} is damaged, is no {program} data file, or holds something that cannot be read "
-            "({cause}). {remedy}",
-            kind="damaged_statistics_file",
-            name=name,
-            program=program,
-            cause=str(error) or type(error).__name__,
-            remedy=remedy,
+            f"{name} is damaged, is no {program} data file, or holds something that cannot be read "
+            f"({str(error) or type(error).__name__}). {remedy}"
         ) from error
 
 
@@ -165,7 +149,7 @@ def _plain(kind: str, value: Any = None) -> "RObject":
 
 
 def _numbers_as_text(state: "RObject") -> tuple[Any, list["RObject"]]:
-    """R saves the result of as.character() as the numbers that it came from."""
+    """Expand the result of as.character(), which R saves as the numbers that it came from."""
     numbers = pd.Series(state.value[0].value)
     texts = [None if pd.isna(number) else b"%.15g" % number for number in numbers]
     return _plain("STR").info, [_plain("CHAR", text) for text in texts]

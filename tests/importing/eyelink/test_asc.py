@@ -218,10 +218,14 @@ def test_area_files_are_found_by_path(tmp_path):
 
 def test_no_subject_gets_the_boxes_of_another():
     loose = [File(one.name.split("/")[-1], one.content) for one in builder_study()]
-    assert refusal(*loose).kind == "ambiguous_area_file"
-    assert refusal(*loose[:3], loose[-1]).kind == "ambiguous_area_file"
-    assert refusal(zipped(*builder_study("p2/aoi/IA_1.ias"))).kind == "ambiguous_area_file"
-    assert refusal(zipped(*builder_study("p1/aoi/IA_1.ias"))).kind == "ambiguous_area_file"
+    assert "cannot be told from another subject" in str(refusal(*loose))
+    assert "cannot be told from another subject" in str(refusal(*loose[:3], loose[-1]))
+    assert "cannot be told from another subject" in str(
+        refusal(zipped(*builder_study("p2/aoi/IA_1.ias")))
+    )
+    assert "cannot be told from another subject" in str(
+        refusal(zipped(*builder_study("p1/aoi/IA_1.ias")))
+    )
     assert times(read(*loose[:3]))["barks"] == 230
 
 
@@ -260,7 +264,7 @@ def test_variables_can_be_subjects_facts_and_columns():
 
 def test_files_of_one_name_need_their_folders():
     study = zipped(file(two_trials(), "p1/data.asc"), file(two_trials(), "p2/data.asc"))
-    assert refusal(study).kind == "recordings_of_one_name"
+    assert "would be one recording of one subject" in str(refusal(study))
     assert times(read(study, columns={"subject": "@folder"}), "p2") == BOTH
 
 
@@ -286,16 +290,16 @@ def test_an_edf_file_gets_advice():
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "kind"),
+    ("old", "new", "problem"),
     [
-        ("EFIX", "", "no_fixation_events"),
-        ("\t210\t", "\t2?0\t", "bad_event"),
-        ("EVENTS\tGAZE", "EVENTS\tHREF", "not_gaze_positions"),
-        ("RECTANGLE", "FREEHAND", "bad_area"),
+        ("EFIX", "", "no trial has a fixation"),
+        ("\t210\t", "\t2?0\t", "is incomplete or damaged"),
+        ("EVENTS\tGAZE", "EVENTS\tHREF", "relative to the head"),
+        ("RECTANGLE", "FREEHAND", "is no rectangle or ellipse"),
     ],
 )
-def test_what_cannot_be_read_is_refused(old, new, kind):
-    assert refusal(file(two_trials().text().replace(old, new))).kind == kind
+def test_what_cannot_be_read_is_refused(old, new, problem):
+    assert problem in str(refusal(file(two_trials().text().replace(old, new))))
 
 
 def test_a_table_called_asc_is_still_a_table():
@@ -317,7 +321,7 @@ def test_samples_are_never_held(tmp_path, monkeypatch):
     assert found == [300, 300]
     assert peak < path.stat().st_size / 4
     monkeypatch.setattr(limits, "STREAMED_BYTES", 10**6)
-    assert refusal(archive).kind == "over_limit"
+    assert "when unpacked; the limit is 1,000,000" in str(refusal(archive))
 
 
 def totals(rows):

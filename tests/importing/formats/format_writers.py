@@ -6,15 +6,12 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from dyslexcore.importing.formats import (
-    beijing,
-    copco,
+    corpora,
     emreading,
     eyelink,
     generic,
-    haller,
     ias,
     popeye,
-    potec,
     tobii,
 )
 from dyslexcore.importing.formats.base import Format
@@ -222,7 +219,7 @@ def beijing_fixations(study):
     )
     listed = texts[["text", "number", "word"]].set_axis(["SN", "NW", "WORD"], axis="columns")
     listed = listed.assign(LEN=texts["word"].str.len()).to_csv(index=False, sep="\t")
-    formats = (beijing.FIXATIONS, beijing.WORDS)
+    formats = (corpora.BEIJING_FIXATIONS, corpora.BEIJING_WORDS)
     return Export(formats, rows, ["id"], OF_SCANPATHS, TABS, {"Word_Infor.csv": listed})
 
 
@@ -260,7 +257,7 @@ def potec_words(study):
         for text, own in study.texts.groupby("text")
     }
     return Export(
-        (potec.WORDS,),
+        (corpora.POTEC_WORDS,),
         rows.fillna(0),
         ["reader_id"],
         (*TIMES, *REGRESSIONS, "fixation_count", "first_landing", "regression_out_flag"),
@@ -288,13 +285,13 @@ def potec_scanpaths(study):
         | {"word_index_in_text": "number", "word": "word"},
     )
     measures = (*OF_SCANPATHS, "fixation_x")
-    return Export((potec.SCANPATHS,), rows, ["reader_id"], measures, {"sep": "\t"})
+    return Export((corpora.POTEC_SCANPATHS,), rows, ["reader_id"], measures, {"sep": "\t"})
 
 
 def potec_characters(study):
     rows = table(study.fixations, _potec_fixations(study.fixations))
     rows = rows.drop(columns=["sent_index_in_text", "text_id_numeric"])
-    return Export((potec.FIXATIONS,), rows, ["reader_id"], (), {"sep": "\t"})
+    return Export((corpora.POTEC_FIXATIONS,), rows, ["reader_id"], (), {"sep": "\t"})
 
 
 def copco_words(study):
@@ -309,7 +306,7 @@ def copco_words(study):
         | {"word_mean_fix_dur": words["total_duration"] / words["fixation_count"]}
         | {"number_of_fixations": words["fixation_count"].fillna(0)},
     )
-    return Export((copco.WORDS,), rows, [], (*TIMES, "fixation_count", "first_landing"))
+    return Export((corpora.COPCO_WORDS,), rows, [], (*TIMES, "fixation_count", "first_landing"))
 
 
 def tobii_words(study):
@@ -438,7 +435,7 @@ def haller_words(study):
         | {"sn": 3 * words["text"] + words["sentence"]}
         | {header: words[name].fillna(0) for header, name in measures.items()},
     )
-    return Export((haller.WORDS,), rows, ["subj"], tuple(measures.values()), {"sep": "\t"})
+    return Export((corpora.HALLER_WORDS,), rows, ["subj"], tuple(measures.values()), {"sep": "\t"})
 
 
 WRITERS = (

@@ -109,7 +109,9 @@ def test_two_eyes_are_averaged_without_a_jump_where_one_is_lost():
     assert np.allclose(both.fixations["x"], plain["x"] + 20)
     assert np.allclose(right.fixations["x"], plain["x"] + 40)
     assert (settings(both)["eye"], settings(right)["eye"]) == ("both", "right")
-    assert refusal(eyes.drop(columns=["RX", "RY"]), eye="right").kind == "no_such_eye"
+    assert "has no x and y for the eye 'right'" in str(
+        refusal(eyes.drop(columns=["RX", "RY"]), eye="right")
+    )
 
 
 def test_a_row_for_each_eye_is_asked_about():
@@ -138,10 +140,12 @@ def test_word_boxes_make_ordinary_fixations_on_words():
 
 
 def test_what_would_be_misread_is_refused():
-    assert refusal(pd.concat([SAMPLES, SAMPLES])).kind == "time_goes_back"
-    assert refusal(SAMPLES.assign(x=0, y=0)).kind == "no_fixations_detected"
+    assert "the time goes back" in str(refusal(pd.concat([SAMPLES, SAMPLES])))
+    assert "No fixation was found" in str(refusal(SAMPLES.assign(x=0, y=0)))
     in_whole_seconds = SAMPLES.assign(time=SAMPLES["time"] // 1000)
-    assert refusal(in_whole_seconds, columns={"time": "time"}).kind == "coarse_clock"
+    assert "have the time of the one before" in str(
+        refusal(in_whole_seconds, columns={"time": "time"})
+    )
     with pytest.raises(InputError, match="above 0"):
         Choices().overridden(detection_threshold=-1)
 

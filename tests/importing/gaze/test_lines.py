@@ -41,18 +41,18 @@ def tables(**errors):
 def test_drift_that_defeats_the_nearest_line_is_undone(errors, direction):
     x, y, truth = reading(**errors)
     assert (np.abs(y[:, None] - MIDDLES).argmin(axis=1) != truth).mean() > 0.2
-    found = assign_lines(direction * x, y, MIDDLES)
-    assert list(found.lines) == list(truth) and not found.is_doubtful
+    lines, is_doubtful = assign_lines(direction * x, y, MIDDLES)
+    assert list(lines) == list(truth) and not is_doubtful
 
 
 def test_a_look_away_from_the_text_is_on_no_line():
     x, y, truth = reading()
-    found = assign_lines(np.r_[x, 900], np.r_[y, 1000], MIDDLES)
-    assert list(found.lines) == [*truth, NO_LINE]
+    lines, _ = assign_lines(np.r_[x, 900], np.r_[y, 1000], MIDDLES)
+    assert list(lines) == [*truth, NO_LINE]
 
 
 def test_a_single_fixation_goes_to_the_nearest_line():
-    assert list(assign_lines(np.array([50.0]), np.array([210.0]), MIDDLES).lines) == [2]
+    assert list(assign_lines(np.array([50.0]), np.array([210.0]), MIDDLES)[0]) == [2]
 
 
 def test_an_import_keeps_the_original_heights_and_reads_the_right_words():
