@@ -11,7 +11,7 @@ from pathlib import Path
 
 import dyslexcore
 from benchmarks.common import Usage, measured, scratch_workspace
-from dyslexcore.corpora.folders import find_files
+from dyslexcore.corpora.public import find_files
 
 SUBJECT_ID = re.compile(rb'^("?)(P\d\d)', re.MULTILINE)
 

@@ -90,7 +90,7 @@ def command_lines(grammar: Collection[str]) -> list[str]:
 
 def write_study(folder: Path, subjects: int, texts: int) -> int:
     """Each text is the demo's under other ids, simulated afresh. Returns the number of words."""
-    from dyslexcore.corpora.demo import simulate_demo
+    from dyslexcore.corpora.demos import simulate_demo
 
     fixations, words, count = [], [], 0
     for text in range(texts):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import dyslexcore
-from dyslexcore.corpora.demo import simulate_demo
+from dyslexcore.corpora.demos import simulate_demo
 from dyslexcore.models.sequences import Sequences, choose_measures
 from dyslexcore.workspace import datasets
 from tests.support import ROOT, unavailable

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 import pytest
 
 from dyslexcore.evaluation import runner
-from dyslexcore.execution.in_process import work_here
+from dyslexcore.execution.work import work_here
 
 
 @pytest.fixture(scope="module", autouse=True)

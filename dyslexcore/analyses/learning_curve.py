@@ -8,7 +8,7 @@ import numpy as np
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.permutation import statistic
 from dyslexcore.execution.arrays import Arrays
-from dyslexcore.execution.in_process import work_here
+from dyslexcore.execution.work import work_here
 from dyslexcore.execution.workers import Tick
 from dyslexcore.models.folds import Fold, Split
 from dyslexcore.models.method import Method

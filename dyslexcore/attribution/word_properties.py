@@ -5,7 +5,7 @@ import pandas as pd
 from dyslexcore.attribution.words import SHARES
 from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.evaluation.results import Run
-from dyslexcore.stimulus.features import own_column
+from dyslexcore.stimulus.features import column_of_text
 from dyslexcore.stimulus.frequency import frequencies, has_wordfreq
 from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import text_table, word_length
@@ -28,7 +28,7 @@ def word_properties(run: Run) -> pd.DataFrame:
             text = text.merge(stored[TEXT_KEY + new], on=TEXT_KEY)
     for name in PROPERTIES[1:]:
         if name in dataset.words and name not in text:
-            text[name] = own_column(dataset, text, name, name)
+            text[name] = column_of_text(dataset, text, name, name)
     if "word" in text:
         words, language = text["word"].dropna(), base_language(dataset)
         text["length"] = words.map(word_length)

@@ -13,7 +13,7 @@ from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.intervals import paired_differences
 from dyslexcore.evaluation.planning import Plan, build_sequences
 from dyslexcore.evaluation.results import Run, RunStorage, has_one_group
-from dyslexcore.execution.in_process import work_here
+from dyslexcore.execution.work import work_here
 from dyslexcore.messages import signed
 from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.method import Method

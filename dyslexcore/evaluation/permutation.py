@@ -12,8 +12,7 @@ from dyslexcore.evaluation.folds import build_folds, draw_assignment
 from dyslexcore.evaluation.metrics import by_repeat
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.execution.arrays import Arrays
-from dyslexcore.execution.in_process import work_here
-from dyslexcore.execution.work import Unit
+from dyslexcore.execution.work import Unit, work_here
 from dyslexcore.execution.workers import Tick
 from dyslexcore.messages import Option
 from dyslexcore.models.folds import Fold, Split

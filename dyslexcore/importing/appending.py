@@ -7,7 +7,7 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import LEADING_COLUMNS, MEASURES, TEXT_KEY
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import LABEL_LISTS, Choices
-from dyslexcore.importing.gaze.sample_notes import SETTINGS_KIND
+from dyslexcore.importing.gaze.detection import SETTINGS_KIND
 from dyslexcore.messages import Option
 
 

@@ -17,7 +17,7 @@ from dyslexcore.importing.alignment.fixations import KEPT, from_fixations
 from dyslexcore.importing.alignment.word_rows import FROM_FILE, from_word_rows
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fields import RECORDED
-from dyslexcore.importing.gaze import drift
+from dyslexcore.importing.gaze import lines
 from dyslexcore.importing.gaze.samples import Detector
 from dyslexcore.importing.ledger import milliseconds
 from dyslexcore.importing.own_columns import OwnColumns, final_name
@@ -51,7 +51,7 @@ class Assembly:
         rows, listed = self._recorded(leaving_out), self._take("words")
         textless = self._is_textless(rows, listed)
         if self.choices.correct_lines and (textless or self.role == "recordings"):
-            raise drift.cannot_correct()
+            raise lines.cannot_correct()
         if self.role == "samples":
             self.ledger.stop_if_asking()
             rows = self.detector.fixations(_of_the_only_text(rows, listed))

@@ -14,8 +14,7 @@ from dyslexcore.importing.alignment.positions import text_key
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.eyelink.gathering import Gathered
 from dyslexcore.importing.eyelink.scanning import tables_and_recordings
-from dyslexcore.importing.eyelink.study import EXTRAS, Study
-from dyslexcore.importing.eyelink.text_variable import TextNames
+from dyslexcore.importing.eyelink.study import EXTRAS, Study, TextNames
 from dyslexcore.importing.fields import FIELDS, OWN, RECORDED
 from dyslexcore.importing.formats import KNOWN_HEADERS, ias
 from dyslexcore.importing.ledger import Batch, Ledger, milliseconds

@@ -18,7 +18,7 @@ from dyslexcore.importing.fields import (
 )
 from dyslexcore.importing.formats import FORMATS
 from dyslexcore.importing.formats.base import Format
-from dyslexcore.importing.formats.samples import EYES, GAZE
+from dyslexcore.importing.formats.generic import EYES, GAZE
 from dyslexcore.importing.suggestions import is_clock
 from dyslexcore.importing.tables import cells
 from dyslexcore.importing.tables.headers import find_columns, find_header

@@ -3,8 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from dyslexcore.importing.gaze.detection import Trace
-from dyslexcore.importing.gaze.signal import stretches
+from dyslexcore.importing.gaze.detection import Trace, stretches
 from dyslexcore.plots.style import ACCENT, GREY, new_figure
 
 

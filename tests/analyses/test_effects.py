@@ -15,7 +15,7 @@ from dyslexcore.analyses.effects import inputs, mixed_model
 from dyslexcore.analyses.effects.fitting import fit_effects, headline, methods_sentence, readable
 from dyslexcore.cli import main as cli
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.execution.apart import run_apart
+from dyslexcore.execution.workers import run_apart
 from dyslexcore.plots.effect_plots import effect_curves
 from tests.importing.gaze import invented_gaze
 from tests.support import ROOT

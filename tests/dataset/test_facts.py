@@ -24,7 +24,7 @@ from dyslexcore.dataset.schema import value_key
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.hold_out import parts_of
 from dyslexcore.evaluation.subject_errors import by_fact
-from dyslexcore.execution.in_process import work_here
+from dyslexcore.execution.work import work_here
 from dyslexcore.models.fact_effects import coded, fit_coding
 from dyslexcore.quality.categories import categorical_facts
 from dyslexcore.reporting.publication.codes import Codes

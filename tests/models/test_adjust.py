@@ -14,7 +14,7 @@ from dyslexcore.cli.main import main
 from dyslexcore.dataset.facts import usual_adjustment
 from dyslexcore.evaluation.comparison import gains, ladder
 from dyslexcore.evaluation.cross_validation import cross_validate
-from dyslexcore.execution.in_process import work_here
+from dyslexcore.execution.work import work_here
 from tests.graded_study import graded_words, masked_by_grade, store_graded
 from tests.support import plan_of
 

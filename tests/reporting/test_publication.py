@@ -13,7 +13,7 @@ import pytest
 
 import dyslexcore
 from dyslexcore.cli import main as cli
-from dyslexcore.corpora.demo import simulate_demo
+from dyslexcore.corpora.demos import simulate_demo
 from dyslexcore.messages import Note, Option
 from dyslexcore.notices import SIMULATED
 from dyslexcore.reporting.latex import latex_table

@@ -8,7 +8,7 @@ from safetensors.numpy import save
 import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.cli.main import main
-from dyslexcore.corpora.demo import simulate_demo
+from dyslexcore.corpora.demos import simulate_demo
 from dyslexcore.importing.tables.files import File
 from dyslexcore.models.registry import MODELS, WITHOUT_GAZE
 from dyslexcore.scoring.predicting import metrics_of

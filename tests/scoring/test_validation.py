@@ -12,7 +12,7 @@ import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.api.jobs import scores as job_scores
 from dyslexcore.cli.main import main
-from dyslexcore.corpora.demo import simulate_demo
+from dyslexcore.corpora.demos import simulate_demo
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import FIXATION_TIMES
 from dyslexcore.importing.tables.files import File

@@ -25,7 +25,7 @@ from dyslexcore.analyses.effects.wording import (
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import GROUP_NAMES
 from dyslexcore.errors import InputError
-from dyslexcore.execution.apart import run_apart
+from dyslexcore.execution.workers import run_apart
 from dyslexcore.messages import Note, Option
 
 __all__ = ["Effects", "fit_effects", "headline", "methods_sentence", "readable"]

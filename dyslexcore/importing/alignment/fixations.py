@@ -16,7 +16,7 @@ from dyslexcore.importing.alignment.timing import in_time_order
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.consistency import first_clash, place
 from dyslexcore.importing.fields import BOX, SHOWING
-from dyslexcore.importing.gaze import drift
+from dyslexcore.importing.gaze import lines
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.own_columns import OwnColumns, own_names
 from dyslexcore.importing.plausibility import check_join
@@ -25,7 +25,7 @@ from dyslexcore.messages import Note, Option, listing
 
 KEPT = [
     *("index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance", "onset"),
-    *drift.CORRECTION,
+    *lines.CORRECTION,
 ]
 
 
@@ -54,7 +54,7 @@ def from_fixations(
         unread = pd.Series(~np.isin(trials.showing_numbers(listed), read))
         ledger.without("words", listed, unread, UNREAD, noted=False)
     if choices.correct_lines:
-        fixations = drift.with_lines_corrected(fixations, words, ledger.notes)
+        fixations = lines.with_lines_corrected(fixations, words, ledger.notes)
     found = areas.locate(fixations, words, ledger.notes)
     if off := int(found["row"].isna().sum()):
         ledger.notes.append(

@@ -18,8 +18,7 @@ import pandas as pd
 from dyslexcore.evaluation import results, runner
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.results import Run
-from dyslexcore.execution.in_process import work_here
-from dyslexcore.execution.work import Work
+from dyslexcore.execution.work import Work, work_here
 from dyslexcore.execution.workers import open_workers
 from dyslexcore.models.own_models import info_of, title_of
 from dyslexcore.models.protocols import PAPER
