@@ -12,11 +12,11 @@ from dyslexcore.dataset.facts import fact_table
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
-from dyslexcore.models import fitting
 from dyslexcore.models.fact_effects import effects_of, facts_of, fit_effects, training_subjects
 from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
 from dyslexcore.models.folds import Fold
-from dyslexcore.models.method import Method
+from dyslexcore.models.method import Method, fit_each
+from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 
@@ -78,7 +78,7 @@ class Adjusted(Method):
         """A model's own search shares work between folds, so here it gets one at a time."""
         if run.search == "none" and work.device == "cpu":
             settings, search = self.inner.choose_settings(run, folds, work)
-            return fitting.fit_each(self, run, folds, settings, work), search
+            return fit_each(self, run, folds, settings, work), search
         tested, searches = [], []
         for fold in folds:
             adjustment = fit_adjustment(inputs, fold.training)

@@ -13,19 +13,42 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Option
 from dyslexcore.models.adjustment import with_adjustment
-from dyslexcore.models.fitted import FoldModel
-from dyslexcore.models.given_scores import GivenScores
+from dyslexcore.models.fitted import FoldModel, Scores, Settings
+from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.protocols import PAPER, PAPER_TITLE, RECOMMENDED
 from dyslexcore.models.registry import MODELS, built_in
-from dyslexcore.models.settings import RunSettings
+from dyslexcore.models.sequences import Sequences
 
 IMPORT_PATH = re.compile(r"([^\W\d][\w.]*):([^\W\d]\w*)")
 NOT_STORED = ("untuned", "space")
 _HANDED_OVER: dict[str, Method] = {}
+
+
+class GivenScores(Method):
+    """The user's table has a column for each fold."""
+
+    info = Info(
+        "scores",
+        "Scores from elsewhere",
+        description="a model that was trained outside dyslexcore",
+        measures="all",
+        tasks=("classification", "regression"),
+        reads=("table",),
+        learns=False,
+    )
+
+    def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
+        return FoldModel({"fold": fold.number}, {}, inputs.targets is not None)
+
+    def score(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> Scores:
+        assert inputs.table is not None
+        return Scores(inputs.table.loc[inputs.starts[chosen], fitted.settings["fold"]].to_numpy())
 
 
 def method_for(model: Any, protocol: str = RECOMMENDED) -> Method:

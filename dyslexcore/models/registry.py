@@ -11,23 +11,22 @@ if TYPE_CHECKING:
     from dyslexcore.models.method import Method
 
 MODELS = {
-    "lstm": "networks.sequence_models.LSTM",
-    "cnn": "networks.sequence_models.CNN",
+    "lstm": "networks.recommended.LSTM",
+    "cnn": "networks.recommended.CNN",
     "svm": "tabular.svm.SVM",
     "norms": "norms.linear.Norms",
-    "speed": "tabular.speed.ReadingSpeed",
-    "facts": "tabular.facts.Facts",
+    "speed": "tabular.baselines.ReadingSpeed",
+    "facts": "tabular.baselines.Facts",
     "additive": "networks.additive.Additive",
-    "forest": "tabular.forest.Forest",
-    "logistic": "tabular.logistic.Logistic",
-    "boosting": "tabular.boosting.Boosting",
+    "forest": "tabular.classifiers.Forest",
+    "logistic": "tabular.classifiers.Logistic",
+    "boosting": "tabular.classifiers.Boosting",
 }
 UNDER_THE_PAPERS_PROTOCOL = MODELS | {
-    "lstm": "networks.paper_lstm.PaperLSTM",
-    "cnn": "networks.paper_cnn.PaperCNN",
+    "lstm": "networks.paper.PaperLSTM",
+    "cnn": "networks.paper.PaperCNN",
     "norms": "norms.linear.PaperNorms",
 }
-DEFAULT = "lstm"
 BASELINE = "speed"
 WITHOUT_GAZE = "facts"
 FOR_OWN_FEATURES = "logistic"

@@ -8,6 +8,8 @@ import pandas as pd
 
 from dyslexcore.models.folds import Fold
 
+SEARCH_SHARE = 0.95  # of the progress bar
+
 
 @dataclass(eq=False)
 class Training:

@@ -7,7 +7,8 @@ import numpy as np
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info
-from dyslexcore.models.norms.mean_of_words import MeanOfWords
+from dyslexcore.models.norms.word_models import MeanOfWords
+from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 
@@ -34,7 +35,7 @@ class Additive(MeanOfWords):
 
     def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
         from dyslexcore.models.networks.additive_network import fit_additive
-        from dyslexcore.models.networks.trainer import configure_worker
+        from dyslexcore.models.networks.training import configure_worker
 
         configure_worker("cpu")
         return fit_additive(settings, inputs, fold.training, seed + fold.final.key)
@@ -48,6 +49,6 @@ class Additive(MeanOfWords):
         return run.folds * (0.04 * (inputs.subjects.max() + 1) + 4e-6 * inputs.lengths.sum())
 
     def probe(self, fitted: FoldModel, inputs: Sequences) -> "Probe":
-        from dyslexcore.models.networks.probes import AdditiveProbe
+        from dyslexcore.models.networks.additive_network import AdditiveProbe
 
         return AdditiveProbe(fitted, inputs)

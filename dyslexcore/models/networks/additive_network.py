@@ -15,8 +15,9 @@ from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.calibration import group_weights, rising_platt
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import deal
-from dyslexcore.models.networks.descent import descend
-from dyslexcore.models.norms.word_norms import fit_norms, word_inputs
+from dyslexcore.models.networks.training import descend
+from dyslexcore.models.norms.word_norms import channel_names, fit_norms, word_inputs
+from dyslexcore.models.probe import Probe, padded
 from dyslexcore.models.sequences import Sequences
 
 LEARNED = ("hidden", "hidden_bias", "output", "output_bias")
@@ -137,3 +138,27 @@ def _train(
 
 def _tensors(model: FoldModel) -> dict[str, Tensor]:
     return {name: torch.tensor(model.weights[name]) for name in LEARNED}
+
+
+class AdditiveProbe(Probe):
+    steps = (16, 64, 256, 1024)
+    learned = LEARNED
+
+    def __init__(self, model: FoldModel, sequences: Sequences) -> None:
+        self.model, self.sequences = model, sequences
+        self.names = channel_names(sequences)
+        self.reading_channels = len(self.names)
+
+    def on(self, sequences: Sequences) -> Probe:
+        return AdditiveProbe(self.model, sequences)
+
+    def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
+        rows = self.sequences.word_rows(chosen)
+        words = word_inputs(self.sequences, self.model.weights, rows)
+        return padded(words, self.sequences.lengths[chosen])
+
+    def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        return self.terms(inputs, mask).sum(1)
+
+    def terms(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        return contributions(self.model, inputs, mask)

@@ -1,5 +1,8 @@
 """How far each word's reading is from what is normal for that word and that reader, in SDs."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, TypeVar
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -10,6 +13,13 @@ from dyslexcore.models.fact_effects import effects_of, facts_of, fit_effects, tr
 from dyslexcore.models.norms import word_norms
 from dyslexcore.models.sequences import Sequences
 
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Numbers = TypeVar("Numbers", np.ndarray, "Tensor")
+# The first of these that a model reads is its measure of reading speed.
+READING_TIMES = ("total_duration", "gaze_duration", "first_fixation_duration")
+HINGE = 0.7
 ENOUGH_WORDS = 40_000  # for a handful of slopes
 IMAGINARY_READERS = 8
 FEWEST_READERS = 3  # or the stored offset would give away someone's recording
@@ -108,3 +118,18 @@ def group_sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     count = len(groups)
     members = sparse.csc_array((np.ones(count, "float32"), groups, np.arange(count + 1)))
     return members @ values
+
+
+def time_channel(inputs: Sequences) -> int | None:
+    """Return the channel of the departures that holds reading time, if there is one."""
+    times = [name for name in READING_TIMES if name in inputs.measures]
+    return inputs.measures.index(times[0]) if times else None
+
+
+def basis(words: Numbers, word_traits: Numbers) -> Iterator[Numbers]:
+    """Functions of the departures, with channels on axis 1. Each is zero for a normal reading."""
+    yield words
+    yield (words - HINGE).clip(min=0)
+    yield (words + HINGE).clip(max=0)
+    yield words * word_traits[:, :1]
+    yield words * word_traits[:, 1:]

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -12,19 +12,22 @@ from dyslexcore.models.fact_effects import training_subjects
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import Fold, deal
 from dyslexcore.models.method import Info
-from dyslexcore.models.norms.departures import departures, fit_departures, group_sums, traits
-from dyslexcore.models.norms.on_departures import OnDepartures, time_channel
+from dyslexcore.models.norms.departures import (
+    basis,
+    departures,
+    fit_departures,
+    group_sums,
+    time_channel,
+    traits,
+)
+from dyslexcore.models.norms.word_models import OnDepartures
 from dyslexcore.models.norms.word_norms import TRAITS, channel_names
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
-    from torch import Tensor
-
     from dyslexcore.models.probe import Probe
 
-Numbers = TypeVar("Numbers", np.ndarray, "Tensor")
-HINGE = 0.7
 FUNCTIONS = 3 + TRAITS  # of each channel, in the `basis`
 CALIBRATION_FOLDS = 3
 
@@ -100,7 +103,7 @@ class Norms(OnDepartures):
         return run.folds * (0.05 + 3e-6 * inputs.lengths.sum())
 
     def probe(self, fitted: FoldModel, inputs: Sequences) -> "Probe":
-        from dyslexcore.models.norms.probe import NormsProbe
+        from dyslexcore.models.norms.linear_probe import NormsProbe
 
         return NormsProbe(fitted, inputs)
 
@@ -112,15 +115,6 @@ class PaperNorms(Norms):
 
     def freedoms(self, inputs: Sequences, passages: "_Passages", settings: Settings) -> np.ndarray:
         return np.full(passages.means.shape[1], settings["C"])
-
-
-def basis(words: Numbers, word_traits: Numbers) -> Iterator[Numbers]:
-    """Functions of the departures, with channels on axis 1. Each is zero for a normal reading."""
-    yield words
-    yield (words - HINGE).clip(min=0)
-    yield (words + HINGE).clip(max=0)
-    yield words * word_traits[:, :1]
-    yield words * word_traits[:, 1:]
 
 
 class _Passages:

@@ -16,8 +16,13 @@ from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.method import Info
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.tabular import safe_storage
-from dyslexcore.models.tabular.on_summaries import SummaryMethod, as_scaled, mean_subject
-from dyslexcore.models.tabular.summaries import Summaries, fit_scaling
+from dyslexcore.models.tabular.summaries import (
+    Summaries,
+    SummaryMethod,
+    as_scaled,
+    fit_scaling,
+    mean_subject,
+)
 
 
 class Estimator(SummaryMethod):

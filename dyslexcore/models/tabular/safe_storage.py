@@ -1,4 +1,7 @@
-"""Fitted estimators as arrays of bytes, with skops. Only trusted types are ever built from them."""
+"""Store fitted estimators as arrays of bytes, with skops, and rebuild only trusted types.
+
+skops loads torch, so it is imported where it is needed.
+"""
 
 import sys
 import zipfile
@@ -8,7 +11,6 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-from skops import io
 
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Option
@@ -32,10 +34,14 @@ USUAL_TYPES = frozenset(
 
 
 def to_array(estimator: Any) -> np.ndarray:
+    from skops import io
+
     return np.frombuffer(io.dumps(estimator, compression=zipfile.ZIP_DEFLATED), "uint8")
 
 
 def unusual_types(estimator: Any) -> frozenset[str]:
+    from skops import io
+
     try:
         return frozenset(io.get_untrusted_types(data=io.dumps(estimator))) - USUAL_TYPES
     except (TypeError, io.exceptions.UnsupportedTypeException) as error:
@@ -63,6 +69,8 @@ def _is_vouched_for(name: str, trusted: frozenset[str] | None) -> bool:
 
 @lru_cache(maxsize=64)
 def _loaded(content: bytes, trusted: frozenset[str] | None) -> Any:
+    from skops import io
+
     found = io.get_untrusted_types(data=content)
     strange = [n for n in found if n not in USUAL_TYPES and not _is_vouched_for(n, trusted)]
     if strange:

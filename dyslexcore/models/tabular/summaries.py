@@ -1,15 +1,24 @@
-"""One row of features for a sentence or a subject, for the models that read no sequence."""
+"""`SummaryMethod`, the base of the models that read one row of means and SDs, and no sequence."""
 
+from abc import abstractmethod
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
-from dyslexcore.execution.arrays import Arrays
-from dyslexcore.models.calibration import group_weights
+from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
+from dyslexcore.execution.work import Work
+from dyslexcore.models.calibration import group_weights, rising_platt
+from dyslexcore.models.fitted import FoldModel, Scores, Settings
+from dyslexcore.models.folds import Fold, deal
+from dyslexcore.models.method import Method
+from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
 
 LEVELS = ("sentence", "subject")
+CALIBRATION_FOLDS = 3
 
 
 class Summaries(NamedTuple):
@@ -52,3 +61,139 @@ def word_values(
     index = np.repeat(owners, sequences.lengths[chosen])
     values = pd.DataFrame(sequences.values[rows], index, list(sequences.measures), "float64")
     return values, sequences.fixated[rows]
+
+
+class SummaryMethod(Method):
+    """Its settings and weights have an entry for each level."""
+
+    is_linear = False
+    # Trees fit their training rows whatever the weights, so only calibration balances their cut.
+    learns_by_heart = False
+    surest = 1e-12  # keeps the logit of a saturated probability finite
+
+    def judges_passages(self, inputs: Sequences) -> bool:
+        """A short recording's means are more extreme, by which a tree would know its length. So
+        without a text it judges each passage, and a subject has the mean of their logits."""
+        return inputs.textless and not self.is_linear
+
+    def output_of(self, fitted: FoldModel, scores: np.ndarray) -> np.ndarray:
+        return scores if fitted.regression else logit(scores.clip(self.surest, 1 - self.surest))
+
+    @abstractmethod
+    def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
+        """`rows` are scaled."""
+
+    def score_level(self, fitted: FoldModel, level: str, features: pd.DataFrame) -> np.ndarray:
+        """Linear, unless a model says otherwise. `features` are scaled."""
+        weights = under_prefix(level, fitted.weights)
+        return fitted.score_of(features.to_numpy() @ weights["coefficients"] + weights["intercept"])
+
+    def features(self, inputs: Sequences, chosen: np.ndarray, owners: np.ndarray) -> pd.DataFrame:
+        """A row for each owner of the `chosen` sequences. Nothing counts a subject's sentences."""
+        if inputs.table is not None:
+            return inputs.table.loc[inputs.starts[chosen]].groupby(owners).mean()
+        values, fixated = word_values(inputs, chosen, owners)
+        by_owner = values[fixated].groupby(level=0)
+        return by_owner.mean().add_suffix(" mean").join(by_owner.std().add_suffix(" SD"))
+
+    def scaling(self, features: pd.DataFrame) -> Arrays:
+        return fit_scaling(features)
+
+    def summarise(self, inputs: Sequences, chosen: np.ndarray, level: str) -> Summaries:
+        owners = chosen if level == "sentence" else inputs.subjects[chosen]
+        distinct, firsts = np.unique(owners, return_index=True)
+        first = chosen[firsts]
+        labels = np.nan_to_num(inputs.labels[first]).astype(int)
+        truth = labels if inputs.targets is None else inputs.targets[first]
+        if inputs.textless:  # an SD over more fixations tends to be larger
+            features = self.features(inputs, chosen, chosen).reindex(chosen).groupby(owners).mean()
+        else:
+            features = self.features(inputs, chosen, owners).reindex(distinct)
+        weights = None
+        if inputs.equal_groups and inputs.targets is None:
+            weights = row_weights(labels, inputs.subjects[first])
+        return Summaries(features, truth, inputs.persons[first], weights)
+
+    def choose_settings(
+        self, run: RunSettings, folds: list[Fold], work: Work
+    ) -> tuple[list[Settings], pd.DataFrame]:
+        return [dict.fromkeys(LEVELS, self.info.untuned) for _ in folds], pd.DataFrame()
+
+    def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
+        weights: Arrays = {}
+        regression = inputs.targets is not None
+        for level in LEVELS:
+            if level == "subject" and self.judges_passages(inputs):
+                weights |= with_prefix(level, under_prefix("sentence", weights))
+                continue
+            rows = self.summarise(inputs, fold.training, level)
+            scaling = self.scaling(rows.features)
+            rows = rows._replace(features=as_scaled(scaling, rows.features))
+            learned = self.fit_level(rows, settings[level], seed, regression)
+            if self.learns_by_heart and rows.weights is not None:
+                learned["line"] = self._calibration_line(rows, level, settings, seed)
+            weights |= with_prefix(level, scaling | learned)
+        return FoldModel(settings, weights, regression)
+
+    def _calibration_line(
+        self, rows: Summaries, level: str, settings: Settings, seed: int
+    ) -> np.ndarray:
+        """Return Platt's slope and offset, from scores of refits that did not see the subject."""
+        assert rows.weights is not None
+        parts = deal(rows.persons, CALIBRATION_FOLDS, rows.labels)
+        unseen = np.zeros(len(parts))
+        for part in np.unique(parts):
+            held = parts == part
+            others = Summaries(
+                rows.features[~held], rows.labels[~held], rows.persons[~held], rows.weights[~held]
+            )
+            learned = self.fit_level(others, settings[level], seed, False)
+            refit = FoldModel(settings, with_prefix(level, learned))
+            unseen[held] = self.output_of(
+                refit, self.score_level(refit, level, rows.features[held])
+            )
+        return np.array(rising_platt(unseen, rows.labels, rows.weights))
+
+    def calibrated_scores(
+        self, fitted: FoldModel, level: str, features: pd.DataFrame
+    ) -> np.ndarray:
+        """Return the scores of scaled `features`, through the model's calibration if it has one."""
+        scores = self.score_level(fitted, level, features)
+        if f"{level}/line" not in fitted.weights:
+            return scores
+        slope, offset = fitted.weights[f"{level}/line"]
+        return expit(slope * self.output_of(fitted, scores) + offset)
+
+    def score(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> Scores:
+        sentences, subjects = (self._scores([fitted], inputs, chosen, level)[0] for level in LEVELS)
+        return Scores(sentences, subjects)
+
+    def score_subjects(
+        self, members: Sequence[FoldModel], inputs: Sequences, sentences: np.ndarray
+    ) -> np.ndarray:
+        return self._scores(members, inputs, np.arange(len(inputs.starts)), "subject")
+
+    def _scores(
+        self, members: Sequence[FoldModel], inputs: Sequences, chosen: np.ndarray, level: str
+    ) -> np.ndarray:
+        if level == "subject" and self.judges_passages(inputs):
+            passages = self._scores(members, inputs, chosen, "sentence")
+            outputs = pd.DataFrame(self.output_of(members[0], passages).T)
+            means = outputs.groupby(inputs.subjects[chosen]).mean().to_numpy().T
+            return members[0].score_of(means)
+        features = self.summarise(inputs, chosen, level).features
+        scores = []
+        for member in members:
+            rows = as_scaled(under_prefix(level, member.weights), features)
+            scores.append(self.calibrated_scores(member, level, rows))
+        return np.stack(scores)
+
+
+def as_scaled(weights: Arrays, features: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(scaled(weights, features), columns=features.columns)
+
+
+def mean_subject(fitted: FoldModel, features: pd.DataFrame) -> pd.DataFrame:
+    """The mean training subject, scaled: where SHAP values start from."""
+    weights = under_prefix("subject", fitted.weights)
+    return as_scaled(weights, pd.DataFrame([weights["mean"]], columns=features.columns))

@@ -13,14 +13,20 @@ from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
 from dyslexcore.models.calibration import rising_platt
 from dyslexcore.models.fitted import FoldModel, Settings
-from dyslexcore.models.fitting import SEARCH_SHARE
 from dyslexcore.models.folds import Fold
-from dyslexcore.models.method import Info
+from dyslexcore.models.method import SEARCH_SHARE, Info
+from dyslexcore.models.options import RunSettings
 from dyslexcore.models.search import f1_scores, mark_choices, shared_trainings
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.models.settings import RunSettings
-from dyslexcore.models.tabular.on_summaries import SummaryMethod, mean_subject
-from dyslexcore.models.tabular.summaries import LEVELS, Summaries, fit_scaling, row_weights, scaled
+from dyslexcore.models.tabular.summaries import (
+    LEVELS,
+    Summaries,
+    SummaryMethod,
+    fit_scaling,
+    mean_subject,
+    row_weights,
+    scaled,
+)
 
 CALIBRATION_FOLDS = 5
 COSTS = (0.1, 0.5, 1.0, 5.0, 10.0, 50.0, 100.0, 500.0)

@@ -3,8 +3,8 @@ import pytest
 import torch
 
 import dyslexcore
-from dyslexcore.corpora.demos import simulate_demo
-from dyslexcore.models.networks import pretraining
+from dyslexcore.corpora.demo import simulate_demo
+from dyslexcore.models.networks import paper_pretraining
 from dyslexcore.models.registry import built_in
 from dyslexcore.workspace.runs import RunFolder
 from tests.support import untuned
@@ -14,9 +14,9 @@ NETWORKS = {name: built_in(name, "paper").network for name in ("lstm", "cnn")}
 
 @pytest.mark.parametrize("kind", NETWORKS)
 def test_masked_words_are_predicted_better_than_by_the_mean(kind, sequences, monkeypatch):
-    monkeypatch.setattr(pretraining, "STEPS", 300)
+    monkeypatch.setattr(paper_pretraining, "STEPS", 300)
     settings = untuned(kind) | {"hidden_size": 20}
-    losses = pretraining.pretrain(NETWORKS[kind], settings, sequences, [0])["relative_loss"]
+    losses = paper_pretraining.pretrain(NETWORKS[kind], settings, sequences, [0])["relative_loss"]
     # Far below this, the network would be seeing the word.
     assert 0.4 < losses[-30:].mean() < 0.9
 

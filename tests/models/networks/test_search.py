@@ -7,8 +7,8 @@ from sklearn.metrics import f1_score
 import dyslexcore
 from dyslexcore.evaluation.folds import build_folds
 from dyslexcore.evaluation.metrics import candidate_scores, fold_choices
-from dyslexcore.models.networks import nested_search
-from dyslexcore.models.networks.candidates import draw_candidates
+from dyslexcore.models.networks import paper_search
+from dyslexcore.models.networks.paper_plan import draw_candidates
 from dyslexcore.models.registry import built_in
 from dyslexcore.models.search import shared_trainings
 from dyslexcore.models.tabular.summaries import fit_scaling, scaled
@@ -84,7 +84,7 @@ def test_a_quick_choice_ignores_its_test_fold_and_the_other_folds_survivors(smal
 def test_a_candidate_that_diverges_loses(small, monkeypatch):
     sound = built_in("cnn", "paper").info.untuned
     monkeypatch.setattr(
-        nested_search, "draw_candidates", lambda *_: [sound | {"learning_rate": 1e30}, sound]
+        paper_search, "draw_candidates", lambda *_: [sound | {"learning_rate": 1e30}, sound]
     )
     run = dyslexcore.evaluate("small", model="cnn", folds=3, search="paper", candidates=2)
     assert run.search.query("candidate == 0")["f1"].isna().all()

@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import make_classification
 from sklearn.feature_selection import RFE
 
-from dyslexcore.models.tabular.forest import fit_forest, forest_scores, new_forest
+from dyslexcore.models.tabular.classifiers import fit_forest, forest_scores, new_forest
 from dyslexcore.models.tabular.svm import SVM, elimination_path, new_svm
 
 FEATURES, LABELS = make_classification(200, 8, n_informative=4, random_state=0)

@@ -4,6 +4,7 @@ Inputs are [member, channel, word, sentence], and the mask is [member, 1, word, 
 channels are the departures, then any features of the text, then the word's length and frequency.
 """
 
+import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,16 +15,14 @@ from torch.nn import functional
 
 from dyslexcore.execution.arrays import Arrays, under_prefix
 from dyslexcore.models.fitted import FoldModel, Settings
-from dyslexcore.models.networks.cnn_network import CNN
-from dyslexcore.models.networks.inference import WORDS_AT_ONCE
+from dyslexcore.models.networks.architectures import ARCHITECTURES
 from dyslexcore.models.networks.inputs import text_inputs
-from dyslexcore.models.networks.lstm_network import LSTM
-from dyslexcore.models.networks.network import Network
-from dyslexcore.models.norms.departures import departures, traits
-from dyslexcore.models.norms.on_departures import time_channel
+from dyslexcore.models.networks.network import WORDS_AT_ONCE, Network
+from dyslexcore.models.norms import word_norms
+from dyslexcore.models.norms.departures import departures, time_channel, traits
+from dyslexcore.models.probe import Probe
 from dyslexcore.models.sequences import Sequences
 
-ARCHITECTURES: dict[str, type[Network]] = {"lstm": LSTM, "cnn": CNN}
 TEXT = "text"  # among the weights, the prefix of the stimulus's encoder and scaling
 # The line's slope is stored this many times smaller, so that it is learned before the network.
 SLOPE_GAIN = 3
@@ -142,3 +141,37 @@ def _of_like_length(lengths: np.ndarray) -> Iterator[np.ndarray]:
 
 def _tensor(array: np.ndarray) -> Tensor:
     return torch.from_numpy(np.ascontiguousarray(array, "float32"))
+
+
+class RecommendedProbe(Probe):
+    """The recommended LSTM or CNN. It reads departures from the reader's peers, who are at zero."""
+
+    learned = ("parameters",)
+
+    def __init__(self, steps: tuple[int, ...], model: FoldModel, sequences: Sequences) -> None:
+        self.model, self.steps = model, steps
+        self.sequences = dataclasses.replace(sequences, peers=None)
+        self.names = word_norms.channel_names(sequences)
+        self.reading_channels = len(self.names)
+        if stimulus := sequences.stimulus:
+            self.names += stimulus.features[: len(model.weights[f"{TEXT}/mean"])]
+        self._ensemble = Ensemble.restored(model, sequences, len(self.names) + word_norms.TRAITS)
+
+    def on(self, sequences: Sequences) -> Probe:
+        return RecommendedProbe(self.steps, self.model, sequences)
+
+    def untrained(self, rng: np.random.Generator) -> FoldModel:
+        """The line is flat, as before training: with any slope, it would mark slow words."""
+        model = super().untrained(rng)
+        flat = np.zeros_like(model.weights["line"])
+        return dataclasses.replace(model, weights=model.weights | {"line": flat})
+
+    def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
+        words = Words.of(self.model, self.sequences, chosen)
+        batch = words.batch(words.starts[None], words.lengths[None])
+        inputs, mask = (part[0].permute(2, 0, 1).contiguous() for part in batch)
+        return inputs, mask
+
+    def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        inputs, mask = (part.permute(1, 2, 0).contiguous()[None] for part in (inputs, mask))
+        return in_output_unit(self.model, self._ensemble.mean_output(inputs, mask))

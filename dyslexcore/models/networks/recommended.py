@@ -7,7 +7,8 @@ import numpy as np
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info
-from dyslexcore.models.norms.on_departures import OnDepartures
+from dyslexcore.models.norms.word_models import OnDepartures
+from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 
@@ -29,7 +30,7 @@ INPUTS = "over each word's departures from the norms of the training controls, a
 INPUTS += "line in the departure of reading time"
 
 
-class SequenceModel(OnDepartures):
+class RecommendedNetwork(OnDepartures):
     """Only workers load torch, so the networks are imported where they are needed.
 
     `path_steps` are the steps of integrated gradients, at the first try and at each further one.
@@ -40,33 +41,35 @@ class SequenceModel(OnDepartures):
     seconds_per_draw: float
 
     def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
-        from dyslexcore.models.networks.departure_training import fit_network
-        from dyslexcore.models.networks.trainer import configure_worker
+        from dyslexcore.models.networks.recommended_training import fit_network
+        from dyslexcore.models.networks.training import configure_worker
 
         configure_worker("cpu")
-        return fit_network(settings, inputs, fold.training, seed + fold.final.key)
+        subjects = len(np.unique(inputs.subjects[fold.training]))
+        steps, per_step = _step_count(subjects), _subjects_per_step(subjects)
+        return fit_network(settings, inputs, fold.training, seed + fold.final.key, steps, per_step)
 
     def outputs(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> np.ndarray:
-        from dyslexcore.models.networks.departure_network import sentence_outputs
+        from dyslexcore.models.networks.recommended_network import sentence_outputs
 
         return sentence_outputs(fitted, inputs, chosen)
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
         subjects = int(inputs.subjects.max()) + 1
-        draws = step_count(subjects) * subjects_per_step(subjects)
+        draws = _step_count(subjects) * _subjects_per_step(subjects)
         return run.folds * (self.seconds_per_draw * draws + 3e-6 * inputs.lengths.sum())
 
     def probe(self, fitted: FoldModel, inputs: Sequences) -> "Probe":
-        from dyslexcore.models.networks.probes import DepartureProbe
+        from dyslexcore.models.networks.recommended_network import RecommendedProbe
 
-        return DepartureProbe(self.path_steps, fitted, inputs)
+        return RecommendedProbe(self.path_steps, fitted, inputs)
 
     def input_names(self, inputs: Sequences) -> tuple[str, ...]:
         features = inputs.stimulus.features if inputs.stimulus else ()
         return (*super().input_names(inputs), *features)
 
 
-class LSTM(SequenceModel):
+class LSTM(RecommendedNetwork):
     info = Info(
         "lstm",
         "LSTM",
@@ -82,7 +85,7 @@ class LSTM(SequenceModel):
     seconds_per_draw = 7e-4
 
 
-class CNN(SequenceModel):
+class CNN(RecommendedNetwork):
     info = Info(
         "cnn",
         "CNN",
@@ -101,11 +104,11 @@ class CNN(SequenceModel):
     seconds_per_draw = 4e-4
 
 
-def step_count(subjects: int) -> int:
+def _step_count(subjects: int) -> int:
     """Return how long to train: a larger study has more to teach."""
     return min(100 + 2 * subjects, 800)
 
 
-def subjects_per_step(subjects: int) -> int:
+def _subjects_per_step(subjects: int) -> int:
     """Return how many a member draws: larger batches let it learn a large study's finer points."""
     return min(max(subjects // 8, 12), 32)

@@ -1,4 +1,4 @@
-"""Cross-validate a network, with the nested search if one is asked for."""
+"""Cross-validate a network under the paper's protocol, with its nested search if asked for."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from dyslexcore.errors import InputError
 from dyslexcore.execution.arrays import Arrays
@@ -14,45 +15,66 @@ from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
 from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
 from dyslexcore.models.folds import Fold
-from dyslexcore.models.networks import worker_units
-from dyslexcore.models.networks.candidates import Round, draw_candidates, plan_rounds
-from dyslexcore.models.networks.costs import expected_epochs, stage_costs
-from dyslexcore.models.networks.members import Member, Stopping
-from dyslexcore.models.networks.worker_units import Candidate
-from dyslexcore.models.search import Training, mark_choices, ranking, shared_trainings
+from dyslexcore.models.method import Info
+from dyslexcore.models.networks.inputs import fit_inputs
+from dyslexcore.models.networks.paper_plan import (
+    Member,
+    Round,
+    Stopping,
+    draw_candidates,
+    members_per_unit,
+    plan_rounds,
+    stage_costs,
+    training_cost,
+)
+from dyslexcore.models.options import RunSettings
+from dyslexcore.models.search import Training, f1_scores, mark_choices, ranking, shared_trainings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
-    from dyslexcore.models.networks.network_method import NetworkMethod
+    from dyslexcore.models.networks.paper_trainer import Best
 
 FOLDS_PER_UNIT = 5
 
 
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    architecture: str
+    number: int
+    settings: Settings
+    seed: int
+    device: str
+    pretrained: np.ndarray | None = None
+
+    def cost(self, members: int, stopping: Stopping) -> float:
+        return training_cost(self.architecture, self.settings, members, stopping)
+
+
 def fit_one(
-    method: "NetworkMethod", sequences: Sequences, fold: Fold, settings: Settings, seed: int
+    info: Info, sequences: Sequences, fold: Fold, settings: Settings, seed: int
 ) -> FoldModel:
     """One fold alone, in this process."""
-    candidate, split, tick = Candidate(method, 0, settings, seed, "cpu"), fold.final, Tick("")
+    candidate, split, tick = Candidate(info.name, 0, settings, seed, "cpu"), fold.final, Tick("")
     if sequences.pretraining is not None:
-        learned = worker_units.pretrain(sequences, tick, candidate)["parameters"]
+        learned = _pretrain(sequences, tick, candidate)["parameters"]
         candidate = replace(candidate, pretrained=learned)
-    inputs = worker_units.prepare(sequences, tick, split.train, split.key + seed)
+    inputs = _fit_inputs(sequences, tick, split.train, split.key + seed)
     member = Member(split.train, (split.validation,), inputs, split.key)
-    result = worker_units.train_and_test(sequences, tick, candidate, [member], [split.validation])
+    result = _train_and_test(sequences, tick, candidate, [member], [split.validation])
     return _model(candidate, fold, inputs, result, 0)
 
 
 def fit_folds(
-    method: "NetworkMethod", run: RunSettings, folds: list[Fold], work: Work
+    info: Info, run: RunSettings, folds: list[Fold], work: Work
 ) -> tuple[list[Tested], pd.DataFrame]:
     searching = run.search != "none"
-    drawn = draw_candidates(method.info.space, run.candidates or 0, run.seed)
+    drawn = draw_candidates(info.space, run.candidates or 0, run.seed)
     candidates = [
-        Candidate(method, number, settings, run.seed, work.device)
-        for number, settings in enumerate(drawn if searching else [method.info.untuned])
+        Candidate(info.name, number, settings, run.seed, work.device)
+        for number, settings in enumerate(drawn if searching else [info.untuned])
     ]
-    costs = np.array(stage_costs(method, run))
+    costs = np.array(stage_costs(info, run))
     input_share = 0.15 if run.stimulus == "bert-meandiff" else 0.01
     if run.pretrain:
         candidates = _pretrained(candidates, work)
@@ -60,8 +82,7 @@ def fit_folds(
     splits = [s for fold in folds for s in (fold.final, *(fold.inner if searching else ()))]
     trains = {split.key: split.train for split in splits}
     units = [
-        Unit(f"inputs-{key}", worker_units.prepare, (train, key + run.seed))
-        for key, train in trains.items()
+        Unit(f"inputs-{key}", _fit_inputs, (train, key + run.seed)) for key, train in trains.items()
     ]
     inputs = dict(zip(trains, work.run("Fitting the inputs", input_share, units), strict=True))
 
@@ -75,7 +96,7 @@ def fit_folds(
 
 def _pretrained(candidates: list[Candidate], work: Work) -> list[Candidate]:
     """The source shares no subject with any fold, so one pre-training serves them all."""
-    units = [Unit(f"pretrain-{c.number}", worker_units.pretrain, (c,)) for c in candidates]
+    units = [Unit(f"pretrain-{c.number}", _pretrain, (c,)) for c in candidates]
     results = work.run("Pre-training", 0.15, units)
     return [
         replace(candidate, pretrained=result["parameters"])
@@ -112,7 +133,9 @@ class _Nested:
         for candidate in self.candidates:
             folds = [fold for fold in self.folds if (fold.number, candidate.number) in entered]
             trainings = shared_trainings(folds, round_.inner_splits)
-            parts = -(-len(trainings) // candidate.method.members_per_unit(candidate.settings))
+            parts = -(
+                -len(trainings) // members_per_unit(candidate.architecture, candidate.settings)
+            )
             for part in range(parts):
                 yield candidate, trainings[part::parts]
 
@@ -122,9 +145,9 @@ class _Nested:
         members = [Member(t.train, t.validations, self.inputs[t.key], t.key) for t in trainings]
         return Unit(
             f"round-{number}-candidate-{candidate.number}-{trainings[0].key}",
-            worker_units.validate,
+            _validate,
             (candidate, members, round_.stopping),
-            _cost(candidate, len(members), round_.stopping),
+            candidate.cost(len(members), round_.stopping),
         )
 
     def final_fits(self, chosen: dict[int, int], share: float) -> list[Tested]:
@@ -150,9 +173,9 @@ class _Nested:
         members = [Member(s.train, (s.validation,), self.inputs[s.key], s.key) for s in finals]
         return Unit(
             f"fold-{folds[0].number}",
-            worker_units.train_and_test,
+            _train_and_test,
             (candidate, members, [fold.test for fold in folds]),
-            _cost(candidate, len(members), Stopping()),
+            candidate.cost(len(members), Stopping()),
         )
 
 
@@ -168,12 +191,94 @@ def _model(candidate: Candidate, fold: Fold, inputs: Arrays, result: Arrays, at:
     return FoldModel(settings, inputs | {"parameters": result[f"parameters-{at}"]})
 
 
-def _cost(candidate: Candidate, members: int, stopping: Stopping) -> float:
-    epochs = expected_epochs(candidate.settings, stopping)
-    return epochs * candidate.method.epoch_cost(candidate.settings, members)
-
-
 def _score_rows(candidate: Candidate, trainings: list[Training], result: Arrays) -> pd.DataFrame:
     served = pd.DataFrame([pair for t in trainings for pair in t.serves], columns=["fold", "inner"])
     measured = {name: result[name] for name in sorted(result)}
     return served.assign(candidate=candidate.number, **measured, **candidate.settings)
+
+
+# What follows runs in the workers, and only they load torch.
+
+
+def _fit_inputs(sequences: Sequences, tick: Tick, train: np.ndarray, seed: int) -> Arrays:
+    return fit_inputs(sequences, train, seed)
+
+
+def _pretrain(sequences: Sequences, tick: Tick, candidate: Candidate) -> Arrays:
+    from dyslexcore.models.networks.architectures import ARCHITECTURES
+    from dyslexcore.models.networks.paper_pretraining import pretrain
+
+    assert sequences.pretraining is not None
+    seed = (candidate.seed, candidate.number)
+    return pretrain(
+        ARCHITECTURES[candidate.architecture], candidate.settings, sequences.pretraining, seed, tick
+    )
+
+
+def _validate(
+    sequences: Sequences,
+    tick: Tick,
+    candidate: Candidate,
+    members: list[Member],
+    stopping: Stopping,
+) -> Arrays:
+    rules = _train(sequences, tick, candidate, members, stopping)
+
+    def f1(rule: "Best") -> float:
+        if rule.diverged or rule.logits is None:
+            return np.nan
+        flagged = expit(rule.logits) >= candidate.settings["boundary"]
+        return float(f1_scores(sequences.labels[rule.validation].astype(int), flagged))
+
+    return {
+        "f1": np.array([f1(rule) for rule in rules]),
+        "loss": np.array([rule.loss for rule in rules]),
+        "best_epoch": np.array([rule.epoch for rule in rules]),
+        "epochs": np.array([rule.stopped_at for rule in rules]),
+    }
+
+
+def _train_and_test(
+    sequences: Sequences,
+    tick: Tick,
+    candidate: Candidate,
+    members: list[Member],
+    tests: list[np.ndarray],
+) -> Arrays:
+    from dyslexcore.models.networks.architectures import ARCHITECTURES
+    from dyslexcore.models.networks.paper_network import network_scores
+
+    network = ARCHITECTURES[candidate.architecture]
+    rules = _train(sequences, tick, candidate, members, Stopping())
+    result = {"best_epoch": np.array([rule.epoch for rule in rules])}
+    for at, (rule, member, test) in enumerate(zip(rules, members, tests, strict=True)):
+        if rule.parameters is not None:
+            weights = member.inputs | {"parameters": rule.parameters}
+            model = FoldModel(candidate.settings, weights)
+            result[f"parameters-{at}"] = rule.parameters
+            result[f"scores-{at}"] = network_scores(network, model, sequences, test)
+    return result
+
+
+def _train(
+    sequences: Sequences,
+    tick: Tick,
+    candidate: Candidate,
+    members: list[Member],
+    stopping: Stopping,
+) -> list["Best"]:
+    from dyslexcore.models.networks.architectures import ARCHITECTURES
+    from dyslexcore.models.networks.paper_trainer import Trainer
+    from dyslexcore.models.networks.training import configure_worker
+
+    configure_worker(candidate.device)
+    trainer = Trainer(
+        ARCHITECTURES[candidate.architecture],
+        candidate.settings,
+        sequences,
+        members,
+        seed=(candidate.seed, candidate.number),
+        pretrained=candidate.pretrained,
+        device=candidate.device,
+    )
+    return trainer.fit(stopping, tick)

@@ -10,7 +10,7 @@ import torch
 import dyslexcore
 from dyslexcore.attribution.integrated_gradients import integrate
 from dyslexcore.attribution.words import sentence_totals
-from dyslexcore.models.networks.departure_network import SLOPE_GAIN, architecture
+from dyslexcore.models.networks.recommended_network import SLOPE_GAIN, architecture
 from dyslexcore.models.norms.departures import departures
 from tests.graded_study import graded_words, masked_by_grade, store_graded
 from tests.in_process import in_process  # noqa: F401

@@ -13,9 +13,9 @@ from torch.nn import functional
 
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.fitted import Settings
-from dyslexcore.models.networks.batches import Feeder
 from dyslexcore.models.networks.inputs import fit_inputs
 from dyslexcore.models.networks.network import Network
+from dyslexcore.models.networks.paper_network import Feeder
 from dyslexcore.models.sequences import Sequences
 
 STEPS, BATCH_SIZE, LEARNING_RATE = 1500, 128, 0.003

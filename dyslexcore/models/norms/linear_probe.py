@@ -7,8 +7,7 @@ import torch
 from torch import Tensor
 
 from dyslexcore.models.fitted import FoldModel
-from dyslexcore.models.norms.departures import departures, traits
-from dyslexcore.models.norms.linear import basis
+from dyslexcore.models.norms.departures import basis, departures, traits
 from dyslexcore.models.norms.word_norms import channel_names
 from dyslexcore.models.probe import Probe, padded
 from dyslexcore.models.sequences import Sequences

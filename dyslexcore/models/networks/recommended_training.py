@@ -14,20 +14,23 @@ from torch.nn import functional
 from dyslexcore.execution.arrays import with_prefix
 from dyslexcore.models.fact_effects import training_subjects
 from dyslexcore.models.fitted import FoldModel, Settings
-from dyslexcore.models.networks.departure_network import TEXT, Ensemble, Words, architecture
-from dyslexcore.models.networks.descent import descend
 from dyslexcore.models.networks.inputs import fit_text_inputs
 from dyslexcore.models.networks.network import Network
-from dyslexcore.models.networks.sequence_models import step_count, subjects_per_step
-from dyslexcore.models.norms.departures import fit_departures
-from dyslexcore.models.norms.on_departures import time_channel
+from dyslexcore.models.networks.recommended_network import TEXT, Ensemble, Words, architecture
+from dyslexcore.models.networks.training import descend
+from dyslexcore.models.norms.departures import fit_departures, time_channel
 from dyslexcore.models.sequences import Sequences
 
 PASSAGE = 32  # words: the unit in which a study's size is counted
 
 
 def fit_network(
-    settings: Settings, sequences: Sequences, train: np.ndarray, seed: int
+    settings: Settings,
+    sequences: Sequences,
+    train: np.ndarray,
+    seed: int,
+    steps: int,
+    subjects_per_step: int,
 ) -> FoldModel:
     weights, departed = fit_departures(sequences, train)
     weights |= with_prefix(TEXT, fit_text_inputs(sequences, train, seed))
@@ -47,7 +50,7 @@ def fit_network(
     penalty, decay = settings["penalty"] / passages, settings["decay"] / passages
 
     def draw_loss() -> Tensor:
-        inputs, mask, targets = draws.next_batch()
+        inputs, mask, targets = draws.next_batch(subjects_per_step)
         ensemble = Ensemble(network, parameters * gains, lines, time_channel(sequences))
         line, correction = (
             sentences.unflatten(1, (targets.shape[1], -1)).mean(2)
@@ -56,7 +59,7 @@ def fit_network(
         return error(line + correction, targets) + penalty * correction.square().mean()
 
     decays = {parameters: decay, lines: 0.0}
-    descend(decays, draw_loss, step_count(len(truth)), settings["learning_rate"])
+    descend(decays, draw_loss, steps, settings["learning_rate"])
     weights |= {
         "parameters": (parameters * gains).detach().numpy(),
         "line": lines.detach().numpy(),
@@ -101,10 +104,10 @@ class _Draws:
         else:
             self.groups = [np.flatnonzero(targets == label) for label in np.unique(targets)]
 
-    def next_batch(self) -> tuple[Tensor, Tensor, Tensor]:
+    def next_batch(self, subject_count: int) -> tuple[Tensor, Tensor, Tensor]:
         """Return inputs and mask, with a subject's sentences side by side, and the targets."""
         settings, words, rng = self.settings, self.words, self.rng
-        shape = (settings["members"], subjects_per_step(len(self.targets)) // len(self.groups))
+        shape = (settings["members"], subject_count // len(self.groups))
         subjects = np.hstack([rng.choice(group, shape) for group in self.groups])
         readers = subjects.repeat(settings["sentences_per_subject"], axis=1)
         # A sentence is drawn by one of its words, as it counts by its length in a subject's score.

@@ -1,13 +1,17 @@
-"""Gather each member's own sentences into one padded, scaled batch."""
+"""Run a network under the paper's protocol: its batches, its scores and its probe."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
+from scipy.special import expit
 from torch import Tensor
 
 from dyslexcore.execution.arrays import Arrays
-from dyslexcore.models.networks.inputs import gaze_inputs, text_inputs
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.networks.inputs import gaze_inputs, input_names, text_inputs
+from dyslexcore.models.networks.network import WORDS_AT_ONCE, Network
+from dyslexcore.models.probe import Probe
 from dyslexcore.models.sequences import Sequences
 
 EMPTY = -1  # a place in a batch that holds no sentence
@@ -73,3 +77,63 @@ def side_by_side(selections: Sequence[np.ndarray], multiple: int = 1) -> np.ndar
     for row, chosen in zip(stacked, selections, strict=True):
         row[: len(chosen)] = chosen
     return stacked
+
+
+@torch.no_grad()
+def logits(
+    network: Network,
+    parameters: Tensor,
+    feeder: Feeder,
+    members: np.ndarray,
+    selections: Sequence[np.ndarray],
+) -> list[np.ndarray]:
+    """Each row of `parameters` on its own selection, with the inputs of its `members` entry."""
+    orders = [feeder.longest_first(chosen) for chosen in selections]
+    plan = side_by_side([chosen[order] for chosen, order in zip(selections, orders, strict=True)])
+    parts, done = [], 0
+    while done < plan.shape[1]:
+        width = (
+            max(WORDS_AT_ONCE // (len(plan) * feeder.lengths[plan[:, done]].max()) // 16, 1) * 16
+        )
+        parts.append(network(parameters, *feeder.batch(members, plan[:, done : done + width])))
+        done += width
+    joined = torch.cat(parts, dim=1).cpu().numpy().astype("float64")
+    return [row[np.argsort(order)] for row, order in zip(joined, orders, strict=True)]
+
+
+def restore(
+    kind: type[Network], model: FoldModel, sequences: Sequences
+) -> tuple[Network, Tensor, Feeder]:
+    feeder = Feeder(sequences, [model.weights])
+    network = kind(model.settings, feeder.channels)
+    return network, torch.tensor(model.weights["parameters"])[None], feeder
+
+
+def network_scores(
+    kind: type[Network], model: FoldModel, sequences: Sequences, chosen: np.ndarray
+) -> np.ndarray:
+    return expit(logits(*restore(kind, model, sequences), np.array([0]), [chosen])[0])
+
+
+class PaperProbe(Probe):
+    learned = ("parameters",)
+
+    def __init__(
+        self, kind: type[Network], steps: tuple[int, ...], model: FoldModel, sequences: Sequences
+    ) -> None:
+        self.model, self.sequences, self.steps = model, sequences, steps
+        self._network, self._parameters, self._feeder = restore(kind, model, sequences)
+        self.names = input_names(sequences, self._feeder.channels)
+        self.reading_channels = len(sequences.measures)
+
+    def on(self, sequences: Sequences) -> Probe:
+        return PaperProbe(type(self._network), self.steps, self.model, sequences)
+
+    def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
+        batch = self._feeder.batch(np.array([0]), chosen[None])
+        inputs, mask = (part[0].permute(2, 0, 1).contiguous() for part in batch)
+        return inputs, mask
+
+    def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        inputs, mask = (part.permute(1, 2, 0).contiguous()[None] for part in (inputs, mask))
+        return self._network(self._parameters, inputs, mask)[0]

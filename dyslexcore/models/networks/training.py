@@ -1,9 +1,12 @@
-"""The training loop of the recommended LSTM and CNN, and of the additive network."""
+"""Set torch up for training, and run the loop of the recommended and the additive networks."""
 
 from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor
+
+from dyslexcore.errors import InputError
+from dyslexcore.messages import Option
 
 
 def descend(
@@ -22,3 +25,19 @@ def descend(
         draw_loss().backward()
         optimiser.step()
         schedule.step()
+
+
+def require_device(device: str) -> None:
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError(
+            "torch finds no CUDA GPU. Install a CUDA build, or use {device}.",
+            kind="no_gpu",
+            device=Option("device", "cpu"),
+        )
+
+
+def configure_worker(device: str) -> None:
+    """One thread keeps results repeatable; denormal numbers slow a saturated network badly."""
+    require_device(device)
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)

@@ -11,30 +11,11 @@ import numpy as np
 import torch
 from torch.optim.adam import adam
 
-from dyslexcore.errors import InputError
-from dyslexcore.messages import Option
 from dyslexcore.models.fitted import Settings
-from dyslexcore.models.networks.batches import EMPTY, Feeder, side_by_side
-from dyslexcore.models.networks.inference import logits
-from dyslexcore.models.networks.members import Member, Stopping
 from dyslexcore.models.networks.network import Network, Tape
+from dyslexcore.models.networks.paper_network import EMPTY, Feeder, logits, side_by_side
+from dyslexcore.models.networks.paper_plan import Member, Stopping
 from dyslexcore.models.sequences import Sequences
-
-
-def require_device(device: str) -> None:
-    if device == "cuda" and not torch.cuda.is_available():
-        raise InputError(
-            "torch finds no CUDA GPU. Install a CUDA build, or use {device}.",
-            kind="no_gpu",
-            device=Option("device", "cpu"),
-        )
-
-
-def configure_worker(device: str) -> None:
-    """One thread keeps results repeatable; denormal numbers slow a saturated network badly."""
-    require_device(device)
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
 
 
 @dataclass(eq=False)

@@ -1,16 +1,56 @@
-"""A random forest, kept as arrays of nodes."""
+"""Three standard classifiers on the summaries: logistic regression, boosting and a forest."""
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from dyslexcore.execution.arrays import Arrays, under_prefix
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.method import Info
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.models.settings import RunSettings
-from dyslexcore.models.tabular.on_summaries import SummaryMethod
-from dyslexcore.models.tabular.summaries import Summaries
+from dyslexcore.models.tabular.estimator import Estimator
+from dyslexcore.models.tabular.summaries import Summaries, SummaryMethod
+
+
+class Logistic(Estimator):
+    is_linear = True
+
+    def __init__(self) -> None:
+        info = Info(
+            "logistic",
+            "Logistic regression",
+            "A logistic regression on the same means and SDs.",
+            "a logistic regression (L2 penalty, C = 1) on standardised features",
+            explains="features",
+            reads=("table",),
+        )
+        super().__init__(make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)), info)
+
+
+class Boosting(Estimator):
+    learns_by_heart = True
+
+    def __init__(self) -> None:
+        info = Info(
+            "boosting",
+            "Gradient boosting",
+            "Boosted trees on the same means and SDs.",
+            "gradient boosting (100 trees of depth 3)",
+            explains="features",
+            reads=("table",),
+        )
+        # The usual leaf of 20 would leave a study's subjects unsplit, and early stopping would
+        # put one subject's sentences on both of its sides.
+        trees = HistGradientBoostingClassifier(
+            max_depth=3, min_samples_leaf=3, early_stopping=False
+        )
+        super().__init__(trees, info)
+
+    def seconds(self, run: RunSettings, inputs: Sequences) -> float:
+        return run.folds * (3 + 1.5e-4 * len(inputs.lengths))
 
 
 class Forest(SummaryMethod):

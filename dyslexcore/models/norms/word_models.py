@@ -1,4 +1,4 @@
-"""What the models share whose output is the mean of a score for each word."""
+"""The bases of the models that score each word, and whose output is the mean of those scores."""
 
 import dataclasses
 from abc import abstractmethod
@@ -8,8 +8,12 @@ import numpy as np
 from scipy.special import logit
 
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.word_keys import comparable_words
+from dyslexcore.execution.arrays import under_prefix
+from dyslexcore.models.fact_effects import typed_as_in
 from dyslexcore.models.fitted import FoldModel, Scores
 from dyslexcore.models.method import Method
+from dyslexcore.models.norms.departures import fit_departures
 from dyslexcore.models.norms.word_norms import channel_names, word_traits
 from dyslexcore.models.sequences import ABOUT_THE_SETUP, Sequences
 from dyslexcore.models.settings import RunSettings
@@ -55,3 +59,29 @@ def _of_subjects(
     slope, offset = fitted.weights["subject_line"]
     means = np.bincount(owners, outputs * lengths) / np.bincount(owners, lengths)
     return fitted.score_of(slope * means + offset)
+
+
+class OnDepartures(MeanOfWords):
+    """A model whose weights are the norms, and what it learned about departures from them.
+
+    `learned` names the latter, or their prefixes.
+    """
+
+    learned: tuple[str, ...]
+
+    def prepare(self, dataset: Dataset, run: RunSettings) -> Sequences:
+        return dataclasses.replace(super().prepare(dataset, run), texts=comparable_words(dataset))
+
+    def with_local_norms(
+        self, members: Sequence[FoldModel], inputs: Sequences, controls: np.ndarray
+    ) -> list[FoldModel]:
+        """What a departure means is kept; what it departs from is learned anew."""
+        if inputs.facts is not None:
+            facts = typed_as_in(under_prefix("facts", members[0].weights), inputs.facts)
+            inputs = dataclasses.replace(inputs, facts=facts)
+        norms, _ = fit_departures(inputs, controls)
+        localised = []
+        for member in members:
+            kept = {n: array for n, array in member.weights.items() if n.startswith(self.learned)}
+            localised.append(dataclasses.replace(member, weights=norms | kept))
+        return localised
