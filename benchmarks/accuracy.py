@@ -19,8 +19,8 @@ from benchmarks.common import scratch_workspace
 from benchmarks.large_study import simulate_large_study
 from dyslexcore.evaluation.intervals import metric_intervals
 from dyslexcore.importing.tables.files import File
-from dyslexcore.models.protocols import PROTOCOLS, RECOMMENDED
-from dyslexcore.models.registry import DEFAULT, MODELS, WITHOUT_GAZE, built_in
+from dyslexcore.models.protocols import DEFAULT_MODEL, PROTOCOLS, RECOMMENDED
+from dyslexcore.models.registry import MODELS, WITHOUT_GAZE, built_in
 from dyslexcore.reporting.publication.analyses import analyses_of
 from dyslexcore.reporting.publication.tables import results_table
 
@@ -57,9 +57,9 @@ def tables(models: list[str], parts: list[str], protocol: str) -> Iterator[tuple
     for dataset in (*CORPORA, "pseudo", "children"):
         if dataset in parts:
             yield dataset, cross_validated(models, dataset, **usual)
-    if "children" in parts and protocol == RECOMMENDED and DEFAULT in models:
-        yield "without grade", cross_validated([DEFAULT], "children", adjust="none", **usual)
-        yield "without the fragmented", cross_validated([DEFAULT], "sound", **usual)
+    if "children" in parts and protocol == RECOMMENDED and DEFAULT_MODEL in models:
+        yield "without grade", cross_validated([DEFAULT_MODEL], "children", adjust="none", **usual)
+        yield "without the fragmented", cross_validated([DEFAULT_MODEL], "sound", **usual)
     if "large" in parts:
         yield "large (simulated)", cross_validated(models, "large", protocol=protocol)
     if "raw_gaze" in parts:

@@ -11,8 +11,8 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from dyslexcore.models.fitted import Settings
 from dyslexcore.models.folds import Split
-from dyslexcore.models.networks.batches import Feeder
 from dyslexcore.models.networks.inputs import fit_inputs
+from dyslexcore.models.networks.paper_network import Feeder
 from dyslexcore.models.sequences import Sequences
 
 

@@ -18,7 +18,7 @@ from benchmarks.plain_loop import seconds_per_epoch
 from dyslexcore.evaluation import planning
 from dyslexcore.evaluation.folds import build_folds
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.networks.candidates import draw_candidates
+from dyslexcore.models.networks.paper_plan import draw_candidates
 from dyslexcore.models.options import RunOptions
 
 SAMPLED_EPOCHS = 3

@@ -18,8 +18,8 @@ from dyslexcore.importing.choices import parse_columns
 from dyslexcore.importing.tables.files import WORKBOOKS
 from dyslexcore.models.method import Info
 from dyslexcore.models.options import OPTIONS, RunOptions
-from dyslexcore.models.protocols import RECOMMENDED
-from dyslexcore.models.registry import BASELINE, DEFAULT, MODELS, USUAL, WITHOUT_GAZE, built_in
+from dyslexcore.models.protocols import DEFAULT_MODEL, RECOMMENDED
+from dyslexcore.models.registry import BASELINE, MODELS, USUAL, WITHOUT_GAZE, built_in
 from dyslexcore.models.sequences import MEASURE_SETS
 from dyslexcore.stimulus.sources import (
     FEATURES,
@@ -144,5 +144,5 @@ def runs_of_dataset(dataset: Dataset) -> pd.DataFrame:
 def main_run(runs: pd.DataFrame) -> str:
     """Name the newest of the listed runs, preferring the default model, and any to a baseline."""
     newest = runs[::-1]
-    ranks = newest["model"].map({DEFAULT: 0, BASELINE: 2, WITHOUT_GAZE: 3}).fillna(1)
+    ranks = newest["model"].map({DEFAULT_MODEL: 0, BASELINE: 2, WITHOUT_GAZE: 3}).fillna(1)
     return newest["name"].iloc[ranks.argmin()]

@@ -10,7 +10,7 @@ from torch import Tensor
 from dyslexcore.attribution.baselines import DEFAULT
 from dyslexcore.attribution.words import converged
 from dyslexcore.execution.arrays import Arrays
-from dyslexcore.models.networks.inference import WORDS_AT_ONCE
+from dyslexcore.models.networks.paper_network import WORDS_AT_ONCE
 from dyslexcore.models.probe import Probe
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from dyslexcore.cli.shared_arguments import add_out, add_replace
 from dyslexcore.models.options import DEVICES, OPTIONS
-from dyslexcore.models.protocols import PROTOCOLS
-from dyslexcore.models.registry import DEFAULT, MODELS
+from dyslexcore.models.protocols import DEFAULT_MODEL, PROTOCOLS
+from dyslexcore.models.registry import MODELS
 
 
 def _evaluate(parser: ArgumentParser) -> None:
@@ -14,9 +14,9 @@ def _evaluate(parser: ArgumentParser) -> None:
 
     parser.add_argument(
         "--model",
-        default=DEFAULT,
+        default=DEFAULT_MODEL,
         help=f"{', '.join(MODELS)}; your own as PACKAGE.MODULE:NAME; or a file of your scores. "
-        f"Default: {DEFAULT}",
+        f"Default: {DEFAULT_MODEL}",
     )
     _add_feature_table(parser)
     parser.add_argument("--name", metavar="RUN", help="default: dataset, model and settings")
@@ -188,13 +188,13 @@ def _add_evaluation(parser: ArgumentParser) -> None:
 
 
 def _add_baseline(parser: ArgumentParser) -> None:
-    from dyslexcore.attribution.baselines import BASELINES, DEFAULT
+    from dyslexcore.attribution.baselines import BASELINES
 
     parser.add_argument(
         "--baseline",
         choices=BASELINES,
-        default=DEFAULT,
-        help=f"what a word's reading is compared with. Default: {DEFAULT}",
+        default=DEFAULT_MODEL,
+        help=f"what a word's reading is compared with. Default: {DEFAULT_MODEL}",
     )
 
 

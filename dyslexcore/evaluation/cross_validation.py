@@ -8,9 +8,8 @@ from dyslexcore.evaluation.results import FoldModels, with_flags
 from dyslexcore.evaluation.thresholds import with_thresholds
 from dyslexcore.execution.work import Work
 from dyslexcore.models.fitted import THRESHOLD, THRESHOLDS
-from dyslexcore.models.fitting import of_subjects
 from dyslexcore.models.folds import Fold
-from dyslexcore.models.method import Method
+from dyslexcore.models.method import Method, of_subjects
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 

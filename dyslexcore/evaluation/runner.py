@@ -44,7 +44,7 @@ class Machine:
     def __post_init__(self) -> None:
         require_choice("device", self.device, DEVICES)
         if self.device != "cpu" and not self.scheduler:
-            from dyslexcore.models.networks.trainer import require_device
+            from dyslexcore.models.networks.training import require_device
 
             require_device(self.device)
 

@@ -13,9 +13,8 @@ from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
 from dyslexcore.messages import Option
 from dyslexcore.models.fitted import THRESHOLDS, Settings, Tested
-from dyslexcore.models.fitting import of_subjects
 from dyslexcore.models.folds import Fold, Split, deal
-from dyslexcore.models.method import Method
+from dyslexcore.models.method import Method, of_subjects
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 

@@ -16,7 +16,6 @@ from dyslexcore.models.fact_effects import effects_of, facts_of, fit_effects, tr
 from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Method, fit_each
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 

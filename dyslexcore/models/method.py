@@ -18,7 +18,6 @@ from dyslexcore.execution.work import Unit, Work
 from dyslexcore.execution.workers import Tick
 from dyslexcore.models.fitted import FoldModel, Scores, Settings, Tested
 from dyslexcore.models.folds import Fold, Split
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.protocols import RECOMMENDED
 from dyslexcore.models.search import (
     SEARCH_SHARE,

@@ -12,8 +12,8 @@ from typing import Annotated, Any, get_args
 
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
-from dyslexcore.models.protocols import PAPER, PROTOCOLS, RECOMMENDED
-from dyslexcore.models.registry import DEFAULT, MODELS
+from dyslexcore.models.protocols import DEFAULT_MODEL, PAPER, PROTOCOLS, RECOMMENDED
+from dyslexcore.models.registry import MODELS
 
 DEVICES = ("cpu", "cuda")
 
@@ -83,7 +83,7 @@ class RunOptions(PlainOptions):
             "as `PACKAGE.MODULE:NAME`; or a table with `subject` and either `score` or your own "
             "features.",
         ),
-    ] = DEFAULT
+    ] = DEFAULT_MODEL
     protocol: Annotated[
         str | None,
         About(

@@ -18,8 +18,7 @@ from dyslexcore.importing.tables.files import Source
 from dyslexcore.importing.tables.table import read_table
 from dyslexcore.messages import Note, Option
 from dyslexcore.models.fitted import FoldModel
-from dyslexcore.models.fitting import of_subjects
-from dyslexcore.models.method import Method
+from dyslexcore.models.method import Method, of_subjects
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.scoring.validity import logits
 

@@ -16,8 +16,8 @@ from dyslexcore import InputError
 from dyslexcore.attribution import word_properties as relations
 from dyslexcore.attribution.word_properties import word_properties
 from dyslexcore.attribution.words import sentence_totals
-from dyslexcore.models.networks.batches import Feeder
 from dyslexcore.models.networks.inputs import fit_inputs, text_inputs
+from dyslexcore.models.networks.paper_network import Feeder
 from dyslexcore.models.protocols import PROTOCOLS
 from dyslexcore.stimulus import encoders
 from dyslexcore.stimulus.features import Stimulus

@@ -5,7 +5,7 @@ from dyslexcore.api.scoring import load_model
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.models.own_models import info_of
-from dyslexcore.models.registry import DEFAULT
+from dyslexcore.models.protocols import DEFAULT_MODEL
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.scoring.predicting import require_inputs
 from dyslexcore.workspace import model_files
@@ -16,7 +16,7 @@ def models_on_offer(dataset: Dataset) -> list[str]:
     """Return model files first; then runs on other data, with real ones first for real data."""
     runs = list_runs().query("status == 'complete'")[::-1]
     runs = runs.loc[[has_model(name) for name in runs["name"]]]
-    runs = runs.sort_values("model", key=lambda model: model != DEFAULT, kind="stable")
+    runs = runs.sort_values("model", key=lambda model: model != DEFAULT_MODEL, kind="stable")
     runs = runs.sort_values("dataset", key=lambda name: name == dataset.name, kind="stable")
     runs = runs.sort_values("simulated", key=lambda mark: mark != dataset.simulated, kind="stable")
     return [

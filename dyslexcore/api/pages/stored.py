@@ -7,7 +7,7 @@ import pandas as pd
 from dyslexcore.api.runs import list_runs
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.models.own_models import info_of
-from dyslexcore.models.registry import DEFAULT
+from dyslexcore.models.protocols import DEFAULT_MODEL
 from dyslexcore.workspace import datasets, histories, model_files, runs
 from dyslexcore.workspace.names import fitted_name
 from dyslexcore.workspace.runs import RunFolder
@@ -97,7 +97,7 @@ def explaining_words(listed: pd.DataFrame) -> list[str]:
 def run_to_show(listed: pd.DataFrame) -> str:
     """Return the newest classifier of the default model, or else with word attributions."""
     classifiers = listed[listed["target"].isna()]
-    of_default_model = list(classifiers["name"][classifiers["model"] == DEFAULT])
+    of_default_model = list(classifiers["name"][classifiers["model"] == DEFAULT_MODEL])
     return (of_default_model or explaining_words(classifiers) or list(listed["name"]))[-1]
 
 

@@ -8,7 +8,6 @@ from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info
 from dyslexcore.models.norms.word_models import MeanOfWords
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 

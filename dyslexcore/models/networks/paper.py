@@ -12,8 +12,8 @@ from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method, of_subjects
 from dyslexcore.models.networks import paper_search
 from dyslexcore.models.networks.paper_plan import stage_costs
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
     from dyslexcore.models.networks.network import Network

@@ -10,7 +10,7 @@ import numpy as np
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.fitted import Settings
 from dyslexcore.models.method import Info
-from dyslexcore.models.options import RunSettings
+from dyslexcore.models.settings import RunSettings
 
 
 @dataclass(frozen=True)

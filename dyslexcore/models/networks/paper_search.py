@@ -27,7 +27,6 @@ from dyslexcore.models.networks.paper_plan import (
     stage_costs,
     training_cost,
 )
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.search import Training, f1_scores, mark_choices, ranking, shared_trainings
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings

@@ -16,8 +16,8 @@ from dyslexcore.models.fact_effects import coded, facts_of, fit_coding, training
 from dyslexcore.models.fitted import FoldModel, Scores, Settings
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import MEASURE_SETS, Sequences, choose_measures
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tabular.summaries import Summaries, SummaryMethod, word_values
 
 TIMES = ("total_duration", "gaze_duration")

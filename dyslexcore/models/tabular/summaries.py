@@ -14,8 +14,8 @@ from dyslexcore.models.calibration import group_weights, rising_platt
 from dyslexcore.models.fitted import FoldModel, Scores, Settings
 from dyslexcore.models.folds import Fold, deal
 from dyslexcore.models.method import Method
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 LEVELS = ("sentence", "subject")
 CALIBRATION_FOLDS = 3

@@ -15,9 +15,9 @@ from dyslexcore.models.calibration import rising_platt
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import SEARCH_SHARE, Info
-from dyslexcore.models.options import RunSettings
 from dyslexcore.models.search import f1_scores, mark_choices, shared_trainings
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tabular.summaries import (
     LEVELS,
     Summaries,
