@@ -24,6 +24,7 @@ from dyslexcore.models.method import Info, Method
 from dyslexcore.models.protocols import PAPER, PAPER_TITLE, RECOMMENDED
 from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 
 IMPORT_PATH = re.compile(r"([^\W\d][\w.]*):([^\W\d]\w*)")
 NOT_STORED = ("untuned", "space")

@@ -11,6 +11,7 @@ from dyslexcore.execution.arrays import Arrays, under_prefix
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.method import Info
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tabular.estimator import Estimator
 from dyslexcore.models.tabular.summaries import Summaries, SummaryMethod
 
