@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import dyslexcore
-from dyslexcore.corpora.demo import simulate_demo
+from dyslexcore.corpora.demos import simulate_demo
 from dyslexcore.models.networks import paper_pretraining
 from dyslexcore.models.registry import built_in
 from dyslexcore.workspace.runs import RunFolder
