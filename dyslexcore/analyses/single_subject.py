@@ -16,13 +16,14 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.facts import usual_adjustment, with_spellings
 from dyslexcore.dataset.revisions import revised
 from dyslexcore.errors import require_choice
-from dyslexcore.evaluation.results import Model, Run
+from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.runner import Machine
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.models.own_models import info_of
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Reporter
 from dyslexcore.scoring import predicting
+from dyslexcore.scoring.model import Model, model_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,7 +55,7 @@ def held_out_case(run: Run, subject: str, report: Reporter) -> Case:
         tests = run.folds.loc[run.folds["role"].eq("test") & run.folds["subject"].eq(subject)]
         members = run.storage.models()
         unaware = dataclasses.replace(
-            predicting.model_of(run), members=[members[fold] for fold in tests["fold"]]
+            model_of(run), members=[members[fold] for fold in tests["fold"]]
         )
         row = predicting.predict(unaware, _only(dataset, [subject]), None, report).iloc[0]
         bounds = (row["low"], row["high"])

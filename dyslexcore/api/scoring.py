@@ -9,10 +9,11 @@ from dyslexcore.api.accepted_forms import Input, dataset_from, ids_of, run_from,
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import Model, Run
+from dyslexcore.evaluation.results import Run
 from dyslexcore.importing.tables.files import Source
 from dyslexcore.messages import listing
 from dyslexcore.progress import Reporter, silently
+from dyslexcore.scoring.model import Model
 from dyslexcore.workspace import model_files, runs
 from dyslexcore.writing import write_file
 
@@ -31,7 +32,7 @@ def save_model(run: str | Run, path: str | Path) -> None:
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3)
         >>> dyslexcore.save_model(run, "speed.dyslexcore")
     """
-    from dyslexcore.scoring.predicting import model_of
+    from dyslexcore.scoring.model import model_of
 
     write_file(path, model_files.to_bytes(model_of(run_from(run))))
 
@@ -50,7 +51,7 @@ def load_model(source: Source | Run | Model) -> Model:
         >>> len(dyslexcore.load_model(run).members)
         3
     """
-    from dyslexcore.scoring.predicting import model_of
+    from dyslexcore.scoring.model import model_of
 
     if isinstance(source, Model):
         return source

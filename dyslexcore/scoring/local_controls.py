@@ -12,7 +12,6 @@ from scipy.special import expit
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.facts import with_spellings
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import Model
 from dyslexcore.importing.tables import cells
 from dyslexcore.importing.tables.files import Source
 from dyslexcore.importing.tables.table import read_table
@@ -20,6 +19,7 @@ from dyslexcore.messages import Note, Option
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.method import Method, of_subjects
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.scoring.model import Model
 from dyslexcore.scoring.validity import logits
 
 FEWEST = 5

@@ -9,85 +9,29 @@ import pandas as pd
 from dyslexcore.attribution import explaining
 from dyslexcore.attribution.baselines import DEFAULT, PEERS, baseline_name
 from dyslexcore.attribution.explaining import require_attributions
-from dyslexcore.dataset.dataset import Dataset, fingerprints, id_digest
-from dyslexcore.dataset.facts import fact_ranges, fact_table, with_spellings
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.facts import with_spellings
 from dyslexcore.dataset.revisions import in_unit
-from dyslexcore.dataset.schema import GROUP_NAMES, SENTENCE_KEY
+from dyslexcore.dataset.schema import GROUP_NAMES
 from dyslexcore.errors import InputError, require_choice
-from dyslexcore.evaluation.intervals import metric_intervals, run_intervals
+from dyslexcore.evaluation.intervals import metric_intervals
 from dyslexcore.evaluation.own_tables import features_by_sequence, read_own_table
-from dyslexcore.evaluation.results import Model, Run
-from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.importing.tables.files import Source
 from dyslexcore.messages import Option
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.method import Method
-from dyslexcore.models.norms.peers import fit_peers, for_peers, with_texts
-from dyslexcore.models.own_models import info_of, method_of, require_trained_here
+from dyslexcore.models.norms.peers import with_texts
+from dyslexcore.models.own_models import info_of, method_of
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Progress, Reporter
-from dyslexcore.quality.recognition import marks_of
 from dyslexcore.scoring.local_controls import Local, localise, require_usable, subject_scores
-from dyslexcore.scoring.model_card import origin_of
-from dyslexcore.scoring.validity import levels
+from dyslexcore.scoring.model import Model
 from dyslexcore.scoring.warnings import FACT_COLUMN, dataset_warnings, subject_warnings
 from dyslexcore.stimulus import features
-from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import require_words
 
 RESAMPLES = 200
-
-
-def model_of(run: Run) -> Model:
-    """It holds the training subjects' scores and labels, and digests of their ids and data."""
-    folder = run.storage
-    require_trained_here(run.settings)
-    own, measures = run.settings, list(run.settings.measures)
-    whole = run.dataset
-    dataset = in_unit(whole, own.unit)
-    words = whole.words[whole.words["subject"].isin(run.folds["subject"])]
-    results = run_intervals(run).query("level == 'subject'").set_index("metric")
-    outcomes = subject_outcomes(run).sort_values("score")
-    has_features = folder.has_table("text_features")
-    training = {
-        "language": base_language(dataset),
-        "strict_first_pass": dataset.strict_first_pass,
-        "textless": dataset.textless,
-        "facts": fact_ranges(fact_table(dataset, run.settings.adjust).loc[run.folds["subject"]]),
-        "has_words": "word" in dataset.words,
-        "units": {name: dataset.units[name] for name in measures},
-        "sizes": words[measures].abs().mean().fillna(0).to_dict(),
-        "fewest_sentences": int(
-            run.predictions.query("repeat == 0").groupby("subject").size().min()
-        ),
-        "scores": outcomes["score"].tolist(),
-        "groups": outcomes["group"].tolist(),
-        "ids": sorted(map(id_digest, words["subject"].unique())),
-        "fingerprints": sorted(map(int, fingerprints(words, measures))),
-        "categories": features.categories_of(folder.table("text_features")) if has_features else {},
-        "levels": levels(whole, run.folds["subject"], measures),
-        "origin": origin_of(whole, run.folds["subject"]),
-        "results": results[["value", "low", "high"]].T.to_dict("list"),
-    }
-    if run.settings.table_digest:
-        columns = folder.table("own_table").columns
-        training["features"] = list(columns.drop([*SENTENCE_KEY, "fold"], errors="ignore"))
-    peers = {}
-    if info_of(run.settings).explains == "words":
-        readings = for_peers(Sequences.of(dataset, measures), dataset)
-        readings = dataclasses.replace(readings, facts=fact_table(dataset, run.settings.adjust))
-        trained = run.folds.loc[run.folds["role"] != "test", "subject"]
-        peers = fit_peers(readings, np.flatnonzero(readings.keys["subject"].isin(trained)))
-    return Model(
-        name=run.name,
-        settings=run.settings,
-        training=training,
-        members=list(folder.models().values()),
-        peers=peers,
-        marks=marks_of(whole, words, measures),
-        text_cache=folder.text_cache,
-    )
 
 
 def predict(

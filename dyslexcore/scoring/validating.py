@@ -6,16 +6,17 @@ import pandas as pd
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import MEASURE_TITLES
 from dyslexcore.evaluation.intervals import Estimate, metric_intervals
-from dyslexcore.evaluation.metrics import REGRESSION_METRICS
-from dyslexcore.evaluation.results import Model
 from dyslexcore.messages import Note
+from dyslexcore.models.tasks import REGRESSION
 from dyslexcore.scoring import local_controls, validity
+from dyslexcore.scoring.model import Model
 from dyslexcore.scoring.predicting import threshold_of, unseen
 from dyslexcore.scoring.validity import UNKNOWN
 
 SHIFT = "shift_"
 LARGE_SHIFT = 1  # in SDs between the training subjects
-TITLES = REGRESSION_METRICS | {
+TITLES = {
+    **REGRESSION.metrics,
     "auc": "AUC",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -131,7 +132,7 @@ def _regression(known: pd.DataFrame) -> dict[str, Estimate]:
         intercept, slope = validity.linear_calibration(
             *known[["score", "target"]].to_numpy(float).T
         )
-    rows = {name: own.get(name, UNKNOWN) for name in REGRESSION_METRICS}
+    rows = {name: own.get(name, UNKNOWN) for name in REGRESSION.metrics}
     return rows | {"calibration_intercept": intercept, "calibration_slope": slope}
 
 

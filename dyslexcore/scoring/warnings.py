@@ -7,9 +7,9 @@ import pandas as pd
 from dyslexcore.dataset.dataset import Dataset, id_digest
 from dyslexcore.dataset.facts import outside_range
 from dyslexcore.dataset.languages import base_code
-from dyslexcore.evaluation.results import Model
 from dyslexcore.messages import Note
 from dyslexcore.models.own_models import info_of
+from dyslexcore.scoring.model import Model
 from dyslexcore.stimulus.sources import base_language
 
 FACT_COLUMN = "fact_"

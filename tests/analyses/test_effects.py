@@ -1,6 +1,7 @@
 """The mixed model of how the groups differ."""
 
 import dataclasses
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -149,6 +150,22 @@ def test_the_start_for_large_studies_is_near_the_optimum(monkeypatch):
     optimum = run_apart(mixed_model.fit_mixed, design).variances
     monkeypatch.setattr(mixed_model, "LARGE", 0)
     assert mixed_model._start(design)[1:] == pytest.approx(optimum, rel=0.01)
+
+
+def fit_in_one_step(design):
+    with mock.patch.object(mixed_model, "MOST_STEPS", 1):
+        return mixed_model.fit_mixed(design)
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_a_fit_that_runs_out_of_steps_has_not_converged(binary):
+    rng, subjects = np.random.default_rng(0), np.arange(20).repeat(30)
+    outcome = 2 * rng.normal(size=20)[subjects] + rng.normal(size=600)
+    outcome = (outcome > 0).astype(float) if binary else outcome
+    fixed = np.ones((600, 1))
+    design = mixed_model.Design(outcome, fixed, subjects, None, fixed[:, :0], binary)
+    assert run_apart(mixed_model.fit_mixed, design).converged
+    assert not run_apart(fit_in_one_step, design).converged
 
 
 def test_a_large_logistic_model_says_that_it_uses_a_sample(monkeypatch):

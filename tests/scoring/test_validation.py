@@ -17,7 +17,7 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import FIXATION_TIMES
 from dyslexcore.importing.tables.files import File
 from dyslexcore.progress import silently
-from dyslexcore.quality.recognition import marks_of, recognised
+from dyslexcore.quality.same_child import recognised, signature_of
 from dyslexcore.scoring import validating
 from dyslexcore.scoring.local_controls import threshold_above
 from dyslexcore.scoring.validity import calibration
@@ -229,9 +229,9 @@ def test_part_of_the_training_data_is_recognised_under_other_ids(small, model, c
 def test_cleaned_recordings_are_recognised(demo):
     cleaned = dyslexcore.clean_dataset(demo, "tidy", min_duration=160, max_duration=500)
     assert len(cleaned.fixations) < 0.95 * len(demo.fixations)
-    marks = marks_of(demo, demo.words, demo.measures)
-    assert recognised(cleaned.words, marks) == set(demo.subjects["subject"])
-    assert sum(own.nbytes for own in marks.values()) <= 2048 * len(demo.subjects)
+    signature = signature_of(demo, demo.words, demo.measures)
+    assert recognised(cleaned.words, signature) == set(demo.subjects["subject"])
+    assert sum(marks.nbytes for marks in signature.marks.values()) <= 2048 * len(demo.subjects)
 
 
 @pytest.mark.parametrize("length", [2, 10])
@@ -245,8 +245,8 @@ def test_readers_of_one_text_on_a_coarse_tracker_are_told_apart(length):
     words["total_duration"] = np.round(times / 33.3) * 33.3
     dataset = Dataset(words=words, subjects=words[["subject"]], units={"total_duration": "ms"})
     trained = words[: 200 * 120]
-    marks = marks_of(dataset, trained, ["total_duration"])
-    assert recognised(words, marks) == set(trained["subject"])
+    signature = signature_of(dataset, trained, ["total_duration"])._replace(fingerprints=[])
+    assert recognised(words, signature) == set(trained["subject"])
 
 
 @pytest.mark.slow

@@ -12,6 +12,7 @@ from scipy.special import expit
 # Of the likelihood's relative change. A step takes seconds in a large study, so it stops sooner.
 TOLERANCE, LARGE_TOLERANCE, LARGE = 1e-9, 1e-7, 50_000
 MOST_STEPS = 300
+OUT_OF_STEPS = "no convergence after the maximal number of iterations"
 ITEMS_AT_ONCE = 2000
 
 
@@ -55,8 +56,10 @@ def fit_mixed(design: Design) -> Fit:
         "delta_rel_conv": LARGE_TOLERANCE if len(design.fixed) > LARGE else TOLERANCE,
         "maxit": MOST_STEPS,
     }
-    with redirect_stdout(StringIO()):  # it prints a warning if it starts at the optimum
+    # Only its printed summary says whether it converged.
+    with redirect_stdout(StringIO()) as printed:
         model.fit(design.outcome, design.fixed, options)
+        model.summary(std_err=False)
     coefficients = np.ravel(model.get_coef(format_pandas=False))
     variances = np.ravel(model.get_cov_pars(format_pandas=False))
     if design.binary:
@@ -67,7 +70,7 @@ def fit_mixed(design: Design) -> Fit:
     else:
         weights, variances = np.full(len(design.fixed), 1 / variances[0]), variances[1:]
     covariance = _covariance(design, weights, variances)
-    return Fit(coefficients, covariance, variances, model._get_num_optim_iter() < MOST_STEPS)
+    return Fit(coefficients, covariance, variances, OUT_OF_STEPS not in printed.getvalue())
 
 
 def _covariance(design: Design, weights: np.ndarray, variances: np.ndarray) -> np.ndarray:

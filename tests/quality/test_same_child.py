@@ -15,14 +15,14 @@ from dyslexcore.evaluation import runner
 from dyslexcore.evaluation.folds import draw_assignment
 from dyslexcore.evaluation.thresholds import _inner_folds
 from dyslexcore.progress import silently
-from dyslexcore.quality.duplicates import find_twins
+from dyslexcore.quality.same_child import find_duplicates, is_same_child, shared_subjects
 from dyslexcore.workspace import training
 from tests.graded_study import graded_words, store_graded
 from tests.in_process import in_process  # noqa: F401
 from tests.support import plan_of
 
 TIMES = ["gaze_duration", "total_duration"]
-TWINS = (("copy-kid00", "kid00"), ("copy-kid01", "kid01"))
+DUPLICATES = (("copy-kid00", "kid00"), ("copy-kid01", "kid01"))
 
 
 def noise(count):
@@ -36,7 +36,7 @@ def copies(words, *subjects):
 
 @pytest.fixture(scope="module")
 def clean(shared_home):
-    return store_graded("no-twins", noise(16))
+    return store_graded("no-copies", noise(16))
 
 
 @pytest.fixture(scope="module")
@@ -44,11 +44,11 @@ def doubled(shared_home):
     """The second copy has the other label and another grade."""
     words = noise(16)
     other = copies(words, "kid01").assign(label="control", grade=2)
-    return store_graded("two-twins", pd.concat([words, copies(words, "kid00"), other]))
+    return store_graded("two-copies", pd.concat([words, copies(words, "kid00"), other]))
 
 
-def twins_in(dataset, words):
-    return find_twins(dataclasses.replace(dataset, words=words.reset_index(drop=True)))
+def duplicates_in(dataset, words):
+    return find_duplicates(as_other(dataset, words))
 
 
 @pytest.mark.slow
@@ -75,7 +75,7 @@ def test_a_partial_copy_with_other_names_and_another_label_is_found(clean):
     part = part.assign(trial="x" + part["trial"], sentence="x" + part["sentence"], label=0)
     rest = words.query("subject == 'kid04' and sentence > 's3'").assign(subject="copy-kid03")
     rest[TIMES] += 1
-    assert twins_in(clean, pd.concat([words, part, rest])) == (("copy-kid03", "kid03"),)
+    assert duplicates_in(clean, pd.concat([words, part, rest])) == (("copy-kid03", "kid03"),)
 
 
 def test_a_copy_of_a_copy_joins_the_set(clean):
@@ -84,7 +84,7 @@ def test_a_copy_of_a_copy_joins_the_set(clean):
         own.query("sentence < 's4'").assign(subject="a"),
         own.query("sentence >= 's4'").assign(subject="b"),
     ]
-    assert twins_in(clean, pd.concat([clean.words, *halves])) == (("a", "b", "kid03"),)
+    assert duplicates_in(clean, pd.concat([clean.words, *halves])) == (("a", "b", "kid03"),)
 
 
 @pytest.mark.parametrize("length", [1, 2, 4])
@@ -96,13 +96,44 @@ def test_short_sentences_on_a_coarse_tracker_do_not_match_by_chance(clean, lengt
     pace = rng.lognormal(2, 0.3, 30).repeat(120 * length)
     words["gaze_duration"] = 33 * (pace * rng.lognormal(0, 0.25, len(words))).round()
     words["total_duration"] = words["gaze_duration"]
-    assert twins_in(clean, words) == ()
+    assert duplicates_in(clean, words) == ()
 
 
 def test_constant_and_made_up_data_is_no_copy(clean):
     words, number = clean.words.copy(), clean.words["subject"].str[3:].astype(int)
     for made_up in (200.0, 200.0 + number // 2, 200.0 + words["position"] + 50 * (number % 2)):
-        assert twins_in(clean, words.assign(**dict.fromkeys(TIMES, made_up))) == ()
+        assert duplicates_in(clean, words.assign(**dict.fromkeys(TIMES, made_up))) == ()
+
+
+def as_other(dataset, words):
+    return dataclasses.replace(dataset, words=words.reset_index(drop=True))
+
+
+def test_another_dataset_shares_subjects_by_id_or_by_whole_or_partial_recordings(clean):
+    strangers = graded_words([0, 1] * 8, [1, 2] * 8, seed=1, prefix="new")
+    strangers = strangers.assign(trial="t", reading=1)
+    assert shared_subjects(clean, as_other(clean, strangers), TIMES) == []
+    namesake = strangers.query("subject == 'new00'").assign(subject="KID01")
+    part = copies(clean.words, "kid02").query("sentence != 's0'")
+    other_text = copies(clean.words, "kid03").assign(word="x")
+    other = as_other(clean, pd.concat([strangers, namesake, part, other_text]))
+    assert shared_subjects(clean, other, TIMES) == ["kid01", "kid02", "kid03"]
+
+
+def test_one_changed_sentence_is_enough_only_under_the_same_id(clean):
+    child, stranger = (clean.words[clean.words["subject"] == name] for name in ("kid03", "kid04"))
+    part = child.query("sentence == 's0'").copy()
+    part.loc[part.index[0], TIMES] += 1
+    assert is_same_child(part, child, TIMES) and not is_same_child(part, stranger, TIMES)
+    renamed = part.assign(subject="other")
+    assert shared_subjects(clean, as_other(clean, renamed), TIMES) == []
+    assert duplicates_in(clean, pd.concat([clean.words, renamed])) == ()
+
+
+def test_a_signature_needs_more_sentences_than_duplicates_do(clean):
+    part = copies(clean.words, "kid03").query("sentence in ['s2', 's3']")
+    assert duplicates_in(clean, pd.concat([clean.words, part])) == (("copy-kid03", "kid03"),)
+    assert shared_subjects(clean, as_other(clean, part), TIMES) == []
 
 
 def test_without_copies_the_folds_are_those_of_the_seed_alone(clean):
@@ -116,9 +147,9 @@ def test_without_copies_the_folds_are_those_of_the_seed_alone(clean):
 @pytest.mark.parametrize("options", [{"repeats": 5}, {"target": "grade", "repeats": 5}])
 def test_copies_share_every_role(doubled, options):
     plan = plan_of(doubled.name, folds=4, **options)
-    assert plan.sequences.twins == TWINS
+    assert plan.sequences.twins == DUPLICATES
     roles = plan.assignment.pivot(index="fold", columns="subject", values="role")
-    assert all(roles[one].equals(roles[other]) for one, other in TWINS)
+    assert all(roles[one].equals(roles[other]) for one, other in DUPLICATES)
 
 
 def test_the_folds_depend_on_neither_the_measures_nor_the_unit(doubled):
@@ -140,10 +171,10 @@ def test_own_splits_and_a_hold_out_may_not_part_them(doubled):
         assert caught.value.fields["subjects"] == ["copy-kid01 = kid01"]
 
 
-def test_twins_stay_together_when_a_threshold_is_chosen(shared_home):
+def test_copies_stay_together_when_a_threshold_is_chosen(shared_home):
     words = noise(16)
-    store_graded("every-twin", pd.concat([words, copies(words, *words["subject"])]))
-    plan = plan_of("every-twin", model="speed", folds=4, sensitivity=0.8)
+    store_graded("every-copy", pd.concat([words, copies(words, *words["subject"])]))
+    plan = plan_of("every-copy", model="speed", folds=4, sensitivity=0.8)
     children = plan.sequences.keys["subject"].str.removeprefix("copy-").to_numpy()
     for fold in plan.folds():
         for inner in _inner_folds(plan.sequences, fold):

@@ -1,0 +1,132 @@
+"""A trained model: a run's fold models, and what scoring must know of their training subjects."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from dyslexcore.dataset.dataset import id_digest
+from dyslexcore.dataset.facts import fact_ranges, fact_table
+from dyslexcore.dataset.schema import SENTENCE_KEY
+from dyslexcore.evaluation.results import Run, TextCacheInMemory
+from dyslexcore.evaluation.subject_errors import subject_outcomes
+from dyslexcore.execution.arrays import Arrays
+from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.own_models import require_trained_here
+from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.settings import RunSettings
+from dyslexcore.quality.same_child import Signature, recognised, signature_of
+from dyslexcore.scoring.model_card import card_of, origin_of
+from dyslexcore.stimulus.sources import base_language
+
+if TYPE_CHECKING:
+    from dyslexcore.stimulus.features import Cache
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Model:
+    """A run's fold models as one ensemble, for scoring new subjects.
+
+    Attributes:
+        name: The run's.
+        settings: The run's.
+        training: The training subjects' scores and groups, and what their data was like.
+        members: The fold models.
+        peers: Each word as the training controls read it, for the baseline `peers`.
+        marks: Short hashes of the training recordings, by which parts of them are recognised.
+        text_cache: Where it keeps what language models made of new texts.
+
+    Example:
+        >>> dyslexcore.load_model(dyslexcore.evaluate("study", model="speed", folds=3))
+        Model 'study-speed-3folds': 3 fold models of speed, trained on study (simulated)
+    """
+
+    name: str
+    settings: RunSettings
+    training: dict[str, Any]
+    members: list[FoldModel]
+    peers: Arrays = field(default_factory=dict)
+    marks: Arrays = field(default_factory=dict)
+    text_cache: "Cache" = field(default_factory=TextCacheInMemory)
+
+    @property
+    def threshold(self) -> float:
+        """The score from which a subject is flagged: the mean of the fold models'."""
+        return sum(member.threshold for member in self.members) / len(self.members)
+
+    def card(self) -> dict[str, str]:
+        """Return its card by heading: training subjects, results, threshold and limits."""
+        return card_of(self.settings, self.training, self.threshold)
+
+    def trained_on(self, words: pd.DataFrame) -> set[str]:
+        """Return the subjects of a word table whose recordings were in training, under any id."""
+        signature = Signature(self.marks, self.training["fingerprints"], self.settings.measures)
+        return recognised(words, signature)
+
+    def __repr__(self) -> str:
+        simulated = " (simulated)" if self.settings.simulated else ""
+        return (
+            f"Model '{self.name}': {len(self.members)} fold models of {self.settings.model}, "
+            f"trained on {self.settings.dataset}{simulated}"
+        )
+
+
+def model_of(run: Run) -> Model:
+    """Return a run's model. It holds the subjects' scores and groups, but no recordings."""
+    # These are slow to import, and opening a model file needs none of them.
+    from dyslexcore.evaluation.intervals import run_intervals
+    from dyslexcore.scoring.validity import levels
+    from dyslexcore.stimulus.features import categories_of
+
+    require_trained_here(run.settings)
+    dataset, storage = run.dataset, run.storage
+    subjects, measures = run.folds["subject"], list(run.settings.measures)
+    words = dataset.words[dataset.words["subject"].isin(subjects)]
+    signature = signature_of(dataset, words, measures)
+    results = run_intervals(run).query("level == 'subject'").set_index("metric")
+    outcomes = subject_outcomes(run).sort_values("score")
+    sentence_counts = run.predictions.query("repeat == 0").groupby("subject").size()
+    has_features = storage.has_table("text_features")
+    training = {
+        "language": base_language(dataset),
+        "strict_first_pass": dataset.strict_first_pass,
+        "textless": not dataset.supports("text"),
+        "facts": fact_ranges(fact_table(dataset, run.settings.adjust).loc[subjects]),
+        "has_words": "word" in dataset.words,
+        "units": {name: dataset.units[name] for name in measures},
+        "sizes": words[measures].abs().mean().fillna(0).to_dict(),
+        "fewest_sentences": int(sentence_counts.min()),
+        "scores": outcomes["score"].tolist(),
+        "groups": outcomes["group"].tolist(),
+        "ids": sorted(map(id_digest, words["subject"].unique())),
+        "fingerprints": signature.fingerprints,
+        "categories": categories_of(storage.table("text_features")) if has_features else {},
+        "levels": levels(dataset, subjects, measures),
+        "origin": origin_of(dataset, subjects),
+        "results": results[["value", "low", "high"]].T.to_dict("list"),
+    }
+    if run.settings.table_digest:
+        columns = storage.table("own_table").columns
+        training["features"] = list(columns.drop([*SENTENCE_KEY, "fold"], errors="ignore"))
+    return Model(
+        name=run.name,
+        settings=run.settings,
+        training=training,
+        members=list(storage.models().values()),
+        peers=_peers_of(run) if run.info.explains == "words" else {},
+        marks=dict(signature.marks),
+        text_cache=storage.text_cache,
+    )
+
+
+def _peers_of(run: Run) -> Arrays:
+    """Return each word as it was read by the controls whom any fold was trained on."""
+    from dyslexcore.models.norms.peers import fit_peers, for_peers
+
+    dataset = run.dataset_as_read
+    readings = for_peers(Sequences.of(dataset, list(run.settings.measures)), dataset)
+    readings = dataclasses.replace(readings, facts=fact_table(dataset, run.settings.adjust))
+    trained = run.folds.loc[run.folds["role"] != "test", "subject"]
+    return fit_peers(readings, np.flatnonzero(readings.keys["subject"].isin(trained)))
