@@ -16,7 +16,7 @@ from dyslexcore.importing.tables.table import read_table
 from dyslexcore.messages import Option
 from dyslexcore.models.folds import Fold, Split
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.quality.duplicates import Twins, among, spelled_out
+from dyslexcore.quality.same_child import Duplicates, duplicates_among, spelled_out
 
 ROLES = ("train", "validation", "test")
 FEWEST_FOLDS, USUAL_FOLDS = 3, 10
@@ -102,7 +102,7 @@ def _deal_by_label(sequences: Sequences, count: int, seed: int) -> pd.Series:
             dyslexia=sizes[0],
             controls=sizes[1],
             folds=Option("folds", min(sizes)),
-            subjects=spelled_out(among(sequences.twins, leaders.index)),
+            subjects=spelled_out(duplicates_among(sequences.twins, leaders.index)),
         )
     home = np.empty(len(labels), int)
     splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
@@ -113,11 +113,13 @@ def _deal_by_label(sequences: Sequences, count: int, seed: int) -> pd.Series:
 
 def _leaders(sequences: Sequences, subjects: pd.Index) -> pd.Series:
     """For each of these subjects, the first of them who has the same recordings."""
-    first = {twin: group[0] for group in among(sequences.twins, subjects) for twin in group}
+    first = {
+        twin: group[0] for group in duplicates_among(sequences.twins, subjects) for twin in group
+    }
     return pd.Series([first.get(subject, subject) for subject in subjects], subjects)
 
 
-def parted_twins(assignment: pd.DataFrame, twins: Twins) -> Twins:
+def parted_twins(assignment: pd.DataFrame, twins: Duplicates) -> Duplicates:
     """The sets of ids that have two roles in some fold."""
     numbers = {subject: number for number, group in enumerate(twins) for subject in group}
     rows = assignment.assign(twins=assignment["subject"].map(numbers))

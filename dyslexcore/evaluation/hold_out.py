@@ -9,7 +9,7 @@ from dyslexcore.errors import InputError
 from dyslexcore.evaluation.folds import training_subjects_lacking
 from dyslexcore.messages import Note, Option
 from dyslexcore.models.sequences import Sequences
-from dyslexcore.quality.duplicates import among, spelled_out
+from dyslexcore.quality.same_child import duplicates_among, spelled_out
 
 MOST_PARTS = 40
 
@@ -40,7 +40,7 @@ def hold_out_assignment(sequences: Sequences, dataset: Dataset, fact: str) -> pd
             fact=fact,
             count=parts.nunique(),
         )
-    twins = among(sequences.twins, parts.index)
+    twins = duplicates_among(sequences.twins, parts.index)
     if parted := tuple(group for group in twins if parts[list(group)].nunique() > 1):
         raise InputError(
             "These ids have the same recordings but differ in {fact}, so a model would be tested "

@@ -11,7 +11,7 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note, Option
 from dyslexcore.models.method import Info
 from dyslexcore.models.settings import RunSettings
-from dyslexcore.quality.duplicates import among, spelled_out
+from dyslexcore.quality.same_child import duplicates_among, spelled_out
 from dyslexcore.stimulus.frequency import has_wordfreq, share_listed
 from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import text_table
@@ -28,7 +28,7 @@ def design_notes(plan: Plan) -> list[Note]:
 
 
 def _duplicates(plan: Plan) -> list[Note]:
-    if not (twins := among(plan.sequences.twins, plan.assignment["subject"])):
+    if not (twins := duplicates_among(plan.sequences.twins, plan.assignment["subject"])):
         return []
     # A stored run's folds, which its rivals take over, may never have been checked.
     parted = bool(parted_twins(plan.assignment, twins))

@@ -41,7 +41,7 @@ from dyslexcore.models.protocols import RECOMMENDED
 from dyslexcore.models.registry import FOR_OWN_FEATURES, MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
-from dyslexcore.quality.duplicates import find_twins
+from dyslexcore.quality.same_child import find_duplicates
 from dyslexcore.stimulus.sources import choose_sources
 
 START_SECONDS = 5
@@ -128,7 +128,7 @@ def plan(dataset: Dataset, options: RunOptions, pretraining: Dataset | None = No
 def build_sequences(method: Method, dataset: Dataset, settings: RunSettings) -> Sequences:
     """Return what the model reads, with the duplicate recordings and any number to predict."""
     # From all measures and from sentences, so that every model and unit gets the same folds.
-    duplicates = find_twins(dataset)
+    duplicates = find_duplicates(dataset)
     sequences = method.prepare(in_unit(dataset, settings.unit), settings)
     sequences = dataclasses.replace(sequences, twins=duplicates)
     if settings.task.has_groups:

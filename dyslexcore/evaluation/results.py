@@ -22,7 +22,7 @@ from dyslexcore.models.own_models import info_of, title_of
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tasks import Task
 from dyslexcore.notices import SIMULATED
-from dyslexcore.quality.recognition import recognised
+from dyslexcore.quality.same_child import recognised
 from dyslexcore.scoring.model_card import card_of
 from dyslexcore.version import __version__
 

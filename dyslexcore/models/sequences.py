@@ -11,7 +11,7 @@ from dyslexcore.dataset.dataset import Dataset, is_fixated
 from dyslexcore.dataset.schema import MEASURES, PAPER_MEASURES, PORTABLE_MEASURES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
-from dyslexcore.quality.duplicates import Twins
+from dyslexcore.quality.same_child import Duplicates
 
 if TYPE_CHECKING:
     from dyslexcore.stimulus.features import Stimulus
@@ -83,7 +83,7 @@ class Sequences:
     facts: pd.DataFrame | None = None
     texts: np.ndarray | None = None
     peers: PeerReadings | None = None
-    twins: Twins = ()
+    twins: Duplicates = ()
     textless: bool = False
     equal_groups: bool = False
 
