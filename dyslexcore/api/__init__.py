@@ -41,11 +41,12 @@ from dyslexcore.api.scoring import (
 )
 from dyslexcore.api.training import evaluate, register_method, table
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation.results import Model, Run
+from dyslexcore.evaluation.results import Run
 from dyslexcore.models.fitted import FoldModel, Scores
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.scoring.model import Model
 
 __all__ = [
     "Dataset",

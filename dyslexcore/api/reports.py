@@ -11,9 +11,10 @@ from dyslexcore.api.runs import explain, opened_runs, rival_runs
 from dyslexcore.api.scoring import load_model
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import Model, Run
+from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note, Option, listing
 from dyslexcore.progress import Reporter, silently
+from dyslexcore.scoring.model import Model
 from dyslexcore.workspace import datasets, histories, snapshots
 from dyslexcore.workspace import runs as stored_runs
 from dyslexcore.workspace.files import fault_of, home

@@ -8,11 +8,11 @@ from dyslexcore.attribution.baselines import baseline_name
 from dyslexcore.cli.output import as_text, progress_bar, show, write
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import Model
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.messages import Note, listing
 from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.reporting.latex import table_one_latex
+from dyslexcore.scoring.model import Model
 from dyslexcore.stimulus.sources import describe_sources
 from dyslexcore.workspace import runs as stored_runs
 from dyslexcore.writing import write_file

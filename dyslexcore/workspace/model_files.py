@@ -11,11 +11,11 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from dyslexcore.errors import InputError, require_choice
-from dyslexcore.evaluation.results import Model
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.importing.tables.files import File, Source, open_file
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.settings import RunSettings
+from dyslexcore.scoring.model import Model
 from dyslexcore.workspace.cache import TextCache
 from dyslexcore.workspace.changes import changing, settle
 from dyslexcore.workspace.files import FORMAT_VERSION, fault_of, home, write_bytes

@@ -16,7 +16,7 @@ import dyslexcore
 from dyslexcore.api import paper_table
 from dyslexcore.api.jobs import recipes, scores, worker
 from dyslexcore.evaluation import runner
-from dyslexcore.evaluation.results import Model
+from dyslexcore.scoring.model import Model
 from dyslexcore.workspace import datasets
 from dyslexcore.workspace.files import home, now, write_json
 from dyslexcore.workspace.jobs import detaching, job, queueing

@@ -12,9 +12,9 @@ import pandas as pd
 from dyslexcore import api
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import Model
 from dyslexcore.models.own_models import info_of
 from dyslexcore.progress import Reporter
+from dyslexcore.scoring.model import Model
 from dyslexcore.version import __version__
 from dyslexcore.workspace import datasets, model_files, snapshots
 from dyslexcore.workspace.cache import scores_folder

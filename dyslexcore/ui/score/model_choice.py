@@ -6,8 +6,8 @@ from streamlit.delta_generator import DeltaGenerator
 from dyslexcore.api.jobs import scores as job_scores
 from dyslexcore.api.pages import score
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation.results import Model
 from dyslexcore.models.settings import RunSettings
+from dyslexcore.scoring.model import Model
 from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.ui.shared.wording import worded
 from dyslexcore.workspace import model_files

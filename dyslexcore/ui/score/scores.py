@@ -11,12 +11,12 @@ from dyslexcore.api.jobs import scores as job_scores
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.revisions import in_unit
-from dyslexcore.evaluation.results import Model
 from dyslexcore.models.own_models import info_of
 from dyslexcore.plots import shap_plots
 from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
 from dyslexcore.scoring import local_controls, predicting, validating
+from dyslexcore.scoring.model import Model
 from dyslexcore.scoring.predicting import baseline_of
 from dyslexcore.scoring.warnings import dataset_warnings, subject_warnings
 from dyslexcore.ui.shared import (

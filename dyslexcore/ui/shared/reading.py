@@ -11,11 +11,12 @@ from dyslexcore.api.pages import words as explained
 from dyslexcore.attribution import words as tables
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.languages import isolated
-from dyslexcore.evaluation.results import Model, Run
+from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.messages import signed
 from dyslexcore.plots import attributions as plots
 from dyslexcore.plots.reading import html_of, player, scene_of, svg_of
+from dyslexcore.scoring.model import Model
 from dyslexcore.ui.shared import (
     loading,
     selection,
