@@ -29,7 +29,7 @@ def test_a_run_that_is_not_stored_does_everything_and_touches_no_workspace(empty
     )
     compared = dyslexcore.compare([run, other])
     assert {run.name, other.name, "data-speed-3folds"} <= set(compared["run"])
-    assert "tells the groups apart" in dyslexcore.verdict(run)
+    assert "in 16 held-out subjects" in dyslexcore.verdict(run)
     assert dyslexcore.explain(run)["subject"].nunique() == 16
     assert len(dyslexcore.rank(run)) and len(dyslexcore.check_attributions(run)) == 5
     assert len(dyslexcore.permutation_test(other, permutations=2)) == 2
