@@ -60,7 +60,7 @@ def share_found(words: pd.Series, language: str) -> float | None:
 
 
 def share_listed(feature: str, source: str, words: pd.Series) -> float | None:
-    """As `share_found`, for any list. A word's characters count as found if all of them are."""
+    """Return `share_found` for any list. A word's characters count if all of them are listed."""
     found, _ = _look_up(feature, source, words)
     listed = words.map({word: float(all(shares)) for word, shares in found.items()}).astype(float)
     return float(listed.mean()) if found else None

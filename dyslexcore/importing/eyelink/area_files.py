@@ -40,19 +40,13 @@ def fill_areas(
         trial.areas |= read[source.content] if source else {}
     notes += {note.fields["encoding"]: note for note in reversed(guesses)}.values()
     if unread := [file.name for file in given if file.content not in read]:
-        notes.append(
-            Note(
-                "No recording names {files}, which were not read.",
-                kind="area_files_unnamed",
-                files=listing(unread, 3),
-            )
-        )
+        template = "No recording names {files}, which were not read."
+        notes.append(Note(template, files=listing(unread, 3)))
     if finder.by_name_alone:
         notes.append(
             Note(
                 "{files} are not where the recordings say, and were found by name. Check that "
                 "they are those that these subjects saw.",
-                kind="area_files_found_by_name",
                 files=listing(finder.by_name_alone, 3),
             )
         )

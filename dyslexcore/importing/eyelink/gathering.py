@@ -60,12 +60,11 @@ class Gathered:
             problem = Note(
                 "{files}: no trial has a fixation, so nothing was read. If the EDF file has "
                 "some, convert it with its events, and not with samples only.",
-                kind="no_fixation_events",
                 warning=True,
                 files=listing(sorted(empty)),
             )
             if not read:
-                raise InputError("{problem}", kind=problem.kind, problem=problem)
+                raise InputError("{problem}", problem=problem)
             self.notes.append(problem)
         self.recordings = read
 

@@ -88,14 +88,8 @@ class Study:
             if self._has_boxes and (words := self._words(recording, shown)):
                 yield words
         if self._early:
-            self.ledger.notes.append(
-                Note(
-                    "Fixations that ended before their text appeared, and so are on no word: "
-                    "{count:,}.",
-                    kind="fixations_before_text",
-                    count=self._early,
-                )
-            )
+            text = "Fixations that ended before their text appeared, and so are on no word"
+            self.ledger.notes.append(Note(f"{text}: {self._early:,}."))
 
     def _layout(self, trials: list[Trial]) -> Layout:
         named = {"subject": "@file", "session": "@file", "order": ORDER, **EVENTS}
@@ -169,7 +163,6 @@ class Study:
             self.ledger.notes.append(
                 Note(
                     "{file} has no fixation in the trials numbered {trials}, which were left out.",
-                    kind="trials_without_fixations",
                     warning=True,
                     file=recording.file.name,
                     trials=listing(empty),

@@ -43,9 +43,7 @@ def with_lines_corrected(
         if len(middles.get(showing, ())) > 1
     ]
     if not trials:
-        notes.append(
-            Note("No text has several lines, so no fixation was moved.", kind="one_line_only")
-        )
+        notes.append(Note("No text has several lines, so no fixation was moved."))
         return fixations
     found = pd.concat(trials)
     # The tracker's own areas are those of the uncorrected positions.

@@ -177,7 +177,7 @@ class Detector:
                 columns_option=Option("columns"),
             )
         if len(pairs) > 1:
-            asked = Note("The samples are of both eyes.", kind="samples_of_both_eyes")
+            asked = Note("The samples are of both eyes.")
             part = Part("eye to use", "eye", "", options, eye)
             self.questions.append(Question(asked, None, (part,), blocking=False))
         used = [pair for side, pair in pairs.items() if eye in (side, BOTH)]
@@ -199,7 +199,6 @@ def _doubts(
         yield Note(
             "over {share:.0%} of the samples are lost for {subjects}. Each gap ends a fixation, "
             "so theirs may be too short.",
-            kind="many_samples_lost",
             warning=True,
             share=MOST_LOST,
             subjects=listing(patchy),
@@ -208,7 +207,6 @@ def _doubts(
         yield Note(
             "the median fixation is under {least} or over {most} ms for {subjects}, which is "
             "unlike reading. Check {threshold} and {rate}.",
-            kind="odd_fixations_detected",
             warning=True,
             least=USUAL_MS[0],
             most=USUAL_MS[1],
@@ -218,10 +216,7 @@ def _doubts(
         )
     if rates.max() > 1.2 * rates.min():
         yield Note(
-            "the recordings' sampling rates range from {least:.0f} to {most:.0f} Hz. Durations "
-            "depend on the rate, so check that the groups do not differ in it.",
-            kind="mixed_sampling_rates",
+            f"the recordings' sampling rates range from {rates.min():.0f} to {rates.max():.0f} Hz. "
+            "Durations depend on the rate, so check that the groups do not differ in it.",
             warning=True,
-            least=rates.min(),
-            most=rates.max(),
         )

@@ -116,7 +116,6 @@ def table_files(
                 notes.append(
                     Note(
                         "{name} was not chosen, and was not read.",
-                        kind="sheet_not_chosen",
                         name=name,
                     )
                 )
@@ -202,7 +201,7 @@ def _is_wanted(name: str, notes: list[Note], others: OtherFiles) -> bool:
         return False
     if path.suffix.lower() in TABLE_SUFFIXES + others.whole and path.stem.lower() != "readme":
         return True
-    notes.append(Note("{name} is no table, and was not read.", kind="not_a_table", name=name))
+    notes.append(Note("{name} is no table, and was not read.", name=name))
     return False
 
 
