@@ -28,7 +28,6 @@ import psutil
 import dyslexcore
 from benchmarks.common import Usage, import_all, measured, scratch_workspace
 from dyslexcore.cli import main as cli
-from dyslexcore.cli.arguments import GRAMMAR
 from dyslexcore.execution.workers import WORKER_ENVIRONMENT
 from dyslexcore.models.registry import MODELS, WITHOUT_GAZE
 
@@ -81,9 +80,9 @@ LINES = {
 }
 
 
-def command_lines(grammar: Collection[str]) -> list[str]:
-    lines = [line for line in LINES if line.split()[0] in grammar]
-    if forgotten := set(grammar) - {line.split()[0] for line in lines} - set(LEFT_OUT):
+def command_lines(commands: Collection[str]) -> list[str]:
+    lines = [line for line in LINES if line.split()[0] in commands]
+    if forgotten := set(commands) - {line.split()[0] for line in lines} - set(LEFT_OUT):
         raise SystemExit(f"Add to LINES or LEFT_OUT: {', '.join(sorted(forgotten))}")
     return lines
 
@@ -175,7 +174,7 @@ def main() -> None:
     options = parser.parse_args()
     lines = [
         line
-        for line in command_lines(GRAMMAR)
+        for line in command_lines(cli.command_names())
         if not options.words or LINES[line] or set(options.words) & set(line.split())
     ]
     os.environ.update(WORKER_ENVIRONMENT)

@@ -1,17 +1,20 @@
 """The benchmark of scaling keeps up with the command line."""
 
 import pytest
+import typer
 
 from benchmarks.common import Usage
 from benchmarks.scaling import LEFT_OUT, command_lines, over_limits
-from dyslexcore.cli.arguments import GRAMMAR, parse
+from dyslexcore.cli.main import app, command_names
 
 
 def test_every_command_is_timed_or_left_out_with_a_reason():
-    timed = {parse(line.split()).command for line in command_lines(GRAMMAR)}
-    assert timed == set(GRAMMAR) - set(LEFT_OUT)
+    lines = [line.split() for line in command_lines(command_names())]
+    commands = typer.main.get_group(app).commands
+    timed = {commands[name].make_context(name, rest).info_name for name, *rest in lines}
+    assert timed == set(commands) - set(LEFT_OUT)
     with pytest.raises(SystemExit, match="brand-new"):
-        command_lines([*GRAMMAR, "brand-new"])
+        command_lines([*commands, "brand-new"])
 
 
 def test_either_limit_marks_a_command():

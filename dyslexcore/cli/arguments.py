@@ -1,25 +1,90 @@
-"""The command line's grammar. Destinations are named as in the Python interface."""
+"""Arguments and flags that several commands take, and the flags of a run's declared options."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Sequence
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from dyslexcore.cli import dataset_arguments, run_arguments
-from dyslexcore.version import __version__
+import typer
 
-GRAMMAR: dict[str, tuple[str, Callable]] = {**dataset_arguments.GRAMMAR, **run_arguments.GRAMMAR}
+import dyslexcore
+from dyslexcore.messages import Option
+from dyslexcore.models.options import OPTIONS, Declaration
+
+EXCLUSIVE = (("folds", "splits", "hold_out"), ("sensitivity", "specificity"))
 
 
-def parse(arguments: Sequence[str]) -> Namespace:
-    """Only the named command gets its arguments, since their choices may load libraries."""
-    parser = ArgumentParser(
-        prog="dyslexcore", description="Classify dyslexia from eye movements in reading."
+def flag(meaning: str, metavar: str | None = None, name: str | None = None, **more: Any) -> Any:
+    """Describe a flag. Naming one that takes no value leaves it without a `--no-` form."""
+    names = [name] if name else []
+    return typer.Option(*names, help=meaning, metavar=metavar, **more)
+
+
+def repeated(meaning: str, metavar: str, name: str | None = None) -> Any:
+    meaning = f"{meaning.removesuffix('.')}. May be repeated."
+    return flag(meaning, metavar, name, default_factory=list, show_default=False)
+
+
+def comma_list(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def _register(method: str | None) -> None:
+    if method:
+        dyslexcore.register_method(method)
+
+
+Out = Annotated[Path, typer.Argument(metavar="OUT.csv", readable=False)]
+Jobs = Annotated[int | None, flag(OPTIONS["jobs"].about.help)]
+Baseline = Annotated[
+    Literal["peers", "controls", "everyone", "skipped"],
+    flag("What a word's reading is compared with."),
+]
+# The model is registered as soon as the flag is read, so a command need only accept it.
+OwnMethod = Annotated[
+    str | None, flag("Your own model's code.", "PACKAGE.MODULE:NAME", callback=_register)
+]
+
+
+def with_run_options(*left_out: str) -> Callable[[Callable], Callable]:
+    """Give a command a flag for each declared option. They arrive in its `**options`."""
+
+    def decorate(command: Any) -> Callable:
+        signature = inspect.signature(command)
+        *parameters, _ = signature.parameters.values()
+        parameters += [
+            _parameter(option)
+            for name, option in OPTIONS.items()
+            if name not in left_out and name not in signature.parameters
+        ]
+        command.__signature__ = signature.replace(parameters=parameters)
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return command
+
+    return decorate
+
+
+def _parameter(option: Declaration) -> inspect.Parameter:
+    about, name = option.about, Option(option.name).as_flag()
+    meaning = about.help.replace("`", "")
+    kind: Any = Literal[about.choices] if about.choices else option.value_type
+    annotation: Any = Annotated[kind | None, flag(meaning, about.metavar, name)]
+    default = None if option.default == () else option.default
+    if option.name == "features":
+        annotation = Annotated[list[str], repeated(meaning, about.metavar or "", name)]
+        default = inspect.Parameter.empty
+    return inspect.Parameter(
+        option.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (summary, add_arguments) in GRAMMAR.items():
-        own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if arguments and arguments[0] == name:
-            add_arguments(own)
-            # Only a command's own parser lets file names follow its options.
-            return own.parse_intermixed_args(arguments[1:], Namespace(command=name))
-    return parser.parse_args(arguments)
+
+
+def run_keywords(options: dict[str, Any]) -> dict[str, Any]:
+    """Return the flags of `with_run_options` as keywords of `evaluate`."""
+    given = {name: value for name, value in options.items() if value is not None}
+    for names in EXCLUSIVE:
+        flags = [Option(name).as_flag() for name in names if name in given]
+        if len(flags) > 1:
+            raise typer.BadParameter(f"{flags[1]} is not allowed with {flags[0]}.")
+    from dyslexcore.importing.choices import parse_columns
+
+    return given | {"features": parse_columns(given["features"])}

@@ -1,176 +1,297 @@
 """The commands for datasets and the workspace."""
 
 import sys
-from argparse import Namespace
+from typing import Annotated, Literal
 
-from dyslexcore import api
-from dyslexcore.cli.accounts import account_lines, example_lines
-from dyslexcore.cli.output import as_text, progress_bar, show, write
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.export import mark_simulated
+import typer
+
+import dyslexcore
+from dyslexcore.cli.arguments import Out, comma_list, flag, repeated
+from dyslexcore.cli.output import (
+    account_lines,
+    as_text,
+    example_lines,
+    progress_bar,
+    say_if_simulated,
+    show,
+    write,
+)
 from dyslexcore.errors import InputError
-from dyslexcore.importing.choices import parse_columns, parse_kinds
-from dyslexcore.importing.examples import examples
 from dyslexcore.notices import OUTSIDE_WORKSPACE, SIMULATED
-from dyslexcore.quality.description import effect_sizes, group_overview
-from dyslexcore.quality.warnings import quality_summary, quality_warnings, warnings_from
-from dyslexcore.workspace import model_files, upkeep
+
+commands = typer.Typer()
+Replace = Annotated[bool, flag("Discard a dataset of that name.", name="--replace")]
+Yes = Annotated[bool, flag("Don't ask.", name="--yes")]
+ID_MAY_START_WITH_DASH = {"ignore_unknown_options": True}
 
 
-def _app(options: Namespace) -> None:
+@commands.command()
+def app(port: Annotated[int | None, flag("By default 8501.")] = None) -> None:
+    """Open the dashboard."""
     from dyslexcore.ui.server import serve
 
-    serve(options.port)
+    serve(port)
 
 
-def _corpus(options: Namespace) -> None:
+@commands.command()
+def corpus(
+    name: Literal["demo", "demo-en", "copco", "etdd70"],
+    folder: Annotated[
+        str | None, flag("Its files, in place of a download.", "DIR", "--from")
+    ] = None,
+    replace: Replace = False,
+) -> None:
+    """Store a simulated demo or a public corpus."""
     with progress_bar() as progress:
-        dataset = api.load_corpus(**vars(options), progress=progress)
+        dataset = dyslexcore.load_corpus(name, folder=folder, replace=replace, progress=progress)
     _summarise(dataset)
 
 
-def _import(options: Namespace) -> None:
-    options.columns = parse_columns(options.columns)
-    options.keep = parse_kinds(options.keep)
-    earlier = set(api.load_dataset(options.name).subjects["subject"] if options.append else ())
-    _summarise(dataset := api.import_dataset(**vars(options)))
+@commands.command("import")
+def import_files(
+    name: str,
+    files: list[str],
+    *,
+    subjects: Annotated[list[str], repeated("Labels and facts, one row a subject", "FILE")],
+    words: Annotated[list[str], repeated("The text, one row a word", "FILE")],
+    columns: Annotated[list[str], repeated("Which holds a field", "FIELD=COLUMN", "--column")],
+    positive: Annotated[list[str], repeated("A label that means dyslexia", "VALUE")],
+    control: Annotated[list[str], repeated("A label that means control", "VALUE")],
+    leave_out: Annotated[list[str], repeated("A label whose subjects are not trained on", "VALUE")],
+    keep: Annotated[list[str], repeated("As a measure, fact, property or extra", "COLUMN[=KIND]")],
+    ignore: Annotated[list[str], repeated("A column not to keep", "COLUMN")],
+    sheets: Annotated[str, flag("Or R objects. By default all.", "A,B")] = "",
+    without_trials: Annotated[str, flag("Such as practice*.", "A,B")] = "",
+    eye: Annotated[str | None, flag("Where a trial has both.", "left|right")] = None,
+    join_recordings: Annotated[bool | None, flag("p1_a and p1_b are one subject.")] = None,
+    strict_first_pass: Annotated[bool | None, flag("None if a later word came first.")] = None,
+    correct_lines: Annotated[bool | None, flag("Move fixations to the line being read.")] = None,
+    textless: Annotated[bool | None, flag("No text: fixations stand for words.")] = None,
+    detection: Annotated[
+        str | None, flag("Of fixations in samples.", "velocity|dispersion")
+    ] = None,
+    detection_threshold: Annotated[float | None, flag("By default from the noise.")] = None,
+    shortest_fixation: Annotated[float | None, flag("By default 60, or two samples.", "MS")] = None,
+    sampling_rate: Annotated[float | None, flag("By default from the times.", "HZ")] = None,
+    mapping: Annotated[str | None, flag("Saved choices; flags override them.", "FILE")] = None,
+    save_mapping: Annotated[str | None, flag("Save these choices.", "FILE")] = None,
+    append: Annotated[bool, flag("Add subjects to the dataset.", name="--append")] = False,
+    dry_run: Annotated[bool, flag("Report, and store nothing.", name="--dry-run")] = False,
+    language: Annotated[str | None, flag("Such as zh, da or German.", "CODE")] = None,
+    encoding: Annotated[str | None, flag("Such as cp1252. By default detected.", "NAME")] = None,
+    replace: Replace = False,
+) -> None:
+    """Store your own recordings."""
+    keywords = dict(locals())  # the parameters are named as those of `import_dataset`
+    from dyslexcore.importing.choices import parse_columns, parse_kinds
+    from dyslexcore.importing.examples import examples
+
+    keywords |= {
+        "columns": parse_columns(columns),
+        "keep": parse_kinds(keep),
+        "sheets": comma_list(sheets),
+        "without_trials": comma_list(without_trials),
+    }
+    earlier = set(dyslexcore.load_dataset(name).subjects["subject"] if append else ())
+    _summarise(dataset := dyslexcore.import_dataset(**keywords))
     print("", *account_lines(dataset.accounts[-1]), sep="\n")
-    if dataset.textless:
-        return
-    for example in examples(dataset, set(dataset.subjects["subject"]) - earlier):
-        print("", *example_lines(example), sep="\n")
+    if dataset.supports("text"):
+        for example in examples(dataset, set(dataset.subjects["subject"]) - earlier):
+            print("", *example_lines(example), sep="\n")
 
 
-def _export(options: Namespace) -> None:
-    write(api.export_dataset(options.name, table=options.table), options.out)
+@commands.command()
+def export(name: str, out: Out, table: Literal["words", "subjects", "fixations"] = "words") -> None:
+    """Write a dataset's words, subjects or fixations."""
+    write(dyslexcore.export_dataset(name, table=table), out)
 
 
-def _list(options: Namespace) -> None:
-    for title, table in (("Datasets", api.list_datasets()), ("Runs", api.list_runs())):
+@commands.command("list")
+def list_stored() -> None:
+    """Show the stored datasets and runs."""
+    from dyslexcore.workspace import model_files
+
+    tables = {"Datasets": dyslexcore.list_datasets(), "Runs": dyslexcore.list_runs()}
+    for title, table in tables.items():
         shown = table.drop(columns=["started", "dataset_id"], errors="ignore")
         print(f"{title}\n{as_text(shown) if len(shown) else 'None yet.'}\n")
     if names := model_files.names():
-        print(
-            "Model files", *(f"{name} {model_files.fault(name) or ''}" for name in names), sep="\n"
-        )
+        print("Model files")
+        for name in names:
+            print(name, model_files.fault(name) or "")
 
 
-def _describe(options: Namespace) -> None:
-    dataset = api.load_dataset(options.name)
-    _summarise(dataset)
+@commands.command()
+def describe(name: str) -> None:
+    """Show data quality and group differences."""
+    from dyslexcore.quality.description import effect_sizes, group_overview
+
+    _summarise(dataset := dyslexcore.load_dataset(name))
     show(group_overview(dataset))
-    if len(effects := effect_sizes(dataset)):
+    if len(sizes := effect_sizes(dataset)):
         print("Group means, and Hedges' g with its 95% interval:")
-        show(effects)
+        show(sizes)
 
 
-def _quality(options: Namespace) -> None:
-    dataset = api.load_dataset(options.name)
-    write(table := api.quality(dataset), options.out)
+@commands.command()
+def quality(name: str, out: Out) -> None:
+    """Flag doubtful recordings, with the reasons."""
+    from dyslexcore import api
+    from dyslexcore.quality.warnings import quality_summary, warnings_from
+
+    dataset = api.load_dataset(name)
+    write(table := api.quality(dataset), out)
     print(quality_summary(table), *warnings_from(table, dataset), sep="\n")
-    if dataset.simulated:
-        print(SIMULATED)
+    say_if_simulated(dataset.simulated)
 
 
-def _effects(options: Namespace) -> None:
+@commands.command()
+def effects(
+    name: str,
+    out: Out,
+    measure: Annotated[
+        str | None, flag("A duration, skipping or regressions. By default total time.")
+    ] = None,
+    by: Annotated[str | None, flag("By default length,word_frequency.", "PROPERTY,...")] = None,
+    adjust: Annotated[str | None, flag("Hold these constant, such as grade.", "FACT,...")] = None,
+) -> None:
+    """Fit a mixed model of how the groups differ."""
     from dyslexcore.analyses.effects.fitting import (
         fit_effects,
         headline,
         methods_sentence,
         readable,
     )
+    from dyslexcore.dataset.export import mark_simulated
 
-    dataset = api.load_dataset(options.name)
-    fitted = fit_effects(dataset, options.measure, options.by, options.adjust)
+    dataset = dyslexcore.load_dataset(name)
+    fitted = fit_effects(dataset, measure, by, adjust or ())
     print(headline(fitted), as_text(readable(fitted)), methods_sentence(fitted), sep="\n\n")
-    print(*fitted.notes, *[SIMULATED] * dataset.simulated, sep="\n")
-    write(mark_simulated(fitted.table, dataset.simulated), options.out)
+    print(*fitted.notes, *([SIMULATED] if dataset.simulated else []), sep="\n")
+    write(mark_simulated(fitted.table, dataset.simulated), out)
 
 
-def _relabel(options: Namespace) -> None:
-    print(api.relabel(**vars(options)).notes[-1])
+@commands.command(context_settings=ID_MAY_START_WITH_DASH)
+def relabel(name: str, subject: str, label: Literal["dyslexia", "control", "unknown"]) -> None:
+    """Correct a subject's label."""
+    print(dyslexcore.relabel(name, subject, label).notes[-1])
 
 
-def _subset(options: Namespace) -> None:
-    where: dict[str, list[str]] = {}
-    for pair in options.where:
+@commands.command()
+def subset(
+    name: str,
+    new_name: str,
+    *,
+    where: Annotated[list[str], repeated("Keep subjects with this value", "FACT=VALUE")],
+    without_subjects: Annotated[str, flag("Leave these out.", "A,B")] = "",
+    without_trials: Annotated[str, flag("Leave these out.", "A,B")] = "",
+    shared_texts: Annotated[
+        bool, flag("Keep the sentences that both groups read.", name="--shared-texts")
+    ] = False,
+    replace: Replace = False,
+) -> None:
+    """Store part of a dataset under a new name."""
+    values: dict[str, list[str]] = {}
+    for pair in where:
         fact, equals, value = map(str.strip, pair.partition("="))
         if not equals:
-            raise InputError(
-                "Write '{pair}' as FACT=VALUE, such as native_speaker=yes.",
-                kind="bad_fact_pair",
-                pair=pair,
-            )
-        where.setdefault(fact, []).append(value)
-    options.where = where
-    _summarise(api.subset_dataset(**vars(options)))
-
-
-def _clean(options: Namespace) -> None:
-    _summarise(api.clean_dataset(**vars(options)))
-
-
-def _rename(options: Namespace) -> None:
-    (api.rename_run if options.kind == "run" else api.rename_dataset)(
-        options.name, options.new_name
+            raise InputError(f"Write '{pair}' as FACT=VALUE, such as native_speaker=yes.")
+        values.setdefault(fact, []).append(value)
+    part = dyslexcore.subset_dataset(
+        name,
+        new_name,
+        where=values,
+        without_subjects=comma_list(without_subjects),
+        without_trials=comma_list(without_trials),
+        shared_texts=shared_texts,
+        replace=replace,
     )
-    print(f"The {options.kind} '{options.name}' is now '{options.new_name}'.")
+    _summarise(part)
 
 
-def _delete(options: Namespace) -> None:
-    kind, name = options.kind, options.name
-    if kind == "model":
-        _confirm(options, f"Delete the model file '{name}' for good?")
-        api.delete_model(name)
-    elif kind == "run":
-        print(*upkeep.run_deletion(name).lines(), sep="\n")
-        _confirm(options, "Delete for good?")
-        api.delete_run(name)
+@commands.command()
+def clean(
+    name: str,
+    new_name: str,
+    min_duration: Annotated[float | None, flag("Drop shorter fixations.", "MS")] = None,
+    max_duration: Annotated[float | None, flag("Drop longer fixations.", "MS")] = None,
+    stray_starts: Annotated[
+        bool, flag("Drop fixations before reading begins.", name="--stray-starts")
+    ] = False,
+    max_loss: Annotated[
+        float | None, flag("Drop trials with more words never fixated.", "SHARE")
+    ] = None,
+    replace: Replace = False,
+) -> None:
+    """Store a cleaned copy of a dataset."""
+    cleaned = dyslexcore.clean_dataset(
+        name,
+        new_name,
+        min_duration=min_duration,
+        max_duration=max_duration,
+        stray_starts=stray_starts,
+        max_loss=max_loss,
+        replace=replace,
+    )
+    _summarise(cleaned)
+
+
+@commands.command()
+def rename(kind: Literal["dataset", "run"], name: str, new_name: str) -> None:
+    """Rename a dataset or run."""
+    if kind == "run":
+        dyslexcore.rename_run(name, new_name)
     else:
-        print(*upkeep.dataset_deletion(name, options.with_runs).lines(), sep="\n")
-        _confirm(options, "Delete for good?")
-        api.delete_dataset(name, with_runs=options.with_runs)
+        dyslexcore.rename_dataset(name, new_name)
+    print(f"The {kind} '{name}' is now '{new_name}'.")
+
+
+@commands.command()
+def delete(
+    kind: Literal["dataset", "run", "model"],
+    name: str,
+    with_runs: Annotated[bool, flag("A dataset's runs too.", name="--with-runs")] = False,
+    yes: Yes = False,
+) -> None:
+    """Delete a dataset, run or stored model file."""
+    from dyslexcore.workspace.upkeep import dataset_deletion, run_deletion
+
+    if kind == "model":
+        _confirm(f"Delete the model file '{name}' for good?", yes)
+        dyslexcore.delete_model(name)
+    elif kind == "run":
+        print(*run_deletion(name).lines(), sep="\n")
+        _confirm("Delete for good?", yes)
+        dyslexcore.delete_run(name)
+    else:
+        print(*dataset_deletion(name, with_runs).lines(), sep="\n")
+        _confirm("Delete for good?", yes)
+        dyslexcore.delete_dataset(name, with_runs=with_runs)
     print(f"Deleted the {kind} '{name}'.")
 
 
-def _withdraw(options: Namespace) -> None:
-    print(as_text(api.withdraw(options.name, options.subject, dry_run=True)))
-    _confirm(options, f"Remove '{options.subject}' for good?")
-    api.withdraw(options.name, options.subject)
-    print(f"'{options.subject}' is withdrawn.", OUTSIDE_WORKSPACE)
+@commands.command(context_settings=ID_MAY_START_WITH_DASH)
+def withdraw(name: str, subject: str, yes: Yes = False) -> None:
+    """Remove a subject from everything stored."""
+    print(as_text(dyslexcore.withdraw(name, subject, dry_run=True)))
+    _confirm(f"Remove '{subject}' for good?", yes)
+    dyslexcore.withdraw(name, subject)
+    print(f"'{subject}' is withdrawn.", OUTSIDE_WORKSPACE)
 
 
-def _confirm(options: Namespace, question: str) -> None:
-    if options.yes:
+def _confirm(question: str, is_confirmed: bool) -> None:
+    if is_confirmed:
         return
     if not (sys.stdin.isatty() and input(f"{question} Type yes: ").strip().lower() == "yes"):
-        raise InputError("Nothing was deleted. Confirm with --yes.", kind="not_confirmed")
+        raise InputError("Nothing was deleted. Confirm with --yes.")
 
 
-def _summarise(dataset: Dataset) -> None:
+def _summarise(dataset: "dyslexcore.Dataset") -> None:
     from dyslexcore.quality.confounds import confound_warnings
+    from dyslexcore.quality.warnings import quality_warnings
 
     where = f"Stored as '{dataset.name}'" if dataset.name else "Not stored"
     print(f"{where}: {dataset.summary()}", dataset.source, *dataset.notes, sep="\n")
     for warning in (*quality_warnings(dataset), *confound_warnings(dataset)):
         print(warning)
-    if dataset.simulated:
-        print(SIMULATED)
-
-
-COMMANDS = {
-    "app": _app,
-    "corpus": _corpus,
-    "import": _import,
-    "export": _export,
-    "list": _list,
-    "describe": _describe,
-    "quality": _quality,
-    "effects": _effects,
-    "relabel": _relabel,
-    "subset": _subset,
-    "clean": _clean,
-    "rename": _rename,
-    "delete": _delete,
-    "withdraw": _withdraw,
-}
+    say_if_simulated(dataset.simulated)

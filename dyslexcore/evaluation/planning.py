@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 import numpy as np
 import pandas as pd
 
-from dyslexcore.dataset.dataset import Dataset, fingerprints
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.digests import digest_of, table_digest
 from dyslexcore.dataset.fact_names import names_age, names_grade
 from dyslexcore.dataset.facts import choose_fact, choose_facts, choose_target, usual_adjustment
@@ -41,7 +41,7 @@ from dyslexcore.models.protocols import RECOMMENDED
 from dyslexcore.models.registry import FOR_OWN_FEATURES, MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
-from dyslexcore.quality.same_child import find_duplicates
+from dyslexcore.quality.same_child import find_duplicates, shared_subjects
 from dyslexcore.stimulus.sources import choose_sources
 
 START_SECONDS = 5
@@ -299,10 +299,7 @@ def _require_fit_to_pretrain(dataset: Dataset, source: Dataset, measures: Sequen
             lacking=lacking,
             measures=Option("measures"),
         )
-    studied = fingerprints(dataset.words, measures)
-    pretrained = fingerprints(source.words, measures)
-    same_id = studied.index.str.casefold().isin(pretrained.index.str.casefold())
-    if len(shared := studied.index[same_id | studied.isin(pretrained)]):
+    if shared := shared_subjects(dataset, source, measures):
         raise InputError(
             f"'{source.name}' shares subjects with '{dataset.name}', by id or by identical "
             f"recordings: {listing(shared, 20)}. Pre-training would see test subjects. Remove them "

@@ -5,8 +5,13 @@ import sys
 import pandas as pd
 import pytest
 
-from dyslexcore.cli.arguments import GRAMMAR
-from dyslexcore.cli.main import main
+import dyslexcore
+from dyslexcore.attribution.baselines import BASELINES
+from dyslexcore.cli.main import command_names, main
+from dyslexcore.corpora.public import CORPORA
+from dyslexcore.dataset.exported_tables import TABLES
+from dyslexcore.dataset.revisions import LABELS
+from dyslexcore.stimulus.sources import FEATURES, STIMULI
 from tests.support import ROOT
 
 
@@ -44,6 +49,16 @@ def test_from_a_file_to_attributions(empty_home, tmp_path, monkeypatch, capsys):
         ("delete dataset small", "Confirm with --yes"),
         ("predict nothing small out.csv", "neither a file nor a run"),
         ("export small no/such/folder.csv", "folder.csv"),
+        ("", "Missing command"),
+        ("evaluate small --fold 3", "--fold"),
+        ("evaluate small --folds many", "--folds"),
+        ("evaluate small --unit page", "--unit"),
+        ("evaluate small --stimulus elmo", "Unknown stimulus 'elmo'"),
+        ("evaluate small --folds 3 --hold-out school", "--hold-out is not allowed with --folds"),
+        ("table small --splits a.csv --folds 3", "--splits is not allowed with --folds"),
+        ("evaluate small --sensitivity 0.9 --specificity 0.9", "not allowed with"),
+        ("report first second", "must end in .html"),
+        ("relabel small -1 control", "'-1'"),
     ],
 )
 def test_a_mistake_exits_with_2(small, command, message, capsys):
@@ -63,13 +78,50 @@ def test_importing_loads_nothing_heavy():
         command = [sys.executable, "-c", f"import sys; {code}; print(*sys.modules)"]
         return set(subprocess.check_output(command, text=True).split())
 
-    assert not {"pandas", "numpy"} & loaded("import dyslexcore.cli")
+    assert not {"pandas", "numpy"} & loaded("import dyslexcore.cli.main")
     heavy = {"torch", "transformers", "shap", "sklearn", "streamlit"}
-    assert not heavy & loaded("from dyslexcore import *; import dyslexcore.commands.run_commands")
+    assert not heavy & loaded("from dyslexcore import *; import dyslexcore.cli.main")
 
 
-@pytest.mark.parametrize("command", ["--help", *(f"{name} --help" for name in GRAMMAR)])
+@pytest.mark.parametrize("command", ["--help", *(f"{name} --help" for name in command_names())])
 def test_help(command, capsys):
-    with pytest.raises(SystemExit, match="0"):
-        main(command.split())
-    assert capsys.readouterr().out.startswith(f"usage: dyslexcore {command.removesuffix('--help')}")
+    assert main(command.split()) == 0
+    assert capsys.readouterr().out.startswith(f"Usage: dyslexcore {command.removesuffix('--help')}")
+
+
+def test_version(capsys):
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out == f"{dyslexcore.__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "choices"),
+    [
+        ("corpus", CORPORA),
+        ("export", TABLES),
+        ("relabel", LABELS),
+        ("explain", BASELINES),
+        ("evaluate", [*STIMULI, *FEATURES]),
+    ],
+)
+def test_help_offers_every_choice_that_the_library_has(command, choices, capsys):
+    main([command, "--help"])
+    shown = "".join(capsys.readouterr().out.split())
+    assert [choice for choice in choices if choice not in shown] == []
+
+
+def test_flags_repeat_negate_take_dashes_and_mix_with_files(monkeypatch, capsys):
+    given = {}
+
+    def interrupted(**keywords):
+        given.update(keywords)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("dyslexcore.api.import_dataset", interrupted)
+    line = "import --column a=B s 1.csv --column c=D --control -1 2.csv --no-textless --sheets x,y"
+    assert main(line.split()) == 130
+    assert "stopped" in capsys.readouterr().err
+    assert (given["name"], given["files"]) == ("s", ["1.csv", "2.csv"])
+    assert given["columns"] == {"a": "B", "c": "D"} and given["sheets"] == ["x", "y"]
+    assert (given["control"], given["positive"]) == (["-1"], [])
+    assert given["textless"] is False and given["correct_lines"] is None
