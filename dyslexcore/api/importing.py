@@ -1,21 +1,77 @@
-"""The verb that imports, and the step before storing that the Upload page shows."""
+"""Import recordings at once with `import_dataset`, or step by step as the Upload tab does.
+
+    request = Request(["report.xls", "words.csv"], Choices(language="da"))
+    tried = attempt_import(request)  # its questions, and its error or its dataset
+    review_import(tried)             # a few sentences, warnings and the groups' sizes
+    store_import("study", tried)
+
+Answer a question with `choices.answered(part.setting, part.key, value)`, and attempt again.
+"""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
 
 from dyslexcore.api.accepted_forms import Input, several, source_of
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.export import for_excel
+from dyslexcore.dataset.history import Account
+from dyslexcore.dataset.languages import language_code, language_names
 from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.errors import InputError
-from dyslexcore.importing.choices import Choices
+from dyslexcore.importing.choices import KINDS, Choices
+from dyslexcore.importing.examples import Example, examples
+from dyslexcore.importing.fields import ALL_FIELDS, CONTENTS, RECORDED, ROLE_FIELDS
+from dyslexcore.importing.fields import title as field_title
+from dyslexcore.importing.gaze.detection import DEFAULT_METHOD as DEFAULT_DETECTION
+from dyslexcore.importing.gaze.detection import METHODS as DETECTION_METHODS
 from dyslexcore.importing.importer import Attempt, Request, attempt
-from dyslexcore.importing.tables.files import Source
+from dyslexcore.importing.questions import Part, Question
+from dyslexcore.importing.recognition.layouts import Batch
+from dyslexcore.importing.tables.files import File, Source
 from dyslexcore.messages import Note, Option
+from dyslexcore.resources import DATA
 from dyslexcore.workspace import datasets
 from dyslexcore.writing import write_file
 
+__all__ = [
+    "CONTENTS",
+    "DEFAULT_DETECTION",
+    "DETECTION_METHODS",
+    "KINDS",
+    "Account",
+    "Attempt",
+    "Batch",
+    "Choices",
+    "Example",
+    "File",
+    "Part",
+    "Question",
+    "Request",
+    "Review",
+    "attempt_import",
+    "example_file",
+    "field_keys",
+    "field_title",
+    "import_dataset",
+    "language_code",
+    "language_names",
+    "review_import",
+    "store_import",
+]
+
 FEW_WORDS_FOUND = 0.7
+
+
+class Review(NamedTuple):
+    """What to check an import by: sentences as they were understood, notes, and the groups."""
+
+    examples: list[Example]
+    notes: list[Note]
+    groups: pd.DataFrame
 
 
 def import_dataset(
@@ -100,6 +156,7 @@ def import_dataset(
         >>> pilot.facts
         ['age']
     """
+    arguments = dict(locals())  # each field of `Choices` is a keyword above
     if append and replace:
         raise InputError(
             "Use {append_option} or {replace_option}, not both.",
@@ -111,43 +168,25 @@ def import_dataset(
     if not dry_run:
         datasets.require_free(name, replace or append)
     kinds = keep if isinstance(keep, Mapping) else dict.fromkeys(several(keep), "")
-    choices = (Choices() if mapping is None else Choices.load(mapping)).overridden(
-        columns=columns,
-        positive=positive,
-        control=control,
-        leave_out=leave_out,
-        keep={**kinds, **dict.fromkeys(several(ignore), "ignored")},
-        sheets=sheets,
-        without_trials=without_trials,
-        eye=eye,
-        join_recordings=join_recordings,
-        strict_first_pass=strict_first_pass,
-        correct_lines=correct_lines,
-        textless=textless,
-        detection=detection,
-        detection_threshold=detection_threshold,
-        shortest_fixation=shortest_fixation,
-        sampling_rate=sampling_rate,
-        language=language,
-        encoding=encoding,
+    options = {option.name: arguments[option.name] for option in dataclasses.fields(Choices)}
+    options["keep"] = {**kinds, **dict.fromkeys(several(ignore), "ignored")}
+    choices = Choices() if mapping is None else Choices.load(mapping)
+    request = Request(
+        choices=choices.overridden(**options),
+        files=_sources(files, "the table"),
+        subjects=_sources(subjects, "the subjects table"),
+        words=_sources(words, "the words table"),
+        before=before,
     )
-    tried = attempt_import(
-        Request(
-            _sources(files, "the table"),
-            choices,
-            _sources(subjects, "the subjects table"),
-            _sources(words, "the words table"),
-            before,
-        )
-    )
+    tried = attempt_import(request)
     dataset = tried.result()
     if save_mapping:
         write_file(save_mapping, tried.choices.to_json())
-    return dataset if dry_run else datasets.save(name, dataset, source=before, replace=replace)
+    return dataset if dry_run else store_import(name, tried, replace=replace)
 
 
 def attempt_import(request: Request) -> Attempt:
-    """Everything but storing, for the page, the command line and Python alike.
+    """Import without storing. A mistake in the files is returned, and not raised.
 
     Args:
         request: The files, the choices, and any dataset to add to.
@@ -162,35 +201,54 @@ def attempt_import(request: Request) -> Attempt:
     """
     tried = attempt(request)
     dataset = tried.dataset
-    if dataset is None or (note := _words_found(dataset)) is None or note in dataset.notes:
-        return tried
-    noted = dataclasses.replace(dataset, notes=(*dataset.notes, note))
-    return dataclasses.replace(tried, dataset=noted)
+    if dataset is not None and (note := _words_found(dataset)) and note not in dataset.notes:
+        tried.dataset = dataclasses.replace(dataset, notes=(*dataset.notes, note))
+    return tried
+
+
+def review_import(tried: Attempt) -> Review:
+    """Return what to check before storing an attempt's dataset, or raise its error."""
+    from dyslexcore.quality.confounds import confound_warnings
+    from dyslexcore.quality.description import group_overview
+    from dyslexcore.quality.warnings import quality_warnings
+
+    dataset = tried.result()
+    notes = [*dataset.notes, *quality_warnings(dataset), *confound_warnings(dataset)]
+    return Review(examples(dataset, tried.added), notes, group_overview(dataset))
+
+
+def store_import(name: str, tried: Attempt, *, replace: bool = False) -> Dataset:
+    """Store an attempt's dataset, or raise its error. `replace` discards one of that name."""
+    return datasets.save(name, tried.result(), source=tried.before, replace=replace)
+
+
+def field_keys(tried: Attempt, batch: Batch) -> dict[str, str]:
+    """Return the fields that a column of these files may hold, each with its key in `columns`."""
+    role = batch.layout.role
+    if role not in RECORDED and any(other.layout.role in RECORDED for other in tried.batches):
+        return {name: f"{role}.{name}" for name in ROLE_FIELDS[role]}
+    return {name: name for name in ALL_FIELDS}
+
+
+def example_file(name: str) -> bytes:
+    """Return one of the simulated example files, in a form that Excel opens."""
+    return for_excel((DATA / name).read_bytes())
 
 
 def _words_found(dataset: Dataset) -> Note | None:
-    """A low share points to the wrong language, encoding or column."""
+    """Say how many words are known. A low share points to a wrong language, encoding or column."""
     from dyslexcore.stimulus.frequency import share_found
 
     if not dataset.language or "word" not in dataset.words:
         return None
     share = share_found(dataset.words.drop_duplicates(TEXT_KEY)["word"], dataset.language)
     if share is None:
-        return Note(
-            "There is no list of word frequencies for the language '{language}'.",
-            kind="no_frequency_list",
-            language=dataset.language,
-        )
-    found = "{share:.1%} of the text's words are in the frequency list for '{language}'."
-    are_few = share < FEW_WORDS_FOUND
-    return Note(
-        f"only {found} Check the language." if are_few else found,
-        kind="few_words_found" if are_few else "words_found",
-        warning=are_few,
-        share=share,
-        language=dataset.language,
-    )
+        return Note(f"There is no list of word frequencies for the language '{dataset.language}'.")
+    found = f"{share:.1%} of the text's words are in the frequency list for '{dataset.language}'."
+    if share < FEW_WORDS_FOUND:
+        return Note(f"only {found} Check the language.", warning=True)
+    return Note(found)
 
 
 def _sources(given: Input | Sequence[Input] | None, name: str) -> list[Source]:
-    return [] if given is None else [source_of(one, name) for one in several(given)]
+    return [] if given is None else [source_of(source, name) for source in several(given)]

@@ -17,6 +17,7 @@ from dyslexcore.messages import Option
 
 MAPPING_FORMAT = 3
 LABEL_LISTS = ("positive", "control", "leave_out")
+SWITCHES = ("join_recordings", "strict_first_pass", "correct_lines", "textless")
 NUMBERS = ("detection_threshold", "shortest_fixation", "sampling_rate")
 # What a column of the user's own can become. The empty kind lets its values decide.
 KINDS = {
@@ -30,8 +31,11 @@ KINDS = {
 
 @dataclass(frozen=True)
 class Choices:
-    """In `columns`, `words.x` is the field x in files of that role only, and an empty column
-    means that no column holds the field. `keep` has the kind of some other columns."""
+    """The options of an import. `import_dataset` explains each.
+
+    In `columns`, `words.x` is the field x in files of that role only, and an empty header means
+    that no column holds the field. `keep` has the kind of some other columns.
+    """
 
     columns: Mapping[str, str] = field(default_factory=dict)
     positive: tuple[str, ...] = ()
@@ -64,6 +68,7 @@ class Choices:
 
     @classmethod
     def load(cls, source: Source) -> "Choices":
+        """Return the choices in a saved mapping."""
         file = open_file(source)
         try:
             saved = json.loads(file.content)
@@ -73,7 +78,6 @@ class Choices:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(
                 "{file} is no saved mapping ({cause}). Write one with {save_mapping_option}.",
-                kind="bad_mapping",
                 file=file.name,
                 cause=str(error),
                 save_mapping_option=Option("save_mapping"),
@@ -87,7 +91,7 @@ class Choices:
         return json.dumps(saved, indent=1, ensure_ascii=False).encode()
 
     def overridden(self, **given: Any) -> "Choices":
-        """These choices, and over them whatever is given and not empty."""
+        """Return these choices, overridden by every given one that is not empty."""
         changes: dict[str, Any] = {}
         for name, value in given.items():
             present = getattr(self, name)
@@ -98,7 +102,7 @@ class Choices:
             elif isinstance(present, tuple):
                 values = value if isinstance(value, list | tuple) else [value]
                 changes[name] = tuple(map(str, values))
-            elif name in ("join_recordings", "strict_first_pass", "correct_lines", "textless"):
+            elif name in SWITCHES:
                 changes[name] = bool(value)
             elif name in NUMBERS:
                 changes[name] = _above_zero(name, value)
@@ -112,13 +116,13 @@ class Choices:
         return dataclasses.replace(self, **changes)
 
     def answered(self, setting: str, key: str, value: Any) -> "Choices":
-        """With the answer to one part of a question."""
+        """Return these choices with the answer to one part of a question."""
         if setting == "labels":
             return self.overridden(**{value: tuple(dict.fromkeys([*getattr(self, value), key]))})
         return self.overridden(**{setting: {key: value} if key else value})
 
     def columns_for(self, role: str | None) -> dict[str, str]:
-        """The columns that were named for a file of this role, by field."""
+        """Return the header that the user named for each field, in a file of this role."""
         chosen = {key: name for key, name in self.columns.items() if "." not in key}
         if role == "subjects" and chosen.get("label") == "":
             del chosen["label"]  # `label=` is about the recordings
@@ -134,28 +138,22 @@ def _above_zero(name: str, value: Any) -> float:
     with suppress(TypeError, ValueError):
         if 0 < float(value) < math.inf:
             return float(value)
-    raise InputError(
-        "{option} must be a number above 0.", kind="not_above_zero", option=Option(name)
-    )
+    raise InputError("{option} must be a number above 0.", option=Option(name))
 
 
 def parse_columns(pairs: Iterable[str]) -> dict[str, str]:
-    """A mapping from texts such as `subject=ID`."""
+    """Return the header of each field, from texts such as `subject=ID`."""
     columns = {}
     for pair in filter(str.strip, pairs):
         name, equals, header = pair.partition("=")
         if not equals:
-            raise InputError(
-                "Write '{pair}' as FIELD=COLUMN, such as subject=ID.",
-                kind="bad_column_pair",
-                pair=pair,
-            )
+            raise InputError(f"Write '{pair}' as FIELD=COLUMN, such as subject=ID.")
         columns[name.strip().lower()] = header.strip()
     return columns
 
 
 def parse_kinds(texts: Iterable[str]) -> dict[str, str]:
-    """A mapping from texts such as `refix` or `score=fact`."""
+    """Return the kind of each column, from texts such as `refix` or `score=fact`."""
     kinds: dict[str, str] = {}
     for text in texts:
         header, equals, kind = (part.strip() for part in text.rpartition("="))

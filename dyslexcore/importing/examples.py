@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset, is_fixated, word_labels
+from dyslexcore.dataset.languages import sentence_direction
 from dyslexcore.dataset.schema import SENTENCE_KEY
 
 TIMES = {
@@ -17,15 +18,20 @@ MOST_WORDS = 30
 
 
 class Example(NamedTuple):
-    """`times` has a row for each time, and a column for each of the `words`."""
+    """A sentence as one subject read it. `times` has a row a measure, and a column a word."""
 
     title: str
     words: list[str]
     times: pd.DataFrame
 
+    @property
+    def direction(self) -> str:
+        """`ltr` or `rtl`."""
+        return sentence_direction(self.words)
+
 
 def examples(dataset: Dataset, subjects: Collection[str]) -> list[Example]:
-    """Readings from the start, middle and end of these subjects' rows."""
+    """Return three readings, from the start, middle and end of these subjects' rows."""
     words = dataset.words[dataset.words["subject"].isin(subjects)]
     read = words.loc[is_fixated(words, dataset.measures), SENTENCE_KEY].drop_duplicates()
     if read.empty:
@@ -37,10 +43,12 @@ def examples(dataset: Dataset, subjects: Collection[str]) -> list[Example]:
         subject, _, sentence, _ = key
         rows = rows.head(MOST_WORDS)
         times = rows[shown].rename(columns=TIMES).T
-        cells = times.map(
-            lambda ms: "–" if pd.isna(ms) else f"{ms:.0f}" if ms > 20 else f"{ms:.2g}"
-        )
-        found.append(
-            Example(f"Subject {subject}, sentence {sentence}", list(word_labels(rows)), cells)
-        )
+        title = f"Subject {subject}, sentence {sentence}"
+        found.append(Example(title, list(word_labels(rows)), times.map(_rounded)))
     return found
+
+
+def _rounded(value: float) -> str:
+    if pd.isna(value):
+        return "–"
+    return f"{value:.0f}" if value > 20 else f"{value:.2g}"

@@ -1,7 +1,10 @@
 """The fields that a column can hold, for each kind of file."""
 
+import pandas as pd
+
 from dyslexcore.dataset.schema import LEADING_COLUMNS, MEASURES
 
+# A showing is one subject's one look at one screen.
 SHOWING = ("subject", "session", "order", "trial", "reading")
 BOX = ("left", "top", "right", "bottom", "width", "height")
 IDS = ("subject", "session", "trial", "sentence")
@@ -14,6 +17,7 @@ FIXATION_FIELDS = (
     *("saccade_duration", "saccade_distance", "eye", "event"),
 )
 SAMPLE_POSITIONS = ("x", "y", "left_x", "left_y", "right_x", "right_y")
+# The role of a file is what it holds; "recordings" have a row for each word with its measures.
 ROLE_FIELDS = {
     "recordings": (*FIELDS, "unit", "eye", "left", "right", *FIRST_PASS_FLAGS),
     "fixations": FIXATION_FIELDS,
@@ -64,5 +68,14 @@ OWN = "own:"
 
 
 def title(name: str) -> str:
-    """A field in a researcher's words."""
+    """Return a field's name in a researcher's words."""
     return TITLES.get(name, name.replace("_", " "))
+
+
+def own_names(rows: pd.DataFrame) -> list[str]:
+    """Return the names of the user's own columns, which no format knows."""
+    return [name for name in rows if name.startswith(OWN)]
+
+
+def header_of(name: str) -> str:
+    return name.removeprefix(OWN)

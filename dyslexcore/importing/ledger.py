@@ -1,4 +1,4 @@
-"""Keeps count, during an import, of what came in and where it went."""
+"""The account of an import: where every column, row and millisecond went."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -8,41 +8,18 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.history import ColumnUse, RowUse
+from dyslexcore.dataset.history import ColumnUse, Findings, RowUse
 from dyslexcore.dataset.schema import FIXATION_TIMES, MEASURES
 from dyslexcore.errors import InputError
+from dyslexcore.importing.checks import file_of
 from dyslexcore.importing.choices import KINDS
 from dyslexcore.importing.fields import CONTENTS, OWN, RECORDED, title
-from dyslexcore.importing.questions import Question, UnansweredError, blocking
-from dyslexcore.importing.recognition import Layout
-from dyslexcore.importing.tables.table import UNNAMED
+from dyslexcore.importing.recognition.layouts import Batch
 from dyslexcore.messages import Note, listing
 
 
-@dataclass(eq=False)
-class Batch:
-    """Files with the same headers and role. `head` has the first one's first rows."""
-
-    layout: Layout
-    head: pd.DataFrame
-    names: list[str] = field(default_factory=list)
-
-    @property
-    def headers(self) -> list[str]:
-        """The columns, and those names of a file or folder that are used as one."""
-        return [
-            header
-            for header in self.head
-            if header in self.layout.used()
-            or not (header.startswith("@") or self._is_padding(header))
-        ]
-
-    def _is_padding(self, header: str) -> bool:
-        return header.startswith(UNNAMED) and (self.head[header] == "").all()
-
-
 def milliseconds(rows: pd.DataFrame) -> pd.Series:
-    """Each row's time: a fixation's duration, or the first of a word's times that it has."""
+    """Return each row's time: a fixation's duration, or the first time that a word has, or 0."""
     time = pd.Series(np.nan, rows.index)
     for name in ("duration", *FIXATION_TIMES):
         if name in rows:
@@ -52,32 +29,34 @@ def milliseconds(rows: pd.DataFrame) -> pd.Series:
 
 @dataclass
 class Ledger:
-    """`kinds` has what each own column became, and `unused` why a column or field was dropped,
-    both under its role and its name in the rows."""
+    """The account of one import.
+
+    `notes` say it in words, with whatever was assumed, and `findings` are for the history.
+    `kinds` has what each of the user's own columns became, and `unused` why a column was dropped,
+    both by role and name in the rows.
+    """
 
     notes: list[Note] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
-    batches: list[Batch] = field(default_factory=list)
-    sheets: list[str] = field(default_factory=list)
+    findings: Findings = field(default_factory=Findings)
     kinds: dict[tuple[str, str], str] = field(default_factory=dict)
     unused: dict[tuple[str, str], str] = field(default_factory=dict)
     _rows_read: Counter[str] = field(default_factory=Counter)
     _ms_read: dict[str, float] = field(default_factory=dict)
     _left_out: dict[tuple[str, str], RowUse] = field(default_factory=dict)
-    _note_of: dict[tuple[str, str], int] = field(default_factory=dict)
-
-    def stop_if_asking(self) -> None:
-        if asking := blocking(self.questions):
-            raise UnansweredError(asking)
+    _note_positions: dict[tuple[str, str], int] = field(default_factory=dict)
 
     def read(self, role: str, times: pd.Series) -> None:
+        """Count rows as read. `times` has each one's milliseconds."""
         self._rows_read[role] += len(times)
         self._ms_read[role] = self._ms_read.get(role, 0.0) + float(times.sum())
 
     def leave_out(
         self, role: str, reason: str, times: pd.Series, *, noted: bool = True, warning: bool = False
     ) -> None:
-        """`times` is indexed by file and row. What is not `noted` is only in the account."""
+        """Count rows as left out, and keep one note for each reason if `noted`.
+
+        `times` has each row's milliseconds, indexed by file and row.
+        """
         if times.empty:
             return
         file, row = times.index[0]
@@ -86,16 +65,12 @@ class Ledger:
         use = use._replace(rows=use.rows + len(times), ms=use.ms + float(times.sum()))
         self._left_out[role, reason] = use
         if noted:
-            at = self._note_of.setdefault((role, reason), len(self.notes))
-            note = Note(
-                ("{rows:,} rows of {contents} were" if use.rows > 1 else "1 row of {contents} was")
-                + " left out, since {reason}.",
-                kind="rows_left_out",
-                warning=warning,
-                rows=use.rows,
-                contents=use.contents,
-                reason=reason,
-            )
+            at = self._note_positions.setdefault((role, reason), len(self.notes))
+            if use.rows > 1:
+                start = f"{use.rows:,} rows of {use.contents} were"
+            else:
+                start = f"1 row of {use.contents} was"
+            note = Note(start + " left out, since {reason}.", warning=warning, reason=reason)
             self.notes[at : at + 1] = [note]
 
     def without(
@@ -108,47 +83,48 @@ class Ledger:
         noted: bool = True,
         warning: bool = False,
     ) -> pd.DataFrame:
+        """Return `rows` without the `unwanted` ones, which are counted as left out."""
         if not unwanted.any():
             return rows
         if unwanted.all() and role in RECORDED:
-            raise InputError(
-                "No row of {file} would be left, since {reason}.",
-                kind="no_rows_left",
-                file=rows.index[0][0],
-                reason=reason,
-            )
+            raise InputError(f"No row of {file_of(rows)} would be left, since {reason}.")
         times = milliseconds(rows[unwanted.to_numpy()])
         self.leave_out(role, reason, times, noted=noted, warning=warning)
         return rows[~unwanted.to_numpy()]
 
     def row_uses(self, role: str, rows: int, ms: float) -> tuple[RowUse, ...]:
-        """`rows` and `ms` are what the finished dataset holds of the recordings."""
+        """Return the rows read, used and left out, and refuse an account that does not add up.
+
+        `rows` and `ms` are what the result really holds of the files with this `role`.
+        """
         uses = []
-        for kind in sorted(self._rows_read, key=list(CONTENTS).index):
-            left = [use for (owner, _), use in self._left_out.items() if owner == kind]
-            read = RowUse(CONTENTS[kind], "read", "", self._rows_read[kind], self._ms_read[kind])
+        for read_role in sorted(self._rows_read, key=list(CONTENTS).index):
+            left_out = [use for (owner, _), use in self._left_out.items() if owner == read_role]
+            read = RowUse(
+                CONTENTS[read_role],
+                "read",
+                "",
+                self._rows_read[read_role],
+                self._ms_read[read_role],
+            )
             used = read._replace(
                 fate="used",
-                rows=read.rows - sum(use.rows for use in left),
-                ms=read.ms - sum(use.ms for use in left),
+                rows=read.rows - sum(use.rows for use in left_out),
+                ms=read.ms - sum(use.ms for use in left_out),
             )
-            if kind == role and (used.rows != rows or not np.isclose(used.ms, ms, 1e-9, 1e-3)):
+            if read_role == role and (used.rows != rows or not np.isclose(used.ms, ms, 1e-9, 1e-3)):
                 raise InputError(
-                    "The import does not add up: {rows_in:,} rows with {ms_in:,.0f} ms went in, "
-                    "and {rows:,} with {ms:,.0f} ms came out. Nothing was stored. This is a fault "
-                    "in dyslexcore; please report it with the files' headers.",
-                    kind="import_does_not_add_up",
-                    rows_in=used.rows,
-                    ms_in=used.ms,
-                    rows=rows,
-                    ms=ms,
+                    f"The import does not add up: {used.rows:,} rows with {used.ms:,.0f} ms went "
+                    f"in, and {rows:,} with {ms:,.0f} ms came out. Nothing was stored. This is a "
+                    "fault in dyslexcore; please report it with the files' headers."
                 )
-            uses += [read, used, *left]
+            uses += [read, used, *left_out]
         return tuple(uses)
 
-    def column_uses(self, dataset: Dataset) -> tuple[ColumnUse, ...]:
+    def column_uses(self, batches: list[Batch], dataset: Dataset) -> tuple[ColumnUse, ...]:
+        """Return whether each column of the files was used, kept or ignored."""
         return tuple(
-            self._use(batch, header, dataset) for batch in self.batches for header in batch.headers
+            self._use(batch, header, dataset) for batch in batches for header in batch.headers
         )
 
     def _use(self, batch: Batch, header: str, dataset: Dataset) -> ColumnUse:

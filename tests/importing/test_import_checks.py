@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.cli.main import main
-from dyslexcore.importing.alignment import positions, word_rows
+from dyslexcore.importing.alignment import texts, word_rows
 from dyslexcore.importing.tables.files import File
 from dyslexcore.resources import DATA
 from tests.support import CASES
@@ -46,7 +46,9 @@ def test_the_importer_notices_if_it_loses_time(monkeypatch):
     with pytest.raises(InputError, match=r"does not add up: 72 rows .* 71 with"):
         read(study())
     monkeypatch.undo()
-    monkeypatch.setattr(positions, "parted", lambda rows, notes: rows.assign(total_duration=99.0))
+    monkeypatch.setattr(
+        texts, "with_shared_positions_parted", lambda rows, notes: rows.assign(total_duration=99.0)
+    )
     with pytest.raises(InputError, match="does not add up"):
         read(study())
 

@@ -1,1 +1,1 @@
-"""Fixations to words, and trials to texts."""
+"""Step 3 of an import: trials to texts, and fixations to words. Start at `align.py`."""

@@ -12,15 +12,15 @@ import pandas as pd
 from dyslexcore.dataset.languages import is_right_to_left
 from dyslexcore.dataset.word_table import UNSPACED
 from dyslexcore.errors import InputError
+from dyslexcore.importing.ledger import Ledger
 from dyslexcore.messages import Note, Option
 
-ESTIMATED = Note("Landing positions are estimated from the word boxes.", kind="landings_estimated")
 ONE_HIGHER = "one higher than in the words file"
 LEAST_AGREEMENT = 0.8  # of areas' labels with the words; some trackers garble a few
 
 
 def are_characters(labels: pd.Series) -> bool:
-    """Single letters; in Chinese or Japanese those may well be the words."""
+    """Tell whether areas are single letters. In Chinese or Japanese, those may be the words."""
     distinct = labels.dropna().drop_duplicates()
     letters = distinct[distinct.str.isalpha()]
     short = len(letters) > 3 and (letters.str.len() == 1).mean() > 0.9
@@ -28,13 +28,12 @@ def are_characters(labels: pd.Series) -> bool:
 
 
 def join_characters(words: pd.DataFrame) -> pd.DataFrame:
-    """A list of character areas as words, which end at a blank area or at the end of a line."""
+    """Join character areas into words, which end at a blank area or at the end of a line."""
     blank = words["word"].isna()
     if not blank.any():
         raise InputError(
             "The words file lists characters, with no blank areas between words. Give one row for "
-            "each word instead.",
-            kind="characters_without_blanks",
+            "each word instead."
         )
     starts = blank.shift(fill_value=True) | (words["showing"].diff() != 0)
     if "top" in words:
@@ -47,36 +46,34 @@ def join_characters(words: pd.DataFrame) -> pd.DataFrame:
     return joined.reset_index(drop=True).drop(columns="position")
 
 
-def locate(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
-    """Each fixation's `row` and `landing`; empty off the words."""
+def locate(fixations: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+    """Return each fixation's `row` of the text and its `landing` letter; NaN off the words."""
     if "position" in fixations:
-        found = _by_area(fixations, words, notes)
+        found = _by_area(fixations, words, ledger.notes)
     elif "left" in words and "y" in fixations:
-        found = _by_box(fixations, words, notes)
+        found = _by_box(fixations, words, ledger.notes)
     else:
         raise InputError(
             "The fixations name no word. Map the column with {position_column}, or give x and y "
             "with a words file that has each word's left, top, right and bottom.",
-            kind="fixations_name_no_word",
             position_column=Option("columns", "position=COLUMN"),
         )
     if found["at"].isna().all():
         raise InputError(
             "No fixation is on a word of the words file. Use the same ids, or the same screen "
-            "coordinates, in both.",
-            kind="no_fixation_on_words",
+            "coordinates, in both."
         )
     under = (
         words.filter(["row", "word", "left", "right"]).reindex(found["at"]).set_axis(found.index)
     )
     if "landing" not in found and "x" in fixations and {"left", "word"} <= set(words):
         found["landing"] = landings(fixations["x"], under)
-        notes.append(ESTIMATED)
+        note_estimated_landings(ledger)
     return found.drop(columns="at").assign(row=under["row"])
 
 
 def landings(x: pd.Series, under: pd.DataFrame) -> pd.Series:
-    """The letter at `x`, counted from where the `word` between `left` and `right` begins."""
+    """Return the letter at `x`, from 0 at the start of the `word` between `left` and `right`."""
     backwards = under["word"].isin(list(filter(is_right_to_left, under["word"].dropna().unique())))
     inwards = (x - under["left"]).mask(backwards, under["right"] - x)
     letters = under["word"].str.len()
@@ -84,7 +81,15 @@ def landings(x: pd.Series, under: pd.DataFrame) -> pd.Series:
     return np.floor(share * letters).clip(0, letters - 1)
 
 
+def note_estimated_landings(ledger: Ledger) -> None:
+    ledger.findings.landings_estimated = True
+    ledger.notes.append(
+        Note("Landing positions are estimated from the word boxes.", kind="landings_estimated")
+    )
+
+
 def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+    """Return `at`, the index in `words` of the box that each fixation lies in."""
     at, doubtful = np.full(len(fixations), np.nan), 0
     boxes = dict(iter(words.groupby("showing")[["left", "top", "right", "bottom"]]))
     points = fixations[["x", "y"]].to_numpy()
@@ -98,17 +103,18 @@ def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> 
     if doubtful:
         notes.append(
             Note(
-                "{count:,} fixations lie in word boxes that overlap, and went to the nearer "
-                "centre.",
-                kind="overlapping_boxes",
-                count=doubtful,
+                f"{doubtful:,} fixations lie in word boxes that overlap, and went to the nearer "
+                "centre."
             )
         )
     return pd.DataFrame({"at": at}, fixations.index)
 
 
 def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
-    """Ids may count from 0 in one file and from 1 in the other, or count characters."""
+    """Return `at`, the index in `words` of each fixation's area, by the numbering that fits best.
+
+    Ids may count from 0 in one file and from 1 in the other, or count characters.
+    """
     key = [
         "showing",
         *(["sentence"] if "sentence" in fixations and "sentence" in words else []),
@@ -119,13 +125,12 @@ def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) ->
     options = dict(_numberings(words, key, by_letter))
     named = fixations["position"].dtype.kind != "f"
     options = {
-        name: o for name, o in options.items() if named == (o["position"].dtype.kind not in "fi")
+        name: numbering
+        for name, numbering in options.items()
+        if named == (numbering["position"].dtype.kind not in "fi")
     }
     if not options:
-        raise InputError(
-            "One file names its areas and the other numbers them. Do one in both.",
-            kind="names_and_numbers_of_areas",
-        )
+        raise InputError("One file names its areas and the other numbers them. Do one in both.")
     labelled = "word" in seen and "word" in words and "areas" not in words
 
     def agreement(name: str) -> float:
@@ -141,7 +146,6 @@ def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) ->
             "Only {share:.0%} of the fixated areas match the words file, however they are "
             "counted. Check that both files are of the same texts, and name the text's column "
             "with {trial_column}.",
-            kind="areas_do_not_match",
             share=scores[best],
             trial_column=Option("columns", "trial=COLUMN"),
         )
@@ -149,17 +153,10 @@ def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) ->
     if tied and best == "" and options[""]["position"].min() == 0 < seen["position"].min():
         raise InputError(
             "The words are numbered from 0, but no fixation is on a word 0, so the fixations may "
-            "count from 1. Add the fixated word as a column, or number both from 1.",
-            kind="unclear_first_number",
+            "count from 1. Add the fixated word as a column, or number both from 1."
         )
     if best:
-        notes.append(
-            Note(
-                "The fixations' area ids were read as: {numbering}.",
-                kind="areas_renumbered",
-                numbering=best,
-            )
-        )
+        notes.append(Note(f"The fixations' area ids were read as: {best}."))
     chosen = options[best].drop(columns="word", errors="ignore").drop_duplicates(key)
     return fixations[key].merge(chosen, "left", on=key).drop(columns=key).set_axis(fixations.index)
 
@@ -167,7 +164,7 @@ def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) ->
 def _numberings(
     words: pd.DataFrame, key: list[str], by_letter: bool
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each way in which the fixations might number the areas, the most literal first."""
+    """Yield each way in which the fixations might number the areas, the most literal first."""
     listed = words.filter([*key, "word", "areas"]).reset_index(names="at")
     if "areas" in listed:
         characters = listed.assign(position=listed.pop("areas").str.findall(r"\d+"))

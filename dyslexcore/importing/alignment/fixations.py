@@ -1,25 +1,29 @@
 """From rows of fixations, with or without a words file, to words with their measures."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
+from dyslexcore.dataset import textless
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.measures import reading_measures
 from dyslexcore.dataset.schema import TEXT_KEY, TRIAL_KEY
 from dyslexcore.dataset.word_table import in_text_order, natural_key
 from dyslexcore.errors import InputError
-from dyslexcore.importing.alignment import areas, positions, trials
+from dyslexcore.importing.alignment import areas, trials
+from dyslexcore.importing.alignment.own_columns import OwnColumns
 from dyslexcore.importing.alignment.sentences import number_sentences
-from dyslexcore.importing.alignment.texts import UNREAD, every_position, with_sentence_ids
+from dyslexcore.importing.alignment.texts import (
+    UNREAD,
+    every_position,
+    with_sentence_ids,
+    without_gaps,
+)
 from dyslexcore.importing.alignment.timing import in_time_order
+from dyslexcore.importing.checks import check_join, file_of, first_clash, place
 from dyslexcore.importing.choices import Choices
-from dyslexcore.importing.consistency import first_clash, place
-from dyslexcore.importing.fields import BOX, SHOWING
+from dyslexcore.importing.fields import BOX, SHOWING, own_names
 from dyslexcore.importing.gaze import lines
 from dyslexcore.importing.ledger import Ledger
-from dyslexcore.importing.own_columns import OwnColumns, own_names
-from dyslexcore.importing.plausibility import check_join
 from dyslexcore.importing.tables import limits
 from dyslexcore.messages import Note, Option, listing
 
@@ -27,43 +31,40 @@ KEPT = [
     *("index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance", "onset"),
     *lines.CORRECTION,
 ]
-
-
-class Recordings(NamedTuple):
-    words: pd.DataFrame
-    fixations: pd.DataFrame
-    boxes: pd.DataFrame | None
+KEPT_WITHOUT_TEXT = ["index", "onset", "duration", "x", "y", "saccade_duration"]
+NEED_A_TEXT = ("sentence", "position", "word", "landing", "saccade_distance")
+OTHER_UNIT = 3  # times the typical saccade
 
 
 def from_fixations(
-    rows: pd.DataFrame, listed: pd.DataFrame | None, own: OwnColumns, choices: Choices
-) -> Recordings:
-    ledger, given = own.ledger, listed
-    rows = rows.drop(columns=[name for name in own_names(rows) if rows[name].isna().all()])
-    rows = own.kept("fixations", rows, dict.fromkeys(own_names(rows), "extra"))
+    rows: pd.DataFrame, listed: pd.DataFrame | None, own_columns: OwnColumns, choices: Choices
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
+    """Return the words with their measures, the fixations on them, and any word boxes.
+
+    `listed` has the rows of a words file, if one was given.
+    """
+    ledger, has_words_file = own_columns.ledger, listed is not None
+    rows = _with_extras(rows, own_columns)
     rows = in_time_order(trials.one_screen_a_sentence(rows), ledger)
     if listed is None:
-        rows, listed = _own_words(rows, ledger.notes)
+        rows, listed = _fixated_words(rows, ledger.notes)
     listed = trials.one_screen_a_sentence(listed)
-    words, text = _text_of(_showings_of(listed, ledger.notes), own)
+    words, text = _text_of(_showings_of(listed, ledger.notes), own_columns)
     fixations = _on_listed_texts(rows, words, ledger)
     shown = fixations[[*TRIAL_KEY, "showing"]].drop_duplicates()
     check_join(shown, text, "trial", len(fixations))
-    if given is not None:
+    if has_words_file:
         read = words.loc[words["trial"].isin(shown["trial"]), "showing"]
         unread = pd.Series(~np.isin(trials.showing_numbers(listed), read))
         ledger.without("words", listed, unread, UNREAD, noted=False)
     if choices.correct_lines:
-        fixations = lines.with_lines_corrected(fixations, words, ledger.notes)
-    found = areas.locate(fixations, words, ledger.notes)
+        fixations = lines.with_lines_corrected(fixations, words, ledger.notes, ledger.findings)
+    found = areas.locate(fixations, words, ledger)
     if off := int(found["row"].isna().sum()):
         ledger.notes.append(
             Note(
-                "{count:,} of {total:,} fixations are on no word. They end a first pass.",
-                kind="fixations_off_words",
+                f"{off:,} of {len(found):,} fixations are on no word. They end a first pass.",
                 warning=2 * off > len(found),
-                count=off,
-                total=len(found),
             )
         )
     places = (
@@ -75,11 +76,59 @@ def from_fixations(
     fixations = fixations.filter([*TRIAL_KEY, *KEPT, *own_names(fixations)]).join(places)
     strict = bool(choices.strict_first_pass)
     measured = reading_measures(in_text_order(_words_shown(shown, words, text)), fixations, strict)
-    return Recordings(measured, fixations, _boxes(words, text, set(shown["trial"])))
+    return measured, fixations, _boxes(words, text, set(shown["trial"]))
+
+
+def without_text(rows: pd.DataFrame, own_columns: OwnColumns) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the word table and the fixations of recordings that have no text."""
+    ledger, subjects = own_columns.ledger, pd.Index(rows["subject"].unique())
+    if not {"x", "y"} <= set(rows):
+        raise InputError(
+            "{file}: without a text, fixations need their place. Name it with {x} and {y}.",
+            file=file_of(rows),
+            x=Option("columns", "x=COLUMN"),
+            y=Option("columns", "y=COLUMN"),
+        )
+    rows = trials.one_screen_a_sentence(rows)
+    ledger.unused |= {("fixations", name): "the recordings have no text" for name in NEED_A_TEXT}
+    rows = _with_extras(rows.drop(columns=list(NEED_A_TEXT), errors="ignore"), own_columns)
+    rows = trials.match_trials(in_time_order(rows, ledger), ledger.notes)
+    few = rows.groupby(TRIAL_KEY)["duration"].transform("size") < textless.FEWEST_FIXATIONS
+    reason = f"a recording with no text needs {textless.FEWEST_FIXATIONS} fixations"
+    rows = ledger.without("fixations", rows, few, reason, warning=True)
+    if len(gone := subjects.difference(rows["subject"].unique())):
+        ledger.findings.subjects_without_passages = True
+        text = "{subjects} have too few fixations, and are not in the dataset."
+        ledger.notes.append(
+            Note(text, kind="subjects_without_passages", warning=True, subjects=listing(gone))
+        )
+    ledger.notes.append(textless.EXPLANATION)
+    return textless.in_passages(rows.filter([*TRIAL_KEY, *KEPT_WITHOUT_TEXT, *own_names(rows)]))
+
+
+def unit_warnings(words: pd.DataFrame, before: Dataset | None) -> list[Note]:
+    """Warn if added subjects' saccades are of another size, since no file states its unit."""
+    name = "in_saccade_distance"
+    if before is None or name not in before.words or name not in words:
+        return []
+    here, there = words[name].median(), before.words[name].median()
+    if there / OTHER_UNIT <= here <= there * OTHER_UNIT:
+        return []
+    text = (
+        "the added subjects' typical saccade is {here:.3g} long, and the others' {there:.3g}. "
+        "Check that positions are in the same unit."
+    )
+    return [Note(text, warning=True, here=here, there=there)]
+
+
+def _with_extras(rows: pd.DataFrame, own_columns: OwnColumns) -> pd.DataFrame:
+    """Keep the user's own columns beside the fixations, unless they are empty."""
+    rows = rows.drop(columns=[name for name in own_names(rows) if rows[name].isna().all()])
+    return own_columns.keep("fixations", rows, dict.fromkeys(own_names(rows), "extra"))
 
 
 def _words_shown(shown: pd.DataFrame, words: pd.DataFrame, text: pd.DataFrame) -> pd.DataFrame:
-    """Each reading's words, with any columns that the words file has for that very subject."""
+    """Return each reading's words, with any columns that the words file has for that subject."""
     shown = shown.merge(text.reset_index(names="row"), on="trial")
     if further := [name for name in own_names(words) if name not in text]:
         key = ["subject", "showing", "row"]
@@ -87,34 +136,31 @@ def _words_shown(shown: pd.DataFrame, words: pd.DataFrame, text: pd.DataFrame) -
     return shown.drop(columns=["showing", "row"])
 
 
-def _own_words(rows: pd.DataFrame, notes: list[Note]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Without a words file, the text is what anybody fixated."""
+def _fixated_words(rows: pd.DataFrame, notes: list[Note]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the rows with matched trials, and a list of words made of what anybody fixated."""
     if "position" not in rows or rows["position"].isna().all():
         raise InputError(
             "{file}: the fixations name no word. Map the column with {position_column}, or give "
             "the word boxes with {words_option}.",
-            kind="fixations_name_no_word",
-            file=rows.index[0][0],
+            file=file_of(rows),
             position_column=Option("columns", "position=COLUMN"),
             words_option=Option("words"),
         )
     if "word" in rows and areas.are_characters(rows["word"]):
         raise InputError(
             "{file}: the interest areas are characters. Give the words with {words_option}.",
-            kind="areas_are_characters",
-            file=rows.index[0][0],
+            file=file_of(rows),
             words_option=Option("words"),
         )
     rows = trials.match_trials(rows, notes)
     if rows["position"].dtype.kind == "f":
-        rows = positions.without_gaps(rows, notes)
+        rows = without_gaps(rows, notes)
     elif not rows["position"].dropna().str.contains(r"\d").all():
         raise InputError(
             "{file}: the areas have names, such as '{example}', that do not give their order. Map "
             "the word's number with {position_column}, or list the areas in order with "
             "{words_option}.",
-            kind="unordered_area_names",
-            file=rows.index[0][0],
+            file=file_of(rows),
             example=rows["position"].dropna().min(),
             position_column=Option("columns", "position=COLUMN"),
             words_option=Option("words"),
@@ -125,7 +171,6 @@ def _own_words(rows: pd.DataFrame, notes: list[Note]) -> tuple[pd.DataFrame, pd.
         Note(
             "Without a words file, a word that nobody fixated has no text, and is missing if it "
             "ends a trial. Give the text with {words_option}.",
-            kind="no_words_file",
             words_option=Option("words"),
         )
     )
@@ -138,12 +183,12 @@ def _own_words(rows: pd.DataFrame, notes: list[Note]) -> tuple[pd.DataFrame, pd.
     text = every_position(seen, key[:-1])
     if "word" in seen:
         text = text.merge(seen.dropna().drop_duplicates(key), "left", on=key)
-    return rows, pd.concat({rows.index[0][0]: text})
+    return rows, pd.concat({file_of(rows): text})
 
 
 def _showings_of(listed: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
-    """The listed words in reading order, each with its `showing` and its text's name."""
-    name = listed.index[0][0]
+    """Return the listed words in reading order, each with its `showing` and its text's name."""
+    name = file_of(listed)
     listed = _with_edges(listed).assign(showing=trials.showing_numbers(listed))
     names = trials.name_texts(listed, listed["showing"].to_numpy(), notes)
     listed = listed.assign(
@@ -156,7 +201,6 @@ def _showings_of(listed: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
                 "Two rows describe one word: {place} and {other_place}. Remove one, or name the "
                 "text's column with {trial_column}. If each subject has their own file, name them "
                 "with {words_subject_column}.",
-                kind="word_listed_twice",
                 place=place(clash),
                 other_place=place(clash, 1),
                 trial_column=Option("columns", "trial=COLUMN"),
@@ -175,13 +219,7 @@ def _showings_of(listed: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
         and "position" in listed
         and areas.are_characters(listed["word"])
     ):
-        notes.append(
-            Note(
-                "{name} lists characters, which were joined into words.",
-                kind="characters_joined",
-                name=name,
-            )
-        )
+        notes.append(Note("{name} lists characters, which were joined into words.", name=name))
         return areas.join_characters(listed)
     return listed
 
@@ -195,18 +233,16 @@ def _with_edges(listed: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _text_of(words: pd.DataFrame, own: OwnColumns) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The listed words, each with its `row` in the other table, which has each text once."""
+def _text_of(words: pd.DataFrame, own_columns: OwnColumns) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the listed words, and a table that has each text once, whose `row` each word names."""
     sizes = words.groupby(["trial", "showing"]).size().groupby("trial").nunique()
     if sizes.max() > 1:
         raise InputError(
-            "The words file lists different numbers of words for trial '{trial}'. List every "
-            "word, skipped ones too.",
-            kind="uneven_word_lists",
-            trial=sizes.idxmax(),
+            f"The words file lists different numbers of words for trial '{sizes.idxmax()}'. List "
+            "every word, skipped ones too."
         )
     row = words.groupby(["trial", words.groupby("showing").cumcount()], sort=False).ngroup()
-    words, kinds = own.in_word_list(words.assign(row=row), row)
+    words, kinds = own_columns.in_word_list(words.assign(row=row), row)
     steady = [name for name, kind in kinds.items() if kind == "property"]
     text = words.drop_duplicates("row").reset_index(drop=True)
     text = text.filter(["trial", "sentence", "word", "gloss", *steady])
@@ -219,9 +255,9 @@ def _text_of(words: pd.DataFrame, own: OwnColumns) -> tuple[pd.DataFrame, pd.Dat
 
 
 def _on_listed_texts(rows: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
-    """Each fixation with the listed `showing` that it was made on, and its trial and reading."""
-    own = trials.showing_numbers(rows)
-    showings = trials.first_rows(rows, own).filter(SHOWING).reset_index(drop=True)
+    """Return each fixation with the listed `showing` that it was made on, its trial and reading."""
+    numbers = trials.showing_numbers(rows)
+    showings = trials.first_rows(rows, numbers).filter(SHOWING).reset_index(drop=True)
     listed = words.drop_duplicates("showing").set_index("showing")
     items = (
         listed.filter(SHOWING)
@@ -239,19 +275,20 @@ def _on_listed_texts(rows: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) ->
         raise InputError(
             "No trial of {file} is in the words file. Name the column that identifies the text in "
             "each with {trial_column} and {words_trial_column}.",
-            kind="no_trial_in_words_file",
-            file=rows.index[0][0],
+            file=file_of(rows),
             trial_column=Option("columns", "trial=COLUMN"),
             words_trial_column=Option("columns", "words.trial=COLUMN"),
         )
     known = source.notna().to_numpy()
     strangers = listing(showings.get("trial", showings["subject"])[~known].unique())
     reason = f"the words file lacks the trials {strangers}"
-    rows = ledger.without("fixations", rows, pd.Series(~known[own]), reason, warning=True)
+    rows = ledger.without("fixations", rows, pd.Series(~known[numbers]), reason, warning=True)
     showings = showings[known].assign(showing=source[known].astype(int))
     showings["trial"] = showings["showing"].map(listed["trial"])
     showings["reading"] = trials.number_readings(showings)
-    matched = showings.loc[own[known[own]], ["showing", "trial", "reading"]].reset_index(drop=True)
+    matched = showings.loc[numbers[known[numbers]], ["showing", "trial", "reading"]].reset_index(
+        drop=True
+    )
     kept = rows.filter(["subject", *TEXT_KEY, "word", *KEPT, *own_names(rows)])
     return kept.reset_index(drop=True).join(matched)
 

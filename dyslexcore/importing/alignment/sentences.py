@@ -63,7 +63,7 @@ def number_sentences(text: pd.DataFrame) -> pd.DataFrame:
 
 
 def _goes_on(before: str, word: str, following: str) -> bool:
-    """Whether the sentence continues although `word` has a stop."""
+    """Tell whether the sentence continues although `word` has a stop."""
     before, word, first = before.lstrip(OPENING), word.lstrip(OPENING), following[:1]
     # "z. B." may be one word with a space in it, or two words.
     spellings = (

@@ -1,29 +1,44 @@
-"""Work out which text each imported row belongs to, and add the words that were skipped."""
+"""Number each text's sentences and words in one way, and add the words that were skipped.
 
+Labs' word numbers may have gaps, run on between sentences, be shared by two words, or repeat.
+"""
+
+import numpy as np
 import pandas as pd
 
 from dyslexcore.dataset.schema import SENTENCE_KEY, TEXT_KEY, WORD_KEY
 from dyslexcore.dataset.word_table import in_text_order
 from dyslexcore.errors import InputError
-from dyslexcore.importing.alignment.positions import offsets
+from dyslexcore.importing.alignment import trials
 from dyslexcore.importing.alignment.sentences import number_sentences
-from dyslexcore.importing.consistency import first_clash, one_spelling, one_value, place
-from dyslexcore.importing.ledger import Ledger
-from dyslexcore.importing.plausibility import check_join
+from dyslexcore.importing.checks import (
+    check_join,
+    file_of,
+    first_clash,
+    place,
+    require_one_spelling,
+    single_values,
+)
+from dyslexcore.importing.ledger import Ledger, milliseconds
 from dyslexcore.importing.tables.limits import SENTENCE_WORDS, require_within
 from dyslexcore.messages import Note, Option, listing
 
 UNREAD = "nobody read the text"
 SAME_TEXT = "A sentence id must mean the same text for all subjects, whatever the order shown."
+LONG_GAP = 30
+LINE_STARTS = 5  # ids such as 201, 202 begin a line or a text
 
 
 def complete_sentences(
     rows: pd.DataFrame, listed: pd.DataFrame | None, about_text: list[str], ledger: Ledger
 ) -> pd.DataFrame:
-    """One row for each word of each sentence that a subject read. `listed` is a words file."""
+    """Return one row for each word of each sentence that a subject read.
+
+    `listed` has the rows of a words file, and `about_text` names columns that describe words.
+    """
     rows = with_sentence_ids(rows)
     reading = rows.get("reading", pd.Series(1, index=rows.index))
-    rows = rows.assign(reading=reading + int(reading.min() == 0))
+    rows = rows.assign(reading=trials.from_one(reading))
     _refuse_repeats(rows)
     known = rows
     if listed is not None:
@@ -34,7 +49,7 @@ def complete_sentences(
             "words", listed, ~listed["sentence"].isin(rows["sentence"]), UNREAD, noted=False
         )
     spellings = {
-        name: one_value(known, TEXT_KEY, name, SAME_TEXT)
+        name: single_values(known, TEXT_KEY, name, SAME_TEXT)
         for name in ("word", "gloss", *about_text)
         if name in known
     }
@@ -50,13 +65,7 @@ def complete_sentences(
     check_join(shown, text, "sentence", len(rows))
     shown = shown.merge(text, on="sentence")
     if added := len(shown) - len(rows):
-        ledger.notes.append(
-            Note(
-                "{count:,} words had no row and were taken as skipped.",
-                kind="skipped_words_added",
-                count=added,
-            )
-        )
+        ledger.notes.append(Note(f"{added:,} words had no row and were taken as skipped."))
     words = shown.merge(rows.drop(columns=list(spellings), errors="ignore"), "left", on=WORD_KEY)
     return words.assign(position=words["position"] - words.pop("offset"))
 
@@ -72,10 +81,10 @@ def split_trials(words: pd.DataFrame) -> pd.DataFrame:
 
 
 def every_position(seen: pd.DataFrame, key: list[str]) -> pd.DataFrame:
-    """For each value of `key`, the positions up to the last that was seen."""
+    """Return, for each value of `key`, all positions up to the last that was seen."""
     spans = seen.groupby(key)["position"].agg(first="min", last="max").astype(int).reset_index()
     # Two trials may seem to run on just because words were skipped.
-    first = offsets(spans, across_trials=spans["trial"].nunique() > 2)[0].sort_index() + 1
+    first = _offsets(spans, across_trials=spans["trial"].nunique() > 2)[0].sort_index() + 1
     lengths = spans["last"] - first + 1
     require_within("The longest trial", lengths.max(), 10 * SENTENCE_WORDS, "words")
     text = spans[key].assign(position=first).loc[spans.index.repeat(lengths)]
@@ -84,19 +93,20 @@ def every_position(seen: pd.DataFrame, key: list[str]) -> pd.DataFrame:
 
 
 def with_sentence_ids(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows with a `trial`, and a `sentence` id that no other trial has."""
     rows = rows.assign(
         trial=rows.get("trial", rows.get("sentence")),
         sentence=rows.get("sentence", rows.get("trial")),
     )
     for column in ("trial", "sentence"):
-        one_spelling(rows, column)
+        require_one_spelling(rows, column)
     if rows.groupby("sentence")["trial"].nunique().max() == 1:
         return rows
     # Either sentence numbers restart in each trial, or trials are numbered as they were shown.
     if "subject" in rows and rows.groupby(["subject", "sentence"])["trial"].nunique().max() == 1:
         remedy = "A trial is the same screen for all subjects; remove a presentation-order column."
         if rows.groupby(["subject", "trial"])["sentence"].nunique().max() == 1:
-            one_value(rows, ["trial"], "sentence", remedy)
+            single_values(rows, ["trial"], "sentence", remedy)
     return rows.assign(sentence=rows["trial"] + "_" + rows["sentence"])
 
 
@@ -108,7 +118,6 @@ def _refuse_repeats(rows: pd.DataFrame) -> None:
                 "Position {position} of sentence '{sentence}' has two words for subject "
                 "'{subject}': {words} ({place} and {other_place}). Give each word its own number, "
                 "or name the column that identifies the text with {trial_column}.",
-                kind="two_words_at_position",
                 position=word["position"],
                 sentence=word["sentence"],
                 subject=word["subject"],
@@ -121,7 +130,6 @@ def _refuse_repeats(rows: pd.DataFrame) -> None:
             "Subject '{subject}' has two rows for position {position} of sentence '{sentence}': "
             "{place} and {other_place}. Remove one, or number repeated readings in a column, and "
             "name it with {reading_column}.",
-            kind="repeated_word",
             subject=word["subject"],
             position=word["position"],
             sentence=word["sentence"],
@@ -137,40 +145,129 @@ def _refuse_unlisted(rows: pd.DataFrame, listed: pd.DataFrame) -> None:
     if len(unlisted):
         word = unlisted.iloc[0]
         raise InputError(
-            "{place}: position {position} of sentence '{sentence}' is not in {file}. Number "
-            "sentences and words the same way in both.",
-            kind="unlisted_word",
-            place=place(unlisted),
-            position=word["position"],
-            sentence=word["sentence"],
-            file=listed.index[0][0],
+            f"{place(unlisted)}: position {word['position']} of sentence '{word['sentence']}' is "
+            f"not in {file_of(listed)}. Number sentences and words the same way in both."
         )
 
 
 def _sentence_positions(known: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
-    """Each sentence's positions as the file counts them, and the offset that starts them at 1."""
+    """Return each sentence's positions as the file counts them, and the offset to start at 1."""
     spans = known.groupby("sentence").agg(
         trial=("trial", "first"), first=("position", "min"), last=("position", "max")
     )
-    spans["offset"], ran_on = offsets(spans, across_trials=True)
+    spans["offset"], ran_on = _offsets(spans, across_trials=True)
     if ran_on:
-        notes.append(
-            Note(
-                "Positions ran on between sentences, and now restart in each.",
-                kind="positions_restarted",
-            )
-        )
+        notes.append(Note("Positions ran on between sentences, and now restart in each."))
     lengths = spans["last"] - spans["offset"]
     if lengths.max() > SENTENCE_WORDS:
         longest = known[known["sentence"] == lengths.idxmax()].sort_values("position")
         raise InputError(
-            "{place}: sentence '{sentence}' would have {words:,} words; the limit is {limit:,}. "
-            "Count 'position' within each sentence.",
-            kind="sentence_too_long",
-            place=place(longest, -1),
-            sentence=lengths.idxmax(),
-            words=lengths.max(),
-            limit=SENTENCE_WORDS,
+            f"{place(longest, -1)}: sentence '{lengths.idxmax()}' would have {lengths.max():,} "
+            f"words; the limit is {SENTENCE_WORDS:,}. Count 'position' within each sentence."
         )
     text = spans.loc[spans.index.repeat(lengths), ["offset"]].reset_index()
     return text.assign(position=text.groupby("sentence").cumcount() + 1 + text["offset"])
+
+
+def without_gaps(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+    """Close jumps in word numbers: ids from 101 do not stand for a hundred skipped words."""
+    key = [*trials.text_key(rows)[:1], "position"]
+    ids = rows[key].dropna().drop_duplicates().sort_values("position", ignore_index=True)
+    runs_on = ids["position"].is_unique
+    text = pd.Series(0, ids.index) if runs_on else ids[key[0]]
+    previous = ids["position"].groupby(text).shift()
+    gap, in_line = ids["position"] - previous.fillna(0) - 1, ids["position"] % 100
+    coded = (ids["position"] >= 100) & (in_line <= LINE_STARTS)
+    void = (gap >= LONG_GAP) & (coded | previous.isna())
+    if not void.any():
+        return rows
+    surplus = (gap - (in_line - 1).clip(lower=0).where(coded, 0)).where(void, 0)
+    ids["surplus"] = surplus.groupby(text).cumsum().astype("int64")
+    notes.append(
+        Note(
+            f"Areas' ids jump to numbers such as {ids['position'][void].iloc[0]:.0f}, which were "
+            "not taken for skipped words."
+        )
+    )
+    shift = rows[key].merge(ids, "left", on=key)["surplus"].to_numpy()
+    return rows.assign(position=rows["position"] - shift)
+
+
+def _offsets(spans: pd.DataFrame, across_trials: bool) -> tuple[pd.Series, bool]:
+    """Return what to subtract to start each sentence's positions at 1, and whether they ran on.
+
+    `spans` has each sentence's `trial`, and its `first` and `last` known position.
+    """
+    spans = spans.sort_values(["first", "last"])
+    start = min(int(spans["first"].min()), 1) - 1
+    groups = [pd.Series(0, spans.index), spans["trial"]] if across_trials else [spans["trial"]]
+    for group in groups:
+        previous = spans["last"].groupby(group).shift()
+        if previous.notna().any() and not (spans["first"] <= previous).any():
+            return previous.fillna(start).astype("int64"), True
+    return pd.Series(start, spans.index), False
+
+
+def with_shared_positions_parted(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+    """Renumber words that share a position in the rows' order, if as many numbers are unused."""
+    key = trials.text_key(rows)
+    if not key or "word" not in rows:
+        return rows
+    seen = rows[[*key, "position", "word"]].assign(showing=trials.showing_numbers(rows))
+    is_shared = seen.groupby(["showing", *key, "position"])["word"].transform("nunique") > 1
+    positions = rows["position"].to_numpy().copy()
+    texts = seen.groupby(key).ngroup().to_numpy()
+    for text in np.unique(texts[is_shared.to_numpy()]):
+        of_text = seen[texts == text]
+        words = of_text.drop_duplicates(["position", "word"]).sort_values("position", kind="stable")
+        if len(words) != words["position"].max() - words["position"].min() + 1:
+            continue
+        words = words.assign(number=range(words["position"].min(), words["position"].max() + 1))
+        pairs = ["position", "word"]
+        positions[texts == text] = of_text[pairs].merge(words, "left", on=pairs)["number"]
+        shared = words[words.duplicated("position", keep=False)]
+        unused = sorted(set(words["number"]) - set(words["position"]))
+        notes.append(
+            Note(
+                "in the text '{text}', {words} share a position ({place}), and {unused} is "
+                "unused. They were numbered in the order of their rows.",
+                warning=True,
+                text=shared[key[-1]].iloc[0],
+                words=listing(map(repr, shared["word"])),
+                place=place(shared),
+                unused=listing(unused),
+            )
+        )
+    return rows.assign(position=positions)
+
+
+def with_repeats_numbered(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+    """Number as further readings the few trials whose every word has a second, different row.
+
+    Where most trials do, the cause is another, such as a missing column, and is refused later.
+    """
+    if "reading" in rows or "order" in rows:
+        return rows
+    screen = trials.screen_numbers(rows)
+    by_word = rows.groupby([screen, *trials.text_key(rows), "position"], sort=False)
+    copies = by_word["position"].transform("size").groupby(screen).agg(["min", "max"])
+    again = copies["max"] > 1
+    timed = again[screen].to_numpy() & (milliseconds(rows) > 0).to_numpy()
+    if (
+        not 0 < again.mean() <= 1 / 3
+        or (copies["min"] != copies["max"]).any()
+        or rows[timed].duplicated().groupby(screen[timed]).mean().max() >= 0.5
+        or ("word" in rows and by_word["word"].nunique().max() > 1)
+    ):
+        return rows
+    reading = by_word.cumcount().to_numpy() + 1
+    notes.append(
+        Note(
+            "{count} trials occur again for their subject, with other values (from {place}). They "
+            "were taken as second readings, in the rows' order.",
+            warning=True,
+            count=again.sum(),
+            place=place(rows[reading > 1]),
+        )
+    )
+    return rows.assign(reading=reading)

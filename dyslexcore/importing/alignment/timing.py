@@ -5,7 +5,7 @@ import pandas as pd
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing.alignment import trials
-from dyslexcore.importing.consistency import first_clash, place
+from dyslexcore.importing.checks import first_clash, place
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.messages import Note, Option
 
@@ -22,10 +22,7 @@ def in_time_order(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     clock = next((name for name in ("index", "start") if name in rows), None)
     if clock is None:
         ledger.notes.append(
-            Note(
-                "The fixations have no index or start time, so the rows' order was taken.",
-                kind="no_fixation_order",
-            )
+            Note("The fixations have no index or start time, so the rows' order was taken.")
         )
     elif (
         clash := first_clash(rows[[clock]].assign(showing=showing), ["showing", clock])
@@ -33,7 +30,6 @@ def in_time_order(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
         raise InputError(
             "One trial has the same fixation twice: {place} and {other_place}. Remove one, or "
             "tell repeated readings apart with {order_column}, or the eyes with {eye_column}.",
-            kind="repeated_fixation",
             place=place(clash),
             other_place=place(clash, 1),
             order_column=Option("columns", "order=COLUMN"),
@@ -61,10 +57,8 @@ def _refuse_samples(rows: pd.DataFrame) -> None:
     same = (hashes == hashes.shift(fill_value=0)).to_numpy()
     if len(rows) >= FEW_ROWS and same.mean() > 0.6:
         raise InputError(
-            "{place}: most rows repeat the duration and place of the row before, as samples of "
-            "one fixation do. Export one row for each fixation.",
-            kind="samples_for_fixations",
-            place=place(rows[same]),
+            f"{place(rows[same])}: most rows repeat the duration and place of the row before, as "
+            "samples of one fixation do. Export one row for each fixation."
         )
 
 
@@ -77,28 +71,22 @@ def _warn_of_word_rows(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note
             Note(
                 "nobody ever refixates a word or goes back. If each row is a word, its duration "
                 "is a total reading time, not one fixation's.",
-                kind="no_refixations",
                 warning=True,
             )
         )
 
 
 def _in_milliseconds(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> pd.DataFrame:
-    """From one start to the next takes about as long as a fixation; with two eyes, every
-    other time."""
-    pace = (rows["start"].groupby(showing).diff(-1).abs() / rows["duration"].to_numpy()).quantile(
-        0.75
-    )
+    """Convert start and end times to milliseconds, judging their unit by the durations.
+
+    From one start to the next takes about as long as a fixation; with two eyes, every other time.
+    """
+    steps = rows["start"].groupby(showing).diff(-1).abs()
+    pace = (steps / rows["duration"].to_numpy()).quantile(0.75)
     power = round(np.log10(pace) / 3) if pace > 0 else 0
     if power not in CLOCKS:
         return rows
-    notes.append(
-        Note(
-            "Start times were taken to be in {unit}.",
-            kind="start_times_converted",
-            unit=CLOCKS[power],
-        )
-    )
+    notes.append(Note(f"Start times were taken to be in {CLOCKS[power]}."))
     clocks = rows.columns.intersection(["start", "end"])
     return rows.assign(**{name: (rows[name] / 1000.0**power).round(6) for name in clocks})
 
@@ -114,7 +102,6 @@ def _check_overlap(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -
         return
     problem = Note(
         "{count:,} of {total:,} fixations last beyond the start of the next (first at {place})",
-        kind="overlapping_fixations",
         count=overlaps.sum(),
         total=len(rows),
         place=place(rows[overlaps]),
@@ -123,8 +110,7 @@ def _check_overlap(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -
         raise InputError(
             "{problem}. If the rows are of both eyes, name that column with {eye_column}. "
             "Otherwise check which columns are the duration and the trial.",
-            kind="overlapping_fixations",
             problem=problem,
             eye_column=Option("columns", "eye=COLUMN"),
         )
-    notes.append(Note("{problem}.", kind="overlapping_fixations", warning=True, problem=problem))
+    notes.append(Note("{problem}.", warning=True, problem=problem))

@@ -5,16 +5,22 @@ A showing is one subject's one look at one screen.
 
 import hashlib
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
 
 from dyslexcore.errors import InputError
-from dyslexcore.importing.consistency import one_spelling, place
+from dyslexcore.importing.checks import file_of, place, require_one_spelling
+from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fields import SHOWING
+from dyslexcore.importing.questions import Question, column_part
+from dyslexcore.importing.recognition.column_questions import suggest
+from dyslexcore.importing.recognition.layouts import Batch
 from dyslexcore.messages import Note, Option, listing
 
 Words = dict[tuple, str]  # each known word of a showing, under its place
+MOST_REREADINGS = 3
 
 
 @dataclass
@@ -27,28 +33,33 @@ class _Text:
         return " ".join(word for _, word in sorted(self.words.items()))
 
 
+def text_key(rows: pd.DataFrame) -> list[str]:
+    """Return the columns that name the rows' text."""
+    return [name for name in ("trial", "sentence") if name in rows]
+
+
 def showing_numbers(rows: pd.DataFrame) -> np.ndarray:
+    """Return the number of each row's showing, from 0 in the order of the rows."""
     key = [name for name in SHOWING if name in rows]
-    return (
-        rows.groupby(key, sort=False, dropna=False).ngroup().to_numpy()
-        if key
-        else np.zeros(len(rows), int)
-    )
+    if not key:
+        return np.zeros(len(rows), int)
+    return rows.groupby(key, sort=False, dropna=False).ngroup().to_numpy()
 
 
 def screen_numbers(rows: pd.DataFrame) -> np.ndarray:
-    """As `showing_numbers`, also where only sentences say what was on the screen."""
+    """Return `showing_numbers`, also where only sentences say what was on the screen."""
     return showing_numbers(one_screen_a_sentence(rows))
 
 
 def one_screen_a_sentence(rows: pd.DataFrame) -> pd.DataFrame:
-    return (
-        rows if "trial" in rows or "order" in rows else rows.rename(columns={"sentence": "trial"})
-    )
+    """Take each sentence for a trial, if the rows name no trials."""
+    if "trial" in rows or "order" in rows:
+        return rows
+    return rows.rename(columns={"sentence": "trial"})
 
 
 def renumbered(rows: pd.DataFrame) -> pd.DataFrame:
-    """An index that also counted other events, or the other eye, has no fixations in its gaps."""
+    """Close the gaps in fixation numbers that also counted other events, or the other eye."""
     if "index" not in rows:
         return rows
     ranks = rows["index"].groupby(screen_numbers(rows)).rank("dense")
@@ -56,12 +67,12 @@ def renumbered(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def first_rows(rows: pd.DataFrame, showing: np.ndarray) -> pd.DataFrame:
-    """Each showing's first row, in the order of their numbers."""
+    """Return each showing's first row, in the order of their numbers."""
     return rows.iloc[np.unique(showing, return_index=True)[1]]
 
 
 def match_trials(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
-    """`rows` with a `trial` that means the same text for all subjects, and its `reading`."""
+    """Return `rows` with a `trial` that means the same text for all subjects, and a `reading`."""
     showing = showing_numbers(rows)
     firsts = first_rows(rows, showing)
     names = name_texts(rows, showing, notes)
@@ -71,18 +82,17 @@ def match_trials(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
 
 
 def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> list[str]:
-    """Each showing's trial: its item, with a suffix where that item has more than one text."""
+    """Return each showing's trial: its item, with a suffix where that item has several texts."""
     firsts = first_rows(rows, showing)
     if "trial" in rows:
-        one_spelling(firsts, "trial")
+        require_one_spelling(firsts, "trial")
     elif "order" not in rows:
         return ["text"] * len(firsts)
     elif "word" not in rows:
         raise InputError(
             "{file} has only the order of its trials, and no words to match them by. Name the "
             "column that identifies the text with {trial_column}.",
-            kind="only_trial_order",
-            file=firsts.index[0][0],
+            file=file_of(firsts),
             trial_column=Option("columns", "trial=COLUMN"),
         )
     words = _words_of(rows, showing)
@@ -90,10 +100,7 @@ def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> li
     texts = _group(words, items, firsts)
     if "trial" in rows and _is_presentation_order(texts):
         notes.append(
-            Note(
-                "Trial ids follow the order of presentation, so trials were matched by text.",
-                kind="trials_matched_by_text",
-            )
+            Note("Trial ids follow the order of presentation, so trials were matched by text.")
         )
         texts = _group(words, [None] * len(firsts), firsts)
     names, variants = [""] * len(firsts), dict[str, int]()
@@ -108,7 +115,6 @@ def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> li
                 Note(
                     "trial '{trial}' has other words for {subjects} ({place}). It is kept as a "
                     "separate text, '{name}'.",
-                    kind="text_variant",
                     warning=True,
                     trial=text.item,
                     subjects=listing(readers.unique()),
@@ -122,12 +128,17 @@ def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> li
 
 
 def number_readings(showings: pd.DataFrame) -> np.ndarray:
+    """Return, for each showing, which reading of its trial by its subject it is, from 1."""
     showings = showings.reset_index(drop=True)
     when = [name for name in ("reading", "session", "order") if name in showings]
     if when == ["reading"] and not showings.duplicated(["subject", "trial", "reading"]).any():
-        return showings["reading"].to_numpy() + int(showings["reading"].min() == 0)
+        return from_one(showings["reading"]).to_numpy()
     in_turn = showings.sort_values(when, kind="stable")
     return in_turn.groupby(["subject", "trial"]).cumcount().sort_index().to_numpy() + 1
+
+
+def from_one(readings: pd.Series) -> pd.Series:
+    return readings + 1 if readings.min() == 0 else readings
 
 
 def _words_of(rows: pd.DataFrame, showing: np.ndarray) -> list[Words]:
@@ -144,7 +155,7 @@ def _words_of(rows: pd.DataFrame, showing: np.ndarray) -> list[Words]:
 
 
 def _group(words: list[Words], items: list, firsts: pd.DataFrame) -> list[_Text]:
-    """A showing joins the text that it contradicts nowhere: skipped words may be unknown."""
+    """Group showings into texts. Each joins a text that none of its known words contradicts."""
     by_item: dict[str | None, list[_Text]] = {}
     for at in sorted(range(len(words)), key=lambda at: -len(words[at])):
         texts = by_item.setdefault(items[at], [])
@@ -154,7 +165,6 @@ def _group(words: list[Words], items: list, firsts: pd.DataFrame) -> list[_Text]
             raise InputError(
                 "{place}: the fixated words of this trial fit several texts. Name the column that "
                 "identifies the text with {trial_column}.",
-                kind="ambiguous_text",
                 place=place(firsts, at),
                 trial_column=Option("columns", "trial=COLUMN"),
             )
@@ -173,7 +183,7 @@ def _fits(words: Words, text: _Text) -> bool:
 
 
 def _is_presentation_order(texts: list[_Text]) -> bool:
-    """Then ids have several texts, and texts turn up under several ids."""
+    """Tell whether trial ids count showings: ids have several texts, and texts several ids."""
     if len({text.item for text in texts}) == len(texts):
         return False
     shared = sum(
@@ -184,3 +194,70 @@ def _is_presentation_order(texts: list[_Text]) -> bool:
         for text in texts[:200]
     )
     return 2 * shared >= min(len(texts), 200)
+
+
+def named_as_trials(listed: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Name the texts of words files, which have one each, as the recordings' trials do.
+
+    `story.ias` goes with the trial `Story.png`, and a lone file goes with any trial.
+    """
+    shown = rows[text_key(rows)[0]].dropna().unique() if text_key(rows) else []
+    by_stem = {PurePosixPath(trial.replace("\\", "/")).stem.casefold(): trial for trial in shown}
+    names = {name: by_stem.get(name.casefold(), name) for name in listed["trial"].unique()}
+    if len(names) == 1 and not set(names.values()) & set(shown):
+        return listed.assign(trial=shown[0]) if len(shown) == 1 else listed.drop(columns="trial")
+    return listed.assign(trial=listed["trial"].map(names))
+
+
+def ask_which_text(
+    listed: pd.DataFrame,
+    rows: pd.DataFrame,
+    batch: Batch,
+    choices: Choices,
+    notes: list[Note],
+    questions: list[Question],
+) -> None:
+    """Ask which column of a words file names the text, if none is known to.
+
+    Without one, every trial would be a reading of the whole file.
+    """
+    if text_key(listed) or "order" in listed or not text_key(rows):
+        return
+    ids = rows[text_key(rows)[0]]
+    most = ids.groupby(rows["subject"].to_numpy()).nunique().max()
+    if most == 1 or choices.columns_for("words").get("trial") == "":
+        return
+    found = suggest(batch.head, ["subject", "position", "word"], batch.layout.used())
+    proposed = found.get("trial") or found.get("sentence") or _column_in_blocks(batch)
+    blocking = most > MOST_REREADINGS or proposed is not None
+    problem = Note(
+        "{files} names no text, so the trials {trials} would all be readings of the whole file.",
+        files=listing(batch.names, 2),
+        trials=listing(ids.unique(), 3),
+    )
+    questions.append(
+        Question(
+            Note("{problem} Which of its columns names the text?", problem=problem),
+            Note(
+                "Name it with {words_trial_column}, or confirm that there is one text with "
+                "{no_words_trial_column}.",
+                words_trial_column=Option("columns", f"words.trial={proposed or 'COLUMN'}"),
+                no_words_trial_column=Option("columns", "words.trial="),
+            ),
+            (column_part("text or item", "words.trial", batch.head, proposed),),
+            blocking,
+        )
+    )
+    if not blocking:
+        notes.append(Note("{problem}", warning=True, problem=problem))
+
+
+def _column_in_blocks(batch: Batch) -> str | None:
+    """Return an unused column that comes in blocks of several words, each value in one block."""
+    for header in batch.headers:
+        values = batch.head[header]
+        blocks = (values != values.shift()).sum()
+        is_free = header not in batch.layout.used()
+        if is_free and 1 < values.nunique() == blocks <= len(values) / 3 and header != "line":
+            return header
+    return None

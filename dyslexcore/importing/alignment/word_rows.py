@@ -2,87 +2,95 @@
 
 import pandas as pd
 
+from dyslexcore.dataset.measures import without_first_pass
 from dyslexcore.dataset.schema import FIXATION_COUNTS, FIXATION_TIMES, MEASURES, TEXT_KEY
 from dyslexcore.errors import InputError
-from dyslexcore.importing.alignment import positions, texts
-from dyslexcore.importing.alignment.areas import ESTIMATED, are_characters, landings
-from dyslexcore.importing.alignment.trials import match_trials
-from dyslexcore.importing.fields import BOX, TEXT_FIELDS
-from dyslexcore.importing.own_columns import OwnColumns, header_of
+from dyslexcore.importing.alignment import texts
+from dyslexcore.importing.alignment.areas import are_characters, landings, note_estimated_landings
+from dyslexcore.importing.alignment.own_columns import OwnColumns
+from dyslexcore.importing.alignment.trials import match_trials, text_key
+from dyslexcore.importing.checks import file_of
+from dyslexcore.importing.fields import BOX, FIRST_PASS_FLAGS, TEXT_FIELDS, header_of
+from dyslexcore.importing.ledger import Ledger
 from dyslexcore.messages import Note, Option
 
 FROM_FILE = "from a file"  # tells a file's rows from the skipped words that are added
 
 
 def from_word_rows(
-    rows: pd.DataFrame, listed: pd.DataFrame | None, own: OwnColumns
+    rows: pd.DataFrame, listed: pd.DataFrame | None, own_columns: OwnColumns
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The completed rows, and the user's own measures among them."""
-    name, unsplit, notes = rows.index[0][0], "sentence" not in rows, own.ledger.notes
+    """Return the rows with skipped words added, and the names of the user's own measures.
+
+    `listed` has the rows of a words file, if one was given.
+    """
+    name, notes = file_of(rows), own_columns.ledger.notes
+    unsplit = "sentence" not in rows
     if "order" in rows and "word" in rows and are_characters(rows["word"]):
         raise InputError(
             "{name}: the interest areas are characters, whose measures do not add up to a word's. "
             "Import the fixation report, and give this file with {words_option}.",
-            kind="areas_are_characters",
             name=name,
             words_option=Option("words"),
         )
-    rows = _empty_skipped_words(_without_empty_columns(_with_landings(rows, notes), own))
-    rows = positions.with_repeats_numbered(positions.parted(rows, notes), notes)
+    rows = _with_landings(rows, own_columns.ledger)
+    rows = _empty_skipped_words(_without_empty_columns(rows, own_columns))
+    rows = texts.with_repeats_numbered(texts.with_shared_positions_parted(rows, notes), notes)
     if "order" in rows or "session" in rows or (unsplit and listed is None):
         lists_skipped = rows.filter(FIXATION_TIMES).isna().all(axis=1).any() and "order" in rows
         rows = match_trials(rows, notes)
         if lists_skipped and listed is None:
-            by_text = rows.groupby(positions.text_key(rows))
+            by_text = rows.groupby(text_key(rows))
             rows = rows.assign(position=by_text["position"].rank("dense").astype("int64"))
     if listed is None:
-        rows = positions.without_gaps(rows, notes)
-    rows, kinds = own.in_word_rows(rows)
+        rows = texts.without_gaps(rows, notes)
+    rows, kinds = own_columns.in_word_rows(rows)
     measures = [column for column, kind in kinds.items() if kind == "measure"]
     if not measures and not any(measure in rows for measure in MEASURES):
         raise InputError(
             "{name}: no reading measure has values. Add a column such as gaze_duration, or map "
             "one with {gaze_duration_column}.",
-            kind="no_measures",
             name=name,
             gaze_duration_column=Option("columns", "gaze_duration=COLUMN"),
         )
     if listed is not None:
-        listed, unsplit = _as_word_list(listed, own), unsplit and "sentence" not in listed
+        listed, unsplit = _as_word_list(listed, own_columns), unsplit and "sentence" not in listed
     about_text = [column for column, kind in kinds.items() if kind == "property"]
     rows = texts.complete_sentences(
-        rows.assign(**{FROM_FILE: True}), listed, about_text, own.ledger
+        rows.assign(**{FROM_FILE: True}), listed, about_text, own_columns.ledger
     )
     return texts.split_trials(rows) if unsplit else rows, measures
 
 
-def _without_empty_columns(rows: pd.DataFrame, own: OwnColumns) -> pd.DataFrame:
-    """A dataset's measure stays, even if the added subjects have no value of it."""
+def _without_empty_columns(rows: pd.DataFrame, own_columns: OwnColumns) -> pd.DataFrame:
+    """Drop the empty columns, except measures of the dataset that is added to."""
     return rows.drop(
         columns=[
             name
             for name in rows.columns[rows.isna().all()]
-            if not (own.added and (name in MEASURES or own.said(header_of(name)) == "measure"))
+            if not (
+                own_columns.appending
+                and (name in MEASURES or own_columns.chosen_kind(header_of(name)) == "measure")
+            )
         ]
     )
 
 
-def _with_landings(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def _with_landings(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     if "left" not in rows:
         return rows
     landing = landings(rows["fixation_x"], rows)
     if landing.notna().any():
-        notes.append(ESTIMATED)
+        note_estimated_landings(ledger)
     return rows.drop(columns=["left", "right"]).assign(first_landing=landing.to_numpy())
 
 
-def _as_word_list(listed: pd.DataFrame, own: OwnColumns) -> pd.DataFrame:
-    if not positions.text_key(listed):
+def _as_word_list(listed: pd.DataFrame, own_columns: OwnColumns) -> pd.DataFrame:
+    if not text_key(listed):
         raise InputError(
             "{file} has no column 'sentence' or 'trial'. Add one, or map it with "
             "{words_sentence_column}.",
-            kind="words_lack_sentence",
-            file=listed.index[0][0],
+            file=file_of(listed),
             words_sentence_column=Option("columns", "words.sentence=COLUMN"),
         )
     if (
@@ -93,21 +101,20 @@ def _as_word_list(listed: pd.DataFrame, own: OwnColumns) -> pd.DataFrame:
         raise InputError(
             "{file} needs a column 'position' with a number on every row. Add it, or map it with "
             "{words_position_column}.",
-            kind="words_lack_position",
-            file=listed.index[0][0],
+            file=file_of(listed),
             words_position_column=Option("columns", "words.position=COLUMN"),
         )
     unused = set(TEXT_FIELDS) - {"trial", *TEXT_KEY, "word", "gloss", "unit"}
     for name in unused:
         needs = "fixations" if name in (*BOX, "areas") else "a subject's own fixations"
-        own.ledger.unused["words", name] = f"it serves only {needs}"
+        own_columns.ledger.unused["words", name] = f"it serves only {needs}"
     listed = listed.drop(columns=list(unused), errors="ignore").astype({"position": "int64"})
-    word = listed.groupby([*positions.text_key(listed), "position"]).ngroup()
-    return own.in_word_list(listed, word.to_numpy())[0]
+    word = listed.groupby([*text_key(listed), "position"]).ngroup()
+    return own_columns.in_word_list(listed, word.to_numpy())[0]
 
 
 def _empty_skipped_words(rows: pd.DataFrame) -> pd.DataFrame:
-    """Many tools write zeros for a word that was never fixated."""
+    """Empty the measures of words that were never fixated, for which many tools write zeros."""
     evidence = rows[[name for name in (*FIXATION_TIMES, *FIXATION_COUNTS) if name in rows]]
     skipped = (evidence == 0).any(axis=1) & ~(evidence > 0).any(axis=1)
     rows = rows.copy()
@@ -115,3 +122,33 @@ def _empty_skipped_words(rows: pd.DataFrame) -> pd.DataFrame:
     for name in rows.columns.intersection(list(MEASURES)):
         rows[name] = rows[name].mask(skipped.to_numpy())
     return rows
+
+
+def with_first_pass(words: pd.DataFrame, strict: bool, notes: list[Note]) -> pd.DataFrame:
+    """Apply the strict first pass if it was chosen, by the report's own flags.
+
+    The flags are only read when it was chosen, and are dropped here.
+    """
+    flags = words.filter(FIRST_PASS_FLAGS)
+    words = words.drop(columns=flags.columns)
+    times = words.filter(["gaze_duration", "total_duration"])
+    lacking = 0
+    if len(times.columns) == 2:
+        lacking = (times["gaze_duration"].isna() & times["total_duration"].notna()).sum()
+    if len(flags.columns):
+        flags = flags.reindex(columns=FIRST_PASS_FLAGS)
+        skipped = (flags["first_pass_skip"] == 1) | (flags["first_pass_read"] == 0)
+        return without_first_pass(words, skipped)
+    if strict and not lacking:
+        raise InputError(
+            "The strict first pass needs fixations, or a column such as IA_SKIP that is 1 where a "
+            "later word was fixated first. Map it with {first_pass_skip_column}.",
+            first_pass_skip_column=Option("columns", "first_pass_skip=COLUMN"),
+        )
+    if lacking and not strict:
+        notes.append(
+            Note(
+                f"{lacking:,} fixated words have no gaze duration, as under the strict first pass."
+            )
+        )
+    return words

@@ -16,7 +16,7 @@ from dyslexcore.importing.formats import ias
 from dyslexcore.importing.formats.base import ITEMS, PEOPLE, Format, equals
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.questions import Question, column_part
-from dyslexcore.importing.recognition import Layout
+from dyslexcore.importing.recognition.layouts import Layout
 from dyslexcore.importing.tables.headers import find_columns, find_header
 from dyslexcore.importing.tables.table import Table
 from dyslexcore.messages import Note, Option, listing

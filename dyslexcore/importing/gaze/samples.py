@@ -10,7 +10,7 @@ from dyslexcore.dataset.history import Findings
 from dyslexcore.errors import InputError
 from dyslexcore.importing.alignment import trials
 from dyslexcore.importing.choices import Choices
-from dyslexcore.importing.fields import SAMPLE_POSITIONS
+from dyslexcore.importing.fields import SAMPLE_POSITIONS, header_of, own_names
 from dyslexcore.importing.formats.generic import EYES
 from dyslexcore.importing.gaze import signal
 from dyslexcore.importing.gaze.detection import (
@@ -23,9 +23,8 @@ from dyslexcore.importing.gaze.detection import (
     settings_used,
 )
 from dyslexcore.importing.ledger import Ledger
-from dyslexcore.importing.own_columns import header_of, own_names
 from dyslexcore.importing.questions import Part, Question
-from dyslexcore.importing.recognition import Layout
+from dyslexcore.importing.recognition.layouts import Layout
 from dyslexcore.messages import Note, Option, listing
 
 ROLE = "samples"

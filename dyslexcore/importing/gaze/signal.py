@@ -7,7 +7,7 @@ import pandas as pd
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing.alignment import trials
-from dyslexcore.importing.consistency import place
+from dyslexcore.importing.checks import place
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.questions import Part, Question, UnansweredError, blocking
 from dyslexcore.messages import Note, Option

@@ -1,53 +1,72 @@
-"""Controls for what the importer did not ask about: each field's column, and further choices."""
+"""Controls for what the importer did not ask about: columns, detection and further choices."""
 
 from functools import partial
 
 import streamlit as st
 
-from dyslexcore.importing.choices import KINDS
-from dyslexcore.importing.fields import ALL_FIELDS, CONTENTS, RECORDED, ROLE_FIELDS, title
-from dyslexcore.importing.importer import Attempt
-from dyslexcore.importing.ledger import Batch
+from dyslexcore.api.importing import (
+    CONTENTS,
+    DEFAULT_DETECTION,
+    DETECTION_METHODS,
+    KINDS,
+    Attempt,
+    Batch,
+    field_keys,
+    field_title,
+)
 from dyslexcore.messages import listing
+from dyslexcore.plots.trace_plot import samples_and_fixations
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
-from dyslexcore.ui.shared.wording import ALWAYS_SHOWN, ORIGINS
+from dyslexcore.ui.shared.wording import ALWAYS_SHOWN, CONTROLS, ORIGINS
 
 SHOWN_ROWS = 5
 MOST_BATCHES = 12
+NUMBERS = {
+    "detection_threshold": (
+        "automatic",
+        "In the files' unit of position; for velocity, that unit a second. If empty, each "
+        "recording's noise sets it.",
+    ),
+    "shortest_fixation": ("automatic", "If empty, 60 ms or two samples."),
+    "sampling_rate": ("measured", "Only if the times do not tell it."),
+}
+AXES = {"x": "horizontal", "y": "vertical"}
 
 
-def show(draft: Draft, tried: Attempt) -> None:
-    has_recordings = any(batch.layout.role in RECORDED for batch in tried.batches)
+def columns_and_choices(draft: Draft, tried: Attempt) -> None:
     for at, batch in enumerate(tried.batches[:MOST_BATCHES]):
         names, layout = widgets.plain(listing(batch.names, 2)), batch.layout
         with st.expander(f"Columns of {names}", key=f"upload_batch_{at}"):
             st.caption(f"Read as {CONTENTS[layout.role]} ({layout.format.name}).")
             st.dataframe(batch.head[batch.headers].head(SHOWN_ROWS), hide_index=True)
-            _fields(draft, batch, at, has_recordings and layout.role not in RECORDED)
+            _fields(draft, batch, at, field_keys(tried, batch))
             _kinds(draft, batch, at)
     with st.expander("More choices"):
         _further(draft, tried)
 
 
-def _fields(draft: Draft, batch: Batch, at: int, scoped: bool) -> None:
+def _fields(draft: Draft, batch: Batch, at: int, fields: dict[str, str]) -> None:
     layout = batch.layout
-    fields = ROLE_FIELDS[layout.role] if scoped else ALL_FIELDS
     shown = [name for name in fields if name in ALWAYS_SHOWN or name in layout.headers]
     grid = st.container()
     if others := [name for name in fields if name not in shown]:
         shown += st.multiselect(
-            "More fields", others, format_func=title, key=f"upload_more_{at}", placeholder="Choose"
+            "More fields",
+            others,
+            format_func=field_title,
+            key=f"upload_more_{at}",
+            placeholder="Choose",
         )
     places = grid.columns(3)
     for place, name in enumerate(shown):
         present = "+".join(layout.headers.get(name, ()))
         bound(
             places[place % len(places)].selectbox,
-            title(name),
+            field_title(name),
             f"upload_field_{at}_{name}",
             present,
-            partial(_set, draft, "columns", f"{layout.role}.{name}" if scoped else name),
+            partial(draft.set_key, "columns", fields[name]),
             options=list(dict.fromkeys(["", present, *batch.head])),
             format_func=partial(_column_title, batch),
         )
@@ -57,7 +76,8 @@ def _column_title(batch: Batch, header: str) -> str:
     origin, _, part = header.partition(":")
     if origin not in ORIGINS:
         return header or "none"
-    return f"{f'part {part} of ' * bool(part)}{ORIGINS[origin]} ({batch.head[header].iloc[0]})"
+    whole = f"{ORIGINS[origin]} ({batch.head[header].iloc[0]})"
+    return f"part {part} of {whole}" if part else whole
 
 
 def _kinds(draft: Draft, batch: Batch, at: int) -> None:
@@ -69,16 +89,12 @@ def _kinds(draft: Draft, batch: Batch, at: int) -> None:
             "is",
             f"upload_kind_{at}",
             draft.choices.keep.get(header) or None,
-            lambda kind: _set(draft, "keep", header, kind or ""),
+            lambda kind: draft.set_key("keep", header, kind or ""),
             options=list(KINDS),
             format_func=KINDS.get,
             index=None,
             placeholder="what its values suggest",
         )
-
-
-def _set(draft: Draft, setting: str, key: str, value: str) -> None:
-    draft.choices = draft.choices.answered(setting, key, value)
 
 
 def _further(draft: Draft, tried: Attempt) -> None:
@@ -144,3 +160,63 @@ def _further(draft: Draft, tried: Attempt) -> None:
         bool(tried.dataset.textless if tried.dataset else tried.choices.textless),
         lambda textless: draft.choose(textless=textless or None),
     )
+
+
+def detection(draft: Draft, tried: Attempt) -> None:
+    """Show the settings that find fixations in gaze samples, and their effect on one recording."""
+    layouts = [batch.layout for batch in tried.batches if batch.layout.role == "samples"]
+    if not layouts or any(layout.lacking() for layout in layouts):
+        return
+    with st.container(border=True):
+        st.markdown("**Are these the fixations in your samples?**")
+        _detection_settings(draft, tried)
+        if tried.previews:
+            _trace(tried)
+
+
+def _detection_settings(draft: Draft, tried: Attempt) -> None:
+    first, *others = st.columns(1 + len(NUMBERS))
+    bound(
+        first.selectbox,
+        CONTROLS["detection"],
+        "upload_detection",
+        tried.choices.detection or DEFAULT_DETECTION,
+        # One method's threshold means nothing to the other.
+        lambda method: draft.choose(detection=method, detection_threshold=None),
+        options=list(DETECTION_METHODS),
+        format_func=lambda method: f"{method} ({DETECTION_METHODS[method]})",
+    )
+    for place, (name, (default, about)) in zip(others, NUMBERS.items(), strict=True):
+        bound(
+            place.number_input,
+            CONTROLS[name],
+            f"upload_{name}",
+            getattr(tried.choices, name),
+            partial(_set_number, draft, name),
+            min_value=0.0,
+            step=1.0,
+            format="%g",
+            placeholder=default,
+            help=about,
+        )
+
+
+def _set_number(draft: Draft, name: str, value: float | None) -> None:
+    draft.choose(**{name: value or None})
+
+
+def _trace(tried: Attempt) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        subject = st.selectbox("Recording of", list(tried.previews), key="upload_traced", width=260)
+        axis = st.radio("Position", list(AXES), format_func=AXES.__getitem__, horizontal=True)
+    trace = tried.previews[subject]
+    durations = trace.fixations["duration"]
+    median = f", median {durations.median():.0f} ms" if len(durations) else ""
+    aid = (
+        f"The first {trace.times[-1] / 1000:.0f} seconds, at {1000 / trace.interval:.0f} Hz and a "
+        f"threshold of {trace.threshold:.4g}: {len(durations)} fixations{median}. Each step of "
+        "the line should have one bar. Raise the threshold if steps are in pieces, and lower it "
+        "if a bar spans several."
+    )
+    table = trace.fixations[["start", "duration", "x", "y"]]
+    widgets.chart(samples_and_fixations(trace, axis), table, "detected_fixations", aid)

@@ -7,21 +7,26 @@ from typing import Any
 
 import streamlit as st
 
-from dyslexcore.api.importing import attempt_import
-from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.api.importing import (
+    Attempt,
+    Choices,
+    File,
+    Part,
+    Request,
+    Review,
+    attempt_import,
+    review_import,
+)
 from dyslexcore.errors import InputError
-from dyslexcore.importing.choices import Choices
-from dyslexcore.importing.importer import Attempt, Request
-from dyslexcore.importing.questions import Part
-from dyslexcore.importing.tables.files import File
 from dyslexcore.ui.shared import loading
 
 
 @dataclass
 class Draft:
-    """`words` and `subjects` name some of the `files`; `target` is the dataset to add to.
+    """An upload in progress.
 
-    `memo` holds what was computed from the latest attempt.
+    `words` and `subjects` name some of the `files`, and `target` is the dataset to add to.
+    `unconfirmed` has the answers that are chosen but not yet used.
     """
 
     files: dict[str, File] = field(default_factory=dict)
@@ -33,11 +38,11 @@ class Draft:
     mapping: str | None = None
     problem: InputError | None = None
     unconfirmed: dict[str, Any] = field(default_factory=dict)
-    memo: dict[str, Any] = field(default_factory=dict)
+    _review: Review | None = None
     _tried: tuple[Request, Attempt] | None = None
 
     def add(self, files: Iterable[File]) -> None:
-        """A file replaces an earlier one of its name, but not one that came with it."""
+        """Add files. Each replaces an earlier one of its name, but not one that came with it."""
         added: dict[str, File] = {}
         self.problem = None
         for file in files:
@@ -46,7 +51,8 @@ class Draft:
                 continue
             name, count = file.name, 1
             while name in added:
-                name = f"{(count := count + 1)}/{file.name}"
+                count += 1
+                name = f"{count}/{file.name}"
             added[name] = file
         self.files |= added
 
@@ -58,13 +64,17 @@ class Draft:
     def choose(self, **changes: Any) -> None:
         self.choices = dataclasses.replace(self.choices, **changes)
 
+    def set_key(self, setting: str, key: str, value: Any) -> None:
+        self.choices = self.choices.answered(setting, key, value)
+
     def answer(self, part: Part, value: Any) -> None:
         if part.setting == "words":
             self.words += [name for name in self.files if value.startswith(name)]
         else:
-            self.choices = self.choices.answered(part.setting, part.key, value)
+            self.set_key(part.setting, part.key, value)
 
     def attempt(self) -> Attempt:
+        """Return how far the import gets. It runs again only if the request has changed."""
         named = (*self.words, *self.subjects)
         request = Request(
             [file for name, file in self.files.items() if name not in named],
@@ -74,15 +84,15 @@ class Draft:
             loading.dataset(self.target) if self.target else None,
         )
         if self._tried is None or self._tried[0] != request:
-            self.memo.clear()
-            self._tried = None  # a large study need not be held twice
+            self._tried = self._review = None  # a large study need not be held twice
             with st.spinner("Reading the files"):
                 self._tried = request, attempt_import(request)
         return self._tried[1]
 
-    def extended(self) -> Dataset | None:
-        """The dataset that the latest attempt added to."""
-        return self._tried[0].before if self._tried else None
+    def review(self, tried: Attempt) -> Review:
+        """Return the review of the latest attempt, which is computed once."""
+        self._review = self._review or review_import(tried)
+        return self._review
 
     def _use_mapping(self, file: File) -> None:
         try:
@@ -108,6 +118,6 @@ def bound(
     change: Callable[[Any], object],
     **options: Any,
 ) -> None:
-    """A control that shows the draft's `value`, and hands a new one to `change`."""
+    """Draw a control that shows the draft's `value`, and hands a new one to `change`."""
     st.session_state[key] = value
     control(label, key=key, on_change=lambda: change(st.session_state[key]), **options)

@@ -1,17 +1,18 @@
-"""The tab from top to bottom."""
+"""The Upload tab from top to bottom."""
 
 from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
 
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.export import for_excel
-from dyslexcore.dataset.languages import language_code, language_names
-from dyslexcore.importing.choices import Choices
-from dyslexcore.importing.questions import UnansweredError
-from dyslexcore.resources import DATA
-from dyslexcore.ui.data.upload import corrections, detection_controls, question_controls, report
+from dyslexcore.api.importing import (
+    Attempt,
+    example_file,
+    language_code,
+    language_names,
+    store_import,
+)
+from dyslexcore.ui.data.upload import corrections, questions, report
 from dyslexcore.ui.data.upload.draft import Draft, bound, current, discard
 from dyslexcore.ui.shared import selection, widgets
 from dyslexcore.workspace import datasets
@@ -32,26 +33,26 @@ def upload_form() -> None:
         st.caption("Simulated examples to download:")
         with st.container(horizontal=True):
             for name, title in EXAMPLES.items():
-                widgets.file_button(title, partial(for_excel, (DATA / name).read_bytes()), name)
+                widgets.file_button(title, partial(example_file, name), name)
         return
     _study(draft)
     tried = draft.attempt()
     # A place of its own, so that the corrections stay open as questions come and go.
     with st.container():
-        question_controls.ask(draft, tried)
-        if tried.error and not isinstance(tried.error, UnansweredError):
+        questions.ask(draft, tried)
+        if tried.error and not any(question.blocking for question in tried.questions):
             widgets.mistake(tried.error)
-    corrections.show(draft, tried)
-    detection_controls.show(draft, tried)
+    corrections.columns_and_choices(draft, tried)
+    corrections.detection(draft, tried)
     if tried.dataset is None:
-        question_controls.offer(draft, tried.questions)
+        questions.offer(draft, tried.questions)
         return
     with st.container(border=True):
         st.markdown(f"{tried.dataset.summary()} **Nothing is stored yet.**")
         with widgets.showing_mistakes():
-            _store(draft, tried.dataset, tried.choices)
-        question_controls.offer(draft, tried.questions)
-        report.preview(draft, tried.dataset, tried.added)
+            _store(draft, tried)
+        questions.offer(draft, tried.questions)
+        report.preview(draft, tried)
 
 
 def _files(draft: Draft) -> None:
@@ -107,7 +108,7 @@ def _study(draft: Draft) -> None:
     )
 
 
-def _store(draft: Draft, dataset: Dataset, choices: Choices) -> None:
+def _store(draft: Draft, tried: Attempt) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name, is_free = draft.target, True
         if name is None:
@@ -121,7 +122,9 @@ def _store(draft: Draft, dataset: Dataset, choices: Choices) -> None:
             "Replace the dataset of that name", key=f"replace_{name}"
         )
         if st.button("Store", type="primary", disabled=not may_store):
-            datasets.save(name, dataset, source=draft.extended(), replace=not is_free)
+            store_import(name, tried, replace=not is_free)
             discard()
             selection.show_dataset(name, "Stored. Check it below, then go on to Train or Score.")
-        widgets.file_button("Save this mapping", choices.to_json(), "mapping.json", type="tertiary")
+        widgets.file_button(
+            "Save this mapping", tried.choices.to_json(), "mapping.json", type="tertiary"
+        )

@@ -1,36 +1,28 @@
 """What an import understood, and what became of every row and column."""
 
-from collections.abc import Collection
 from html import escape
 
 import streamlit as st
 
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.history import Account
-from dyslexcore.dataset.languages import sentence_direction
-from dyslexcore.importing.examples import Example, examples
-from dyslexcore.quality.confounds import confound_warnings
-from dyslexcore.quality.description import group_overview
-from dyslexcore.quality.warnings import quality_warnings
+from dyslexcore.api.importing import (
+    Account,
+    Attempt,
+    Example,
+)
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
 
 CELL = "padding:0 .5em;white-space:nowrap;text-align:center"
 
 
-def preview(draft: Draft, dataset: Dataset, added: Collection[str]) -> None:
-    if "shown" not in draft.memo:
-        draft.memo["shown"] = (
-            examples(dataset, added),
-            quality_warnings(dataset) + confound_warnings(dataset),
-            group_overview(dataset),
-        )
-    sentences, confounds, groups = draft.memo["shown"]
+def preview(draft: Draft, tried: Attempt) -> None:
+    """Show a successful attempt, before it is stored."""
+    dataset, review = tried.result(), draft.review(tried)
     if not dataset.textless:
         st.markdown("**Are these the words and times that were recorded?**")
-        st.html("".join(map(_sentence, sentences)))
-    widgets.notes([*dataset.notes, *confounds])
-    widgets.table(groups, "checked_groups")
+        st.html("".join(map(_sentence, review.examples)))
+    widgets.notes(review.notes)
+    widgets.table(review.groups, "checked_groups")
     account = dataset.accounts[-1]
     tables(account, "checked")
     ignored = [use for use in account.column_uses if use.fate == "ignored" and not use.is_empty]
@@ -40,13 +32,14 @@ def preview(draft: Draft, dataset: Dataset, added: Collection[str]) -> None:
             "Ignored columns. Click one to keep it",
             "upload_keep",
             None,
-            lambda header: setattr(draft, "choices", draft.choices.answered("keep", header, "")),
+            lambda header: draft.set_key("keep", header, ""),
             options=list(dict.fromkeys(use.column for use in ignored)),
             format_func=widgets.plain,
         )
 
 
 def tables(account: Account, name: str) -> None:
+    """Show what became of every row and column of one import."""
     rows = account.rows.rename(columns={"contents": "rows of", "reason": "since"})
     rows = rows.assign(ms=rows["ms"].round())
     widgets.table(rows, f"{name}_rows", "Every row that was read is used, or left out.", whole=True)
@@ -68,7 +61,7 @@ def _sentence(example: Example) -> str:
     )
     return (
         f'<div style="opacity:.6;font-size:.85em">{escape(example.title)}</div>'
-        f'<div class="example" dir="{sentence_direction(example.words)}" '
+        f'<div class="example" dir="{example.direction}" '
         f'style="overflow-x:auto;margin-bottom:.75em"><table><tr><td></td>{words}</tr>{times}'
         "</table></div>"
     )

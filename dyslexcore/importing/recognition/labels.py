@@ -3,12 +3,12 @@
 import dataclasses
 import re
 from collections.abc import Collection, Mapping
+from typing import Any
 
 from dyslexcore.dataset.schema import value_key
 from dyslexcore.importing.appending import EarlierImports
 from dyslexcore.importing.choices import LABEL_LISTS, Choices
-from dyslexcore.importing.ledger import Ledger
-from dyslexcore.importing.questions import Part, Question
+from dyslexcore.importing.questions import Feedback, Part, Question
 from dyslexcore.importing.tables.cells import MISSING
 from dyslexcore.importing.tables.headers import header_key
 from dyslexcore.messages import Note, Option, listing
@@ -30,51 +30,52 @@ CODES = {"positive": 1, "control": 0}
 MEANINGS = {"positive": "dyslexia", "control": "control", "leave_out": "leave out"}
 
 
-def settle(
+def label_codes(
     cells: Mapping[str, Collection[str]],
     choices: Choices,
-    precedent: EarlierImports,
-    ledger: Ledger,
+    earlier: EarlierImports,
+    feedback: Feedback,
+    notes: list[Note],
 ) -> tuple[dict[str, dict[str, int]], Choices]:
-    """Each label's code, by the role of its files; and the choices, with the controls named."""
+    """Return 1 or 0 for each label, and the choices with the controls named.
+
+    Both `cells`, the distinct labels as they are spelled, and the codes go by the files' role.
+    """
     codes: dict[str, dict[str, int]] = {}
     controls: list[str] = []
     for role, spellings in cells.items():
         batches = [
-            b for b in ledger.batches if b.layout.role == role and "label" in b.layout.headers
+            batch
+            for batch in feedback.batches
+            if batch.layout.role == role and "label" in batch.layout.headers
         ]
         header = batches[0].layout.headers["label"][0]
-        said = precedent.for_labels(choices, header)
+        said = earlier.for_labels(choices, header)
         choices = dataclasses.replace(choices, **{n: getattr(said, n) for n in LABEL_LISTS})
         found = _meanings(set(map(value_key, spellings)) - UNKNOWN, choices, header)
         if found:
             names = listing((name for batch in batches for name in batch.names), 2)
-            ledger.questions.append(_question(names, header, found, choices))
+            feedback.questions.append(_question(names, header, found, choices))
         codes[role] = {value: CODES[name] for value, name in found.items() if name in CODES}
         controls += [value for value, name in found.items() if name == "control"]
-    _note_absent({value_key(cell) for own in cells.values() for cell in own}, choices, ledger)
+    _note_absent({value_key(cell) for labels in cells.values() for cell in labels}, choices, notes)
     if choices.positive and not choices.control:
         choices = choices.overridden(control=list(dict.fromkeys(controls)))
     return codes, choices
 
 
-def _note_absent(values: set[str], choices: Choices, ledger: Ledger) -> None:
+def _note_absent(values: set[str], choices: Choices, notes: list[Note]) -> None:
     for value in choices.leave_out:
         if values and value_key(value) not in values:
-            ledger.notes.append(
-                Note(
-                    "No subject has the label '{value}' that was to be left out.",
-                    kind="no_label_to_leave_out",
-                    value=value,
-                )
+            notes.append(
+                Note("No subject has the label '{value}' that was to be left out.", value=value)
             )
     if values and choices.positive and not values & set(map(value_key, choices.positive)):
         is_doubtful = not choices.control
-        ledger.notes.append(
+        notes.append(
             Note(
                 ("no" if is_doubtful else "No")
                 + " subject in these files has the label {labels} of dyslexia.",
-                kind="no_subject_with_dyslexia",
                 warning=is_doubtful,
                 labels=listing(map(repr, choices.positive)),
             )
@@ -82,7 +83,7 @@ def _note_absent(values: set[str], choices: Choices, ledger: Ledger) -> None:
 
 
 def _meanings(values: Collection[str], choices: Choices, header: str) -> dict[str, str | None]:
-    """The list in `choices` that each value belongs to; None where that would be a guess."""
+    """Return `positive`, `control` or `leave_out` for each label, or None in place of a guess."""
     said = {
         value_key(value): name for name in reversed(MEANINGS) for value in getattr(choices, name)
     }
@@ -107,47 +108,22 @@ def _question(files: str, column: str, found: dict[str, str | None], choices: Ch
         Part(value, "labels", value, MEANINGS, meaning or _likely(value))
         for value, meaning in found.items()
     )
-    text = Note(
-        "{files}, column '{column}', has the labels {labels}.",
-        kind="labels_found",
-        files=files,
-        column=column,
-        labels=listing(found),
-    )
+    text = f"{files}, column '{column}', has the labels {listing(found)}."
     if not unclear:
-        return Question(text, None, parts, blocking=False)
-    remedy = (
-        Note(
-            "Name each with {positive_option}, {control_option} or {leave_out_option}.",
-            kind="remedy",
-            positive_option=Option("positive"),
-            control_option=Option("control"),
-            leave_out_option=Option("leave_out"),
+        return Question(Note(text), None, parts, blocking=False)
+    if choices.positive:
+        remedy = "Name each with {positive}, {control} or {leave_out}."
+        options: dict[str, Any] = {}
+    else:
+        remedy = (
+            "Name the value that means dyslexia with {positive}, and any others with {control} or "
+            "{leave_out}, or say that this is no label with {no_label}."
         )
-        if choices.positive
-        else Note(
-            "Name the value that means dyslexia with {positive_option}, and any others with "
-            "{control_option} or {leave_out_option}, or say that this is no label with "
-            "{no_label_column}.",
-            kind="remedy",
-            positive_option=Option("positive"),
-            control_option=Option("control"),
-            leave_out_option=Option("leave_out"),
-            no_label_column=Option("columns", "label="),
-        )
-    )
+        options = {"no_label": Option("columns", "label=")}
+    options |= {name: Option(name) for name in LABEL_LISTS}
     verb = "does" if len(unclear) == 1 else "do"
-    return Question(
-        Note(
-            "{text} What {verb} {labels} mean?",
-            kind="unclear_labels",
-            text=text,
-            verb=verb,
-            labels=listing(map(repr, unclear)),
-        ),
-        remedy,
-        parts,
-    )
+    asked = Note(f"{text} What {verb} {listing(map(repr, unclear))} mean?")
+    return Question(asked, Note(remedy, **options), parts)
 
 
 def _positives(said: dict[str, str]) -> set[str]:
@@ -155,7 +131,7 @@ def _positives(said: dict[str, str]) -> set[str]:
 
 
 def _are_codes(values: set[str], unsaid: set[str], header: str) -> bool:
-    """1 may be dyslexia beside 0, but beside 2, or alone in a column of groups, it is a code."""
+    """Tell whether numbers are a lab's own codes. 1 is dyslexia beside 0, but not beside 2."""
     if {"0", "-1"} <= unsaid or {"1", "0.5"} <= unsaid:
         return True
     if values == {"1"}:

@@ -1,4 +1,6 @@
-"""One table's cells as rows under our field names."""
+"""Parse one table's cells into rows under our field names."""
+
+import dataclasses
 
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ from dyslexcore.dataset.schema import FIXATION_TIMES, MEASURES, value_key
 from dyslexcore.errors import InputError
 from dyslexcore.importing.fields import FIRST_PASS_FLAGS, IDS, RECORDED, title
 from dyslexcore.importing.ledger import Ledger, milliseconds
-from dyslexcore.importing.recognition import FIXATION_EVENT, Layout
+from dyslexcore.importing.recognition.layouts import FIXATION_EVENT, Layout
 from dyslexcore.importing.tables import cells
 from dyslexcore.importing.tables.headers import milliseconds_in
 from dyslexcore.importing.tables.table import Table
@@ -20,7 +22,7 @@ TEXTS = ("word", "gloss", "areas", "area_box", "language", "eye")
 
 
 def wanted_rows(table: Table, layout: Layout, ledger: Ledger) -> tuple[Table, pd.DataFrame]:
-    """The rows that are fixations or words, and their times. The others are accounted for."""
+    """Return the rows that are fixations or words, and their times. Count the rest as left out."""
     times = _times(table, layout)
     counted = pd.concat({table.name: milliseconds(times)})
     ledger.read(layout.role, counted)
@@ -46,7 +48,6 @@ def wanted_rows(table: Table, layout: Layout, ledger: Ledger) -> tuple[Table, pd
                     layout.headers[name][0],
                     others,
                     "is not '{wanted}'. Export {wanted}s, or use {no_column}.",
-                    kind="wrong_kind_of_rows",
                     wanted=kind,
                     no_column=Option("columns", f"{name}="),
                 )
@@ -57,16 +58,12 @@ def wanted_rows(table: Table, layout: Layout, ledger: Ledger) -> tuple[Table, pd
     for reason, test in layout.format.leaves_out.items():
         leave_out(test(fields[wanted]), reason)
     if not wanted.any():
-        raise InputError(
-            "{file} has no row on a text. Check its export.",
-            kind="no_rows_on_text",
-            file=table.name,
-        )
+        raise InputError(f"{table.name} has no row on a text. Check its export.")
     return table.where(wanted), times[wanted]
 
 
 def _totals_row(fields: pd.DataFrame) -> pd.Series:
-    """A spreadsheet's last row, in any language: of no subject above, and adding up columns."""
+    """Mark a spreadsheet's last row if it is of no subject above, and adds up two columns."""
     is_totals = pd.Series(False, fields.index)
     if len(fields) > 3 and (fields["subject"] == fields["subject"].iloc[-1]).sum() == 1:
         values = fields.apply(cells.rough_numbers)
@@ -77,6 +74,7 @@ def _totals_row(fields: pd.DataFrame) -> pd.Series:
 
 
 def parsed(table: Table, times: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """Return the table's fields as typed columns. `times` are those from `wanted_rows`."""
     for name in times:
         _check_time(table, layout.headers.get(name, layout.headers.get("end", ()))[0], times[name])
     rows = {
@@ -103,37 +101,20 @@ def _times(table: Table, layout: Layout) -> pd.DataFrame:
 
 
 def _refuse_negative(table: Table, header: str, values: pd.Series) -> None:
-    table.refuse(
-        header, values < 0, "is negative. Leave a missing value empty.", kind="negative_value"
-    )
+    table.refuse(header, values < 0, "is negative. Leave a missing value empty.")
 
 
 def _check_time(table: Table, header: str, values: pd.Series) -> None:
     _refuse_negative(table, header, values)
-    if (typical := values[values > 0].median()) > 0:
+    typical = values[values > 0].median()
+    if typical < 10 or typical >= 50_000:
         unit = "seconds" if typical < 10 else "microseconds"
-        odd = (values > 0) & (not 10 <= typical < 50_000)
-        table.refuse(
-            header,
-            odd,
-            "looks like {unit}. Give durations in milliseconds, or end the header in [s] or [μs].",
-            kind="wrong_time_unit",
-            unit=unit,
-        )
-    if (brief := values.between(1, 10, "left")).any():
+        remedy = "Give durations in milliseconds, or end the header in [s] or [μs]."
+        table.refuse(header, values > 0, f"looks like {unit}. {remedy}")
+    if header not in table.numbers and (brief := values.between(1, 10, "left")).any():
         grouped = brief & table.cells[header].str.fullmatch(r"\d[.,]\d{3}")
-        table.refuse(
-            header,
-            grouped,
-            "looks like thousands. Save it without thousands separators.",
-            kind="thousands_separator",
-        )
-    table.refuse(
-        header,
-        values > LONGEST_MS,
-        "is over an hour. Correct it or leave it empty.",
-        kind="too_long",
-    )
+        table.refuse(header, grouped, "looks like thousands. Save it without thousands separators.")
+    table.refuse(header, values > LONGEST_MS, "is over an hour. Correct it or leave it empty.")
 
 
 def _field(table: Table, name: str, headers: tuple[str, ...], layout: Layout) -> pd.Series:
@@ -144,23 +125,15 @@ def _field(table: Table, name: str, headers: tuple[str, ...], layout: Layout) ->
     if name == "subject":
         subjects = _ids(table, headers)
         distinct = set(subjects.unique())
-        stray = [one for one in distinct if one[-1:] in ".,;" and one[:-1] in distinct]
-        table.refuse(
-            header,
-            subjects.isin(stray),
-            "also occurs without its last mark. Use one id.",
-            kind="stray_mark_in_id",
-        )
+        stray = [
+            subject for subject in distinct if subject[-1:] in ".,;" and subject[:-1] in distinct
+        ]
+        table.refuse(header, subjects.isin(stray), "also occurs without its last mark. Use one id.")
         return subjects
     if name in IDS:
         return _ids(table, headers)
     if len(headers) > 1:
-        raise InputError(
-            "Only {joinable} can join columns with +, and {name} cannot.",
-            kind="cannot_join_columns",
-            joinable=listing(IDS),
-            name=name,
-        )
+        raise InputError(f"Only {listing(IDS)} can join columns with +, and {name} cannot.")
     if name == "label":
         values = table.cells[header]
         return values.map({cell: value_key(cell) for cell in values.unique()})
@@ -195,30 +168,26 @@ def _flag(table: Table, header: str) -> pd.Series:
     values = table.cells[header]
     meanings = {"1": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "false": 0.0, "no": 0.0}
     flags = values.map({cell: meanings.get(value_key(cell), np.nan) for cell in values.unique()})
-    table.refuse(
-        header, flags.isna() & ~cells.is_missing(values), "is neither 0 nor 1.", kind="not_a_flag"
-    )
+    table.refuse(header, flags.isna() & ~cells.is_missing(values), "is neither 0 nor 1.")
     return flags.astype(float)
 
 
 def _area(table: Table, header: str) -> pd.Series:
-    """A number, or a name such as `line 1 part 2` in one spelling. Empty off the words."""
+    """Return each area's number, or its name (`line 1 part 2`) in one spelling; NaN off words."""
     # Data Viewer lists all the areas under a fixation, as in `[ 3, 4]`.
     listed = table.cells[header].str.replace(r"^\[\s*(\d*)[\d,\s]*\]$", r"\1", regex=True)
-    table = Table(table.name, table.cells.assign(**{header: listed}), table.separator)
+    table = dataclasses.replace(table, cells=table.cells.assign(**{header: listed}))
     text = listed.mask(cells.is_missing(listed))
     if not text.str.contains("[A-Za-z]", na=False).mean() > 0.5 * text.notna().mean():
         numbers = cells.numbers(table, header)
-        table.refuse(
-            header, numbers % 1 > 0, "is not a whole number. Correct it.", kind="not_a_whole_number"
-        )
+        table.refuse(header, numbers % 1 > 0, "is not a whole number. Correct it.")
         return numbers.mask(numbers < 0)
     spaced = text.str.casefold().str.replace(r"[\W_]*0*(\d+)[\W_]*", r" \1 ", regex=True)
     return spaced.str.strip()
 
 
 def _centres(boxes: pd.Series) -> dict[str, pd.Series]:
-    """Without gaze coordinates, the centre of the fixated area stands for them."""
+    """Return the centres of the fixated areas, which stand in for missing gaze coordinates."""
     codes, distinct = boxes.fillna("").factorize()
     left, top, right, bottom = distinct.str.extract(r"(-?[\d.]+)\D+?" * 4).to_numpy(float)[codes].T
     return {

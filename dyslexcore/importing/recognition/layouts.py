@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -19,26 +19,30 @@ from dyslexcore.importing.fields import (
 from dyslexcore.importing.formats import FORMATS
 from dyslexcore.importing.formats.base import Format
 from dyslexcore.importing.formats.generic import EYES, GAZE
-from dyslexcore.importing.suggestions import is_clock
 from dyslexcore.importing.tables import cells
 from dyslexcore.importing.tables.headers import find_columns, find_header
+from dyslexcore.importing.tables.table import UNNAMED
 
 Headers = dict[str, tuple[str, ...]]
 FIXATION_EVENT = r"e?fix(ation)?s?([ _-]?[lr]|[ _-](left|right|eye))?"
 OTHER_EVENT = r"e?(sacc|blink|sac\b).*"
+FEWEST_STEPS = 20  # to judge a clock by
 EVENT_HEADER = re.compile("event|type|kind|class|categ", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """How one file is read. Each field has one header, or several that are joined."""
+    """How to read a file: its format, its role, and the header of each field.
+
+    A field with several headers joins those columns.
+    """
 
     format: Format
     role: str
     headers: Headers
 
     def used(self) -> dict[str, list[str]]:
-        """The fields that each header serves."""
+        """Return the fields that each header serves."""
         fields: dict[str, list[str]] = {}
         for name, headers in self.headers.items():
             for header in headers:
@@ -46,11 +50,38 @@ class Layout:
         return fields
 
     def lacking(self) -> list[tuple[str, ...]]:
+        """Return the groups of needed fields of which the file has none."""
         return [group for group in NEEDED[self.role] if not set(group) & set(self.headers)]
 
 
-def recognise(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
-    """`head` has a file's first rows. `role` is `words` or `subjects` where it was given."""
+@dataclass(eq=False)
+class Batch:
+    """Files with the same headers and role, which are read alike.
+
+    `head` has the first file's first rows. `given_role` is the role that the user named, if any.
+    """
+
+    layout: Layout
+    head: pd.DataFrame
+    given_role: str | None
+    names: list[str] = field(default_factory=list)
+
+    @property
+    def headers(self) -> list[str]:
+        """The columns to show. `@file` and the like count only where a field uses them."""
+        return [
+            header
+            for header in self.head
+            if header in self.layout.used()
+            or not (header.startswith("@") or self._is_padding(header))
+        ]
+
+    def _is_padding(self, header: str) -> bool:
+        return header.startswith(UNNAMED) and (self.head[header] == "").all()
+
+
+def layout_of(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
+    """Return the layout of a file, from its first rows and any role that the user gave it."""
     if choices.columns.get("subject", "").startswith("@"):
         others = {key: name for key, name in choices.columns.items() if key != "subject"}
         layout = _layout(head, dataclasses.replace(choices, columns=others), role)
@@ -60,7 +91,7 @@ def recognise(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
 
 
 def _is_for_the_whole_study(layout: Layout, head: pd.DataFrame, role: str | None) -> bool:
-    """A list of subjects or words beside the recordings is not named after a subject."""
+    """Tell whether a file lists subjects or words, and so is not named after one subject."""
     if layout.role == "subjects":
         return "subject" in layout.headers
     further = [name for name in head if name not in layout.used() and not name.startswith("@")]
@@ -69,11 +100,12 @@ def _is_for_the_whole_study(layout: Layout, head: pd.DataFrame, role: str | None
 
 
 def _layout(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
+    """Take the format that explains most columns. Columns that the user named override its own."""
     headers = list(head)
     withheld = {find_header(headers, name) for name, kind in choices.keep.items() if kind}
     free = [header for header in headers if header not in withheld]
 
-    def matched(layout: Format, scope: str | None) -> Headers:
+    def matched(file_format: Format, scope: str | None) -> Headers:
         chosen = choices.columns_for(scope)
         named = {
             name: found
@@ -84,26 +116,28 @@ def _layout(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
         taken = {header for name, found in named.items() if name != "subject" for header in found}
         guessed = {
             name: found
-            for name, options in layout.headers.items()
+            for name, options in file_format.headers.items()
             if (found := _first_found(free, options.split()))
             and chosen.get(name) != ""
             and not taken.intersection(found)
             and (name == "session" or found != named.get("subject"))
-            and ((layout.marks and name != "reading") or _could_be(name, head[found[0]], scope))
+            and (
+                (file_format.marks and name != "reading") or _could_be(name, head[found[0]], scope)
+            )
         }
         return guessed | named
 
-    def rank(layout: Format) -> tuple[bool, int]:
-        fields = matched(layout, role)
+    def rank(file_format: Format) -> tuple[bool, int]:
+        fields = matched(file_format, role)
         usable = ROLE_FIELDS[role or role_of(set(fields) - {"time"})]
         timed = role is None and any(name in fields for name in FIXATION_TIMES)
-        return timed, sum(name in usable and name in layout.headers for name in fields)
+        return timed, sum(name in usable and name in file_format.headers for name in fields)
 
-    layout = max((one for one in FORMATS if one.recognises(headers)), key=rank)
-    if role is None and _are_samples(matched(GAZE, "samples"), matched(layout, None)):
-        layout, role = GAZE, "samples"
-    role = role or _named_role(headers, choices, set(matched(layout, None)) - {"time"})
-    fields = matched(layout, role)
+    file_format = max((known for known in FORMATS if known.recognises(headers)), key=rank)
+    if role is None and _are_samples(matched(GAZE, "samples"), matched(file_format, None)):
+        file_format, role = GAZE, "samples"
+    role = role or _named_role(headers, choices, set(matched(file_format, None)) - {"time"})
+    fields = matched(file_format, role)
     if (
         role == "fixations"
         and "event" not in fields
@@ -112,18 +146,22 @@ def _layout(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
         used = {header for found in fields.values() for header in found}
         fields |= _event_column(head[[header for header in free if header not in used]])
     order = [*ROLE_FIELDS[role], *(name for name in fields if name.startswith("_"))]
-    idle = _idle(fields, layout, role, choices)
-    return Layout(layout, role, {n: fields[n] for n in order if n in fields and n not in idle})
+    idle = _idle(fields, file_format, role, choices)
+    return Layout(file_format, role, {n: fields[n] for n in order if n in fields and n not in idle})
 
 
 def _are_samples(as_samples: Collection[str], otherwise: Collection[str]) -> bool:
-    """A tracker's own fixations are preferred, unless the user named the samples' time."""
+    """Tell whether a table is to be read as gaze samples, from the fields found either way.
+
+    A tracker's own fixations are preferred, unless the user named the samples' time.
+    """
     if "time" not in as_samples or not set(SAMPLE_POSITIONS) & set(as_samples):
         return False
     return "time" in otherwise or not {"duration", "end", *FIXATION_TIMES} & set(otherwise)
 
 
 def role_of(fields: Collection[str]) -> str:
+    """Return the role of a table that has these fields."""
     if "time" in fields:
         return "samples"
     has_span = {"start", "end"} <= set(fields) and ("position" in fields or "x" in fields)
@@ -140,7 +178,7 @@ def role_of(fields: Collection[str]) -> str:
 
 
 def _named_role(headers: list[str], choices: Choices, fields: Collection[str]) -> str:
-    """A table without times is what a choice such as `subjects.subject=Child` says it is."""
+    """Return the role, which for a table without times follows a choice like `words.word=Wort`."""
     role = role_of(fields)
     if role in RECORDED and any(name in fields for name in (*MEASURES, "duration", "end")):
         return role
@@ -155,7 +193,7 @@ def _first_found(headers: Collection[str], names: list[str]) -> tuple[str, ...]:
 
 
 def _could_be(name: str, values: pd.Series, role: str | None) -> bool:
-    """A common name, such as `id` or `word_id`, means other things in other labs."""
+    """Tell whether values fit a field. A header such as `id` means other things in other labs."""
     if name == "position":
         return role != "recordings" or cells.is_missing(values).all() or cells.are_numbers(values)
     if name == "time":
@@ -167,27 +205,39 @@ def _could_be(name: str, values: pd.Series, role: str | None) -> bool:
     return True
 
 
+def is_clock(values: pd.Series) -> bool:
+    """Tell whether values rise at a steady pace, as samples' times do and fixations' do not."""
+    steps = cells.rough_numbers(values).diff()
+    steps = steps[steps.abs() > 0]
+    return len(steps) >= FEWEST_STEPS and (steps / steps.median()).between(0.74, 1.34).mean() > 0.8
+
+
 def _event_column(head: pd.DataFrame) -> Headers:
-    """A column that calls some rows fixations and others saccades or blinks; or one with a name
-    such as `type` that begins with either, since rows may be sorted by it."""
+    """Find a column that calls some rows fixations, and others saccades or blinks.
+
+    Under a header such as `type` either is enough, since the rows may be sorted by it.
+    """
     for header in head:
         kinds = head[header].drop_duplicates()
         found = [
             kinds.str.fullmatch(kind, case=False).any() for kind in (FIXATION_EVENT, OTHER_EVENT)
         ]
-        if len(kinds) <= 8 and (all if not EVENT_HEADER.search(header) else any)(found):
+        is_event = any(found) if EVENT_HEADER.search(header) else all(found)
+        if len(kinds) <= 8 and is_event:
             return {"event": (header,)}
     return {}
 
 
-def _idle(fields: Mapping[str, object], layout: Format, role: str, choices: Choices) -> set[str]:
-    """Fields that would have no effect, whose columns must not be reported as used."""
+def _idle(
+    fields: Mapping[str, object], file_format: Format, role: str, choices: Choices
+) -> set[str]:
+    """Return the fields that would have no effect, whose columns must not be reported as used."""
     idle = set() if choices.strict_first_pass else set(FIRST_PASS_FLAGS)
     if "x" in fields:
         idle.add("area_box")
     if any({f"{eye}_x", f"{eye}_y"} <= set(fields) for eye in EYES):
         idle |= {"x", "y", "eye"}
-    if "start" not in fields or ("duration" in fields and layout.durations):
+    if "start" not in fields or ("duration" in fields and file_format.durations):
         idle.add("end")
     lands = {"fixation_x", "left", "right", "word"} <= set(fields) and "first_landing" not in fields
     if role == "recordings" and not lands:

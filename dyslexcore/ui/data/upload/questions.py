@@ -7,8 +7,11 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dyslexcore.importing.importer import Attempt
-from dyslexcore.importing.questions import Part, Question, blocking
+from dyslexcore.api.importing import (
+    Attempt,
+    Part,
+    Question,
+)
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
 from dyslexcore.ui.shared.wording import worded
@@ -19,8 +22,8 @@ SHOWN_ROWS = 3
 
 
 def ask(draft: Draft, tried: Attempt) -> None:
-    """Those that must be answered. A proposal counts only once it is confirmed."""
-    if not (questions := blocking(tried.questions)):
+    """Show the questions that must be answered. A proposal counts only once it is confirmed."""
+    if not (questions := [question for question in tried.questions if question.blocking]):
         return
     answers = []
     with st.container(border=True):
@@ -48,7 +51,7 @@ def ask(draft: Draft, tried: Attempt) -> None:
 
 
 def offer(draft: Draft, questions: Sequence[Question]) -> None:
-    """Those that have an answer, which can be changed."""
+    """Show the questions that have an answer, which can be changed."""
     for number, question in enumerate(questions):
         if question.blocking:
             continue
@@ -61,7 +64,7 @@ def offer(draft: Draft, questions: Sequence[Question]) -> None:
 
 
 def _change(draft: Draft, question: Question, changed: Part, value: Any) -> None:
-    """The other labels stay as they are shown."""
+    """Change one answer, and fix the other labels as they are shown."""
     for part in question.parts:
         if part.setting == "labels":
             draft.answer(part, part.proposed)

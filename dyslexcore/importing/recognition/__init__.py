@@ -1,0 +1,1 @@
+"""Step 2 of an import: which column holds which field. Start at `recognise.py`."""

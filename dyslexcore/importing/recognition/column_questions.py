@@ -1,0 +1,260 @@
+"""Questions about a table's columns, with answers proposed from their headers and values."""
+
+import re
+from collections.abc import Callable, Collection
+
+import pandas as pd
+
+from dyslexcore.dataset.schema import FIXATION_TIMES, MEASURES
+from dyslexcore.importing.choices import Choices
+from dyslexcore.importing.fields import NEEDED, RECORDED, ROLE_FIELDS, title
+from dyslexcore.importing.questions import Part, Question, column_options, column_part
+from dyslexcore.importing.recognition.layouts import Batch, is_clock, role_of
+from dyslexcore.importing.tables import cells
+from dyslexcore.importing.tables.headers import find_header
+from dyslexcore.messages import Note, Option, in_sequence, listing
+
+
+def lacking_columns(
+    batch: Batch, rows: pd.DataFrame, role: str | None, unknown: Note | None
+) -> Question:
+    """Ask which columns hold the fields that a file lacks.
+
+    `role` is None where the table may be anything. `unknown` replaces the usual opening.
+    """
+    known = batch.layout.headers
+    found = suggest(rows, known, batch.layout.used())
+    role = role or role_of({*known, *found})
+    needed = [group for group in NEEDED[role] if not set(group) & set(known)]
+    open_groups = [group[0] for group in needed if not set(group) & set(found)]
+    names = [name for name in ROLE_FIELDS[role] if name in (*found, *open_groups)]
+    if role == "recordings" and not set(MEASURES) & {*known, *found}:
+        names += ["total_duration", "duration"]
+    parts = tuple(_part(batch, role, name, found.get(name)) for name in names)
+    first = needed[0][0] if needed else "subject"
+    remedies = [Note(f"Its columns are {listing(batch.headers, 30)}.")]
+    if proposed := column_options(parts):
+        stop = "." if open_groups else ""
+        remedies.append(Note("If these are right, add: {proposed}" + stop, proposed=proposed))
+    if open_groups or not proposed:
+        lacking = (open_groups or [first])[0]
+        remedies.append(
+            Note(
+                "Map it with {column_option}.", column_option=Option("columns", f"{lacking}=COLUMN")
+            )
+        )
+    problem = unknown or Note(f"{listing(batch.names, 2)} has no column '{first}'.")
+    return Question(
+        Note("{problem} Which column holds what?", problem=problem),
+        in_sequence(remedies),
+        parts,
+    )
+
+
+def with_folders_proposed(questions: list[Question], batches: list[Batch]) -> list[Question]:
+    """Propose the folder as the subject, where all files turned out to have the same name."""
+    for batch in batches:
+        names = {name.rpartition("/")[2] for name in batch.names}
+        if len(batch.names) > len(names) == 1 and "@folder" in batch.head:
+            by_file = _part(batch, batch.layout.role, "subject", "@file")
+            rows = batch.head.drop(columns="@file")
+            questions = [
+                lacking_columns(batch, rows, None, None) if by_file in question.parts else question
+                for question in questions
+            ]
+    return questions
+
+
+def stale_column(key: str, column: str, batches: list[Batch]) -> Question:
+    """Ask for the column of a field, since no file has the one that the user named."""
+    headers = dict.fromkeys(header for batch in batches for header in batch.head)
+    names = listing(name for batch in batches for name in batch.names)
+    return Question(
+        Note(f"'{column}' was named for {key}, but there is no such column in {names}."),
+        Note("Correct {column_option}.", column_option=Option("columns", f"{key}={column}")),
+        (column_part(title(key.rpartition(".")[2]), key, headers, None),),
+    )
+
+
+def doubts(batch: Batch, rows: pd.DataFrame, choices: Choices) -> list[Question]:
+    """Return any questions about a table that has every column that it needs."""
+    found = (_digits_for_words(batch, rows, choices), _which_duration(batch, rows, choices))
+    return [question for question in found if question]
+
+
+def _digits_for_words(batch: Batch, rows: pd.DataFrame, choices: Choices) -> Question | None:
+    layout = batch.layout
+    if "word" not in layout.headers or "word" in choices.columns_for(layout.role):
+        return None
+    header = layout.headers["word"][0]
+    if not cells.are_numbers(rows[header]):
+        return None
+    rival = next((name for name in batch.headers if _are_words(rows[name])), None)
+    if rival is None:
+        return None
+    parts = [_part(batch, layout.role, "word", rival)]
+    if layout.headers.get("position", (rival,)) == (rival,):
+        parts.append(_part(batch, layout.role, "position", header))
+    return Question(
+        Note(
+            f"In {listing(batch.names, 2)}, '{header}' holds numbers, and '{rival}' looks like "
+            "words. Which column holds the words?"
+        ),
+        Note("Name it, as in: {proposed}", proposed=column_options(parts)),
+        tuple(parts),
+    )
+
+
+def _which_duration(batch: Batch, rows: pd.DataFrame, choices: Choices) -> Question | None:
+    """Ask for the reading time if none is known, since only its zeros mark skipped words."""
+    layout, said = batch.layout, choices.columns_for(batch.layout.role)
+    if layout.role != "recordings" or set(FIXATION_TIMES) & set(layout.headers):
+        return None
+    kept = {find_header(rows, name) for name in choices.keep}
+    free = [name for name in batch.headers if name not in (*layout.used(), *kept)]
+    timed = [name for name in free if _are_durations(rows[name])]
+    if not timed or said.get("total_duration") == "":
+        return None
+    found = suggest(rows[timed], [], [])
+    names = [name for name in (*FIXATION_TIMES, "duration") if name in found or "total" in name]
+    parts = tuple(_part(batch, "recordings", name, found.get(name)) for name in names)
+    has_zeros = any((cells.rough_numbers(rows[name]) == 0).any() for name in timed)
+    proposed = column_options(parts) or Option("columns", "total_duration=COLUMN")
+    return Question(
+        Note(
+            f"No reading time in {listing(batch.names, 2)} is known by its name, so zeros would "
+            f"count as fixated words. Which column is the duration: {listing(timed)}?"
+        ),
+        Note(
+            "Name it, as in {proposed}, or say that none is with {no_total_duration_column}.",
+            proposed=proposed,
+            no_total_duration_column=Option("columns", "total_duration="),
+        ),
+        parts,
+        blocking=has_zeros and "fixation_count" not in layout.headers,
+    )
+
+
+def _part(batch: Batch, role: str, name: str, proposed: str | None) -> Part:
+    key = name if role in RECORDED else f"{role}.{name}"
+    return column_part(title(name), key, batch.head, proposed)
+
+
+def _share_of_changes(values: pd.Series) -> float:
+    return float((values != values.shift())[1:].mean()) if len(values) > 1 else 0.0
+
+
+def _is_id(values: pd.Series) -> bool:
+    fractions = cells.rough_numbers(values).dropna() % 1 != 0
+    return not cells.is_missing(values).any() and not fractions.any()
+
+
+def _is_group(values: pd.Series) -> bool:
+    return values.nunique() <= 5 and (_share_of_changes(values) < 0.3 or len(values) < 500)
+
+
+def _counts_words(values: pd.Series) -> bool:
+    numbers = cells.rough_numbers(values).dropna()
+    return len(numbers) > 1 and (numbers % 1 == 0).all() and (numbers.diff() == 1).mean() > 0.25
+
+
+def _are_words(values: pd.Series) -> bool:
+    present = values[~cells.is_missing(values)]
+    wordy = present.str.contains(r"^[^\d]+$").mean() > 0.8
+    return wordy and _share_of_changes(present) > 0.4 and present.nunique() > 2
+
+
+def _are_durations(values: pd.Series) -> bool:
+    numbers = cells.rough_numbers(values)
+    typical = numbers[numbers > 0].median()
+    return cells.are_numbers(values) and 50 <= typical <= 5000 and _share_of_changes(values) > 0.4
+
+
+def _are_counts(values: pd.Series) -> bool:
+    numbers = cells.rough_numbers(values).dropna()
+    return len(numbers) > 0 and (numbers % 1 == 0).all() and numbers.median() < 20
+
+
+WORD = r"word|wort|woord|^ord|mot|palabra|parola|token|slovo|слов"
+TIME = r"time|zeit|temps|tiempo|tijd|^tid|^t$|^ms$|sample|frame|время"
+AREA = rf"{WORD}|^ia|aoi|roi|region|area"
+# A pattern for the header and a test of the values.
+# In the order in which they take their columns: the most particular names first.
+HINTS: dict[str, tuple[str, Callable[[pd.Series], bool]]] = {
+    "position": (rf"({AREA}).*(n[or]|num|id|index|pos)|^(pos|wn)|position$", _counts_words),
+    "word": (rf"{WORD}|label|text|string", _are_words),
+    "first_fixation_duration": (r"ffd|first.?fix.*(dur|time)|erste.?fix", _are_durations),
+    "gaze_duration": (r"^gd|gaze|first.?(pass|run)|fprt|blickdauer", _are_durations),
+    "go_past_duration": (r"go.?past|gpt|rpd|regression.?path", _are_durations),
+    "total_duration": (
+        r"tvt|trt|tft|tfd|total|gesamt|dwell|reading.?time|lesezeit",
+        _are_durations,
+    ),
+    "fixation_count": (r"(^n|num|anzahl|count).*fix|fix.*count", _are_counts),
+    "duration": (r"dur|dauer|duur|length.?ms", _are_durations),
+    "x": (r"^(fix|gaze|mean)?.?x(.?(pos|coo?rd|px).*)?$|(pos|fix).*[ _.]x$", cells.are_numbers),
+    "y": (r"^(fix|gaze|mean)?.?y(.?(pos|coo?rd|px).*)?$|(pos|fix).*[ _.]y$", cells.are_numbers),
+    "label": (r"gro?up|diagn|dysl|label|lrs|status|групп", _is_group),
+    "sentence": (r"^sn$|sent|satz|phrase|frase|^zin|sætning", _is_id),
+    "trial": (r"item|text|stim|passage|parag|page|screen|image|trial|durchgang", _is_id),
+    "subject": (r"^su?b|particip|^vp|proband|child|kind|reader|^p?id|^pp|person|suje|code", _is_id),
+}
+BY_VALUES_ALONE = ("position", "word")
+
+
+def suggest(rows: pd.DataFrame, known: Collection[str], taken: Collection[str]) -> dict[str, str]:
+    """Return a likely header for some fields that are not `known`, among those not `taken`."""
+    free = [header for header in rows if header not in taken and not header.startswith("@")]
+    found = _of_samples(rows, free, known)
+    free = [header for header in free if header not in found.values()]
+    for name, (pattern, fits) in HINTS.items():
+        if name in known or _is_superfluous(name, {*known, *found}):
+            continue
+        named = [header for header in free if re.search(pattern, header, re.IGNORECASE)]
+        options = named + free if name in BY_VALUES_ALONE else named
+        if header := next((header for header in options if fits(rows[header])), None):
+            found[name] = header
+            free.remove(header)
+    if "subject" not in {*known, *found} and {"position", "x", "time"} & {*known, *found}:
+        origin = next((name for name in ("@sheet", "@file", "@folder") if name in rows), "@file")
+        found["subject"] = _slowest_id(rows[free]) or origin
+    return found
+
+
+def _of_samples(rows: pd.DataFrame, free: list[str], known: Collection[str]) -> dict[str, str]:
+    """Return the likely time, x and y, if the table has no sign of fixations or words."""
+    lasting = [header for header in free if re.search(HINTS["duration"][0], header, re.IGNORECASE)]
+    if lasting or {"duration", "end", "position", *FIXATION_TIMES} & set(known):
+        return {}
+    found = {}
+    for name, pattern, fits in (
+        ("time", TIME, is_clock),
+        *((axis, rf"(^|[\W_]){axis}([\W_]|$)|{axis}$", cells.are_numbers) for axis in "xy"),
+    ):
+        if not any(field.endswith(name) for field in known):
+            named = (header for header in free if re.search(pattern, header, re.IGNORECASE))
+            found[name] = next((header for header in named if fits(rows[header])), "")
+    return found if all(found.values()) else {}
+
+
+def _is_superfluous(name: str, fields: set[str]) -> bool:
+    has_times = bool(fields & set(FIXATION_TIMES))
+    if "time" in fields:
+        return name not in ("subject", "label", "trial") or (name == "trial" and "order" in fields)
+    return (
+        (name in ("duration", "x", "y") and has_times)
+        or (name in (*FIXATION_TIMES, "fixation_count") and "duration" in fields)
+        or (name == "position" and {"duration", "x", "y"} <= fields)
+        or (name in ("sentence", "trial") and bool(fields & {"trial", "order"}))
+    )
+
+
+def _slowest_id(rows: pd.DataFrame) -> str | None:
+    """Return a column that could name subjects: long blocks of rows, each value in one block."""
+    blocks = {
+        header: values.nunique()
+        for header, values in rows.items()
+        if _is_id(values)
+        and 1 < values.nunique() == (values != values.shift()).sum() < len(rows) / 2
+    }
+    return max(blocks, key=blocks.__getitem__, default=None)
