@@ -1,6 +1,5 @@
 """What is said to a user, as a record. Each front end words its options in its own terms."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
@@ -8,7 +7,6 @@ from typing import Any, Self
 # Where the command line's name is not the keyword with dashes.
 FLAGS = {"columns": "column", "features": "feature", "folder": "from"}
 WARNING_START = "Warning: "
-STORED_FLAG = re.compile(r"(?<![^\s(])--([a-z][a-z-]*)(?: ([\w.]+=[\w@]*))?")
 
 
 @dataclass(frozen=True)
@@ -67,9 +65,7 @@ class Note(str):
         return {"template": self.template, "kind": self.kind, "warning": self.warning, **fields}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any] | str) -> "Note":
-        if isinstance(stored, str):
-            return _migrated(stored)
+    def from_json(cls, stored: dict[str, Any]) -> "Note":
         return cls(**{name: _restored(value) for name, value in stored.items()})
 
 
@@ -130,13 +126,3 @@ def _restored(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return Option(**value["option"]) if "option" in value else Note.from_json(value["note"])
-
-
-def _migrated(text: str) -> Note:
-    """Format 1 stored only the command line's text."""
-    keywords = {flag: keyword for keyword, flag in FLAGS.items()}
-    start, *rest = STORED_FLAG.split(text.removeprefix(WARNING_START))
-    parts: list[str | Option] = [start]
-    for flag, value, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-        parts += [Option(keywords.get(flag, flag.replace("-", "_")), value), after]
-    return in_sequence(parts, "", kind="stored_text", warning=text.startswith(WARNING_START))

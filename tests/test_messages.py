@@ -21,6 +21,7 @@ from dyslexcore.resources import DATA, PACKAGE
 from dyslexcore.ui.shared import wording
 from dyslexcore.workspace.files import write_json
 from dyslexcore.workspace.jobs import job
+from dyslexcore.workspace.migrations import read_note
 from tests.support import CASES
 from tests.ui.upload_page import UploadPage
 from tests.workspace.stored_fixtures import unpacked
@@ -82,7 +83,7 @@ def test_braces_in_users_text_are_only_text(empty_home):
 
 def test_a_note_of_an_earlier_format_becomes_a_record(empty_home):
     text = "Warning: ids such as {p1} look like pairs. If they are, join them (--join-recordings)."
-    note = Note.from_json(text)
+    note = read_note(text)
     assert (note, note.warning) == (text, True)
     assert wording.worded(note).endswith(
         "{p1} look like pairs. If they are, join them (‘join them’)."

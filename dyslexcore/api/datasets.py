@@ -1,4 +1,4 @@
-"""The verbs for datasets."""
+"""Load, list, describe, change and delete datasets."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,9 +15,10 @@ from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.quality.flags import quality_table
-from dyslexcore.workspace import datasets, snapshots, upkeep, withdrawal
+from dyslexcore.workspace import datasets, upkeep, withdrawal
 from dyslexcore.workspace.changes import locked
 from dyslexcore.workspace.files import fault_of, home
+from dyslexcore.workspace.migrations import is_same_data
 from dyslexcore.writing import write_file
 
 DATASET_COLUMNS = ["subjects", "dyslexia", "control", "sentences", "words", "language", "simulated"]
@@ -59,7 +60,7 @@ def load_corpus(
     with locked():
         if replace or not datasets.exists(name):
             return datasets.save(name, dataset, replace=replace)
-    if not snapshots.is_part_of(stored := datasets.load(name), dataset):
+    if not is_same_data(stored := datasets.load(name), dataset):
         raise InputError(
             "A different dataset '{name}' exists. Use {replace_option} to discard it.",
             kind="different_dataset_exists",
@@ -86,12 +87,12 @@ def load_dataset(name: str) -> Dataset:
 
 
 def export_dataset(
-    name: str, path: str | Path | None = None, *, table: str = "words"
+    name: str | Dataset, path: str | Path | None = None, *, table: str = "words"
 ) -> pd.DataFrame:
     """The `words`, `subjects` or `fixations`, also written as CSV if `path` is given.
 
     Args:
-        name: The dataset's name.
+        name: A stored dataset's name, or a dataset. An edited copy is exported as it is.
         path: Where to write the CSV, which imports again.
         table: `words`, `subjects` or `fixations`.
 
@@ -106,7 +107,7 @@ def export_dataset(
         >>> list(people.columns[:2])
         ['subject', 'label']
     """
-    rows = exported_table(datasets.load(name), table)
+    rows = exported_table(dataset_from(name), table)
     if path is not None:
         write_file(path, csv_bytes(rows))
     return rows
@@ -129,6 +130,16 @@ def list_datasets() -> pd.DataFrame:
         for name in datasets.names()
     ]
     return pd.DataFrame(rows, columns=["name", *DATASET_COLUMNS, "status"])
+
+
+def dataset_names() -> list[str]:
+    """Return the names of the stored datasets, damaged ones included."""
+    return datasets.names()
+
+
+def dataset_exists(name: str) -> bool:
+    """Say whether a dataset of that name is stored."""
+    return datasets.exists(name)
 
 
 def quality(dataset: str | Dataset) -> pd.DataFrame:
@@ -191,7 +202,7 @@ def relabel(dataset: str | Dataset, subject: str, label: str) -> Dataset:
     """Set a subject's label to `dyslexia`, `control` or `unknown`. Runs keep the old one.
 
     Args:
-        dataset: A stored dataset, or its name.
+        dataset: A stored dataset, or its name. The stored one is changed, not an edited copy.
         subject: The subject's id.
         label: `dyslexia`, `control` or `unknown`.
 
@@ -221,7 +232,7 @@ def subset_dataset(
     """Store part of a dataset under `name`.
 
     Args:
-        dataset: A stored dataset, or its name.
+        dataset: A dataset, or a stored one's name. An edited copy is used as it is.
         name: What to call the subset.
         where: For some facts, the value or values whose subjects are kept.
         without_subjects: The ids of subjects to leave out.
@@ -239,7 +250,7 @@ def subset_dataset(
     """
     datasets.require_free(name, replace)
     values = {fact: several(value) for fact, value in (where or {}).items()}
-    whole = datasets.load(name_of(dataset))
+    whole = dataset_from(dataset)
     part = revisions.subset(
         whole, values, several(without_subjects), several(without_trials), shared_texts
     )
@@ -259,7 +270,7 @@ def clean_dataset(
     """Store a cleaned copy under `name`. Its `notes` say what each group lost.
 
     Args:
-        dataset: A stored dataset, or its name.
+        dataset: A dataset, or a stored one's name. An edited copy is used as it is.
         name: What to call the copy.
         min_duration: Remove fixations shorter than this, in ms.
         max_duration: Remove fixations longer than this, in ms.
@@ -276,7 +287,7 @@ def clean_dataset(
     """
     datasets.require_free(name, replace)
     cleaned = cleaning.clean(
-        whole := datasets.load(name_of(dataset)),
+        whole := dataset_from(dataset),
         min_duration=min_duration,
         max_duration=max_duration,
         stray_starts=stray_starts,

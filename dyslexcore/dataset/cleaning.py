@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset, is_fixated
+from dyslexcore.dataset.history import Cleaned, Removal
 from dyslexcore.dataset.measures import reading_measures
 from dyslexcore.dataset.revisions import revised
 from dyslexcore.dataset.schema import GROUP_NAMES, MEASURES, TRIAL_KEY, WORD_KEY
@@ -23,13 +24,14 @@ def clean(
     stray_starts: bool = False,
     max_loss: float | None = None,
 ) -> Dataset:
+    """Return a cleaned copy. Durations are in ms, and `max_loss` is a share of a trial's words."""
     if max_loss is not None and not 0 <= max_loss < 1:
         raise InputError(
             "{max_loss_option} is a share of a trial's words, from 0 to below 1.",
             kind="bad_max_loss",
             max_loss_option=Option("max_loss"),
         )
-    words, fixations, notes = dataset.words, dataset.fixations, []
+    words, fixations, removals = dataset.words, dataset.fixations, []
     if min_duration is not None or max_duration is not None or stray_starts:
         if (
             fixations is None
@@ -53,7 +55,7 @@ def clean(
             rules["stray fixations at a trial's start"] = _strays(fixations, words)
         removed = pd.Series(False, fixations.index)
         for what, bad in rules.items():
-            notes.append(_account(dataset, what, fixations["subject"], bad & ~removed))
+            removals.append(_removal(dataset, what, fixations["subject"], bad & ~removed))
             removed |= bad
         if removed.all():
             raise InputError(
@@ -63,7 +65,7 @@ def clean(
         fixations = _without(fixations, removed)
         if dataset.textless:
             words, fixations = in_passages(fixations)
-            notes += _without_passages(dataset, words)
+            removals += _without_passages(dataset, words)
         else:
             unmeasured = words.drop(columns=list(MEASURES), errors="ignore")
             words = reading_measures(unmeasured, fixations, dataset.strict_first_pass)
@@ -72,9 +74,9 @@ def clean(
         lost = unseen.groupby([words[key] for key in TRIAL_KEY]).transform("mean") > max_loss
         firsts = ~words.duplicated(TRIAL_KEY)
         what = f"trials with over {max_loss:.0%} of their words never fixated"
-        notes.append(_account(dataset, what, words["subject"][firsts], lost[firsts]))
+        removals.append(_removal(dataset, what, words["subject"][firsts], lost[firsts]))
         words = words[~lost]
-    if not notes:
+    if not removals:
         raise InputError(
             "Choose a step: {min_duration_option}, {max_duration_option}, {stray_starts_option} "
             "or {max_loss_option}.",
@@ -84,18 +86,24 @@ def clean(
             stray_starts_option=Option("stray_starts"),
             max_loss_option=Option("max_loss"),
         )
-    return revised(dataset, notes, words=words, fixations=fixations)
+    notes = [
+        Note("Cleaning removed {what}: {losses}.", kind="cleaned", **removal._asdict())
+        for removal in removals
+    ]
+    step = Cleaned(removals=tuple(removals))
+    return revised(dataset, step, notes, words=words, fixations=fixations)
 
 
-def _without_passages(dataset: Dataset, words: pd.DataFrame) -> list[Note]:
+def _without_passages(dataset: Dataset, words: pd.DataFrame) -> list[Removal]:
     before = dataset.words[TRIAL_KEY].drop_duplicates(ignore_index=True)
     kept = before.merge(words[TRIAL_KEY].drop_duplicates(), "left", indicator=True)
     gone = kept["_merge"] == "left_only"
     what = "recordings that no longer fill a passage"
-    return [_account(dataset, what, before["subject"], gone)] if gone.any() else []
+    return [_removal(dataset, what, before["subject"], gone)] if gone.any() else []
 
 
 def _strays(fixations: pd.DataFrame, words: pd.DataFrame) -> pd.Series:
+    """Mark the few fixations of a trial that come before any on its opening words."""
     opening = words.groupby(TRIAL_KEY).head(OPENING_WORDS)[WORD_KEY].assign(opening=True)
     begun = fixations[WORD_KEY].merge(opening, "left", on=WORD_KEY)["opening"].notna()
     trial = fixations.groupby(TRIAL_KEY).ngroup()
@@ -105,7 +113,7 @@ def _strays(fixations: pd.DataFrame, words: pd.DataFrame) -> pd.Series:
 
 
 def _without(fixations: pd.DataFrame, removed: pd.Series) -> pd.DataFrame:
-    """Close the gap, so that a pass goes on. The saccade across it was not recorded."""
+    """Drop fixations and renumber the rest, so that a pass goes on. Saccades into a gap go too."""
     trial = fixations.groupby(TRIAL_KEY).ngroup()
     fixations = fixations.assign(index=fixations["index"] - removed.groupby(trial).cumsum())
     for name in fixations.filter(like="saccade"):
@@ -113,14 +121,8 @@ def _without(fixations: pd.DataFrame, removed: pd.Series) -> pd.DataFrame:
     return fixations[~removed]
 
 
-def _account(dataset: Dataset, what: str, subjects: pd.Series, removed: pd.Series) -> Note:
+def _removal(dataset: Dataset, what: str, subjects: pd.Series, removed: pd.Series) -> Removal:
     groups = dataset.subjects.set_index("subject")["label"].map(GROUP_NAMES).fillna("unlabelled")
     counts = removed.groupby(subjects.map(groups)).agg(["sum", "mean"])
     parts = [f"{group} {count:,.0f} ({share:.1%})" for group, (count, share) in counts.iterrows()]
-    return Note(
-        "Cleaning removed {what}: {losses}.",
-        kind="cleaned",
-        what=what,
-        losses=", ".join(parts),
-        removed=int(removed.sum()),
-    )
+    return Removal(what, int(removed.sum()), ", ".join(parts))

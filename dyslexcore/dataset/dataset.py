@@ -1,6 +1,7 @@
 """The record of one study."""
 
 import hashlib
+import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from html import escape
@@ -168,6 +169,11 @@ def fingerprints(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
     recordings = words[list(measures) or list(words.select_dtypes("float"))]
     rows = pd.util.hash_pandas_object(recordings.round(3), index=False)
     return rows.groupby(words["subject"]).sum()
+
+
+def new_id(copied_from: str = "") -> str:
+    """Return a new dataset id. A copy's starts as its source's, so that a withdrawal finds it."""
+    return f"{study_of(copied_from) or uuid.uuid4().hex[:12]}-{uuid.uuid4().hex[:12]}"
 
 
 def study_of(dataset_id: str) -> str:

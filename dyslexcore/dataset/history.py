@@ -1,6 +1,6 @@
 """What was done to a dataset, as typed steps. Its `notes` tell users the same in words.
 
-Only an account's file names and examples, and a subset's criteria, can hold a subject's id.
+Only an account and a subset's criteria can hold a subject's id, and a withdrawal blanks it there.
 """
 
 from dataclasses import asdict, dataclass, field

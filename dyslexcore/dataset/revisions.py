@@ -10,7 +10,17 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.digests import digest_of
 from dyslexcore.dataset.fact_names import spelled_as
 from dyslexcore.dataset.facts import with_spellings
-from dyslexcore.dataset.history import Account, Findings
+from dyslexcore.dataset.history import (
+    Account,
+    Appended,
+    Edited,
+    Findings,
+    Imported,
+    Relabelled,
+    Step,
+    Subset,
+    size_of,
+)
 from dyslexcore.dataset.languages import language_code
 from dyslexcore.dataset.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY, value_key
 from dyslexcore.dataset.shared_texts import shared_sentences
@@ -20,7 +30,7 @@ from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Note, Option, listing
 
 LABELS = {"dyslexia": 1, "control": 0, "unknown": pd.NA}
-# Their counts add up over imports, so one that reads like an earlier one is no repetition.
+# Such a note counts what one import did, so it is kept even if an earlier one reads the same.
 COUNTING_KINDS = ("lines_corrected", "recordings_joined")
 
 
@@ -39,10 +49,10 @@ def record_corpus(dataset: Dataset, corpus: str, citation: str) -> Dataset:
     return dataclasses.replace(dataset, history=(step,), source=citation)
 
 
-def revised(dataset: Dataset, notes: Sequence[Note], **changes: Any) -> Dataset:
-    """A new dataset, whose subjects, fixations and boxes are those of its words.
+def revised(dataset: Dataset, step: Step | None, notes: Sequence[Note], **changes: Any) -> Dataset:
+    """Return a dataset with some parts replaced, and with `step` and `notes` added to its history.
 
-    The first note is given the numbers of subjects and trials before and after the change.
+    It keeps only the subjects, fixations and boxes that belong to its words, and is not stored.
     """
     parts: dict[str, Any] = vars(dataset) | changes | {"name": "", "id": "", "digest": ""}
     words = parts.pop("words").drop(columns="label", errors="ignore")
@@ -56,7 +66,10 @@ def revised(dataset: Dataset, notes: Sequence[Note], **changes: Any) -> Dataset:
         if (rows := parts[name]) is not None:
             key = [column for column in TRIAL_KEY if column in rows]
             parts[name] = rows.merge(words[key].drop_duplicates(), on=key)
-    parts["notes"] = (*dataset.notes, *(_tallied(n, dataset, words) for n in notes[:1]), *notes[1:])
+    parts["notes"] = (*dataset.notes, *notes)
+    if step:
+        before = dataset.history or (Imported(size=size_of(dataset.words)),)
+        parts["history"] = (*before, dataclasses.replace(step, size=size_of(words)))
     return assemble(words, parts.pop("subjects"), **parts)
 
 
@@ -78,20 +91,17 @@ def as_it_is(dataset: Dataset) -> Dataset:
                 f"{listing(words.loc[differs, 'subject'].unique())}. Change both, or drop the "
                 "column label from words."
             )
-    edited = Note("The stored tables were then edited in Python.", kind="edited")
-    tidy = revised(dataset, [edited] if dataset.digest else [], words=words)
+    if dataset.digest:
+        note = Note("The stored tables were then edited in Python.", kind="edited")
+        tidy = revised(dataset, Edited(), [note], words=words)
+    else:  # without a digest, only its size can show an edit
+        is_resized = bool(dataset.history) and dataset.history[-1].size != size_of(words)
+        tidy = revised(dataset, Edited() if is_resized else None, [], words=words)
     return dataclasses.replace(tidy, name=dataset.name or "data", id=dataset.id)
 
 
-def _tallied(note: Note, before: Dataset, words: pd.DataFrame) -> Note:
-    fields = dict(note.fields)
-    for when, rows in (("before", before.words), ("after", words)):
-        trials = rows[TRIAL_KEY].drop_duplicates()
-        fields |= {f"subjects_{when}": trials["subject"].nunique(), f"trials_{when}": len(trials)}
-    return note.with_fields(fields)
-
-
 def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
+    """Return the dataset with the subjects of a `new` import added."""
     new = with_spellings(new, dataset.facts)
     ids = new.subjects["subject"]
     if len(again := ids[ids.str.casefold().isin(dataset.subjects["subject"].str.casefold())]):
@@ -165,6 +175,7 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
     ]
     return revised(
         dataset,
+        Appended(**vars(new.origin)),
         notes,
         words=_one_type(words),
         simulated=dataset.simulated or new.simulated,
@@ -186,7 +197,7 @@ def with_label(dataset: Dataset, subject: str, label: str) -> Dataset:
         was=was,
         label=label,
     )
-    return revised(dataset, [note], subjects=subjects)
+    return revised(dataset, Relabelled(was=was, label=label), [note], subjects=subjects)
 
 
 def subset(
@@ -196,7 +207,7 @@ def subset(
     without_trials: Sequence[str],
     shared_texts: bool = False,
 ) -> Dataset:
-    """`where` has the values to keep of some facts."""
+    """Return part of a dataset. `where` has, for some facts, the values whose subjects are kept."""
     subjects, words, rules = dataset.subjects, dataset.words, []
     criteria: list[str] = []
     for request, values in where.items():
@@ -215,7 +226,8 @@ def subset(
         for value in unwanted:
             require_choice(column, value, list(dataset.words[column].unique()))
         words = words[~words[column].isin(unwanted)]
-        rules += [f"without the {column}s {listing(unwanted, 20)}"] if unwanted else []
+        if unwanted:
+            rules.append(f"without the {column}s {listing(unwanted, 20)}")
     sentences = words["sentence"].nunique()
     if shared_texts and len(words):
         require_text(dataset, "Keeping the shared texts")
@@ -237,6 +249,9 @@ def subset(
         dataset=dataset.name,
         rules="; ".join(rules),
         criteria=criteria,
+    )
+    step = Subset(
+        criteria=tuple(criteria),
         named_subjects=len(set(without_subjects)),
         named_trials=len(set(without_trials)),
         unshared_sentences=sentences - words["sentence"].nunique() if shared_texts else None,
@@ -247,7 +262,7 @@ def subset(
         for name, rows in (("fixations", dataset.fixations), ("boxes", dataset.boxes))
         if shared_texts and rows is not None and "sentence" in rows
     }
-    return revised(dataset, [note], words=words, **others)
+    return revised(dataset, step, [note], words=words, **others)
 
 
 def _shared_texts_only(dataset: Dataset, words: pd.DataFrame) -> tuple[pd.DataFrame, str]:
@@ -271,7 +286,7 @@ def in_unit(dataset: Dataset, unit: str) -> Dataset:
 
 
 def by_trial(dataset: Dataset) -> Dataset:
-    """A view in which each whole trial stands as one sentence."""
+    """Return a view in which each whole trial stands as one sentence."""
     words = dataset.words.assign(
         sentence=dataset.words["trial"], position=dataset.words.groupby(TRIAL_KEY).cumcount() + 1
     )

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.history import Account, Imported, Step, Subset, Withdrawn
 from dyslexcore.dataset.revisions import revised
 from dyslexcore.dataset.schema import FIXATION_TIMES, TEXT_KEY
 from dyslexcore.messages import Note
@@ -31,44 +32,61 @@ def are_same_recordings(ours: pd.DataFrame, theirs: pd.DataFrame, measures: list
     return False
 
 
-def without(dataset: Dataset, subject: str) -> Dataset | None:
-    """None if nobody is left."""
+def without_subject(dataset: Dataset, subject: str) -> Dataset | None:
+    """Return the dataset with no trace of the subject, or None if nobody else is in it."""
     words = dataset.words.drop(rows_of(dataset.words, subject).index)
     if words.empty:
         return None
     note = Note("A subject withdrew consent, and their data was removed.", kind="withdrawn")
-    return revised(unnaming(dataset, subject), [note], words=words)
+    return revised(without_mentions(dataset, subject), Withdrawn(), [note], words=words)
 
 
-def unnaming(dataset: Dataset, subject: str) -> Dataset:
-    """Its history no longer names the subject."""
-    accounts = tuple(
-        dataclasses.replace(
-            account,
-            column_uses=tuple(
-                use._replace(files=_blanked(use.files, subject)) for use in account.column_uses
-            ),
-            row_uses=tuple(
-                use._replace(example=_blanked(use.example, subject)) for use in account.row_uses
-            ),
-        )
-        for account in dataset.accounts
-    )
-    notes = (_unnamed(note, subject) for note in dataset.notes)
+def without_mentions(dataset: Dataset, subject: str) -> Dataset:
+    """Return the dataset with the subject's id blanked in its source, notes and history."""
+    history = tuple(_blanked_step(step, subject) for step in dataset.history)
     return dataclasses.replace(
-        dataset, source=_blanked(dataset.source, subject), notes=tuple(notes), accounts=accounts
+        dataset,
+        source=_blanked(dataset.source, subject),
+        notes=tuple(_blanked_note(note, subject) for note in dataset.notes),
+        history=history,
+        accounts=tuple(_blanked_account(account, subject) for account in dataset.accounts),
     )
 
 
 def mention(subject: str) -> re.Pattern[str]:
-    """The id as a word of its own, also within a file's name."""
+    """Return a pattern for the id as a word of its own, also within a file's name."""
     return re.compile(rf"(?i)(?<![^\W_])(?<!\d[.,]){re.escape(subject)}(?![^\W_]|[.,]\d)")
 
 
-def _unnamed(note: Note, subject: str) -> Note:
+def _blanked_step(step: Step, subject: str) -> Step:
+    if isinstance(step, Imported) and step.account:
+        return dataclasses.replace(step, account=_blanked_account(step.account, subject))
+    if isinstance(step, Subset):
+        criteria = tuple(_blanked_prose(rule, subject) for rule in step.criteria)
+        return dataclasses.replace(step, criteria=criteria)
+    return step
+
+
+def _blanked_account(account: Account, subject: str) -> Account:
+    columns = (use._replace(files=_blanked(use.files, subject)) for use in account.column_uses)
+    rows = (
+        use._replace(
+            reason=_blanked_prose(use.reason, subject), example=_blanked(use.example, subject)
+        )
+        for use in account.row_uses
+    )
+    choices = dict(account.choices)
+    if patterns := choices.get("without_trials"):
+        # These are wildcards, in which brackets would match other trials.
+        blanked = (_blanked_prose(pattern, subject) for pattern in patterns)
+        choices["without_trials"] = [text.replace(WITHDRAWN, "withdrawn") for text in blanked]
+    return Account(tuple(columns), tuple(rows), choices)
+
+
+def _blanked_note(note: Note, subject: str) -> Note:
     def blanked(value: Any) -> Any:
         if isinstance(value, Note):
-            return _unnamed(value, subject)
+            return _blanked_note(value, subject)
         if isinstance(value, list):
             return list(map(blanked, value))
         return _blanked(value, subject) if isinstance(value, str) else value
@@ -79,6 +97,11 @@ def _unnamed(note: Note, subject: str) -> Note:
         for name, value in note.fields.items()
     }
     return note.with_fields(fields)
+
+
+def _blanked_prose(text: str, subject: str) -> str:
+    """An id such as 1 stays, since here it is far more likely a count or a fact's value."""
+    return text if subject.isdigit() else _blanked(text, subject)
 
 
 def _blanked(text: str, subject: str) -> str:

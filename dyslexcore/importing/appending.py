@@ -1,4 +1,4 @@
-"""What a stored dataset settles for the subjects that are added to it."""
+"""The options that subjects who are added to a dataset inherit from its earlier imports."""
 
 import dataclasses
 from dataclasses import dataclass, field
@@ -7,13 +7,15 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import LEADING_COLUMNS, MEASURES, TEXT_KEY
 from dyslexcore.errors import InputError
 from dyslexcore.importing.choices import LABEL_LISTS, Choices
-from dyslexcore.importing.gaze.detection import SETTINGS_KIND
 from dyslexcore.messages import Option
 
 
 @dataclass(frozen=True)
 class EarlierImports:
-    """`kinds` has what each own column is there. Without a dataset, nothing is settled."""
+    """How a dataset was imported. Without a dataset, every choice passes through unchanged.
+
+    `kinds` says what each of the user's own columns became: a fact, a measure and so on.
+    """
 
     dataset: Dataset | None = None
     choices: Choices = field(default_factory=Choices)
@@ -33,7 +35,7 @@ class EarlierImports:
         )
 
     def merged_with(self, given: Choices) -> Choices:
-        """The dataset's own choices, and over them those given. Labels wait for their column."""
+        """Merge the stored import options with the given ones. Labels are resolved later."""
         if self.dataset is None:
             return given
         strict = self.dataset.strict_first_pass
@@ -62,17 +64,17 @@ class EarlierImports:
         return settled.overridden(**vars(given) | {"strict_first_pass": strict})
 
     def for_reading(self, choices: Choices) -> Choices:
-        """The same measures: no others are looked for, and its own stay its own."""
+        """Return choices that read exactly the dataset's measures from the new files."""
         if self.dataset is None:
             return choices
         lacking = {name: "" for name in MEASURES if name not in self.dataset.units}
-        own = {name: kind for name, kind in self.kinds.items() if kind == "measure"}
+        measures = {name: kind for name, kind in self.kinds.items() if kind == "measure"}
         return dataclasses.replace(
-            choices, columns={**lacking, **choices.columns}, keep={**own, **choices.keep}
+            choices, columns={**lacking, **choices.columns}, keep={**measures, **choices.keep}
         )
 
     def for_labels(self, choices: Choices, header: str) -> Choices:
-        """In the same column, labels mean what they meant."""
+        """Add the stored meanings of labels, if `header` names a column that held them before."""
         if header not in self.label_columns:
             return choices
         return self.choices.overridden(**{name: getattr(choices, name) for name in LABEL_LISTS})
@@ -81,24 +83,24 @@ class EarlierImports:
 
 
 def _detection(dataset: Dataset) -> dict[str, object]:
-    """The settings that were used, also where they were defaults."""
-    used = next((note.fields for note in dataset.notes if note.kind == SETTINGS_KIND), None)
-    if used is None:
-        return {}
-    return {
-        "detection": used["method"],
-        "detection_threshold": None if used["automatic"] else used["threshold"],
-        "shortest_fixation": used["min_duration"],
-    }
+    """Return the choices by which its fixations were detected, also where they were defaults."""
+    for step in dataset.imports:
+        if used := step.findings.detection:
+            return {
+                "detection": used.method,
+                "detection_threshold": None if used.automatic else used.threshold,
+                "shortest_fixation": used.min_duration,
+            }
+    return {}
 
 
 def _kinds(dataset: Dataset) -> dict[str, str]:
     words = dataset.words
-    own = [name for name in words if name not in (*LEADING_COLUMNS, *dataset.units)]
+    others = [name for name in words if name not in (*LEADING_COLUMNS, *dataset.units)]
     by_word = words.groupby(TEXT_KEY)
     return {
         **dict.fromkeys(() if dataset.fixations is None else dataset.fixations, "extra"),
-        **{name: "property" if by_word[name].nunique().max() <= 1 else "extra" for name in own},
+        **{name: "property" if by_word[name].nunique().max() <= 1 else "extra" for name in others},
         **dict.fromkeys(dataset.facts, "fact"),
         **{name: "measure" for name in dataset.units if name not in MEASURES},
     }

@@ -1,62 +1,46 @@
-"""What was done to a dataset after its import, from the fields of its notes.
-
-Nothing here quotes a field that may hold a subject's id or a file's name.
-"""
+"""Sentences on what was done to a dataset after its import. None quotes an id or a file's name."""
 
 from collections import Counter
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.schema import TRIAL_KEY
-from dyslexcore.messages import Note
+from dyslexcore.dataset.history import (
+    Appended,
+    Cleaned,
+    Edited,
+    Relabelled,
+    Size,
+    Step,
+    Subset,
+    Unrecorded,
+    Withdrawn,
+)
 
-STEPS = {
-    "subjects_added": "Added",
-    "cleaned": "Cleaned",
-    "subset": "Subset",
-    "relabelled": "Relabelled",
-    "withdrawn": "Consent withdrawn",
+TITLES: dict[type[Step], str] = {
+    Appended: "Added",
+    Cleaned: "Cleaned",
+    Subset: "Subset",
+    Relabelled: "Relabelled",
+    Withdrawn: "Consent withdrawn",
+    Edited: "Edited",
 }
 PLAIN_TEXT = (
     "An earlier release kept this dataset's history as plain text, so any cleaning, exclusion or "
     "relabelling of that time is not described here."
 )
-Tally = tuple[int, int]  # subjects and trials
 
 
-@dataclass(frozen=True)
-class Step:
-    """One change, or several of a kind in a row."""
+class Change(NamedTuple):
+    """One step of a history, or several of a kind in a row, with the size afterwards."""
 
-    kind: str
-    notes: tuple[Note, ...]
-    before: Tally
-    after: Tally
+    title: str
+    text: str
+    size: Size
 
     @property
-    def title(self) -> str:
-        return STEPS[self.kind]
-
-    @property
-    def text(self) -> str:
-        if self.kind == "relabelled":
-            return _relabelling(self.notes)
-        if self.kind == "withdrawn":
-            who = counted(len(self.notes), "subject")
-            return f"The data of {who} who withdrew consent was removed."
-        if self.kind == "subjects_added":
-            return f"A later import added {self._difference(self.after, self.before)}."
-        said = _cleaning(self.notes) if self.kind == "cleaned" else _subset(self.notes[0])
-        amount = self._difference(self.before, self.after)
-        return f"{said} This left out {amount}." if amount else said
-
-    @staticmethod
-    def _difference(larger: Tally, smaller: Tally) -> str:
-        parts = []
-        for more, fewer, noun in zip(larger, smaller, ("subject", "trial"), strict=True):
-            parts += [counted(more - fewer, noun)] if more != fewer else []
-        return " and ".join(parts)
+    def kind(self) -> str:
+        return self.title.lower()
 
 
 def counted(count: int, noun: str) -> str:
@@ -64,64 +48,75 @@ def counted(count: int, noun: str) -> str:
 
 
 def has_plain_history(dataset: Dataset) -> bool:
-    return any(note.kind == "stored_text" for note in dataset.notes)
+    return any(isinstance(step, Unrecorded) for step in dataset.history)
 
 
-def tally_of(dataset: Dataset) -> Tally:
-    return len(dataset.subjects), len(dataset.words[TRIAL_KEY].drop_duplicates())
+def subset_criteria(dataset: Dataset) -> list[str]:
+    """Return the rules on facts by which subsets were taken, such as "grade is 3"."""
+    return [rule for step in dataset.history if isinstance(step, Subset) for rule in step.criteria]
 
 
-def steps_of(dataset: Dataset) -> list[Step]:
-    """Return the changes in their order, with the subjects and trials before and after each."""
-    steps: list[Step] = []
-    after = tally_of(dataset)
-    for notes in reversed(_grouped(dataset)):
-        before = notes[0].fields["subjects_before"], notes[0].fields["trials_before"]
-        steps.insert(0, Step(notes[0].kind, tuple(notes), before, after))
-        after = before
-    return steps
+def change_sentences(dataset: Dataset) -> Iterator[str]:
+    """Yield what a methods text says of the changes."""
+    if has_plain_history(dataset):
+        yield PLAIN_TEXT
+    elif not any(isinstance(step, Cleaned | Edited) for step in dataset.history):
+        yield "No cleaning was applied after import."
+    yield from (change.text for change in changes_of(dataset))
 
 
-def _grouped(dataset: Dataset) -> list[list[Note]]:
-    notes = [
-        note
-        for note in dataset.notes
-        if note.kind in STEPS
-        and not (note.kind == "relabelled" and note.fields["was"] == note.fields["label"])
-    ]
-    groups = [notes[:1]] if notes else []
-    for last, note in pairwise(notes):
-        # A cleaning has a note for each rule, and only the first has the numbers.
-        goes_on = note.kind in ("relabelled", "withdrawn") or (
-            note.kind == "cleaned" and "trials_before" not in note.fields
-        )
-        if note.kind == last.kind and goes_on:
-            groups[-1].append(note)
+def changes_of(dataset: Dataset) -> list[Change]:
+    """Return the changes after the first import, in their order."""
+    groups: list[list[Step]] = []
+    for step in dataset.history:
+        if type(step) not in TITLES or (isinstance(step, Relabelled) and step.was == step.label):
+            continue
+        is_repeated = bool(groups) and type(step) is type(groups[-1][-1])
+        if is_repeated and isinstance(step, Relabelled | Withdrawn | Edited):
+            groups[-1].append(step)
         else:
-            groups.append([note])
-    return groups
+            groups.append([step])
+    changes, before = [], dataset.origin.size
+    for steps in groups:
+        changes.append(Change(TITLES[type(steps[0])], _text(steps, before), steps[-1].size))
+        before = steps[-1].size
+    return changes
 
 
-def _cleaning(notes: tuple[Note, ...]) -> str:
-    def rule(note: Note) -> str:
-        return "{what} [{removed:,} in all, {losses}]".format_map(note.fields)
+def _text(steps: Sequence[Step], before: Size) -> str:
+    match step := steps[-1]:
+        case Appended():
+            return f"A later import added {_difference(step.size, before)}."
+        case Relabelled():
+            counts = Counter((s.was, s.label) for s in steps if isinstance(s, Relabelled))
+            listed = (f"{count} from {was} to {now}" for (was, now), count in counts.items())
+            return f"Labels were changed after import: {', '.join(listed)}."
+        case Withdrawn():
+            return f"The data of {counted(len(steps), 'subject')} who withdrew consent was removed."
+        case Cleaned():
+            rules = (f"{what} [{count:,} in all, {by}]" for what, count, by in step.removals)
+            text = f"Cleaning removed {'; '.join(rules)}."
+        case Subset():
+            text = f"A subset was taken by {', and '.join(_subset_rules(step))}."
+        case _:
+            return "The tables were edited in Python."
+    amount = _difference(before, step.size)
+    return f"{text} This left out {amount}." if amount else text
 
-    return f"Cleaning removed {'; '.join(map(rule, notes))}."
+
+def _subset_rules(step: Subset) -> Iterator[str]:
+    yield from (f"keeping subjects whose {criterion}" for criterion in step.criteria)
+    if step.named_subjects:
+        yield f"excluding {counted(step.named_subjects, 'subject')} by id"
+    if step.named_trials:
+        yield f"excluding all readings of {counted(step.named_trials, 'trial')}"
+    if step.unshared_sentences is not None:
+        yield f"keeping the sentences that both groups read ({step.unshared_sentences:,} dropped)"
 
 
-def _subset(note: Note) -> str:
-    fields = note.fields
-    rules = [f"keeping subjects whose {criterion}" for criterion in fields["criteria"]]
-    if count := fields["named_subjects"]:
-        rules.append(f"excluding {counted(count, 'subject')} by id")
-    if count := fields["named_trials"]:
-        rules.append(f"excluding all readings of {counted(count, 'trial')}")
-    if (count := fields["unshared_sentences"]) is not None:
-        rules.append(f"keeping the sentences that both groups read ({count:,} dropped)")
-    return f"A subset was taken by {', and '.join(rules)}."
-
-
-def _relabelling(notes: tuple[Note, ...]) -> str:
-    changes = Counter((note.fields["was"], note.fields["label"]) for note in notes)
-    listed = ", ".join(f"{count} from {was} to {now}" for (was, now), count in changes.items())
-    return f"Labels were changed after import: {listed}."
+def _difference(larger: Size, smaller: Size) -> str:
+    counts = {
+        "subject": larger.subjects - smaller.subjects,
+        "trial": larger.trials - smaller.trials,
+    }
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)

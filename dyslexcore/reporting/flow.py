@@ -6,7 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset, is_fixated
-from dyslexcore.dataset.schema import SENTENCE_KEY, TRIAL_KEY
+from dyslexcore.dataset.history import size_of
+from dyslexcore.dataset.schema import SENTENCE_KEY
 from dyslexcore.evaluation.results import Run
 from dyslexcore.reporting import changes
 from dyslexcore.reporting.changes import counted
@@ -21,25 +22,20 @@ class Row(NamedTuple):
 
 
 def flow_table(run: Run) -> pd.DataFrame:
-    """The numbers are those left after each step.
-
-    A trial is one subject's reading of one text.
-    """
+    """Return a row for each step, with the subjects and trials that were left after it."""
     dataset = run.dataset
-    steps = changes.steps_of(dataset)
-    start = steps[0].before if steps else changes.tally_of(dataset)
+    start = dataset.origin.size
     if changes.has_plain_history(dataset):
         first = Row("Stored", *start, changes.PLAIN_TEXT)
     else:
         said = " ".join(import_losses(dataset, first_only=True))
         first = Row("Simulated" if dataset.simulated else "Imported", *start, said)
-    rows = [first, *(Row(step.title, *step.after, step.text) for step in steps)]
-    rows += analysis_rows(run, dataset)
-    return pd.DataFrame(rows)
+    later = [Row(change.title, *change.size, change.text) for change in changes.changes_of(dataset)]
+    return pd.DataFrame([first, *later, *analysis_rows(run, dataset)])
 
 
 def analysis_rows(run: Run, dataset: Dataset) -> list[Row]:
-    """What the run left out of the stored dataset, and last what it scored."""
+    """Return rows for what the run left out of its dataset, and last for what it scored."""
     seen = run.dataset_as_read
     fixated = is_fixated(seen.words, seen.measures)
     left = fixated.groupby([seen.words[key] for key in SENTENCE_KEY]).any()
@@ -49,17 +45,17 @@ def analysis_rows(run: Run, dataset: Dataset) -> list[Row]:
     for step, reason, unwanted in _exclusions(run, dataset, readings):
         if len(rest := readings[~unwanted[readings.index]]) == len(readings):
             continue
-        (subjects, trials), now = _tally(readings), _tally(rest)
-        lost = {"subject": subjects - now[0], "trial": trials - now[1]}
+        before, after = size_of(readings), size_of(rest)
+        lost = {"subject": before.subjects - after.subjects, "trial": before.trials - after.trials}
         if run.settings.unit != "trial":
             lost[reading_noun(run, dataset)] = len(readings) - len(rest)
         amounts = ", ".join(counted(count, noun) for noun, count in lost.items() if count)
-        rows.append(Row(step, *now, f"{reason}: {amounts}."))
+        rows.append(Row(step, *after, f"{reason}: {amounts}."))
         readings = rest
     detail = f"We scored {counted(len(readings), reading_noun(run, dataset))} of {sample(run)}."
     if blank := int((~readings["fixated"]).sum()):
         detail += f" The predefined splits include {blank:,} with no fixation."
-    return [*rows, Row("Analysed", *_tally(readings), detail)]
+    return [*rows, Row("Analysed", *size_of(readings), detail)]
 
 
 def sample(run: Run) -> str:
@@ -71,27 +67,24 @@ def sample(run: Run) -> str:
 
 
 def reading_noun(run: Run, dataset: Dataset) -> str:
-    return "passage" if dataset.textless else f"{run.settings.unit} reading"
+    return f"{run.settings.unit} reading" if dataset.supports("text") else "passage"
 
 
 def _exclusions(
     run: Run, dataset: Dataset, readings: pd.DataFrame
 ) -> Iterator[tuple[str, str, pd.Series]]:
-    own, people = run.settings, dataset.subjects.set_index("subject")
-    truth = own.target or "label"
+    """Yield each reason's title and wording, and which readings it applies to."""
+    people, hold_out = dataset.subjects.set_index("subject"), run.settings.hold_out
+    truth = run.settings.target or "label"
     lacking = readings["subject"].isin(people.index[people[truth].isna()])
     yield f"No {truth}", f"Left out for a missing {truth}", lacking
     lost = ~readings["fixated"] & ~readings["scored"]
     yield "No fixation", "Left out as lost, since no word was fixated", lost
     outside = ~readings["subject"].isin(run.folds["subject"])
-    if own.hold_out:
-        yield f"No {own.hold_out}", f"Left out for a missing {own.hold_out}", outside
-        why = f"too few subjects were left to train on without their {own.hold_out}"
+    if hold_out:
+        yield f"No {hold_out}", f"Left out for a missing {hold_out}", outside
+        why = f"too few subjects were left to train on without their {hold_out}"
     else:
         yield "In no split", "Left out, since no split names them", outside
         why = "no split has them in its test set"
     yield "Never tested", f"Not scored, since {why}", ~readings["scored"]
-
-
-def _tally(readings: pd.DataFrame) -> tuple[int, int]:
-    return readings["subject"].nunique(), len(readings[TRIAL_KEY].drop_duplicates())

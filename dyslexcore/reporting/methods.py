@@ -65,7 +65,7 @@ def threshold_phrase(run: RunSettings) -> str:
 
 def _exclusions(run: Run, dataset: Dataset) -> Iterator[str]:
     yield from recording.import_losses(dataset)
-    steps = changes.steps_of(dataset)
+    steps = changes.changes_of(dataset)
     if changes.has_plain_history(dataset):
         yield changes.PLAIN_TEXT
     elif not any(step.kind == "cleaned" for step in steps):

@@ -1,54 +1,46 @@
-"""Where a dataset came from and how its fixations became measures, from the records of its imports.
+"""Sentences on where a dataset came from, and on how its fixations became measures.
 
-The source and the reasons of an account name files and subjects, so neither is quoted.
+None quotes a file's name or an account's reasons, which may name subjects.
 """
 
 from collections.abc import Iterator
-from itertools import takewhile
 
-from dyslexcore.corpora.public import CITATIONS
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.history import Account
+from dyslexcore.dataset.history import Account, DetectionUsed, Findings
 from dyslexcore.dataset.textless import PASSAGE
 from dyslexcore.importing.fields import CONTENTS, RECORDED
-from dyslexcore.importing.gaze.detection import OF_EYE, SETTINGS_KIND
-from dyslexcore.messages import Note
+from dyslexcore.importing.gaze.sample_notes import OF_EYE
 from dyslexcore.notices import SIMULATED
 from dyslexcore.reporting.changes import counted
 
 CORPORA = {
-    CITATIONS["copco"]: "the CopCo corpus (Hollenstein et al., 2022; Björnsdóttir et al., 2023)",
-    CITATIONS["etdd70"]: "the meaningful-text task of ETDD70 (Sedmidubsky et al., 2024)",
-}
-ABSENT = {
-    "subjects_without_fixations": "Subjects in whom no fixation was found were not imported.",
-    "subjects_without_passages": "Subjects with too few fixations for a passage were not imported.",
-}
-APPROXIMATIONS = {
-    "no_gaze_coordinates": "Positions are the centres of the fixated characters.",
-    "landings_estimated": "Landing positions were estimated from the words' boxes.",
+    "copco": "the CopCo corpus (Hollenstein et al., 2022; Björnsdóttir et al., 2023)",
+    "etdd70": "the meaningful-text task of ETDD70 (Sedmidubsky et al., 2024)",
 }
 
 
 def source_sentences(dataset: Dataset) -> Iterator[str]:
     if dataset.simulated:
         yield SIMULATED
-    if corpus := CORPORA.get(dataset.source):
-        yield f"The recordings are from {corpus}."
+    if corpus := dataset.origin.corpus:
+        yield f"The recordings are from {CORPORA[corpus]}."
     if kinds := dict.fromkeys(filter(None, map(_recorded, dataset.accounts))):
         yield f"The data was imported as {' and as '.join(kinds)}."
-    if joined := _of_kind(dataset, "recordings_joined"):
-        recordings, subjects = (_total(joined, name) for name in ("recordings", "subjects"))
+    findings = [step.findings for step in dataset.imports]
+    if recordings := sum(found.joined_recordings for found in findings):
+        subjects = sum(found.joined_subjects for found in findings)
         yield f"We joined {recordings:,} recordings into {counted(subjects, 'subject')}."
     if dataset.language:
         yield f"The texts' language code is {dataset.language}."
 
 
 def import_losses(dataset: Dataset, first_only: bool = False) -> Iterator[str]:
-    accounts = dataset.accounts[:1] if first_only else dataset.accounts
+    """Yield sentences on the rows, trials and subjects that were not imported."""
+    imports = [dataset.origin] if first_only else dataset.imports
+    accounts = [step.account for step in imports if step.account]
     for role in reversed(RECORDED):
         contents = CONTENTS[role]
-        uses = [use for one in accounts for use in one.row_uses if use.contents == contents]
+        uses = [use for account in accounts for use in account.row_uses if use.contents == contents]
         read, used = (sum(u.rows for u in uses if u.fate == fate) for fate in ("read", "used"))
         if used < read and role == "samples":
             yield f"Of {read:,} gaze samples, {used:,} became part of a fixation."
@@ -56,74 +48,75 @@ def import_losses(dataset: Dataset, first_only: bool = False) -> Iterator[str]:
             yield f"The import left out {read - used:,} of {read:,} rows of {contents}."
     if any(account.choices.get("without_trials") for account in accounts):
         yield "Some trials were excluded by name at import."
-    notes = takewhile(lambda note: not first_only or note.kind != "subjects_added", dataset.notes)
-    yield from dict.fromkeys(ABSENT[note.kind] for note in notes if note.kind in ABSENT)
+    if any(step.findings.subjects_without_fixations for step in imports):
+        yield "Subjects in whom no fixation was found were not imported."
+    if any(step.findings.subjects_without_passages for step in imports):
+        yield "Subjects with too few fixations for a passage were not imported."
 
 
 def measurement_sentences(dataset: Dataset) -> Iterator[str]:
-    kinds = {note.kind for note in dataset.notes}
-    imported = set(map(_recorded, dataset.accounts))
-    detected = _of_kind(dataset, SETTINGS_KIND)
+    findings = [step.findings for step in dataset.imports]
+    detected = [found.detection for found in findings if found.detection]
     yield from dict.fromkeys(map(_detection, detected))
-    if CONTENTS["fixations"] in imported:
+    if CONTENTS["fixations"] in map(_recorded, dataset.accounts):
         yield f"{'Other fixations' if detected else 'Fixations'} were taken as the files gave them."
-    if reports := [one for one in dataset.accounts if _recorded(one) != CONTENTS["samples"]]:
-        yield _eye(reports, kinds)
-    if corrected := _of_kind(dataset, "lines_corrected"):
-        trials, moved, total = (_total(corrected, name) for name in ("trials", "moved", "total"))
+    if reports := [a for a in dataset.accounts if _recorded(a) != CONTENTS["samples"]]:
+        yield _eye(reports, any(found.no_eye_column for found in findings))
+    yield from _drift(findings)
+    if dataset.origin.corpus == "copco":
+        yield "Positions are the centres of the fixated characters."
+    if any(found.landings_estimated for found in findings):
+        yield "Landing positions were estimated from the words' boxes."
+    yield _first_pass(dataset)
+
+
+def _recorded(account: Account) -> str | None:
+    """Return the rawest kind of recording in an import: samples also yield fixations."""
+    present = {use.contents for use in account.row_uses}
+    return next((CONTENTS[role] for role in RECORDED[::-1] if CONTENTS[role] in present), None)
+
+
+def _detection(used: DetectionUsed) -> str:
+    threshold = f"{used.threshold:g} units of position"
+    if used.method == "velocity":
+        threshold += " a second"
+    if used.automatic:
+        threshold = f"set by each recording's noise (median {threshold})"
+    else:
+        threshold = f"of {threshold}"
+    return (
+        f"Fixations were detected in samples{OF_EYE.get(used.eye or '', '')} at "
+        f"{used.sampling_rate:g} Hz by {used.algorithm} (Salvucci and Goldberg, 2000) in "
+        f"pymovements (Krakowczyk et al., 2023), with a {used.method} threshold {threshold} and "
+        f"a shortest fixation of {used.min_duration:g} ms."
+    )
+
+
+def _drift(findings: list[Findings]) -> Iterator[str]:
+    if trials := sum(found.drift_trials for found in findings):
+        moved = sum(found.drift_moved for found in findings)
+        total = sum(found.drift_fixations for found in findings)
         yield (
             f"Vertical drift was corrected in {counted(trials, 'trial')} with Slice (Glandorf and "
             f"Schroeder, 2021) and a second pass over the saccades, which gave {moved:,} of "
             f"{total:,} fixations to another line than the nearest."
         )
-    if doubtful := _total(_of_kind(dataset, "doubtful_lines"), "count"):
+    if doubtful := sum(found.doubtful_trials for found in findings):
         yield f"The lines remained doubtful in {counted(doubtful, 'trial')}."
-    yield from (text for kind, text in APPROXIMATIONS.items() if kind in kinds)
-    yield _first_pass(dataset)
 
 
-def _recorded(account: Account) -> str | None:
-    """An import of samples also accounts for the fixations that were found in them."""
-    present = {use.contents for use in account.row_uses}
-    return next((CONTENTS[role] for role in RECORDED[::-1] if CONTENTS[role] in present), None)
-
-
-def _of_kind(dataset: Dataset, kind: str) -> list[Note]:
-    return [note for note in dataset.notes if note.kind == kind]
-
-
-def _total(notes: list[Note], field: str) -> int:
-    return sum(note.fields[field] for note in notes)
-
-
-def _detection(note: Note) -> str:
-    own = note.fields
-    threshold = f"{own['threshold']:g} units of position"
-    threshold += " a second" * (own["method"] == "velocity")
-    if own["automatic"]:
-        threshold = f"set by each recording's noise (median {threshold})"
-    else:
-        threshold = f"of {threshold}"
-    return (
-        f"Fixations were detected in samples{OF_EYE.get(own['eye'] or '', '')} at "
-        f"{own['sampling_rate']:g} Hz by {own['algorithm']} (Salvucci and Goldberg, 2000) in "
-        f"pymovements (Krakowczyk et al., 2023), with a {own['method']} threshold {threshold} and "
-        f"a shortest fixation of {own['min_duration']:g} ms."
-    )
-
-
-def _eye(accounts: list[Account], kinds: set[str]) -> str:
-    chosen = {(one.choices.get("eye") or "")[:1].lower() for one in accounts}
+def _eye(accounts: list[Account], no_eye_column: bool) -> str:
+    chosen = {(account.choices.get("eye") or "")[:1].lower() for account in accounts}
     sides = [side for side in ("left", "right") if side[0] in chosen]
-    if not sides or ("no_eye_column" in kinds and len(accounts) == 1):
+    if not sides or (no_eye_column and len(accounts) == 1):
         return "No choice between the eyes was made at import."
     which = sides[0] if len(sides) == 1 else "left in some imports and the right in others"
-    where = "Where a trial had both eyes" + " and one was chosen" * ("" in chosen)
-    return f"{where}, we used the {which}."
+    condition = " and one was chosen" if "" in chosen else ""
+    return f"Where a trial had both eyes{condition}, we used the {which}."
 
 
 def _first_pass(dataset: Dataset) -> str:
-    if dataset.textless:
+    if not dataset.supports("text"):
         return (
             "The recordings have no text, so each fixation stood for a word and each passage of "
             f"{PASSAGE} fixations for a sentence. A recording's first and last fixation, and those "

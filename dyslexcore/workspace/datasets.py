@@ -1,16 +1,19 @@
-"""Datasets: a name for an id, and for the snapshots that it has and had."""
+"""Store and load datasets by name.
+
+A name's small record, its pointer, has the dataset's id, the digest of its present snapshot, those
+of its `earlier` ones, and its counts.
+"""
 
 import dataclasses
 from pathlib import Path
 from typing import Any
 
-from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset, new_id
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Option, listing
-from dyslexcore.workspace import histories, snapshots
+from dyslexcore.workspace import histories, migrations, snapshots
 from dyslexcore.workspace.changes import Change, changing
-from dyslexcore.workspace.files import fault_of, now, read_json, write_json
-from dyslexcore.workspace.migrations import POINTER, upgrade
+from dyslexcore.workspace.files import fault_of, now, write_json
 from dyslexcore.workspace.names import named_folder, require_distinct, stored_names
 
 
@@ -50,18 +53,16 @@ def require_free(name: str, replace: bool) -> None:
 
 def describe(name: str) -> dict[str, Any]:
     require_stored(name)
-    if "id" not in read_json(pointer_path(name), POINTER):
-        upgrade()
-    return read_json(pointer_path(name), POINTER) | {"name": name}
+    return migrations.read_pointer(pointer_path(name)) | {"name": name}
 
 
 def pointers() -> list[dict[str, Any]]:
-    """Those that can be read."""
+    """Return the pointers that can be read."""
     return [describe(name) for name in names() if not fault_of(describe, name)]
 
 
 def is_present(dataset: Dataset) -> bool:
-    """False once it is deleted, even if another has its name."""
+    """Say whether it is still stored. Another dataset of its name does not count."""
     return not fault_of(describe, dataset.name) and describe(dataset.name)["id"] == dataset.id
 
 
@@ -75,7 +76,7 @@ def load(name: str) -> Dataset:
 
 
 def load_version(name: str, dataset_id: str, digest: str) -> Dataset:
-    """The dataset as it was when it had `digest`, even if it has been deleted since."""
+    """Return the dataset as it was when it had `digest`, even if it has been deleted since."""
     dataset = histories.with_history(snapshots.load(digest), dataset_id)
     return dataclasses.replace(dataset, name=name)
 
@@ -83,18 +84,21 @@ def load_version(name: str, dataset_id: str, digest: str) -> Dataset:
 def save(
     name: str, dataset: Dataset, *, source: Dataset | None = None, replace: bool = False
 ) -> Dataset:
-    """`source` is the stored dataset that this one revises or copies."""
+    """Store a dataset, and return it with its name, id and digest.
+
+    `source` is the dataset that it revises or copies, whose withdrawals will then reach it.
+    """
     with changing() as change:
-        if source is not None:
-            _require_unchanged(source)
-        require_free(name, replace or (source is not None and source.name == name))
-        if not exists(name) and pointer_path(name).parent.exists():  # notes that format 1 left
-            upgrade()
+        is_revision = source is not None and source.name == name
+        if source is not None and source.digest:  # an edited copy has no stored version
+            _require_current(source, is_revision)
+        require_free(name, replace or is_revision)
+        migrations.free_name(pointer_path(name))
         before = describe(name) if not fault_of(describe, name) else None
         stored = dataclasses.replace(
             dataset,
             name=name,
-            id=before["id"] if before else histories.new_id(source.id if source else ""),
+            id=before["id"] if before else new_id(source.id if source else ""),
             digest=snapshots.add(change, dataset),
         )
         histories.write(change, stored)
@@ -117,9 +121,14 @@ def digests_in(pointer: dict[str, Any]) -> set[str]:
     return {pointer["digest"], *pointer["earlier"]}
 
 
-def _require_unchanged(source: Dataset) -> None:
-    pointer = describe(source.name)
-    if (pointer["id"], pointer["digest"]) != (source.id, source.digest):
+def _require_current(source: Dataset, is_revision: bool) -> None:
+    """Refuse to overwrite another's change, or to copy data that was deleted or withdrawn."""
+    if is_revision:
+        pointer = describe(source.name)
+        is_current = (pointer["id"], pointer["digest"]) == (source.id, source.digest)
+    else:
+        is_current = not fault_of(histories.read, source.id, source.digest)
+    if not is_current:
         raise changed_meanwhile(source.name)
 
 

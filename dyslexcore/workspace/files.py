@@ -67,11 +67,6 @@ def read_json(path: Path, needs: Iterable[str] = ()) -> dict[str, Any]:
     return content
 
 
-def format_of(path: Path) -> int:
-    """Return the format in which a sound JSON file was written."""
-    return json.loads(path.read_bytes())["format"]
-
-
 def read_table(path: Path) -> pd.DataFrame:
     try:
         return pd.read_parquet(path, page_checksum_verification=True)

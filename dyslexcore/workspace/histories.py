@@ -1,4 +1,4 @@
-"""What is written about a dataset: its source, notes and accounts, and notes on its subjects.
+"""What is written about a dataset: its source, notes and history, and notes on its subjects.
 
 They are filed under the dataset's id. Two datasets may share a snapshot, and a name may pass
 to another dataset.
@@ -6,21 +6,14 @@ to another dataset.
 
 import dataclasses
 import hashlib
-import uuid
 from pathlib import Path
 from typing import Any
 
-from dyslexcore.dataset.dataset import Dataset, study_of
-from dyslexcore.dataset.history import Account
-from dyslexcore.messages import Note
-from dyslexcore.workspace import snapshots
+from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.history import step_to_json
+from dyslexcore.workspace import migrations, snapshots
 from dyslexcore.workspace.changes import Change, changing, settle
 from dyslexcore.workspace.files import home, read_json, write_json
-
-
-def new_id(copied_from: str = "") -> str:
-    """A copy's id starts as its source's does, so that a withdrawal finds all of a study."""
-    return f"{study_of(copied_from) or uuid.uuid4().hex[:12]}-{uuid.uuid4().hex[:12]}"
 
 
 def folder_of(dataset_id: str) -> Path:
@@ -33,33 +26,34 @@ def path_of(dataset_id: str, digest: str) -> Path:
 
 
 def changed(dataset_id: str, digest: str) -> int:
-    """For caches: a history can change while its snapshot does not."""
+    """Return when a history was last written, for caches: its snapshot may be unchanged."""
     return path.stat().st_mtime_ns if (path := path_of(dataset_id, digest)).exists() else 0
 
 
 def write(change: Change, dataset: Dataset) -> None:
-    history = {
+    record = {
         "source": dataset.source,
         "notes": [note.to_json() for note in dataset.notes],
-        "accounts": list(map(vars, dataset.accounts)),
+        "history": list(map(step_to_json, dataset.history)),
     }
-    write_json(change.new(path_of(dataset.id, dataset.digest)), history)
+    write_json(change.new(path_of(dataset.id, dataset.digest)), record)
 
 
 def read(dataset_id: str, digest: str) -> dict[str, Any]:
-    """Return the history of one version of a dataset. Format 1 kept it in the snapshot."""
-    path, older = path_of(dataset_id, digest), snapshots.describe(digest)
-    return older if "notes" in older and not path.exists() else read_json(path, ["source", "notes"])
+    """Return the record of one version of a dataset. Raises if it or its snapshot is damaged."""
+    return migrations.read_history_record(path_of(dataset_id, digest), snapshots.describe(digest))
 
 
 def with_history(snapshot: Dataset, dataset_id: str) -> Dataset:
-    history = read(dataset_id, snapshot.digest)
+    record = read(dataset_id, snapshot.digest)
+    history = migrations.read_steps(record, snapshot.words)
     return dataclasses.replace(
         snapshot,
         id=dataset_id,
-        source=history["source"],
-        notes=tuple(map(Note.from_json, history["notes"])),
-        accounts=tuple(map(Account.from_json, history.get("accounts", ()))),
+        source=record["source"],
+        notes=tuple(map(migrations.read_note, record["notes"])),
+        history=history,
+        accounts=tuple(step.account for step in history if getattr(step, "account", None)),
     )
 
 

@@ -15,7 +15,7 @@ from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.importing.tables.files import File, Source, open_file
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.settings import RunSettings
-from dyslexcore.scoring.model import Model
+from dyslexcore.workspace import migrations
 from dyslexcore.workspace.cache import TextCache
 from dyslexcore.workspace.changes import changing, settle
 from dyslexcore.workspace.files import FORMAT_VERSION, fault_of, home, write_bytes
@@ -71,7 +71,7 @@ def read(source: Source) -> Model:
             kind="newer_format",
             file=file.name,
         )
-    settings = RunSettings.from_json(about["settings"])
+    settings = RunSettings.from_json(migrations.run_settings(about["settings"]))
     members = [
         FoldModel(own, under_prefix(at, arrays), settings.target is not None)
         for at, own in enumerate(about["members"])

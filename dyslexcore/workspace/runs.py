@@ -3,8 +3,6 @@
 import dataclasses
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -12,26 +10,23 @@ from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load
 
-from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.dataset import Dataset, new_id
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.folds import folds_digest
 from dyslexcore.evaluation.results import (
     FoldModels,
     Outcome,
     Run,
     RunStorage,
     new_record,
-    with_flags,
 )
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.messages import Note, listing
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.settings import RunSettings
-from dyslexcore.workspace import datasets, files, histories, snapshots
+from dyslexcore.workspace import datasets, files, histories, migrations, snapshots
 from dyslexcore.workspace.cache import TextCache
 from dyslexcore.workspace.changes import Change, changing
-from dyslexcore.workspace.files import read_json, read_table, write_arrays, write_json, write_table
-from dyslexcore.workspace.migrations import upgrade
+from dyslexcore.workspace.files import read_table, write_arrays, write_json, write_table
 from dyslexcore.workspace.names import named_folder, require_distinct, stored_names, tag
 
 if TYPE_CHECKING:
@@ -50,12 +45,12 @@ def names() -> list[str]:
 
 
 def readable() -> list["RunFolder"]:
-    """Those whose record can be read, whatever the state of their other files."""
+    """Return the runs whose record can be read, whatever the state of their other files."""
     return [run for run in map(RunFolder, names()) if not files.fault_of(run.record)]
 
 
 def finished() -> list["RunFolder"]:
-    """Those that are complete and sound."""
+    """Return the runs that are complete and undamaged."""
     return [run for run in map(RunFolder, names()) if not run.fault() and run.record()["finished"]]
 
 
@@ -82,29 +77,29 @@ class RunFolder(RunStorage):
 
     def record(self) -> dict[str, Any]:
         self.require_stored()
-        record = read_json(path := self.path / "run.json", RECORD)
         try:
+            record = migrations.read_run_record(path := self.path / "run.json", RECORD)
             RunSettings.from_json(record["settings"])
         except (TypeError, KeyError) as error:
             raise files.damage(path) from error
         if self._started not in (None, record["started"]):
             raise InputError(f"Run '{self.name}' has been replaced since. Load it again.")
-        if "dataset_id" in record["settings"]:
-            return record
-        upgrade()
-        return read_json(path)
+        return record
 
     def settings(self) -> RunSettings:
-        settings = RunSettings.from_json((record := self.record())["settings"])
-        if settings.folds_digest:
-            return settings
-        about = (settings.dataset_digest, settings.target, record["started"])
-        return dataclasses.replace(settings, folds_digest=_old_folds_digest(self.path, *about))
+        record = self.record()
+        digest = migrations.run_folds_digest(self.path, record)
+        return RunSettings.from_json(record["settings"] | {"folds_digest": digest})
+
+    def is_named_without_protocol(self) -> bool:
+        """Say whether it was begun when default names did not yet tell the protocol."""
+        return self.record()["named_without_protocol"]
 
     def data(self) -> dict[str, tuple[str, str]]:
-        """The id and digest of its `dataset`, and of any to `pretrain` on."""
-        own = self.record()["settings"]
-        return {r: (own[f"{r}_id"], own[f"{r}_digest"]) for r in DATA_ROLES if own.get(r)}
+        """Return the id and digest of its `dataset`, and of any to `pretrain` on."""
+        settings = self.record()["settings"]
+        roles = [role for role in DATA_ROLES if settings.get(role)]
+        return {role: (settings[f"{role}_id"], settings[f"{role}_digest"]) for role in roles}
 
     def dataset(self) -> Dataset:
         settings = self.record()["settings"]
@@ -126,7 +121,7 @@ class RunFolder(RunStorage):
         return files.fault_of(self._require_sound)
 
     def status(self) -> str:
-        """The system frees the lock of a dead process, so no run stays `running` by mistake."""
+        """Return complete, running, interrupted or its fault. A dead process holds no lock."""
         self.require_stored()
         if fault := self.fault():
             return fault
@@ -191,10 +186,10 @@ class RunFolder(RunStorage):
                 status=status,
             )
         tables = {table: self.table(file) for table, file in OUTCOME_TABLES.items()}
-        for level in ("predictions", "subject_scores"):  # format 1 stored no flags
-            tables[level] = with_flags(tables[level])
+        for level in ("predictions", "subject_scores"):
+            tables[level] = migrations.run_scores(tables[level])
         record = self.record()
-        notes = tuple(map(Note.from_json, record.get("notes", ())))
+        notes = tuple(map(migrations.read_note, record["notes"]))
         return Outcome(**tables).as_run(RunFolder(self.name, record["started"]), notes)
 
     def models(self) -> FoldModels:
@@ -243,7 +238,7 @@ class RunFolder(RunStorage):
 def _link_to_data(change: Change, settings: dict[str, Any], role: str, dataset: Dataset) -> None:
     """Make sure that the workspace holds a new run's data, and give that its present name."""
     if not dataset.digest:  # never stored, or edited since: it is kept for this run alone
-        settings[f"{role}_id"] = dataset.id or histories.new_id()
+        settings[f"{role}_id"] = dataset.id or new_id()
         kept = {"id": settings[f"{role}_id"], "digest": snapshots.add(change, dataset)}
         if not histories.path_of(kept["id"], kept["digest"]).exists():
             histories.write(change, dataclasses.replace(dataset, **kept))
@@ -251,10 +246,3 @@ def _link_to_data(change: Change, settings: dict[str, Any], role: str, dataset: 
         raise datasets.changed_meanwhile(settings[role])  # deleted or withdrawn from
     present = {pointer["id"]: pointer["name"] for pointer in datasets.pointers()}
     settings[role] = present.get(settings[f"{role}_id"], settings[role])
-
-
-@lru_cache(maxsize=1024)
-def _old_folds_digest(path: Path, snapshot: str, target: str | None, started: str) -> str:
-    """Format 1 did not store it. `started` tells a run from a later one of its name."""
-    subjects = snapshots.load(snapshot).subjects
-    return folds_digest(read_table(path / "folds.parquet"), subjects, target)

@@ -1,6 +1,5 @@
 """A dataset's tables, stored under their digest. They never change, so a run keeps its data."""
 
-import dataclasses
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,11 @@ import pandas as pd
 
 from dyslexcore.dataset.dataset import TABLES, Dataset
 from dyslexcore.dataset.digests import digest_of
+from dyslexcore.workspace import migrations
 from dyslexcore.workspace.changes import Change, settle
 from dyslexcore.workspace.files import (
     fault_of,
     home,
-    read_json,
     read_table,
     require_whole_tables,
     write_json,
@@ -29,7 +28,7 @@ def folder_of(digest: str) -> Path:
 
 
 def add(change: Change, dataset: Dataset) -> str:
-    """Returns the digest. The same content mends a damaged snapshot."""
+    """Store the tables, unless a sound snapshot has them already, and return their digest."""
     digest = digest_of(dataset)
     if not change.brings(folder_of(digest)) and fault_of(load, digest):
         change.remove(folder_of(digest))
@@ -43,12 +42,9 @@ def add(change: Change, dataset: Dataset) -> str:
 
 
 def describe(digest: str) -> dict[str, Any]:
-    """Refuses a snapshot that lacks a table, or has one cut short."""
+    """Return a snapshot's record. Raises if a table is missing or cut short."""
     folder = folder_of(digest)
-    about = read_json(folder / "snapshot.json", ["units"])
-    if "tables" not in about:  # format 1
-        present = [table for table in TABLES[2:] if (folder / f"{table}.parquet").exists()]
-        about["tables"] = [*TABLES[:2], *present]
+    about = migrations.read_snapshot_record(folder / "snapshot.json")
     require_whole_tables(folder, about["tables"])
     return about
 
@@ -66,13 +62,3 @@ def load(digest: str) -> Dataset:
 def _read_once(path: Path, changed: int, size: int) -> pd.DataFrame:
     """Every run on a dataset asks for the same tables, which they can share until one is edited."""
     return read_table(path)
-
-
-def is_part_of(stored: Dataset, new: Dataset) -> bool:
-    """Whether they are the same, but for columns that an earlier release did not keep."""
-    shared = {
-        table: getattr(new, table).filter(list(rows))
-        for table in TABLES
-        if (rows := getattr(stored, table)) is not None and getattr(new, table) is not None
-    }
-    return digest_of(dataclasses.replace(new, **shared)) == stored.digest

@@ -4,7 +4,7 @@ import dataclasses
 from contextlib import suppress
 
 from dyslexcore.dataset.dataset import Dataset, study_of
-from dyslexcore.dataset.withdrawal import unnaming, without
+from dyslexcore.dataset.withdrawal import without_mentions, without_subject
 from dyslexcore.errors import InputError
 from dyslexcore.workspace import datasets, histories, snapshots
 from dyslexcore.workspace.changes import Change, changing, locked
@@ -40,7 +40,7 @@ def _clear_histories(change: Change, search: Search) -> None:
             elif study_of(own) in studies:
                 with suppress(InputError):
                     version = datasets.load_version(name, own, digest)
-                    histories.write(change, unnaming(version, search.subject))
+                    histories.write(change, without_mentions(version, search.subject))
 
 
 def _rewrite_datasets(change: Change, search: Search) -> None:
@@ -61,7 +61,7 @@ def _successor(
     change: Change, search: Search, name: str, dataset_id: str, digest: str
 ) -> Dataset | None:
     """Stores that version without the subject."""
-    if rest := without(datasets.load_version(name, dataset_id, digest), search.subject):
+    if rest := without_subject(datasets.load_version(name, dataset_id, digest), search.subject):
         stored = snapshots.add(change, rest)
         rest = dataclasses.replace(rest, name=name, id=dataset_id, digest=stored)
         histories.write(change, rest)

@@ -93,7 +93,7 @@ def test_a_value_that_only_one_subject_has_is_not_printed():
     words = children()
     store_graded("study", words.assign(school=np.where(words["subject"] == "kid00", "Anna", "B")))
     part = dyslexcore.subset_dataset("study", "part", where={"grade": 2, "school": ["Anna", "B"]})
-    (step,) = changes.steps_of(part)
+    (step,) = changes.changes_of(part)
     assert "grade is 2" in step.text and "whose school" in step.text and "Anna" not in step.text
     assert (step.before, step.after) == ((16, 64), (8, 32))
 
@@ -194,7 +194,7 @@ def test_each_cleaning_is_one_step_with_all_its_rules():
     files = {"words": DATA / "example_words.csv", "subjects": DATA / "example_subjects.csv"}
     whole = dyslexcore.import_dataset("study", DATA / "example_fixation_report.tsv", **files)
     dyslexcore.clean_dataset("study", "once", min_duration=150, max_duration=400)
-    once, twice = changes.steps_of(dyslexcore.clean_dataset("once", "twice", min_duration=170))
+    once, twice = changes.changes_of(dyslexcore.clean_dataset("once", "twice", min_duration=170))
     durations = whole.fixations["duration"]
     assert f"under 150 ms [{(durations < 150).sum()} in all" in once.text
     assert f"over 400 ms [{(durations > 400).sum()} in all" in once.text

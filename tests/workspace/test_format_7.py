@@ -13,6 +13,9 @@ import pytest
 import dyslexcore
 from dyslexcore.importing.choices import Choices
 from dyslexcore.reporting import changes
+from dyslexcore.reporting.flow import flow_table
+from dyslexcore.reporting.methods import methods_paragraph
+from dyslexcore.reporting.recording import measurement_sentences
 from dyslexcore.workspace import histories, model_files
 from dyslexcore.workspace.jobs import job as jobs
 from dyslexcore.workspace.jobs import queueing
@@ -84,14 +87,47 @@ def test_notes_and_accounts_open(stored):
     assert [use.column for use in account.column_uses if use.is_label] == ["label"]
 
 
-def test_changes_keep_their_numbers_of_subjects(stored):
+def test_notes_become_a_history_with_its_numbers_of_subjects(stored):
     def subjects_by_step(name):
-        steps = changes.steps_of(dyslexcore.load_dataset(name))
-        return [(step.kind, step.before[0], step.after[0]) for step in steps]
+        history = dyslexcore.load_dataset(name).history
+        return [(type(step).__name__, step.size.subjects) for step in history]
 
-    relabelled = ("relabelled", 8, 8)
-    assert subjects_by_step(CLEANED) == [relabelled, ("cleaned", 8, 8), ("withdrawn", 8, 7)]
-    assert subjects_by_step("part") == [relabelled, ("subset", 8, 6), ("withdrawn", 6, 5)]
+    start = [("Imported", 8), ("Relabelled", 8)]
+    assert subjects_by_step(CLEANED) == [*start, ("Cleaned", 8), ("Withdrawn", 7)]
+    assert subjects_by_step("part") == [*start, ("Subset", 6), ("Withdrawn", 5)]
+    assert dyslexcore.load_dataset("part").origin.formats == ("fixation table",)
+
+
+def test_a_methods_text_and_a_flow_tell_the_history(stored):
+    cleaned = dyslexcore.load_dataset(CLEANED)
+    assert list(changes.change_sentences(cleaned))[1] == (
+        "Cleaning removed fixations under 120 ms [3 in all, control 3 (1.9%), dyslexia 0 (0.0%), "
+        "unlabelled 0 (0.0%)]; fixations over 500 ms [21 in all, control 1 (0.6%), dyslexia 18 "
+        "(7.5%), unlabelled 2 (2.5%)]."
+    )
+    run = dyslexcore.evaluate(cleaned, model="speed", folds=2, store=False)
+    assert flow_table(run).iloc[:4, :3].to_numpy().tolist() == [
+        ["Imported", 8, 36],
+        ["Relabelled", 8, 36],
+        ["Cleaned", 8, 36],
+        ["Consent withdrawn", 7, 34],
+    ]
+    text = methods_paragraph(run)
+    for part in ("imported as fixations", "1 from dyslexia to unknown", "1 subject who withdrew"):
+        assert part in text
+
+
+def test_a_migrated_history_is_stored_with_the_next_change(stored):
+    before = dyslexcore.load_dataset("part")
+    dyslexcore.relabel("part", before.subjects["subject"].iloc[0], "unknown")
+    assert dyslexcore.load_dataset("part").history[:-1] == before.history
+
+
+def test_what_an_import_found_is_still_told(empty_home):
+    unpacked("format-7", empty_home)
+    text = " ".join(measurement_sentences(dyslexcore.load_dataset("lines")))
+    assert "corrected in 1 trial" in text and "39 of 80 fixations" in text
+    assert "Landing positions were estimated" in text
 
 
 def test_a_withdrawal_reaches_the_stored_copies(stored, empty_home):

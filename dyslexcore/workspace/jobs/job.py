@@ -11,10 +11,9 @@ import psutil
 
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Note
-from dyslexcore.models.protocols import PAPER
-from dyslexcore.workspace.files import format_of, home, read_json, write_json
+from dyslexcore.workspace.files import home, write_json
+from dyslexcore.workspace.migrations import read_job_file, read_note
 
-LAST_FORMAT_WITHOUT_PROTOCOLS = 7
 ACTIVE = ("waiting", "running")
 STOPPED = ("cancelled", "interrupted")
 # What reading raises if a file is missing, is no JSON, or is JSON of another shape.
@@ -53,20 +52,13 @@ class Job:
         return self._read("job.json")
 
     def steps(self) -> list[Step]:
-        steps = [
+        return [
             Step(title=step["title"], verb=step["verb"], arguments={**step["arguments"]})
             for step in self._read("steps.json")["steps"]
         ]
-        if format_of(self.folder / "steps.json") <= LAST_FORMAT_WITHOUT_PROTOCOLS:
-            for step in steps:
-                if step["verb"] == "evaluate":
-                    step["arguments"] = step["arguments"] | {"protocol": PAPER}
-        return steps
 
     def bookmark(self) -> tuple[int, str | None]:
-        """How many steps are finished, and when the job first got its turn."""
-        if not (self.folder / "bookmark.json").exists():  # earlier versions kept none
-            return 0, self.record().get("started")
+        """Return how many steps are finished, and when the job first got its turn."""
         stored = self._read("bookmark.json")
         return int(stored["finished_steps"]), stored["began"]
 
@@ -120,19 +112,19 @@ class Job:
         return State(
             status,
             record["title"],
-            Note.from_json(message) if status == "failed" else message,
+            read_note(message) if status == "failed" else message,
             min(max(stored["done"], 0.0), 1.0),
             tuple(self.steps()),
             self.bookmark()[0],
-            int(record.get("place", 0)),
+            int(record["place"]),
         )
 
     def _read(self, name: str) -> dict[str, Any]:
         for _ in range(5):
             with suppress(PermissionError):  # on Windows, while the worker replaces the file
-                return read_json(self.folder / name)
+                return read_job_file(self.folder / name)
             time.sleep(0.02)
-        return read_json(self.folder / name)
+        return read_job_file(self.folder / name)
 
 
 def named(name: str) -> Job:

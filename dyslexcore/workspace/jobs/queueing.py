@@ -43,7 +43,7 @@ def resume(job: Job) -> Job:
     """Queue all that a cancelled or interrupted job has left to do. Any other is left alone."""
     with _lock():
         if (state := job.state()).status in STOPPED:
-            _launch(job, state.title, job.record().get("started"), state.done)
+            _launch(job, state.title, job.record()["started"], state.done)
             (job.folder / "cancelled").unlink(missing_ok=True)
     return job
 
