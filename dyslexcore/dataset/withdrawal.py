@@ -1,4 +1,4 @@
-"""A dataset without one subject, and whether another dataset holds the same person."""
+"""Remove a subject who withdrew consent from a dataset, and their id from its history."""
 
 import dataclasses
 import re
@@ -9,27 +9,14 @@ import pandas as pd
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.history import Account, Imported, Step, Subset, Withdrawn
 from dyslexcore.dataset.revisions import revised
-from dyslexcore.dataset.schema import FIXATION_TIMES, TEXT_KEY
 from dyslexcore.messages import Note
 
 WITHDRAWN = "[withdrawn]"
-# Two readers' times agree on a tenth of the words at most, even on a coarse tracker.
-AGREEMENT = 0.5
 
 
 def rows_of(table: pd.DataFrame, subject: str) -> pd.DataFrame:
+    """Return the subject's rows, whatever the capitals of their id."""
     return table[table["subject"].astype("str").str.casefold() == subject.casefold()]
-
-
-def are_same_recordings(ours: pd.DataFrame, theirs: pd.DataFrame, measures: list[str]) -> bool:
-    """Whether two subjects' words were read alike, allowing for cleaning and for missing trials."""
-    shared = [name for name in measures if name in ours and name in theirs]
-    for name in [name for name in shared if name in FIXATION_TIMES] or shared:
-        here, there = (words[[*TEXT_KEY, name]].dropna().round(3) for words in (ours, theirs))
-        comparable = here.merge(there[TEXT_KEY].drop_duplicates())
-        if len(here.merge(there.drop_duplicates())) > AGREEMENT * len(comparable):
-            return True
-    return False
 
 
 def without_subject(dataset: Dataset, subject: str) -> Dataset | None:

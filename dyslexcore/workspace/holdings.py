@@ -12,6 +12,7 @@ from dyslexcore.dataset import withdrawal
 from dyslexcore.dataset.dataset import Dataset, id_digest, study_of
 from dyslexcore.dataset.withdrawal import rows_of
 from dyslexcore.errors import InputError, require_choice
+from dyslexcore.quality.same_child import is_same_child
 from dyslexcore.workspace import datasets, histories, model_files, runs, snapshots
 from dyslexcore.workspace.cache import scores_folder
 from dyslexcore.workspace.files import fault_of, home, read_json, read_table
@@ -99,10 +100,7 @@ def _only(dataset: Dataset, subject: str) -> Dataset:
 
 
 def _is_among(one: Dataset, theirs: dict[str, Dataset]) -> bool:
-    return any(
-        withdrawal.are_same_recordings(one.words, other.words, one.measures)
-        for other in theirs.values()
-    )
+    return any(is_same_child(one.words, other.words, one.measures) for other in theirs.values())
 
 
 def holdings(search: Search) -> list[Holding]:

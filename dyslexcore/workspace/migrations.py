@@ -139,6 +139,13 @@ def run_settings(stored: dict[str, Any]) -> dict[str, Any]:
     return OLD_PROTOCOL | stored
 
 
+def model_training(stored: dict[str, Any]) -> dict[str, Any]:
+    """Return what a model file says of its training. What it did not record is empty."""
+    origin: dict[str, Any] = {"sources": [], "trackers": [], "ages": {}}
+    marks = {"strict_first_pass": False, "textless": False}
+    return marks | {"facts": {}, "results": {}, "levels": {}, "origin": origin} | stored
+
+
 def read_run_record(path: Path, needs: Iterable[str]) -> dict[str, Any]:
     """Raises TypeError if its settings are no mapping."""
     if "dataset_id" not in (record := read_json(path, needs))["settings"]:

@@ -79,7 +79,7 @@ def read(source: Source) -> Model:
     return Model(
         name=about["name"],
         settings=settings,
-        training=about["training"],
+        training=migrations.model_training(about["training"]),
         members=members,
         peers=under_prefix(PEERS, arrays),
         marks=under_prefix(MARKS, arrays),

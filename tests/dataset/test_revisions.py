@@ -1,5 +1,6 @@
 """A study as it changes, its quality, and the upkeep of the workspace."""
 
+import dataclasses
 import errno
 
 import numpy as np
@@ -35,6 +36,42 @@ def test_added_subjects_give_the_dataset_of_one_import(study):
         with pytest.raises(InputError, match=message):
             dyslexcore.import_dataset("growing", words, append=True)
     assert dyslexcore.load_dataset("growing").digest == grown.digest
+
+
+def test_every_change_is_a_step_of_the_stored_history(study):
+    late = study.words.query("subject == 'sim01'").assign(subject="late")
+    dyslexcore.import_dataset("study", late, append=True)
+    dyslexcore.relabel("study", "late", "unknown")
+    dyslexcore.subset_dataset("study", "part", without_subjects="sim02")
+    cleaned = dyslexcore.clean_dataset("part", "cleaned", max_loss=0.99)
+    assert [(type(step).__name__, step.size.subjects) for step in cleaned.history] == [
+        ("Imported", 16),
+        ("Appended", 17),
+        ("Relabelled", 17),
+        ("Subset", 16),
+        ("Cleaned", 16),
+    ]
+    assert dyslexcore.load_dataset("cleaned").history[2:] == cleaned.history[2:]
+
+
+def test_an_edited_copy_is_cleaned_divided_and_exported_as_it_is(study):
+    edited = dataclasses.replace(study, subjects=study.subjects[:12])
+    assert len(dyslexcore.export_dataset(edited, table="subjects")) == 12
+    assert len(dyslexcore.clean_dataset(edited, "cleaned", max_loss=0.99).subjects) == 12
+    dyslexcore.subset_dataset(edited, "part", without_subjects="sim01")
+    history = dyslexcore.load_dataset("part").history
+    assert [(type(step).__name__, step.size.subjects) for step in history] == [
+        ("Imported", 16),
+        ("Edited", 12),
+        ("Subset", 11),
+    ]
+    assert len(dyslexcore.load_dataset("study").subjects) == 16
+
+
+def test_a_copy_from_before_a_withdrawal_is_not_stored_again(study):
+    dyslexcore.withdraw("study", "sim01")
+    with pytest.raises(InputError, match="changed by someone else"):
+        dyslexcore.subset_dataset(study, "part", without_subjects="sim02")
 
 
 def test_a_corrected_label_leaves_older_runs_as_they_were(study):

@@ -95,7 +95,7 @@ def test_a_value_that_only_one_subject_has_is_not_printed():
     part = dyslexcore.subset_dataset("study", "part", where={"grade": 2, "school": ["Anna", "B"]})
     (step,) = changes.changes_of(part)
     assert "grade is 2" in step.text and "whose school" in step.text and "Anna" not in step.text
-    assert (step.before, step.after) == ((16, 64), (8, 32))
+    assert (part.origin.size, step.size) == ((16, 64), (8, 32))
 
 
 def test_lost_readings_and_subjects_without_a_fact_leave_the_flow():
