@@ -105,7 +105,7 @@ def test_a_methods_text_and_a_flow_tell_the_history(stored):
         "unlabelled 0 (0.0%)]; fixations over 500 ms [21 in all, control 1 (0.6%), dyslexia 18 "
         "(7.5%), unlabelled 2 (2.5%)]."
     )
-    run = dyslexcore.evaluate(cleaned, model="speed", folds=2, store=False)
+    run = dyslexcore.evaluate(cleaned, model="speed", folds=3, store=False)
     assert flow_table(run).iloc[:4, :3].to_numpy().tolist() == [
         ["Imported", 8, 36],
         ["Relabelled", 8, 36],
