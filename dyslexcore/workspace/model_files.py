@@ -15,6 +15,7 @@ from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.importing.tables.files import File, Source, open_file
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.settings import RunSettings
+from dyslexcore.scoring.model import Model
 from dyslexcore.workspace import migrations
 from dyslexcore.workspace.cache import TextCache
 from dyslexcore.workspace.changes import changing, settle
