@@ -7,9 +7,10 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.evaluation.intervals import run_intervals
 from dyslexcore.evaluation.notes import run_notes
-from dyslexcore.evaluation.results import Model, Run
+from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import listing
 from dyslexcore.models.own_models import title_of
+from dyslexcore.scoring.model import Model
 from dyslexcore.stimulus.sources import describe_sources
 
 
