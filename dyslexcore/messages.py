@@ -1,4 +1,4 @@
-"""What is said to a user, as a record. Each front end words its options in its own terms."""
+"""Messages to users, as records. Each front end words a message's options in its own terms."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -7,6 +7,13 @@ from typing import Any, Self
 # Where the command line's name is not the keyword with dashes.
 FLAGS = {"columns": "column", "features": "feature", "folder": "from"}
 WARNING_START = "Warning: "
+
+# These must read the same wherever results are shown.
+SIMULATED = "This simulated data shows how the tool works; its scores are no evidence of accuracy."
+NO_DIAGNOSIS = "Scores are research results, never a diagnosis."
+OUTSIDE_WORKSPACE = (
+    "Your original files, exports, reports, saved model files and backups are not touched."
+)
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,7 @@ class Option:
 
 
 class Note(str):
-    """Reads as its text on the command line. Code asks for its `kind`, `fields` and `warning`.
+    """A message: a string, worded for the command line, with a `kind`, `fields` and `warning`.
 
     `template` names the fields in braces. A field is a plain value, a list, an `Option`, or a
     `Note` that is part of this one. Users' text belongs in a field, never in the template.
@@ -76,7 +83,7 @@ def in_sequence(
     kind: str = "note",
     warning: bool = False,
 ) -> Note:
-    """One note of however many parts."""
+    """Return one note made of however many parts."""
     fields = {f"part_{number}": part for number, part in enumerate(parts, 1)}
     template = separator.join(f"{{{name}}}" for name in fields)
     return Note(template, kind=kind, warning=warning, **fields)
@@ -90,7 +97,7 @@ def listing(values: Iterable[object], most: int = 8) -> str:
 
 
 def signed(value: float, digits: int = 2) -> str:
-    """What rounds to zero has no sign, or an interval that includes zero could seem not to."""
+    """Format a number with its sign, but for zero: an interval must not seem to exclude that."""
     return f"{value:+.{digits}f}" if round(float(value), digits) else f"{0:.{digits}f}"
 
 
@@ -108,7 +115,7 @@ def _filled(template: str, fields: dict[str, Any], option: Callable[[Option], st
 
 
 def _plain(value: Any) -> Any:
-    """What JSON can hold: NumPy's scalars become Python's, and paths and errors their text."""
+    """Convert to what JSON can hold: NumPy's scalars to Python's, and paths and errors to text."""
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
     if getattr(value, "ndim", None) == 0:
@@ -126,3 +133,7 @@ def _restored(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return Option(**value["option"]) if "option" in value else Note.from_json(value["note"])
+
+
+def with_simulated_notice(text: str, simulated: bool) -> str:
+    return f"{text} {SIMULATED}" if simulated else text

@@ -24,7 +24,7 @@ def write_file(path: str | Path, content: bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path that takes the place of `path` once it is whole."""
+    """Yield a temporary path that takes the place of `path` once it is whole."""
     temporary = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         with naming_faults(path):
@@ -40,7 +40,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def naming_faults(path: Path) -> Iterator[None]:
-    """Errors speak of `path`, not of a temporary name that the user never saw."""
+    """Make errors speak of `path`, not of a temporary name that the user never saw."""
     try:
         yield
     except OSError as error:
@@ -57,7 +57,7 @@ def naming_faults(path: Path) -> Iterator[None]:
 
 
 def move(source: Path, target: Path) -> None:
-    """Windows refuses for as long as another process is reading either."""
+    """Rename, and try again for a while: Windows refuses while another process reads either."""
     for _ in range(40):
         with suppress(PermissionError):
             source.replace(target)

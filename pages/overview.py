@@ -1,6 +1,6 @@
 import streamlit as st
 
-from dyslexcore.notices import NO_DIAGNOSIS
+from dyslexcore.messages import NO_DIAGNOSIS
 from dyslexcore.ui.overview import welcome
 from dyslexcore.ui.shared import shell
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from dyslexcore.notices import NO_DIAGNOSIS
+from dyslexcore.messages import NO_DIAGNOSIS
 from dyslexcore.ui.data.upload.form import upload_form
 from dyslexcore.ui.score import model_choice, scores
 from dyslexcore.ui.shared import layout, selection, shell

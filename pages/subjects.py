@@ -1,4 +1,4 @@
-from dyslexcore.notices import NO_DIAGNOSIS
+from dyslexcore.messages import NO_DIAGNOSIS
 from dyslexcore.ui.shared import layout, shell, threshold
 from dyslexcore.ui.subjects import all_subjects, one_subject
 

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from dyslexcore.api.pages import stored
-from dyslexcore.notices import NO_DIAGNOSIS
+from dyslexcore.messages import NO_DIAGNOSIS
 from dyslexcore.ui.shared import layout, selection, shell, widgets
 from dyslexcore.ui.words import checks_and_shap, one_sentence, rankings, whole_reading
 

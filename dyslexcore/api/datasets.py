@@ -9,16 +9,15 @@ from dyslexcore.api.accepted_forms import dataset_from, name_of, several
 from dyslexcore.corpora.public import CORPORA, DEMOS, READERS, simulate
 from dyslexcore.dataset import cleaning, revisions
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.export import csv_bytes, mark_simulated
-from dyslexcore.dataset.exported_tables import exported_table
+from dyslexcore.dataset.export import csv_bytes, exported_table, mark_simulated
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
 from dyslexcore.progress import Reporter, silently
 from dyslexcore.quality.flags import quality_table
-from dyslexcore.workspace import datasets, upkeep, withdrawal
-from dyslexcore.workspace.changes import locked
+from dyslexcore.workspace import datasets, rename_and_delete, withdrawal
 from dyslexcore.workspace.files import fault_of, home
 from dyslexcore.workspace.migrations import is_same_data
+from dyslexcore.workspace.transactions import locked
 from dyslexcore.writing import write_file
 
 DATASET_COLUMNS = ["subjects", "dyslexia", "control", "sentences", "words", "language", "simulated"]
@@ -309,7 +308,7 @@ def rename_dataset(name: str, new_name: str) -> None:
         >>> dyslexcore.load_dataset("final").name
         'final'
     """
-    upkeep.rename_dataset(name, new_name)
+    rename_and_delete.rename_dataset(name, new_name)
 
 
 def delete_dataset(name: str, *, with_runs: bool = False) -> list[str]:
@@ -327,7 +326,7 @@ def delete_dataset(name: str, *, with_runs: bool = False) -> list[str]:
         >>> dyslexcore.delete_dataset("unwanted")
         []
     """
-    return upkeep.delete_dataset(name, with_runs)
+    return rename_and_delete.delete_dataset(name, with_runs)
 
 
 def withdraw(name: str, subject: str, *, dry_run: bool = False) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from dyslexcore.evaluation.in_memory import InMemory
 from dyslexcore.evaluation.results import Run
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Reporter, silently
-from dyslexcore.workspace import runs, upkeep
+from dyslexcore.workspace import rename_and_delete, runs
 from dyslexcore.workspace.files import fault_of
 
 RUN_SETTINGS = "dataset model protocol stimulus target search folds seed simulated".split()
@@ -250,7 +250,7 @@ def rename_run(name: str, new_name: str) -> None:
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3, name="draft")
         >>> dyslexcore.rename_run("draft", "final")
     """
-    upkeep.rename_run(name, new_name)
+    rename_and_delete.rename_run(name, new_name)
 
 
 def delete_run(name: str) -> None:
@@ -263,7 +263,7 @@ def delete_run(name: str) -> None:
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3, name="mistake")
         >>> dyslexcore.delete_run("mistake")
     """
-    upkeep.delete_run(name)
+    rename_and_delete.delete_run(name)
 
 
 def _listed(folder: runs.RunFolder) -> dict[str, object]:

@@ -17,7 +17,7 @@ from dyslexcore.cli.output import (
     write,
 )
 from dyslexcore.errors import InputError
-from dyslexcore.notices import OUTSIDE_WORKSPACE, SIMULATED
+from dyslexcore.messages import OUTSIDE_WORKSPACE, SIMULATED
 
 commands = typer.Typer()
 Replace = Annotated[bool, flag("Discard a dataset of that name.", name="--replace")]
@@ -254,7 +254,7 @@ def delete(
     yes: Yes = False,
 ) -> None:
     """Delete a dataset, run or stored model file."""
-    from dyslexcore.workspace.upkeep import dataset_deletion, run_deletion
+    from dyslexcore.workspace.rename_and_delete import dataset_deletion, run_deletion
 
     if kind == "model":
         _confirm(f"Delete the model file '{name}' for good?", yes)

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
 
-from dyslexcore.messages import Note
-from dyslexcore.notices import SIMULATED
+from dyslexcore.messages import SIMULATED, Note
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.writing import write_file
 

@@ -10,8 +10,8 @@ import dyslexcore
 from dyslexcore.cli.arguments import Baseline, Out, OwnMethod, flag
 from dyslexcore.cli.output import as_text, print_notes, progress_bar, say_if_simulated, write
 from dyslexcore.errors import InputError
+from dyslexcore.messages import NO_DIAGNOSIS
 from dyslexcore.models.options import OPTIONS
-from dyslexcore.notices import NO_DIAGNOSIS
 
 commands = typer.Typer()
 RunOrFile = Annotated[str, typer.Argument(metavar="RUN|FILE")]

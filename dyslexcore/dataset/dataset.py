@@ -1,6 +1,7 @@
-"""The record of one study."""
+"""The dataset: the tables of one study, and the ids and digests by which it is known."""
 
 import hashlib
+import json
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -149,7 +150,10 @@ class Dataset:
 
 
 def gaze_measures(measures: Iterable[str]) -> list[str]:
-    """Own measures count only when there are no others: they may describe the text or session."""
+    """Return the measures that show whether a word was fixated.
+
+    The user's own count only when there are no others, since they may describe the text or session.
+    """
     measures = list(measures)
     return [name for name in measures if name in MEASURES] or measures
 
@@ -159,7 +163,7 @@ def is_fixated(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
 
 
 def word_labels(words: pd.DataFrame) -> pd.Series:
-    """Each word as it is shown: its position where the text is unknown."""
+    """Return each word as it is shown, or its position where the text is unknown."""
     positions = "#" + words["position"].astype("str")
     return words["word"].fillna(positions) if "word" in words else positions
 
@@ -183,3 +187,23 @@ def study_of(dataset_id: str) -> str:
 
 def id_digest(subject: str) -> str:
     return hashlib.sha256(subject.casefold().encode()).hexdigest()[:16]
+
+
+def digest_of(dataset: Dataset) -> str:
+    """Return a digest of its tables and properties. Its name and history do not count."""
+    # A mark counts only where it is set, so that adding one changes no stored digest.
+    about: list[object] = [dataset.units, dataset.language, dataset.simulated]
+    if dataset.strict_first_pass:
+        about.append("strict")
+    if dataset.textless:
+        about.append("textless")
+    digest = hashlib.sha256(json.dumps(about).encode())
+    for table in TABLES:
+        if (rows := getattr(dataset, table)) is not None:
+            digest.update(table_digest(rows).encode())
+    return digest.hexdigest()[:20]
+
+
+def table_digest(table: pd.DataFrame) -> str:
+    rows = pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes()
+    return hashlib.sha256(json.dumps(list(table)).encode() + rows).hexdigest()[:20]

@@ -49,7 +49,7 @@ def names_age(name: str) -> bool:
 
 
 def names_category(name: str, value_count: int) -> bool:
-    """Whether numbers under this name are codes: `school_id` are, and `years_in_school` not."""
+    """Say whether numbers under this name are codes: `school_id` are, `years_in_school` not."""
     nouns = f"{_SETTINGS}|{_CATEGORIES}"
     if value_count <= FEW_VALUES:
         nouns += f"|{_CATEGORIES_IF_FEW}"
@@ -63,14 +63,14 @@ def mentions_setting(name: str) -> bool:
 
 
 def spelled_as(name: str, names: Collection[str]) -> str:
-    """The one of `names` that is this fact, whatever its capitals; else `name` itself."""
+    """Return the one of `names` that is this fact, whatever its capitals; else `name` itself."""
     if name in names:
         return name
     return next((other for other in names if other.casefold() == name.casefold()), name)
 
 
 def units_per_year(name: str) -> int | None:
-    """For the name of an age: 12 if it says months, and None if it gives no unit."""
+    """Return 1, 12 or 365 if an age's name says years, months or days, and else None."""
     words = _words(name)
     for count, unit in _UNITS.items():
         if re.search(rf"( |age|alter|年龄)({unit})( |$)", words):

@@ -27,7 +27,7 @@ LEAST_OVERLAP = 0.25  # the share of those with dyslexia whose fact is within th
 
 
 def typed(values: pd.Series) -> pd.Series:
-    """A whole column of facts in its one type: a number as floats, and a category as text.
+    """Return a whole column of facts in its one type: numbers as floats, a category as text.
 
     Grade and age are numbers if their values are. Any other fact is a category if it holds text,
     has two values, or has a name such as `school` or `sex`. A category's values get one spelling.
@@ -45,13 +45,13 @@ def typed(values: pd.Series) -> pd.Series:
 
 
 def fact_table(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
-    """These facts, each `typed`, indexed by subject."""
+    """Return these facts, each `typed`, indexed by subject."""
     people = dataset.subjects.set_index("subject")
     return pd.DataFrame({name: typed(people[name]) for name in names}, people.index, list(names))
 
 
 def with_spellings(dataset: Dataset, names: Iterable[str | None]) -> Dataset:
-    """The dataset with those of `names` that it has spelled as they are there."""
+    """Return the dataset with its facts renamed to the capitals that they have in `names`."""
     wanted = [name for name in names if name]
     spellings = {spelled_as(name, dataset.facts): name for name in wanted}
     renamed = {here: there for here, there in spellings.items() if here not in wanted}
@@ -59,14 +59,14 @@ def with_spellings(dataset: Dataset, names: Iterable[str | None]) -> Dataset:
 
 
 def grade_or_age(dataset: Dataset) -> list[str]:
-    """The one that describes the sample, if it is a number that varies. Grade comes first."""
+    """Return a list of at most one fact: grade or else age, if it is a number that varies."""
     people = fact_table(dataset, varying(dataset))
     numbers = [name for name in people if is_numeric(people[name])]
     return [*filter(names_grade, numbers), *filter(names_age, numbers)][:1]
 
 
 def usual_adjustment(dataset: Dataset) -> tuple[str, ...]:
-    """The fact that reading is judged by unless the user chooses: grade, or else children's age.
+    """Return the fact that is adjusted for by default: grade, or else children's age.
 
     It is empty where no such fact lets the subjects be compared with controls.
     """
@@ -81,7 +81,7 @@ def usual_adjustment(dataset: Dataset) -> tuple[str, ...]:
 
 
 def _is_school_grade(name: str, values: pd.Series) -> bool:
-    """A column of that name may also hold marks, or calendar years."""
+    """Say whether a column holds years at school, and not marks or calendar years."""
     if not names_grade(name):
         return False
     texts = values.dropna().astype("str").str.strip()
@@ -99,7 +99,7 @@ def _is_age_of_children(name: str, values: pd.Series) -> bool:
 
 
 def _has_comparable_controls(values: pd.Series, labels: pd.Series) -> bool:
-    """Whether most subjects have the fact, the controls differ in it, and the groups overlap."""
+    """Say whether most subjects have the fact, the controls differ in it, and groups overlap."""
     controls, cases = values[labels.isin([0])], values[labels.isin([1])]
     if controls.empty:  # as in a regression without labels, where everyone sets the norms
         controls = values
@@ -119,13 +119,13 @@ def varying(dataset: Dataset) -> list[str]:
 
 
 def dividing(dataset: Dataset) -> list[str]:
-    """Those that are not the same for all subjects, nor for all but one."""
+    """Return the facts that are not the same for all subjects, nor for all but one."""
     counts = {fact: typed(dataset.subjects[fact]).value_counts() for fact in varying(dataset)}
-    return [fact for fact, own in counts.items() if own.sum() - own.max() > 1]
+    return [fact for fact, sizes in counts.items() if sizes.sum() - sizes.max() > 1]
 
 
 def choose_fact(dataset: Dataset, request: str) -> str:
-    """The fact that the user names, as the dataset spells it."""
+    """Return the fact that the user names, as the dataset spells it."""
     if not dataset.facts:
         raise InputError(
             "'{dataset}' has no facts about its subjects. Import them with {subjects}.",
@@ -139,7 +139,7 @@ def choose_fact(dataset: Dataset, request: str) -> str:
 
 
 def choose_facts(dataset: Dataset, request: str | Sequence[str] | None) -> tuple[str, ...]:
-    """From a list, or names with commas. They come in the dataset's order."""
+    """Return the facts named in a list or with commas, in the dataset's order."""
     if isinstance(request, str):
         request = [request] if request in dataset.facts else request.split(",")
     asked = [choose_fact(dataset, name.strip()) for name in request or () if name.strip()]
@@ -155,14 +155,14 @@ def choose_facts(dataset: Dataset, request: str | Sequence[str] | None) -> tuple
 
 
 def possible_targets(dataset: Dataset) -> list[str]:
-    """The facts that a regression can predict: numbers, and two categories coded as numbers."""
+    """Return the facts that a regression can predict: numbers, and two values coded as numbers."""
     coded = [name for name in dataset.facts if is_numeric(dataset.subjects[name])]
     facts = fact_table(dataset, coded)
     return [name for name in coded if is_numeric(facts[name]) or facts[name].nunique() <= 2]
 
 
 def choose_target(dataset: Dataset, request: str) -> str:
-    """The fact that a regression is to predict, as the dataset spells it."""
+    """Return the fact that a regression is to predict, as the dataset spells it."""
     fact, possible = spelled_as(request, dataset.facts), possible_targets(dataset)
     if fact in dataset.facts and fact not in possible and is_numeric(dataset.subjects[fact]):
         raise InputError(
@@ -190,7 +190,7 @@ def choose_target(dataset: Dataset, request: str) -> str:
 
 
 def in_order(values: pd.Series) -> pd.Series:
-    """The known values of a `typed` fact, sorted. Numbers and codes go by size."""
+    """Return the known values of a `typed` fact, sorted. Numbers and codes go by size."""
     known = values.dropna()
     return known.sort_values(
         kind="stable", key=as_numbers if as_numbers(known).notna().all() else None
@@ -198,7 +198,7 @@ def in_order(values: pd.Series) -> pd.Series:
 
 
 def shown_number(value: float) -> str:
-    """A number for a sentence: short, but with every digit before the point."""
+    """Format a number for a sentence: short, but with every digit before the point."""
     return f"{value:g}" if abs(value) < 1e5 else f"{value:.0f}"
 
 
@@ -207,7 +207,7 @@ def shown_range(low: float, high: float) -> str:
 
 
 def is_numeric(values: pd.Series) -> bool:
-    """Of a fact, ask this only once it is `typed`."""
+    """Say whether a column holds numbers. A fact must be `typed` first."""
     return values.dtype.kind in "fiu"
 
 
@@ -225,7 +225,7 @@ def fact_ranges(facts: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 
 def outside_range(name: str, value: object, known: dict[str, Any]) -> Note | None:
-    """For a new subject. `known` is that fact's entry of `fact_ranges`."""
+    """Return a note if a new subject's fact is missing, or outside its `known` `fact_ranges`."""
     number = as_numbers(pd.Series([value]))[0]
     if pd.isna(value if "values" in known else number):
         text = "Their {fact} is not known, so they count as an average control in it."
@@ -239,34 +239,32 @@ def outside_range(name: str, value: object, known: dict[str, Any]) -> Note | Non
     text = "Their {fact} is {value}, outside the training data ({seen})."
     shown = value_key(value) if "values" in known else shown_number(number)
     fields = {"fact": name, "value": shown, "seen": seen}
-    return None if is_within else Note(text, kind="fact_outside_range", warning=False, **fields)
+    return None if is_within else Note(text, kind="fact_outside_range", **fields)
 
 
 def fact_notes(facts: pd.DataFrame, labels: pd.Series) -> list[Note]:
-    """Whom the facts cannot place among comparable controls. Both are indexed by subject."""
+    """Warn of subjects who have no comparable controls. Both arguments are indexed by subject."""
     notes = []
-    for name, values in facts.items():
+    for _, values in facts.items():
         controls = values[labels.eq(0).fillna(False).reindex(values.index)].dropna()
-        is_like = _is_among(values, controls)
-        lacking, beyond = values.index[values.isna()], values.index[values.notna() & ~is_like]
-        found = {
-            "fact_lacking": ("have no {fact}, and count as average controls in it", lacking),
-            "fact_beyond_controls": (
-                "have a {fact} that no control has, so their norms are estimated from others",
-                beyond[: len(beyond) * bool(len(controls))],
-            ),
-        }
-        notes += [
-            Note(
-                "{count} of {total} subjects " + text + ": {subjects}.",
-                kind=kind,
-                warning=True,
-                count=len(subjects),
-                total=len(values),
-                fact=name,
-                subjects=list(subjects),
-            )
-            for kind, (text, subjects) in found.items()
-            if len(subjects)
-        ]
+        if values.isna().any():
+            text = "have no {fact}, and count as average controls in it"
+            notes.append(_fact_note("fact_lacking", text, values, values.isna()))
+        beyond = values.notna() & ~_is_among(values, controls)
+        if len(controls) and beyond.any():
+            text = "have a {fact} that no control has, so their norms are estimated from others"
+            notes.append(_fact_note("fact_beyond_controls", text, values, beyond))
     return notes
+
+
+def _fact_note(kind: str, text: str, values: pd.Series, concerned: pd.Series) -> Note:
+    subjects = list(values.index[concerned])
+    return Note(
+        "{count} of {total} subjects " + text + ": {subjects}.",
+        kind=kind,
+        warning=True,
+        count=len(subjects),
+        total=len(values),
+        fact=values.name,
+        subjects=subjects,
+    )

@@ -34,13 +34,13 @@ _DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 
 
 def language_names() -> dict[str, str]:
-    """Each code's English name, in the order of the names."""
+    """Return each code's English name, in the order of the names."""
     entries = (entry.strip().partition(" ") for entry in _NAMES.split(","))
     return {code: name for code, _, name in sorted(entries, key=lambda entry: entry[2])}
 
 
 def language_code(text: str) -> str:
-    """The code to store for a typed code or English name: `de` for `DE`, `deu` and `German`.
+    """Return the code for a typed code or English name: `de` for `DE`, `deu` and `German`.
 
     It is in lower case and keeps a script or region, as in `zh-tw`. What is not recognised is
     kept, because gaze can be analysed in any language.
@@ -62,29 +62,29 @@ def language_code(text: str) -> str:
 
 
 def base_code(text: str) -> str:
-    """The language without its script or region, as word lists and models are named."""
+    """Return the language without its script or region, as word lists and models are named."""
     code = language_code(language_code(text).replace("_", "-").partition("-")[0])
     return "nb" if code == "no" else code  # most Norwegian is written in Bokmål
 
 
 def is_right_to_left(word: str) -> bool:
-    """By the first letter; digits and punctuation have no direction of their own."""
+    """Say whether its first letter runs right to left. Digits and punctuation do not count."""
     return direction(word) == "rtl"
 
 
 def direction(word: str) -> str | None:
-    """`ltr` or `rtl` as in HTML, or None for a word without letters."""
+    """Return `ltr` or `rtl` as in HTML, or None for a word without letters."""
     classes = map(unicodedata.bidirectional, word)
     return next((_DIRECTIONS[kind] for kind in classes if kind in _DIRECTIONS), None)
 
 
 def sentence_direction(words: Iterable[object]) -> str:
-    """That of most words, so that a foreign name at the start does not turn a sentence round."""
+    """Return the direction of most words, so that a foreign name does not turn a sentence round."""
     counts = Counter(direction(str(word)) for word in words)
     # Hebrew or Arabic quotes Latin script far more often than the other way round.
     return "rtl" if counts["rtl"] >= max(counts["ltr"], 1) else "ltr"
 
 
 def isolated(text: str) -> str:
-    """Text for a left-to-right label, where right-to-left words must keep their punctuation."""
+    """Wrap right-to-left text, so that it keeps its punctuation in a left-to-right label."""
     return f"\u2067{text}\u2069" if sentence_direction(text.split()) == "rtl" else text

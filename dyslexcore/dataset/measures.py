@@ -44,7 +44,7 @@ def _measures(words: pd.DataFrame, fixations: pd.DataFrame, strict: bool) -> pd.
 
 
 def _scanpath(words: pd.DataFrame, fixations: pd.DataFrame) -> pd.DataFrame:
-    """Fixations in order, each with its word's row, its visit and the saccades around it."""
+    """Return the fixations in order, each with its word's row, its visit and its saccades."""
     trials = words[TRIAL_KEY].drop_duplicates().reset_index(names="trial_row")
     path = (
         fixations.merge(trials, on=TRIAL_KEY)

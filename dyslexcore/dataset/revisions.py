@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.digests import digest_of
+from dyslexcore.dataset.dataset import Dataset, digest_of
 from dyslexcore.dataset.fact_names import spelled_as
 from dyslexcore.dataset.facts import with_spellings
 from dyslexcore.dataset.history import (
@@ -311,5 +310,5 @@ def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _one_type(rows: pd.DataFrame) -> pd.DataFrame:
-    """A column of numbers in one import and of text in the other becomes text."""
+    """Make text of a column that has numbers in one import and text in the other."""
     return rows.astype({name: "str" for name in rows if rows[name].dtype == object})

@@ -86,14 +86,14 @@ def measure_name(name: str) -> str:
 
 
 def measure_title(name: str, unit: str = "") -> str:
-    """Such as "First fixation (ms)". An own measure keeps its name, which is users' text."""
+    """Return a title such as "First fixation (ms)". A user's own measure keeps its name."""
     unit = unit or (MEASURES[name].unit if name in MEASURES else "")
     title = measure_name(name)
     return f"{title} ({UNIT_TITLES.get(unit, unit)})" if unit else title
 
 
 def value_key(cell: object) -> str:
-    """One spelling for a label or a fact's value: `Yes` is `yes`, and `1,0` is `1`."""
+    """Return one spelling for a label or a fact's value: `Yes` is `yes`, and `1,0` is `1`."""
     text = str(cell).strip().casefold()
     if text.isascii() and text.isdigit():  # a code may have more digits than a float holds
         return text.lstrip("0") or "0"
@@ -107,7 +107,7 @@ def value_key(cell: object) -> str:
 
 
 def six_digit_key(cell: object) -> str:
-    """The spelling by which models stored in formats up to 7 know a fact's values."""
+    """Return the rounded spelling by which a stored model may know a fact's value."""
     text = str(cell).strip().casefold()
     try:
         return f"{float(text.replace(',', '.').replace('−', '-')):g}"

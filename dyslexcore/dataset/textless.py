@@ -25,7 +25,7 @@ EXPLANATION = Note(
 
 
 def in_passages(fixations: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The word table, and the fixations with their `sentence` and `position` in it, if any."""
+    """Return the word table, and the fixations with any `sentence` and `position` in it."""
     path = fixations.sort_values([*TRIAL_KEY, "index"], ignore_index=True)
     recording = path.groupby(TRIAL_KEY).ngroup()
     at = path.groupby(recording).cumcount() - 1
@@ -46,7 +46,7 @@ def in_passages(fixations: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     }.items():
         measures |= {f"in_saccade_{part}": values, f"out_saccade_{part}": values.shift(-1)}
     # Most saccades go forwards, whichever way the script and the tracker's axis run.
-    forwards = np.sign(dx).groupby(path["subject"]).transform("sum").ge(0) * 2 - 1
+    forwards = np.where(np.sign(dx).groupby(path["subject"]).transform("sum") >= 0, 1, -1)
     measures["regression_in_flag"] = (dx * forwards < 0).astype(float).where(dx.notna())
     words = path[WORD_KEY].join(pd.DataFrame(measures).dropna(axis="columns", how="all"))
     return words[is_scored].astype({"position": "int64"}).reset_index(drop=True), path

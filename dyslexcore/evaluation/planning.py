@@ -8,8 +8,7 @@ from pathlib import Path, PurePath
 import numpy as np
 import pandas as pd
 
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.digests import digest_of, table_digest
+from dyslexcore.dataset.dataset import Dataset, digest_of, table_digest
 from dyslexcore.dataset.fact_names import names_age, names_grade
 from dyslexcore.dataset.facts import choose_fact, choose_facts, choose_target, usual_adjustment
 from dyslexcore.dataset.revisions import in_unit

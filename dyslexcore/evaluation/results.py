@@ -15,13 +15,12 @@ import pandas as pd
 from dyslexcore.dataset.dataset import Dataset, fingerprints
 from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.execution.arrays import Arrays
-from dyslexcore.messages import Note
+from dyslexcore.messages import SIMULATED, Note
 from dyslexcore.models.fitted import THRESHOLD, FoldModel
 from dyslexcore.models.method import Info
 from dyslexcore.models.own_models import info_of, title_of
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tasks import Task
-from dyslexcore.notices import SIMULATED
 from dyslexcore.quality.same_child import recognised
 from dyslexcore.scoring.model_card import card_of
 from dyslexcore.version import __version__

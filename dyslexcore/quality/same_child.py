@@ -22,7 +22,7 @@ from scipy.special import gammaln
 
 from dyslexcore.dataset.dataset import Dataset, gaze_measures, is_fixated
 from dyslexcore.dataset.schema import FIXATION_TIMES, SENTENCE_KEY, TEXT_KEY
-from dyslexcore.dataset.word_keys import word_keys
+from dyslexcore.dataset.word_table import word_keys
 
 Duplicates = tuple[tuple[str, ...], ...]  # each set of ids that are one child
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from dyslexcore.notices import with_simulated_notice
+from dyslexcore.messages import with_simulated_notice
 
 MOST_PLAIN_COLUMNS = 5
 NAMED = {

@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 
 from dyslexcore.dataset.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.evaluation.results import Run
-from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
+from dyslexcore.messages import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.plots.style import chart_config, mark_simulated_figure
 from dyslexcore.reporting.sections import Block, blocks
 from dyslexcore.version import __version__

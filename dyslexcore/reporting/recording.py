@@ -10,7 +10,7 @@ from dyslexcore.dataset.history import Account, DetectionUsed, Findings
 from dyslexcore.dataset.textless import PASSAGE
 from dyslexcore.importing.fields import CONTENTS, RECORDED
 from dyslexcore.importing.gaze.detection import OF_EYE
-from dyslexcore.notices import SIMULATED
+from dyslexcore.messages import SIMULATED
 from dyslexcore.reporting.changes import counted
 
 CORPORA = {

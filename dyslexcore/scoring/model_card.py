@@ -13,10 +13,9 @@ from dyslexcore.dataset.facts import fact_ranges, fact_table, grade_or_age, show
 from dyslexcore.dataset.languages import language_names
 from dyslexcore.dataset.schema import MEASURE_TITLES
 from dyslexcore.importing.formats import FORMATS
-from dyslexcore.messages import listing
+from dyslexcore.messages import NO_DIAGNOSIS, listing
 from dyslexcore.models.own_models import title_of
 from dyslexcore.models.settings import RunSettings
-from dyslexcore.notices import NO_DIAGNOSIS
 
 TRACKER = re.compile(r"(?i)(eye.?)?tracker|device")
 MOST_TRACKERS = 3  # a fact with more values may name each subject's own

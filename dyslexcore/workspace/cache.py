@@ -11,7 +11,7 @@ from dyslexcore.workspace.files import home, write_arrays
 
 
 def scores_folder(digest: str) -> Path:
-    """New subjects' scores, which go when their snapshot does."""
+    """Return the folder of a snapshot's cached scores, which are deleted with it."""
     return home() / "cache" / "scores" / digest
 
 

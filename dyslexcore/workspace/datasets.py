@@ -12,9 +12,9 @@ from dyslexcore.dataset.dataset import Dataset, new_id
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Option, listing
 from dyslexcore.workspace import histories, migrations, snapshots
-from dyslexcore.workspace.changes import Change, changing
 from dyslexcore.workspace.files import fault_of, now, write_json
 from dyslexcore.workspace.names import named_folder, require_distinct, stored_names
+from dyslexcore.workspace.transactions import Change, changing
 
 
 def pointer_path(name: str) -> Path:

@@ -75,7 +75,7 @@ def read_table(path: Path) -> pd.DataFrame:
 
 
 def is_whole_table(path: Path) -> bool:
-    """Quick enough for every listing: it reads only the index at the file's end."""
+    """Say whether a table has the index at its end. This is quick enough for every listing."""
     return path.is_file() and _has_index(path, (state := path.stat()).st_mtime_ns, state.st_size)
 
 
@@ -94,7 +94,7 @@ def damage(path: Path) -> InputError:
 
 
 def fault_of(opening: Callable[..., object], *arguments: object) -> str | None:
-    """Why something stored does not open, in a word for lists."""
+    """Call `opening`, and return None if that works, or else `damaged` or `too new`."""
     try:
         opening(*arguments)
     except InputError as error:

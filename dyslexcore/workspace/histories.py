@@ -12,8 +12,8 @@ from typing import Any
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.history import Account, step_to_json
 from dyslexcore.workspace import migrations, snapshots
-from dyslexcore.workspace.changes import Change, changing, settle
 from dyslexcore.workspace.files import home, read_json, write_json
+from dyslexcore.workspace.transactions import Change, changing, settle
 
 
 def folder_of(dataset_id: str) -> Path:

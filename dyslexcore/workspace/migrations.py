@@ -16,13 +16,12 @@ from typing import Any
 import pandas as pd
 
 from dyslexcore.dataset import history
-from dyslexcore.dataset.dataset import TABLES, Dataset, new_id
-from dyslexcore.dataset.digests import digest_of
+from dyslexcore.dataset.dataset import TABLES, Dataset, digest_of, new_id
 from dyslexcore.dataset.history import Account, Findings, Size, Step
 from dyslexcore.errors import InputError
 from dyslexcore.messages import FLAGS, WARNING_START, Note, Option, in_sequence
-from dyslexcore.workspace.changes import changing
 from dyslexcore.workspace.files import home, read_json, read_table, write_json
+from dyslexcore.workspace.transactions import changing
 
 POINTER = ("digest", "earlier")
 LAST_FORMAT_WITHOUT_PROTOCOLS = 7

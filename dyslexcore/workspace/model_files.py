@@ -18,9 +18,9 @@ from dyslexcore.models.settings import RunSettings
 from dyslexcore.scoring.model import Model
 from dyslexcore.workspace import migrations
 from dyslexcore.workspace.cache import TextCache
-from dyslexcore.workspace.changes import changing, settle
 from dyslexcore.workspace.files import FORMAT_VERSION, fault_of, home, write_bytes
 from dyslexcore.workspace.names import named_folder, spelled_as_stored, suggest_name
+from dyslexcore.workspace.transactions import changing, settle
 
 SUFFIX = ".dyslexcore"
 ABOUT = "dyslexcore_model"
@@ -38,8 +38,8 @@ def to_bytes(model: Model) -> bytes:
     }
     arrays: Arrays = {ABOUT: np.frombuffer(json.dumps(about).encode(), "uint8")}
     parts = [*enumerate(member.weights for member in model.members), (PEERS, model.peers)]
-    for prefix, own in [*parts, (MARKS, model.marks)]:
-        arrays |= with_prefix(prefix, {n: np.ascontiguousarray(a) for n, a in own.items()})
+    for prefix, part in [*parts, (MARKS, model.marks)]:
+        arrays |= with_prefix(prefix, {n: np.ascontiguousarray(a) for n, a in part.items()})
     return save(arrays | {"checksum": _checksum(arrays)})
 
 
@@ -74,8 +74,8 @@ def read(source: Source) -> Model:
         )
     settings = RunSettings.from_json(migrations.run_settings(about["settings"]))
     members = [
-        FoldModel(own, under_prefix(at, arrays), settings.target is not None)
-        for at, own in enumerate(about["members"])
+        FoldModel(member, under_prefix(at, arrays), settings.target is not None)
+        for at, member in enumerate(about["members"])
     ]
     return Model(
         name=about["name"],
@@ -89,7 +89,7 @@ def read(source: Source) -> Model:
 
 
 def keep(file: File) -> str:
-    """Check an uploaded model and store it in the workspace. Returns its name there."""
+    """Check an uploaded model, store it in the workspace, and return its name there."""
     read(file)
     with changing() as change:
         name = spelled_as_stored(suggest_name(file.name.removesuffix(SUFFIX))[:56], names())

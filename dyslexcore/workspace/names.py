@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from dyslexcore.errors import InputError
-from dyslexcore.workspace.changes import settle
 from dyslexcore.workspace.files import home, read_json
+from dyslexcore.workspace.transactions import settle
 
 LONGEST_NAME = 100
 LONGEST_FOLDER = 255  # bytes, which 86 Chinese characters exceed
@@ -19,7 +19,10 @@ SHORTENED = re.compile(r"\w[\w .+-]*~[0-9a-f]{8}")
 
 
 def named_folder(kind: str, name: str) -> Path:
-    """A shortened folder's own name serves too: it is all that a damaged record leaves."""
+    """Return the folder for a name, which must be valid.
+
+    A long name's folder is shortened. That form serves too, as it is all a damaged record leaves.
+    """
     settle()
     parent = home() / f"{kind}s"
     if SHORTENED.fullmatch(name) and (parent / name).exists():
@@ -41,7 +44,7 @@ def stored_names(kind: str) -> list[str]:
 
 
 def spelled_as_stored(name: str, stored: Iterable[str]) -> str:
-    """The stored name that Windows and macOS would take for this one, or else itself."""
+    """Return the stored name that Windows and macOS would take for this one, or else itself."""
     alike = [other for other in stored if _folded(other) == _folded(name)]
     return name if name in alike or not alike else alike[0]
 
@@ -63,7 +66,7 @@ def suggest_name(text: str) -> str:
 
 
 def fitted_name(name: str) -> str:
-    """For names that we compose: short enough, and still unlike each other."""
+    """Shorten a name that we composed if it is too long, so that it stays unlike others."""
     return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 9]}-{tag(name)}"
 
 

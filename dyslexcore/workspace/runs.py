@@ -25,9 +25,9 @@ from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.workspace import datasets, files, histories, migrations, snapshots
 from dyslexcore.workspace.cache import TextCache
-from dyslexcore.workspace.changes import Change, changing
 from dyslexcore.workspace.files import read_table, write_arrays, write_json, write_table
 from dyslexcore.workspace.names import named_folder, require_distinct, stored_names, tag
+from dyslexcore.workspace.transactions import Change, changing
 
 if TYPE_CHECKING:
     from dyslexcore.evaluation.planning import Plan

@@ -6,10 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from dyslexcore.dataset.dataset import TABLES, Dataset
-from dyslexcore.dataset.digests import digest_of
+from dyslexcore.dataset.dataset import TABLES, Dataset, digest_of
 from dyslexcore.workspace import migrations
-from dyslexcore.workspace.changes import Change, settle
 from dyslexcore.workspace.files import (
     fault_of,
     home,
@@ -18,6 +16,7 @@ from dyslexcore.workspace.files import (
     write_json,
     write_table,
 )
+from dyslexcore.workspace.transactions import Change, settle
 
 PROPERTIES = ("units", "language", "simulated", "strict_first_pass", "textless")
 

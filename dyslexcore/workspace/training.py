@@ -6,7 +6,7 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.runner import Machine
 from dyslexcore.messages import Note
 from dyslexcore.progress import Progress, Reporter, silently
-from dyslexcore.workspace import runs, upkeep
+from dyslexcore.workspace import rename_and_delete, runs
 from dyslexcore.workspace.names import require_distinct
 from dyslexcore.workspace.run_names import default_name, require_free
 from dyslexcore.workspace.runs import RunFolder
@@ -21,7 +21,7 @@ def train(plan: Plan, name: str, machine: Machine, replace: bool, report: Report
             return runner.evaluate(plan, folder, machine, report)
         require_free(name, plan.settings)
         if plan.dataset.id:
-            upkeep.adopt(folder, plan.dataset.id)
+            rename_and_delete.adopt(folder, plan.dataset.id)
         if folder.record()["finished"]:
             return folder.open()
         if changes := folder.code_changes(plan.method.info.revision):

@@ -9,7 +9,7 @@ import dyslexcore
 from dyslexcore.attribution.baselines import BASELINES
 from dyslexcore.cli.main import command_names, main
 from dyslexcore.corpora.public import CORPORA
-from dyslexcore.dataset.exported_tables import TABLES
+from dyslexcore.dataset.export import EXPORTED_TABLES
 from dyslexcore.dataset.revisions import LABELS
 from dyslexcore.stimulus.sources import FEATURES, STIMULI
 from tests.support import ROOT
@@ -98,7 +98,7 @@ def test_version(capsys):
     ("command", "choices"),
     [
         ("corpus", CORPORA),
-        ("export", TABLES),
+        ("export", EXPORTED_TABLES),
         ("relabel", LABELS),
         ("explain", BASELINES),
         ("evaluate", [*STIMULI, *FEATURES]),

@@ -14,8 +14,7 @@ import pytest
 import dyslexcore
 from dyslexcore.cli import main as cli
 from dyslexcore.corpora.demos import simulate_demo
-from dyslexcore.messages import Note, Option
-from dyslexcore.notices import SIMULATED
+from dyslexcore.messages import SIMULATED, Note, Option
 from dyslexcore.reporting.latex import latex_table
 from dyslexcore.reporting.publication import folder as folders
 from dyslexcore.reporting.publication import printing

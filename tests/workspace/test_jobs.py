@@ -19,7 +19,8 @@ from dyslexcore.evaluation import runner
 from dyslexcore.scoring.model import Model
 from dyslexcore.workspace import datasets
 from dyslexcore.workspace.files import home, now, write_json
-from dyslexcore.workspace.jobs import detaching, job, queueing
+from dyslexcore.workspace.jobs import job, queueing
+from dyslexcore.workspace.jobs import queueing as detaching
 from dyslexcore.workspace.runs import RunFolder
 from tests.support import ROOT, plan_of, wait_until
 from tests.workspace import gated_worker as gated

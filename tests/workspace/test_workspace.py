@@ -18,7 +18,7 @@ from dyslexcore.evaluation import runner
 from dyslexcore.importing.tables.files import File
 from dyslexcore.models.options import RunOptions
 from dyslexcore.progress import silently
-from dyslexcore.workspace import histories, model_files, training, upkeep
+from dyslexcore.workspace import histories, model_files, rename_and_delete, training
 from dyslexcore.workspace.runs import RunFolder
 from tests.support import plan_of
 from tests.workspace.faults import failing_at, kids, readers, store, train
@@ -266,13 +266,13 @@ def test_a_deletion_names_everything_that_goes():
     histories.save_subject_note(store("a").id, "kid01", "wore glasses")
     train("a", "first")
     dyslexcore.relabel("a", "kid01", "unknown")
-    assert upkeep.dataset_deletion("a", with_runs=True).lines() == [
+    assert rename_and_delete.dataset_deletion("a", with_runs=True).lines() == [
         "Goes: the dataset 'a'.",
         "Goes: the run 'first', with its models and attributions.",
         "Goes: stored versions of the recordings (2).",
         "Goes: your notes on subjects (1).",
     ]
-    assert upkeep.dataset_deletion("a", with_runs=False).lines()[1:] == [
+    assert rename_and_delete.dataset_deletion("a", with_runs=False).lines()[1:] == [
         "Goes: stored versions of the recordings (1).",
         "Stays: the run 'first', with the data it was trained on.",
     ]

@@ -18,9 +18,9 @@ from dyslexcore.scoring.model import Model
 from dyslexcore.version import __version__
 from dyslexcore.workspace import datasets, model_files, snapshots
 from dyslexcore.workspace.cache import scores_folder
-from dyslexcore.workspace.changes import changing
 from dyslexcore.workspace.files import fault_of, read_table, write_table
 from dyslexcore.workspace.runs import RunFolder
+from dyslexcore.workspace.transactions import changing
 
 # Rows of the word table times fold models that take about five seconds on one core.
 MOST_IN_PAGE = 1_000_000

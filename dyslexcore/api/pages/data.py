@@ -1,8 +1,7 @@
 """What the Data page shows."""
 
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.export import csv_bytes, for_excel
-from dyslexcore.dataset.exported_tables import exported_table
+from dyslexcore.dataset.export import csv_bytes, exported_table, for_excel
 
 
 def table_for_excel(dataset: Dataset, table: str) -> bytes:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from dyslexcore.dataset.history import Findings
 from dyslexcore.dataset.schema import TRIAL_KEY
-from dyslexcore.dataset.word_boxes import line_numbers
+from dyslexcore.dataset.word_table import line_numbers
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Note, Option, listing
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from dyslexcore.dataset.word_keys import places_in
+from dyslexcore.dataset.word_table import places_in
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.models.fact_effects import effects_of, facts_of, fit_effects, training_subjects
 from dyslexcore.models.norms import word_norms

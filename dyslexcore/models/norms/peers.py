@@ -7,7 +7,7 @@ import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import FIXATION_TIMES
-from dyslexcore.dataset.word_keys import comparable_words, places_in
+from dyslexcore.dataset.word_table import comparable_words, places_in
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.models.adjustment import adjusted, fit_adjustment
 from dyslexcore.models.fact_effects import coded, facts_of, training_subjects

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import logit
 
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.word_keys import comparable_words
+from dyslexcore.dataset.word_table import comparable_words
 from dyslexcore.execution.arrays import under_prefix
 from dyslexcore.models.fact_effects import typed_as_in
 from dyslexcore.models.fitted import FoldModel, Scores

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.evaluation.results import Run
-from dyslexcore.messages import Note
+from dyslexcore.messages import NO_DIAGNOSIS, SIMULATED, Note, with_simulated_notice
 from dyslexcore.models.own_models import info_of
-from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED, with_simulated_notice
 from dyslexcore.progress import Progress, Reporter, silently
 from dyslexcore.reporting.publication import documents, texts
 from dyslexcore.reporting.publication.analyses import Analysis, analyses_of, numbered

@@ -12,8 +12,7 @@ from itertools import count
 
 import pandas as pd
 
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.digests import table_digest
+from dyslexcore.dataset.dataset import Dataset, table_digest
 from dyslexcore.dataset.facts import as_numbers, is_numeric, typed
 
 HIDDEN = "[id]"  # not its code: the text around it may tell whose that is

@@ -12,10 +12,9 @@ from dyslexcore.dataset.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.evaluation import hold_out_results, table_one
 from dyslexcore.evaluation.intervals import metric_intervals, paired_differences
 from dyslexcore.evaluation.results import Run, has_one_group
-from dyslexcore.messages import Note, Option, signed
+from dyslexcore.messages import Note, Option, signed, with_simulated_notice
 from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.registry import BASELINE
-from dyslexcore.notices import with_simulated_notice
 from dyslexcore.reporting.methods import threshold_phrase
 from dyslexcore.reporting.publication.analyses import Analysis
 from dyslexcore.reporting.publication.codes import Codes, follows_ids

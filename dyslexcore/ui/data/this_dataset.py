@@ -8,7 +8,7 @@ from dyslexcore.api.jobs import recipes
 from dyslexcore.api.pages.data import table_for_excel
 from dyslexcore.corpora.public import CITATIONS, DEMOS
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.exported_tables import exported_table
+from dyslexcore.dataset.export import exported_table
 from dyslexcore.dataset.schema import MEASURES, measure_title
 from dyslexcore.plots.subjects import group_distributions
 from dyslexcore.quality import description

@@ -11,7 +11,7 @@ from dyslexcore.api.jobs import recipes
 from dyslexcore.api.pages import stored
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.results import Run
-from dyslexcore.notices import SIMULATED
+from dyslexcore.messages import SIMULATED
 from dyslexcore.resources import APP
 from dyslexcore.ui.shared import loading, removal, selection
 from dyslexcore.ui.shared.redrawing import redraw_when_idle

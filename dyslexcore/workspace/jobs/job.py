@@ -63,7 +63,7 @@ class Job:
         return int(stored["finished_steps"]), stored["began"]
 
     def state(self) -> State:
-        """Never raises, so that one bad job stops neither a page nor the queue."""
+        """Return its state without raising, so that a bad job stops neither page nor queue."""
         try:
             return self._state()
         except UNREADABLE:
@@ -84,7 +84,7 @@ class Job:
         write_json(self.folder / "bookmark.json", content)
 
     def cancel(self) -> None:
-        """Nothing is lost: finished units are stored, and all writes are atomic."""
+        """Stop its processes. Finished units stay stored, and all writes are atomic."""
         with suppress(psutil.NoSuchProcess, *UNREADABLE):
             if process := _process(self.record()):
                 (self.folder / "cancelled").touch()
@@ -95,7 +95,10 @@ class Job:
                 psutil.wait_procs([process], timeout=3)
 
     def delete(self) -> None:
-        """Its runs are kept. A worker that a damaged record hides stops at its next report."""
+        """Cancel it and remove its record. Its runs are kept.
+
+        A worker that a damaged record hides stops at its next report.
+        """
         self.cancel()
         (self.folder / "job.json").unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -132,7 +135,7 @@ def named(name: str) -> Job:
 
 
 def recent(count: int | None = None) -> list[Job]:
-    """Newest first."""
+    """Return the jobs, newest first."""
     queued = {}
     for path in home().glob("jobs/*/job.json"):
         with suppress(FileNotFoundError):  # removed since it was listed
@@ -141,12 +144,12 @@ def recent(count: int | None = None) -> list[Job]:
 
 
 def running() -> list[Job]:
-    """The job under way, and then those that wait for it."""
+    """Return the job under way, and then those that wait for it."""
     return [job for job in reversed(recent()) if job.is_active()]
 
 
 def states() -> dict[Job, State]:
-    """Newest first."""
+    """Return each job's state, newest first."""
     return {job: state for job in recent() if (state := job.state()).status != "removed"}
 
 

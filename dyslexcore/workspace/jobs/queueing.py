@@ -6,19 +6,29 @@ So the queue needs no server, and a dead worker holds nothing.
 
 import json
 import os
+import subprocess
 import sys
+import threading
 import time
 import uuid
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
+import psutil
 from filelock import FileLock
 
 from dyslexcore.resources import PACKAGE
 from dyslexcore.workspace.files import home, now, write_json
-from dyslexcore.workspace.jobs.detaching import detach
 from dyslexcore.workspace.jobs.job import ACTIVE, STOPPED, Job, Step, named, running, states
 
 WORKER = [sys.executable, "-m", "dyslexcore.api.jobs.worker"]
 POLL_SECONDS = 0.5
+WINDOWS = sys.platform == "win32"
+# `subprocess` defines these only on Windows.
+CREATE_NEW_PROCESS_GROUP = 0x00000200
+CREATE_BREAKAWAY_FROM_JOB = 0x01000000
+CREATE_NO_WINDOW = 0x08000000
 
 
 def start(title: str, steps: list[Step]) -> Job:
@@ -52,9 +62,9 @@ def wait_for_turn(job: Job) -> None:
     while True:
         # Under the lock no job is half launched, this one included.
         with _lock():
-            if (own := job.state()).status not in ACTIVE:
-                sys.exit(f"The job is {own.status}.")
-            if not any(other.state().place < own.place for other in running()):
+            if (state := job.state()).status not in ACTIVE:
+                sys.exit(f"The job is {state.status}.")
+            if not any(other.state().place < state.place for other in running()):
                 return
         time.sleep(POLL_SECONDS)
 
@@ -76,3 +86,28 @@ def _launch(job: Job, title: str, started: str | None, done: float = 0) -> None:
 def _lock() -> FileLock:
     # No run's name starts with a dot, so no run has this lock.
     return FileLock(home() / "locks" / ".jobs.lock")
+
+
+def detach(command: list[str], environment: dict[str, str], log: Path) -> psutil.Popen:
+    """Start a process that outlives the server, its terminal and its Ctrl+C."""
+    with log.open("ab") as output:
+        launch = partial(
+            psutil.Popen,
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            env=environment,
+        )
+        process = _on_windows(launch) if WINDOWS else launch(start_new_session=True)
+    threading.Thread(target=process.communicate, daemon=True).start()  # collects its exit
+    return process
+
+
+def _on_windows(launch: partial[psutil.Popen]) -> psutil.Popen:
+    # A hidden console rather than DETACHED_PROCESS: with none, each child would open a window.
+    flags = CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW
+    # Some terminals end all that they started when they close, and some forbid breaking away.
+    with suppress(PermissionError):
+        return launch(creationflags=flags | CREATE_BREAKAWAY_FROM_JOB)
+    return launch(creationflags=flags)

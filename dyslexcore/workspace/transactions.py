@@ -21,12 +21,14 @@ PATIENCE_SECONDS = 600
 
 
 class Change:
+    """The moves of files that make up one transaction."""
+
     def __init__(self) -> None:
         self.staging = home() / "changes" / uuid.uuid4().hex
         self.moves: list[tuple[Path, Path]] = []
 
     def new(self, path: Path) -> Path:
-        """Where to write the file or folder that will be `path`."""
+        """Return where to write the file or folder that will be `path`."""
         self.move(staged := self.staging / "new" / str(len(self.moves)), path)
         return staged
 
@@ -43,6 +45,7 @@ class Change:
 
 @contextmanager
 def changing() -> Iterator[Change]:
+    """Collect a change, and carry it out if the block ends without an error."""
     with locked():
         change = Change()
         try:
@@ -56,7 +59,7 @@ def changing() -> Iterator[Change]:
 
 @contextmanager
 def locked() -> Iterator[None]:
-    """Nobody else changes the workspace meanwhile. The system frees a dead process's lock."""
+    """Keep others from changing the workspace. The system frees a dead process's lock."""
     lock = _lock(home())
     is_outermost = not lock.is_locked
     try:
@@ -75,7 +78,7 @@ def locked() -> Iterator[None]:
 
 
 def settle() -> None:
-    """For readers: wait for a change that is half made, or finish it."""
+    """Wait for a change that is half made, or finish it. Call this before reading."""
     if _journal().exists():
         with locked():
             pass
@@ -99,7 +102,7 @@ def _carry_out() -> None:
 
 
 def _move_if_due(source: Path, target: Path) -> None:
-    """A move may be repeated. What was removed may have a successor of its name, which stays."""
+    """Move, unless it was done before: a removed file may by now have a successor of its name."""
     was_removed = target.is_relative_to(home() / "changes") and target.exists()
     if source.exists() and not was_removed:
         with naming_faults(target):
@@ -113,5 +116,5 @@ def _journal() -> Path:
 
 @cache
 def _lock(folder: Path) -> BaseFileLock:
-    """One object, so that a thread can take it again while it holds it."""
+    """Return the one lock object, which a thread can take again while it holds it."""
     return FileLock(folder / "locks" / "workspace")

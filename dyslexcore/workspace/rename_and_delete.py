@@ -9,10 +9,10 @@ from typing import Any
 from dyslexcore.errors import InputError
 from dyslexcore.workspace import datasets, histories, runs, snapshots
 from dyslexcore.workspace.cache import scores_folder
-from dyslexcore.workspace.changes import Change, changing, locked
 from dyslexcore.workspace.files import fault_of, home, write_bytes, write_json
 from dyslexcore.workspace.names import named_folder, require_distinct, stored_names
 from dyslexcore.workspace.runs import RunFolder
+from dyslexcore.workspace.transactions import Change, changing, locked
 
 
 @dataclass(frozen=True)
@@ -27,16 +27,17 @@ class Deletion:
     paths: list[Path]
 
     def lines(self) -> list[str]:
-        """For the question that comes first."""
+        """Return what goes and what stays, for the user to confirm."""
         goes = [f"the dataset '{name}'" for name in self.datasets]
         goes += [f"the run '{name}', with its models and attributions" for name in self.runs]
         for count, what in (
             (len(self.snapshots), "stored versions of the recordings"),
             (self.subject_notes, "your notes on subjects"),
         ):
-            goes += [f"{what} ({count})"] * bool(count)
+            if count:
+                goes.append(f"{what} ({count})")
         stays = [f"the run '{name}', with the data it was trained on" for name in self.kept_runs]
-        return [f"Goes: {one}." for one in goes] + [f"Stays: {one}." for one in stays]
+        return [f"Goes: {what}." for what in goes] + [f"Stays: {what}." for what in stays]
 
 
 def rename_run(name: str, new_name: str) -> None:
@@ -49,13 +50,13 @@ def rename_dataset(name: str, new_name: str) -> None:
     with changing() as change:
         _rename(change, "dataset", name, new_name, pointer := datasets.describe(name))
         for folder in runs.readable():
-            roles = [role for role, (own, _) in folder.data().items() if own == pointer["id"]]
+            roles = [role for role, (used, _) in folder.data().items() if used == pointer["id"]]
             if roles:
                 folder.amend(change, **dict.fromkeys(roles, new_name))
 
 
 def adopt(folder: RunFolder, dataset_id: str) -> None:
-    """A deleted dataset's run, asked for again on the very same data, passes to the new one."""
+    """Pass a run, with the notes on its subjects, to another dataset of the very same data."""
     with changing() as change:
         if (former := folder.data()["dataset"][0]) != dataset_id:
             folder.amend(change, dataset_id=dataset_id)
@@ -74,10 +75,10 @@ def dataset_deletion(name: str, with_runs: bool) -> Deletion:
     if fault_of(datasets.describe, name):  # its id is lost, so only the name can tell
         living = {pointer["id"] for pointer in datasets.pointers()}
         named = [f for f in runs.readable() if f.record()["settings"]["dataset"] == name]
-        own = [folder.name for folder in named if folder.data()["dataset"][0] not in living]
+        its_runs = [folder.name for folder in named if folder.data()["dataset"][0] not in living]
     else:
-        own = runs_of(datasets.describe(name)["id"])
-    return _deletion([name], own, []) if with_runs else _deletion([name], [], own)
+        its_runs = runs_of(datasets.describe(name)["id"])
+    return _deletion([name], its_runs, []) if with_runs else _deletion([name], [], its_runs)
 
 
 def delete_run(name: str) -> None:
@@ -86,7 +87,7 @@ def delete_run(name: str) -> None:
 
 
 def delete_dataset(name: str, with_runs: bool) -> list[str]:
-    """Returns the runs that remain. They keep the data that they were trained on."""
+    """Delete a dataset, and return the runs that remain with the data that they were trained on."""
     with locked():
         _carry_out(deletion := dataset_deletion(name, with_runs))
     return deletion.kept_runs
@@ -115,19 +116,20 @@ def _deletion(gone_datasets: list[str], gone_runs: list[str], kept_runs: list[st
     paths += [RunFolder(name).path for name in gone_runs]
     if (needed := _needed(gone_datasets, gone_runs)) is None:
         return Deletion(gone_datasets, gone_runs, kept_runs, [], 0, paths)
-    ids, digests = {own for own, _ in needed}, {digest for _, digest in needed}
+    ids = {dataset_id for dataset_id, _ in needed}
+    digests = {digest for _, digest in needed}
     unused = [path.name for path in home().glob("snapshots/*") if path.name not in digests]
     forgotten = [path for path in home().glob("histories/*") if path.name not in ids]
     paths += [*map(snapshots.folder_of, unused), *map(scores_folder, unused), *forgotten]
-    for own in ids:
-        versions = histories.folder_of(own).glob("*.json")
-        paths += [path for path in versions if (own, path.stem) not in needed]
+    for dataset_id in ids:
+        versions = histories.folder_of(dataset_id).glob("*.json")
+        paths += [path for path in versions if (dataset_id, path.stem) not in needed]
     notes = sum(len(list(path.glob("notes/*"))) for path in forgotten)
     return Deletion(gone_datasets, gone_runs, kept_runs, unused, notes, paths)
 
 
 def _needed(gone_datasets: list[str], gone_runs: list[str]) -> set[tuple[str, str]] | None:
-    """Ids with digests. None while a record cannot be read, since it might need any."""
+    """Return the ids and digests still in use, or None if an unreadable record might use any."""
     needed: set[tuple[str, str]] = set()
     try:
         for pointer in map(datasets.describe, set(datasets.names()) - set(gone_datasets)):
@@ -150,7 +152,7 @@ def _rename(change: Change, kind: str, name: str, new_name: str, record: dict[st
             name=new_name,
             what=kind,
         )
-    if target.exists() and not target.samefile(folder):  # left by an earlier version
+    if target.exists() and not target.samefile(folder):  # a leftover, since it has no record
         change.remove(target)
     change.move(folder, target)
     write_json(change.new(target / f"{kind}.json"), record | {"name": new_name})
