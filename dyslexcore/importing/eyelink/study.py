@@ -63,12 +63,10 @@ class Study:
     choices: Choices
     ledger: Ledger
     texts: TextNames | None
-    questions: list[Question] = None  # type: ignore[assignment]
+    questions: list[Question]
     layout: Layout = field(init=False)
 
     def __post_init__(self) -> None:
-        if self.questions is None:
-            self.questions = self.ledger.questions
         trials = [trial for recording in self.recordings for trial in recording.trials]
         self._has_boxes = self.texts is None and any(trial.areas for trial in trials)
         self._variables = list(dict.fromkeys(name for trial in trials for name in trial.variables))

@@ -26,10 +26,7 @@ ODD_MOVE = np.log(20)  # one saccade in twenty changes the line other than by a 
 
 
 def with_lines_corrected(
-    fixations: pd.DataFrame,
-    words: pd.DataFrame,
-    notes: list[Note],
-    findings: Findings | None = None,
+    fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note], findings: Findings
 ) -> pd.DataFrame:
     """Return the fixations with `y` at the middle of their line. Trials of one line stay."""
     if "left" not in words or not {"x", "y"} <= set(fixations):
@@ -55,7 +52,6 @@ def with_lines_corrected(
     )
     corrected.loc[found.index, "doubtful_line"] = found["doubtful_line"]
     doubtful = corrected.loc[corrected["doubtful_line"], TRIAL_KEY].drop_duplicates()
-    findings = findings or Findings()
     findings.drift_trials, findings.doubtful_trials = len(trials), len(doubtful)
     findings.drift_fixations, findings.drift_moved = len(found), int(found["is_moved"].sum())
     notes += _notes(findings, doubtful)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from dyslexcore.dataset.history import Findings
 from dyslexcore.errors import InputError
 from dyslexcore.importing.alignment import trials
 from dyslexcore.importing.choices import Choices
@@ -45,14 +44,9 @@ class Detector:
     choices: Choices
     ledger: Ledger
     kind_of: Callable[[str], str | None]
-    questions: list[Question] = None  # type: ignore[assignment]
-    layouts: list[Layout] = None  # type: ignore[assignment]
+    questions: list[Question]
+    layouts: list[Layout]
     previews: dict[str, Trace] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if self.questions is None:
-            self.questions = self.ledger.questions
-            self.layouts = [batch.layout for batch in self.ledger.batches]
 
     def fixations(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Return the fixations, each with the file, row and other columns of its first sample."""
@@ -99,7 +93,7 @@ class Detector:
         )
         self._account(rows, lost, fixated, int((events["last"] + 1 - events["first"]).sum()))
         self.ledger.read("fixations", fixations["duration"])
-        findings = getattr(self.ledger, "findings", Findings())
+        findings = self.ledger.findings
         findings.detection = settings_used(settings, thresholds, 1000 / intervals, eye)
         if fixations["subject"].nunique() < rows["subject"].nunique():
             findings.subjects_without_fixations = True

@@ -95,7 +95,6 @@ class TableFile:
             names, self._header_row = text.names, text.header_row
             self.notes, self.titles = text.notes, text.titles
         self.headers, self.duplicates = _distinct(names)
-        self.twins, self.refuse_twins = self.duplicates, self.refuse_duplicates
 
     def has_known_header(self) -> bool:
         return any(map(self._is_known, self.headers))
