@@ -1,4 +1,4 @@
-"""The verbs that write for readers."""
+"""Write for readers: a report, a page on one subject, and a paper's folder."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -94,7 +94,6 @@ def publish(
         >>> pd.read_csv("paper/scores/subject_scores.csv")["subject"][0]
         'S001'
     """
-    from dyslexcore.models.own_models import info_of
     from dyslexcore.reporting.publication.analyses import paired_groups
     from dyslexcore.reporting.publication.assembly import assemble
     from dyslexcore.reporting.publication.folder import require_free, write_folder
@@ -102,7 +101,7 @@ def publish(
     opened = opened_runs(runs)
     require_free(folder := Path(folder).expanduser())
     for main, *_ in paired_groups(opened):
-        if info_of(main.settings).explains == "words":
+        if main.info.explains == "words":
             explain(main, progress=progress)
     made = assemble(opened, real_ids, progress)
     write_folder(folder, made.files)
@@ -143,12 +142,11 @@ def reproduce(
 
 
 def _of_runs(runs: list[Run], progress: Reporter) -> str:
-    from dyslexcore.models.own_models import info_of
-    from dyslexcore.reporting.page import build
+    from dyslexcore.reporting.report import build
 
     for run in runs:
         rival_runs(run, progress)
-        if info_of(run.settings).explains:
+        if run.info.explains:
             explain(run, progress=progress)
     return build(runs)
 
@@ -183,7 +181,7 @@ def _training_data(model: Model) -> Dataset | None:
 
 
 def _dataset_with(subject: str) -> Dataset:
-    """The only stored dataset that has this id."""
+    """Return the only stored dataset that has this subject."""
     sound = (datasets.load(name) for name in datasets.names() if not datasets.fault(name))
     holding = [dataset for dataset in sound if dataset.subjects["subject"].eq(subject).any()]
     if len(holding) == 1:
@@ -220,16 +218,11 @@ def _published_run(entry: dict[str, Any]) -> Run:
             continue
         if not info_of(settings).learns:
             raise InputError(
-                "The scores of '{run}' were made elsewhere and imported, so there is no model here "
-                "to train again.",
-                kind="scores_made_elsewhere",
-                run=folder.name,
+                f"The scores of '{folder.name}' were made elsewhere and imported, so there is no "
+                "model here to train again."
             )
         return folder.open()
     raise InputError(
-        "The workspace {home} has the data, but no longer the run of ‘{model}’ with its folds. "
-        "Train it again with the settings that the methods give.",
-        kind="run_missing",
-        home=str(home()),
-        model=entry["model"],
+        f"The workspace {home()} has the data, but no longer the run of ‘{entry['model']}’ with "
+        "its folds. Train it again with the settings that the methods give."
     )

@@ -1,1 +1,1 @@
-"""Table in, figure out."""
+"""Figures. Most are drawn from a table; those of runs.py, from runs."""

@@ -1,4 +1,4 @@
-"""Attributions as running text, as a heat map and as bars."""
+"""Attributions of words, as text, heat map and bars; and SHAP values of features."""
 
 from html import escape
 
@@ -11,8 +11,8 @@ from dyslexcore.dataset.languages import isolated, sentence_direction
 from dyslexcore.dataset.schema import measure_name
 from dyslexcore.messages import signed
 from dyslexcore.plots.style import (
+    ACCENT,
     ATTRIBUTION_TITLE,
-    SHARE_STYLES,
     error_bars,
     literal,
     named_ticks,
@@ -20,14 +20,23 @@ from dyslexcore.plots.style import (
     tint,
 )
 
+PROPERTY_TITLES = {
+    "length": "Length (characters)",
+    "word_frequency": "Frequency (log10 per billion words)",
+    "surprisal": "Surprisal (nats)",
+    "part_of_speech": "Part of speech",
+}
+MOST_FEATURES = 12
+SHARE_STYLES = (("gaze", ACCENT, ""), ("text", "#b063b8", "/"))
+
 
 def colour_limit(words: pd.DataFrame) -> float:
-    """The attribution that gets full colour; outliers must not wash out the rest."""
+    """Return the attribution that gets full colour. Outliers must not wash out the rest."""
     return max(float(f"{words['attribution'].abs().quantile(0.99):.2g}"), 0.001)
 
 
 def running_text(words: pd.DataFrame, limit: float) -> str:
-    """HTML for many sentences in little space. An underline marks a positive word."""
+    """Return HTML with many sentences in little space. Clearly positive words are underlined."""
 
     def span(word: str, value: float, gloss: str | None, why: str) -> str:
         line = "underline" if value > limit / 4 else "none"
@@ -57,6 +66,7 @@ def running_text(words: pd.DataFrame, limit: float) -> str:
 
 
 def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
+    """Draw what each measure of each word of a sentence adds to the score."""
     parts = measure_parts(words).T
     figure = new_figure(height=150 + 24 * len(parts))
     figure.add_heatmap(
@@ -84,16 +94,16 @@ def heat_map(words: pd.DataFrame, limit: float) -> go.Figure:
 
 
 def shares(words: pd.DataFrame) -> go.Figure:
+    """Draw how much of each word's attribution is from the gaze, and how much from the text."""
     figure = new_figure(y_title=ATTRIBUTION_TITLE, height=280)
-    for name, pattern in zip(SHARES, ("", "/"), strict=True):
-        title, colour, _ = SHARE_STYLES[name]
+    for name, (title, colour, pattern) in zip(SHARES, SHARE_STYLES, strict=True):
         marker = {"color": colour, "pattern_shape": pattern}
         figure.add_bar(y=words[name], name=title, marker=marker, hovertemplate="%{y:+.3f}")
     return figure.update_xaxes(word_axis(words))
 
 
 def word_axis(words: pd.DataFrame) -> dict:
-    """A sentence's words at 0, 1, 2 and so on, in the direction in which they are read."""
+    """Return an axis with a sentence's words, in the direction in which they are read."""
     ticks, ends = named_ticks(with_glosses(words)), [-0.5, len(words) - 0.5]
     return ticks | {
         "ticktext": [text.replace(" ", "<br>") for text in ticks["ticktext"]],
@@ -104,7 +114,7 @@ def word_axis(words: pd.DataFrame) -> dict:
 def contrast_bars(
     rows: pd.DataFrame, names: pd.Series, title: str, opens: str | None = None
 ) -> go.Figure:
-    """One bar for each row's `contrast`. A click gives the row's value of `opens`."""
+    """Draw a bar for each row's `contrast`. A click gives the row's value of `opens`."""
     figure = new_figure(literal(title), height=110 + 19 * len(rows))
     figure.add_bar(
         x=rows["contrast"],
@@ -122,3 +132,60 @@ def contrast_bars(
 def with_glosses(words: pd.DataFrame) -> pd.Series:
     shown = words["word"].map(isolated, na_action="ignore").astype("str")
     return (shown + " " + words["gloss"]).fillna(shown) if "gloss" in words else shown
+
+
+def contrast_by(groups: pd.DataFrame, name: str) -> go.Figure:
+    """Draw the words' mean contrast against their property `name`."""
+    figure = new_figure(PROPERTY_TITLES[name], "Contrast between the groups", 320)
+    is_category = groups["value"].dtype.kind not in "fi"
+    figure.add_scatter(
+        x=np.arange(len(groups)) if is_category else groups["value"],
+        y=groups["mean"],
+        error_y={"array": groups["standard_error"].fillna(0), "thickness": 1, "width": 0},
+        text=groups["words"],
+        mode="markers" if is_category else "lines+markers",
+        marker={"color": ACCENT, "size": 8},
+        hovertemplate="%{y:+.3f} over %{text} words<extra></extra>",
+    )
+    return figure.update_xaxes(named_ticks(groups["value"]) if is_category else {})
+
+
+def shap_summary(features: pd.DataFrame) -> go.Figure:
+    """Draw every subject's SHAP values of the strongest features."""
+    sizes = features["attribution"].abs().groupby(features["feature"]).mean()
+    order = sizes.nlargest(MOST_FEATURES).index
+    rows = features[features["feature"].isin(order)]
+    high = rows.groupby("feature")["value"].rank(pct=True) > 0.5
+    figure = new_figure(ATTRIBUTION_TITLE, height=130 + 30 * len(order))
+    for is_high, part in rows.groupby(high):
+        figure.add_scatter(
+            x=part["attribution"],
+            y=order.get_indexer(part["feature"])
+            + np.random.default_rng(0).uniform(-0.25, 0.25, len(part)),
+            text=part["subject"].map(literal),
+            mode="markers",
+            name=f"value {'above' if is_high else 'below'} the median",
+            marker={"color": ACCENT, "symbol": "circle" if is_high else "circle-open", "size": 6},
+            hovertemplate="%{text}: %{x:+.2f}<extra></extra>",
+        )
+    return figure.update_yaxes(named_ticks(order), range=[len(order), -0.7])
+
+
+def shap_waterfall(features: pd.DataFrame) -> go.Figure:
+    """Draw one subject's SHAP values, from the mean training subject's logit to theirs."""
+    steps = features.set_index("feature")["attribution"].sort_values(key=abs, ascending=False)
+    if len(steps) > MOST_FEATURES:
+        rest = steps[MOST_FEATURES:]
+        steps = pd.concat([steps[:MOST_FEATURES], pd.Series({f"{len(rest)} others": rest.sum()})])
+    figure = new_figure("Logit (above 0 the model says dyslexia)", height=130 + 28 * len(steps))
+    figure.add_waterfall(
+        orientation="h",
+        base=features["baseline_logit"].iloc[0],
+        x=steps,
+        y=np.arange(len(steps)),
+        text=steps.map(signed),
+        increasing_marker_color=tint(1, 1),
+        decreasing_marker_color=tint(-1, 1),
+        hoverinfo="skip",
+    )
+    return figure.update_yaxes(named_ticks(steps.index), range=[len(steps), -0.7])

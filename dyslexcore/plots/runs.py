@@ -17,9 +17,9 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.plots.attributions import colour_limit, contrast_bars, with_glosses
 from dyslexcore.plots.reading import ReadingView, scene_of
-from dyslexcore.plots.result_plots import folds_by_run, predicted_against_true, roc
+from dyslexcore.plots.results import folds_by_run, roc
 from dyslexcore.plots.style import MODEL_COLOURS, mark_simulated_figure
-from dyslexcore.plots.subjects import sorted_scores
+from dyslexcore.plots.subjects import predicted_against_true, sorted_scores
 from dyslexcore.stimulus.sources import STIMULI
 
 LEVELS = ("subject", "sentence")

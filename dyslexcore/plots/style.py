@@ -2,7 +2,9 @@
 
 import html
 from collections.abc import Iterable
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -11,7 +13,8 @@ GROUP_COLOURS = {"control": "#2b8ccc", "dyslexia": "#e06c1a"}
 GROUP_SYMBOLS = {"control": "circle", "dyslexia": "diamond"}
 ACCENT, FAINT_ACCENT = "#14998a", "rgba(20,153,138,0.2)"
 GREY, FAINT_GREY = "#888888", "rgba(136,136,136,0.45)"
-REGRESSION = "#b063b8"
+DOTTED = {"color": GREY, "dash": "dot"}
+REGRESSION = "#b063b8"  # a saccade against the way of reading
 # Chosen to lie far apart under simulated protanopia, deuteranopia and tritanopia, the usual
 # models farthest.
 MODEL_COLOURS = {
@@ -25,11 +28,6 @@ MODEL_COLOURS = {
     "forest": "#994455",
     "logistic": "#6688ff",
     "boosting": "#995599",
-}
-SHARE_STYLES = {
-    "attribution": ("whole", GREY, "circle"),
-    "gaze_attribution": ("gaze", ACCENT, "square"),
-    "text_attribution": ("text", "#b063b8", "triangle-up"),
 }
 SCORE_TITLE = "Score (0 control, 1 dyslexia)"
 ATTRIBUTION_TITLE = "Attribution (logits)"
@@ -50,18 +48,18 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360) -> go.Fi
 
 
 def literal(text: object) -> str:
-    """Users' text for a Plotly label, which would read it as HTML, LaTeX or a template."""
+    """Escape users' text for a label, which Plotly would read as HTML, LaTeX or a template."""
     return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 
 def named_ticks(names: Iterable) -> dict:
-    """Names on a numeric axis, so that repeated or numeric ones keep their own places."""
+    """Return ticks at 0, 1, 2 and so on, so that repeated or numeric names keep their places."""
     texts = [literal(name) for name in names]
     return {"tickvals": list(range(len(texts))), "ticktext": texts, "zeroline": False}
 
 
 def tint(value: float, strength: float) -> str:
-    """The colour of the group that `value` points to, as transparent as `strength` is low."""
+    """Return the colour of the group that `value` points to, fainter for a `strength` below 1."""
     red, green, blue = bytes.fromhex(GROUP_COLOURS["dyslexia" if value > 0 else "control"][1:])
     return f"rgba({red},{green},{blue},{0.8 * min(strength, 1):.2f})"
 
@@ -90,7 +88,7 @@ def mark_simulated_figure(figure: go.Figure) -> None:
 
 
 def error_bars(rows: pd.DataFrame, value: str) -> dict:
-    """From each row's `low` to its `high`."""
+    """Return bars from each row's `low` to its `high`."""
     sizes = {"array": rows["high"] - rows[value], "arrayminus": rows[value] - rows["low"]}
     return sizes | {"color": GREY, "thickness": 1.2, "width": 0}
 
@@ -113,3 +111,21 @@ def chart_config(name: str) -> dict:
         "modeBarButtons": [["toImage", "resetScale2d"]],
         "toImageButtonOptions": {"format": "svg", "filename": name},
     }
+
+
+def add_guide(figure: go.Figure, x: list, y: list, name: str, **more: object) -> None:
+    """Add a dotted line, such as that of chance, with its name in the legend."""
+    figure.add_scatter(x=x, y=y, mode="lines", name=name, line=DOTTED, **more)
+
+
+def add_band(figure: go.Figure, x: Any, low: Any, high: Any, colour: str, **more: object) -> None:
+    """Fill the area between `low` and `high`."""
+    figure.add_scatter(
+        x=np.r_[x, x[::-1]],
+        y=np.r_[high, low[::-1]],
+        mode="none",
+        fill="toself",
+        fillcolor=colour,
+        hoverinfo="skip",
+        **more,
+    )

@@ -1,16 +1,19 @@
-"""Subjects and their sentences. A point's `customdata` is the id that a click opens."""
+"""Subjects' scores, errors and profiles. A point's `customdata` is the id that a click opens."""
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dyslexcore.dataset.schema import GROUP_NAMES, measure_title
+from dyslexcore.analyses.profile.percentiles import USUAL_RANGE, is_unusual
+from dyslexcore.dataset.schema import GROUP_NAMES
 from dyslexcore.plots.style import (
     ACCENT,
+    DOTTED,
     GREY,
     GROUP_COLOURS,
     GROUP_SYMBOLS,
     SCORE_TITLE,
+    add_guide,
     error_bars,
     group_marker,
     literal,
@@ -22,7 +25,7 @@ MOST_NAMED_TICKS = 80
 
 
 def sorted_scores(scores: pd.DataFrame, by: str, selected: str | None = None) -> go.Figure:
-    """`scores` has `label`, `score`, `threshold` and the id column `by`. Errors are filled."""
+    """Draw scores in order, errors filled. Needs `label, score, threshold` and the id `by`."""
     scores = scores.sort_values("score", ignore_index=True)
     wrong = (scores["score"] >= scores["threshold"]) != (scores["label"] == 1)
     figure = new_figure(f"{by.capitalize()}s, by score", SCORE_TITLE)
@@ -43,7 +46,7 @@ def sorted_scores(scores: pd.DataFrame, by: str, selected: str | None = None) ->
             },
             hovertemplate="%{text}: %{y:.2f}<extra></extra>",
         )
-    figure.add_hline(scores["threshold"].mean(), line={"color": GREY, "dash": "dot"})
+    figure.add_hline(scores["threshold"].mean(), line=DOTTED)
     for place in scores.index[scores[by] == selected]:
         figure.add_vrect(place - 0.5, place + 0.5, fillcolor=GREY, opacity=0.25, line_width=0)
     if len(scores) <= MOST_NAMED_TICKS:
@@ -53,29 +56,8 @@ def sorted_scores(scores: pd.DataFrame, by: str, selected: str | None = None) ->
     return figure.update_yaxes(range=[-0.08, 1.05]).update_layout(showlegend=True)
 
 
-def group_distributions(means: pd.DataFrame, measure: str, unit: str) -> go.Figure:
-    """`means` has one row a subject."""
-    figure = new_figure(literal(measure_title(measure, unit)), height=280)
-    for label, group in GROUP_NAMES.items():
-        rows = means[(means["label"] == label).fillna(False)]
-        figure.add_box(
-            x=rows[measure],
-            y=np.full(len(rows), group),
-            text=rows["subject"].map(literal),
-            name=group,
-            orientation="h",
-            boxpoints="all",
-            pointpos=0,
-            jitter=0.6,
-            marker={"color": GROUP_COLOURS[group], "symbol": GROUP_SYMBOLS[group]},
-            hoveron="points",
-            hovertemplate="%{text}: %{x:.1f}<extra></extra>",
-        )
-    return figure.update_layout(showlegend=False)
-
-
 def error_map(errors: pd.DataFrame) -> go.Figure:
-    """Subjects across, runs down. A filled mark is an error, in the colour of the true group."""
+    """Draw subjects across and runs down. A large mark is an error, in the true group's colour."""
     (across, subjects), (down, runs) = (
         errors["subject"].factorize(),
         errors["run"].factorize(sort=True),
@@ -99,7 +81,7 @@ def error_map(errors: pd.DataFrame) -> go.Figure:
 
 
 def flagged_by_value(table: pd.DataFrame, fact: str) -> go.Figure:
-    """`table` is from `by_fact`."""
+    """Draw the share of each group that is flagged, for each value in a table of `by_fact`."""
     figure = new_figure(literal(fact), "Share flagged", height=300)
     values = table["value"].cat.remove_unused_categories()
     for at, (group, rows) in enumerate(table.groupby("group")):
@@ -121,7 +103,7 @@ def flagged_by_value(table: pd.DataFrame, fact: str) -> go.Figure:
 def among_training(
     predicted: pd.DataFrame, training: pd.DataFrame, title: str, threshold: float | None
 ) -> go.Figure:
-    """New subjects with their intervals, beside the training subjects' held-out scores."""
+    """Draw new subjects with their intervals, beside the training subjects' held-out scores."""
     groups = list(training["group"].unique())
     figure = new_figure(y_title=literal(title), height=300)
     for at, group in enumerate(groups):
@@ -148,9 +130,63 @@ def among_training(
     if threshold is not None:
         figure.add_hline(
             threshold,
-            line={"color": GREY, "dash": "dot"},
+            line=DOTTED,
             annotation_text=f"threshold {threshold:.2f}",
             annotation_position="top right",
         )
     ends = [-len(groups) - 0.7, len(predicted)]
     return figure.update_xaxes(named_ticks(predicted["subject"]), tickfont_size=10, range=ends)
+
+
+def predicted_against_true(outcomes: pd.DataFrame, target: str) -> go.Figure:
+    figure = new_figure(literal(f"True {target}"), literal(f"Predicted {target}"), 420)
+    ends = [outcomes["target"].min(), outcomes["target"].max()]
+    add_guide(figure, ends, ends, "no error", hoverinfo="skip")
+    for group, rows in outcomes.groupby("group"):
+        figure.add_scatter(
+            x=rows["target"],
+            y=rows["score"],
+            customdata=rows[["subject"]].to_numpy().tolist(),
+            text=rows["subject"].map(literal),
+            mode="markers",
+            name=group,
+            marker=group_marker(group, size=9),
+            hovertemplate="%{text}: true %{x:.3g}, predicted %{y:.3g}<extra></extra>",
+        )
+    return figure
+
+
+def percentiles(rows: pd.DataFrame, peers: str) -> go.Figure:
+    """Draw a reading profile: a row a measure, with its value and that expected of `peers`."""
+    figure = new_figure(f"Percentile among {peers}", height=95 + 21 * len(rows))
+    places, limits = np.arange(len(rows)), [len(rows) - 0.3, -0.7]
+    values = [f"{_number(row.value)} ({_number(row.expected)})" for row in rows.itertuples()]
+    figure.add_scatter(
+        x=rows["percentile"],
+        y=places,
+        error_x=error_bars(rows, "percentile") | {"thickness": 2},
+        text=[f"{row.low:.0f} to {row.high:.0f}" for row in rows.itertuples()],
+        mode="markers",
+        marker={
+            "color": ACCENT,
+            "size": 10,
+            "symbol": np.where(is_unusual(rows), "square", "square-open"),
+            "line": {"width": 2, "color": ACCENT},
+        },
+        hovertemplate="Percentile %{x:.0f} (%{text})<extra></extra>",
+    )
+    figure.add_vrect(*USUAL_RANGE, fillcolor=GREY, opacity=0.13, line_width=0, layer="below")
+    figure.add_vline(50, line={"color": GREY, "dash": "dot", "width": 1})
+    right = {"xref": "paper", "x": 1, "xanchor": "left", "showarrow": False}
+    heading = {"text": "Theirs (expected)", "yref": "paper", "y": 1, "yanchor": "bottom"}
+    texts = [heading, *({"text": text, "y": place} for place, text in enumerate(values))]
+    figure.update_layout(annotations=[right | text for text in texts])
+    figure.update_xaxes(range=[-2, 102], tickvals=[*USUAL_RANGE, 25, 50, 75])
+    figure.update_yaxes(named_ticks(rows["title"]), range=limits, showgrid=False)
+    return figure.update_layout(showlegend=False, margin={"r": 125, "t": 44})
+
+
+def _number(value: float) -> str:
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.2f}" if abs(value) < 10 else f"{value:.1f}"

@@ -1,7 +1,7 @@
 """Tables as LaTeX, for the booktabs package."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
@@ -67,3 +67,25 @@ def _line(cells: Iterable[object], longest: int) -> str:
     if line.startswith(("[", "*")):  # the line before would take these for its own argument
         line = "{}" + line
     return line + r" \\"
+
+
+def latex_document(sources: Mapping[str, str], font: str) -> str:
+    """Return a document that includes the tables' files. `font` has the characters TeX lacks."""
+    lines = [
+        r"\documentclass{article}",
+        r"\usepackage[a4paper,margin=15mm]{geometry}",
+        r"\usepackage{booktabs}",
+    ]
+    if foreign := sorted({sign for sign in "".join(sources.values()) if not sign.isascii()}):
+        # pdfLaTeX would stop at a Chinese or Russian letter.
+        lines = ["% !TEX program = lualatex", *lines, r"\usepackage{iftex}", r"\ifPDFTeX"]
+        lines += [r"\usepackage[T1]{fontenc}"] + [
+            rf"\DeclareUnicodeCharacter{{{ord(sign):04X}}}{{?}}"
+            for sign in foreign
+            if not (sign.isalpha() and ord(sign) < 0x100)
+        ]
+        lines += [r"\else", r"\usepackage{fontspec}"]
+        lines += [rf"\IfFontExistsTF{{{font}}}{{\setmainfont{{{font}}}}}{{}}"]
+        lines += [r"\fi"]
+    lines += [r"\begin{document}", *(rf"\input{{{name}}}\clearpage" for name in sources)]
+    return "\n".join([*lines, r"\end{document}", ""])

@@ -15,7 +15,6 @@ from dyslexcore.evaluation.thresholds import PARTS
 from dyslexcore.evaluation.verdict import runs_tried
 from dyslexcore.messages import NO_DIAGNOSIS
 from dyslexcore.models.method import Info
-from dyslexcore.models.own_models import info_of
 from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.reporting import changes, flow, recording
@@ -34,12 +33,12 @@ MODEL, VALIDATION, STATISTICS, ATTRIBUTIONS = "Model", "Validation", "Statistics
 
 
 def methods_sections(run: Run, baseline: str | None = None) -> dict[str, str]:
-    """A paragraph under each heading that has something to say.
+    """Return a paragraph under each heading that has something to say.
 
     `baseline` is that of the attributions which the caller shows, or "" if it shows none. By
     default, the text describes those that are stored with the run.
     """
-    dataset, info = run.dataset, info_of(run.settings)
+    dataset, info = run.dataset, run.info
     sections = {
         DATA: recording.source_sentences(dataset),
         MEASURES: recording.measurement_sentences(dataset),
@@ -56,10 +55,11 @@ def methods_paragraph(run: Run, baseline: str | None = None) -> str:
     return " ".join(methods_sections(run, baseline).values())
 
 
-def threshold_phrase(run: RunSettings) -> str:
-    if not (share := run.sensitivity or run.specificity):
+def threshold_phrase(settings: RunSettings) -> str:
+    """Return where scores are cut, in words that follow "Scores are"."""
+    if not (share := settings.sensitivity or settings.specificity):
         return "cut at 0.5"
-    aim = "sensitivity" if run.sensitivity else "specificity"
+    aim = "sensitivity" if settings.sensitivity else "specificity"
     return f"cut for {100 * share:g}% {aim} within each training set"
 
 
@@ -75,54 +75,59 @@ def _exclusions(run: Run, dataset: Dataset) -> Iterator[str]:
 
 
 def _model(run: Run, dataset: Dataset, info: Info) -> Iterator[str]:
-    own, version = run.settings, run.storage.record()["versions"]["dyslexcore"]
-    task = f"predicted {own.target}" if own.target else "classified dyslexia"
+    settings, version = run.settings, run.storage.record()["versions"]["dyslexcore"]
+    task = f"predicted {settings.target}" if settings.target else "classified dyslexia"
     yield f"Using dyslexcore {version}, we {task} with {info.description}."
-    yield from _protocol(own, info)
-    yield _what_was_read(own, info)
-    if own.sources:
-        sources = describe_sources({name: _pathless(one) for name, one in own.sources.items()})
-        yield f"The words were represented as {STIMULI[own.stimulus]} ({sources})."
+    yield from _protocol(settings, info)
+    yield _what_was_read(settings, info)
+    if settings.sources:
+        sources = describe_sources(
+            {name: _pathless(source) for name, source in settings.sources.items()}
+        )
+        yield f"The words were represented as {STIMULI[settings.stimulus]} ({sources})."
     yield from run_notes(run)
-    if own.adjust and own.measures:
+    if settings.adjust and settings.measures:
         has_controls = run.subject_scores["label"].eq(0).any()
         yield (
-            f"Each subject's reading was judged against what their {' and '.join(own.adjust)} "
+            f"Each subject's reading was judged against what their {' and '.join(settings.adjust)} "
             f"predicted among the training {'controls' if has_controls else 'subjects'}."
         )
-    facts = fact_table(dataset, own.adjust).loc[run.subject_scores["subject"].unique()]
+    facts = fact_table(dataset, settings.adjust).loc[run.subject_scores["subject"].unique()]
     for fact, count in facts.isna().sum().items():
         if count:
             yield f"A missing {fact} ({counted(count, 'subject')}) counted as the average."
-    if own.pretrain:
+    if settings.pretrain:
         yield "The network was pre-trained on the masked measures of other subjects."
 
 
-def _protocol(run: RunSettings, info: Info) -> Iterator[str]:
+def _protocol(settings: RunSettings, info: Info) -> Iterator[str]:
     if not info.learns:
         return
-    if run.protocol == PAPER:
+    if settings.protocol == PAPER:
         yield "The run followed the protocol of Haller et al. (2022)."
-    elif not (run.target or run.own_model):  # a model of the user's may weight in its own way
+    elif not (
+        settings.target or settings.own_model
+    ):  # a model of the user's may weight in its own way
         yield (
             "The two groups counted equally in training and calibration, so a score does not "
             "reflect how common dyslexia is."
         )
 
 
-def _what_was_read(own: RunSettings, info: Info) -> str:
+def _what_was_read(settings: RunSettings, info: Info) -> str:
     if not info.learns:
         return "Its scores were imported."
-    if not own.measures:
-        return f"The facts were {', '.join(own.adjust)}."
-    if own.table_digest:
+    if not settings.measures:
+        return f"The facts were {', '.join(settings.adjust)}."
+    if settings.table_digest:
         return "The features were our own, computed outside dyslexcore."
-    titles = (MEASURE_TITLES.get(name, "").lower() or name for name in own.measures)
+    titles = (MEASURE_TITLES.get(name, "").lower() or name for name in settings.measures)
     what = "the mean and SD of these measures" if "table" in info.reads else "these measures"
     return f"It was given {what}: {'; '.join(titles)}."
 
 
 def _pathless(source: str) -> str:
+    """Hide a source's path, which may name a person or a computer."""
     kind, _, name = source.partition(":")
     path = PureWindowsPath(name)  # which reads both kinds of slash
     is_local = path.anchor or name.startswith((".", "~")) or len(path.parts) > 2
@@ -130,18 +135,18 @@ def _pathless(source: str) -> str:
 
 
 def _validation(run: Run, info: Info) -> Iterator[str]:
-    own = run.settings
-    repeats = f", repeated {own.repeats} times with new folds" if own.repeats > 1 else ""
-    yield f"We used {_folds(own)}{repeats}."
+    settings = run.settings
+    repeats = f", repeated {settings.repeats} times with new folds" if settings.repeats > 1 else ""
+    yield f"We used {_folds(settings)}{repeats}."
     if not info.learns:
         yield "Whether that model never saw its test subjects could not be checked."
     else:
-        fitted = "everything but the imported features" if own.table_digest else "everything"
+        fitted = "everything but the imported features" if settings.table_digest else "everything"
         yield (
             f"No subject id was on both sides of a split, and {fitted} was fitted without the "
             "test subjects."
         )
-        yield _search(own)
+        yield _search(settings)
     for note in run.notes:
         if note.kind == "duplicate_recordings":
             fate = "were parted by the folds" if note.fields["parted"] else "stayed in one fold"
@@ -152,42 +157,50 @@ def _validation(run: Run, info: Info) -> Iterator[str]:
         yield (
             f"We kept {counted(tried, 'finished run')} for this outcome on these subjects, not "
             "counting the reference models of reading speed and of facts alone."
-            + " The intervals do not allow for a choice among them."
-            * (tried > 1)
         )
+        if tried > 1:
+            yield "The intervals do not allow for a choice among them."
 
 
-def _folds(own: RunSettings) -> str:
-    if own.splits_digest:
-        return counted(own.folds, "predefined subject-wise split")
-    if own.hold_out:
+def _folds(settings: RunSettings) -> str:
+    if settings.splits_digest:
+        return counted(settings.folds, "predefined subject-wise split")
+    if settings.hold_out:
         return (
-            f"leave-one-{own.hold_out}-out cross-validation, testing the subjects of each "
-            f"{own.hold_out} ({own.folds} in all) with a model trained on the others"
+            f"leave-one-{settings.hold_out}-out cross-validation, testing the subjects of each "
+            f"{settings.hold_out} ({settings.folds} in all) with a model trained on the others"
         )
-    strata = "" if own.target else ", stratified by group"
-    return f"{own.folds}-fold cross-validation by subject{strata} (seed {own.seed})"
+    strata = "" if settings.target else ", stratified by group"
+    return f"{settings.folds}-fold cross-validation by subject{strata} (seed {settings.seed})"
 
 
-def _search(own: RunSettings) -> str:
-    if own.search == "none":
-        whose = "the settings that we gave it" if own.own_model else "its default settings"
+def _search(settings: RunSettings) -> str:
+    if settings.search == "none":
+        whose = "the settings that we gave it" if settings.own_model else "its default settings"
         return f"The model had {whose}, with no search in this run."
-    among = f" among {counted(own.candidates, 'random candidate')}" if own.candidates else ""
-    halving = ", with successive halving" if own.candidates and own.search == "quick" else ""
+    among = (
+        f" among {counted(settings.candidates, 'random candidate')}" if settings.candidates else ""
+    )
+    halving = (
+        ", with successive halving" if settings.candidates and settings.search == "quick" else ""
+    )
     return (
         f"Settings were chosen by F1{among} in a nested search within each training set{halving}."
     )
 
 
 def _statistics(run: Run) -> Iterator[str]:
-    own = run.settings
+    settings = run.settings
     yield (
         "Metrics were computed on the pooled out-of-fold scores"
-        + (" of each repeat, and averaged" if own.repeats > 1 else "")
-        + ("." if own.target else f", {threshold_phrase(own)} where a threshold is needed.")
+        + (" of each repeat, and averaged" if settings.repeats > 1 else "")
+        + (
+            "."
+            if settings.target
+            else f", {threshold_phrase(settings)} where a threshold is needed."
+        )
     )
-    if own.sensitivity or own.specificity:
+    if settings.sensitivity or settings.specificity:
         low, high = run.subject_scores["threshold"].agg(["min", "max"])
         yield (
             f"The thresholds came from an inner {PARTS}-fold cross-validation, and ranged from "
@@ -201,11 +214,12 @@ def _statistics(run: Run) -> Iterator[str]:
 
 
 def _attributions(run: Run, info: Info, baseline: str | None) -> Iterator[str]:
-    folder = run.storage
-    stored = [one for one in BASELINES if folder.has_table(attributions_table(info, one))]
+    stored = [name for name in BASELINES if run.storage.has_table(attributions_table(info, name))]
     if baseline:
         require_choice("baseline", baseline, BASELINES)
-    used = stored if baseline is None else [baseline] if baseline else []
+        used = [baseline]
+    else:
+        used = stored if baseline is None else []
     if used and info.explains == "features":
         yield (
             "Features were attributed by SHAP values (Lundberg and Lee, 2017) of the model that "
@@ -213,7 +227,7 @@ def _attributions(run: Run, info: Info, baseline: str | None) -> Iterator[str]:
         )
     elif used and info.explains == "words":
         stimulus = bool(run.settings.sources)
-        names = dict.fromkeys(baseline_name(info, one, stimulus=stimulus) for one in used)
+        names = dict.fromkeys(baseline_name(info, name, stimulus=stimulus) for name in used)
         yield (
             "Words were attributed by integrated gradients (Sundararajan et al., 2017) of the "
             f"model that held the subject out, against {'; and separately against '.join(names)}."

@@ -177,6 +177,6 @@ WORKS = (
 
 
 def bibtex(text: str) -> str:
-    """The entries of the works that the text cites, as "Name (2022)" or "(Name, 2022)"."""
+    """Return the entries of the works that a text cites, as "Name (2022)" or "(Name, 2022)"."""
     unwrapped = " ".join(text.split())
     return "\n".join(work.entry() for work in WORKS if work.is_cited_in(unwrapped))

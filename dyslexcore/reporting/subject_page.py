@@ -2,7 +2,6 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import pandas as pd
@@ -24,15 +23,15 @@ MOST_MEASURES, HARDEST = 12, 5
 
 def build(case: Case) -> str:
     rows = of_run.main_rows(case.settings, case.profile.table)
-    seen = in_unit(case.dataset, case.settings.unit)
-    hardest = _hardest_words(case, seen)
+    dataset = in_unit(case.dataset, case.settings.unit)
+    hardest = _hardest_words(case, dataset)
     quality = quality_table(case.dataset).set_index("subject").loc[case.subject]
     template = (Path(__file__).parent / "subject.html").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True).render(
         case=case,
         title=title_of(case.settings),
         made=f"dyslexcore {__version__}, {date.today().isoformat()}",
-        simulated=SIMULATED * (case.settings.simulated or case.dataset.simulated),
+        simulated=SIMULATED if case.settings.simulated or case.dataset.simulated else "",
         has_score=pd.notna(case.score),
         has_range=pd.notna(case.bounds[0]),
         standing=_standing(case),
@@ -41,8 +40,10 @@ def build(case: Case) -> str:
         measures=rows.assign(unusual=is_unusual(rows)).head(MOST_MEASURES).to_dict("records"),
         usual=USUAL_RANGE,
         faults=quality["reasons"],
-        hardest=[] if seen.textless else hardest.astype(object).fillna("").to_dict("records"),
-        reading=_reading(case, seen, hardest),
+        hardest=hardest.astype(object).fillna("").to_dict("records")
+        if dataset.supports("text")
+        else [],
+        reading=_reading(case, dataset, hardest),
     )
 
 
@@ -57,26 +58,31 @@ def _standing(case: Case) -> str:
     return "This reading is more like that of the study's controls."
 
 
-def _hardest_words(case: Case, seen: Dataset) -> pd.DataFrame:
-    """Those that raised the score most; the slowest, if the model does not explain words."""
+def _hardest_words(case: Case, dataset: Dataset) -> pd.DataFrame:
+    """Return the words that raised the score most, or without attributions the slowest."""
     if case.words is not None:
-        words = with_gaze(case.words, seen)
+        words = with_gaze(case.words, dataset)
         return words[words["attribution"] > 0].nlargest(HARDEST, "attribution")
-    words = seen.words[seen.words["subject"] == case.subject]
-    if (time := time_measure(seen)) is None:
+    words = dataset.words[dataset.words["subject"] == case.subject]
+    if (time := time_measure(dataset)) is None:
         return words.head(0)
     words = words.assign(word=word_labels(words), time=words[time])
     return words.dropna(subset="time").nlargest(HARDEST, "time")
 
 
-def _reading(case: Case, seen: Dataset, hardest: pd.DataFrame) -> str:
-    """The one with their hardest word."""
-    words = hardest if len(hardest) else seen.words[seen.words["subject"] == case.subject]
+def _reading(case: Case, dataset: Dataset, hardest: pd.DataFrame) -> str:
+    """Return an SVG of the reading that has the subject's hardest word."""
+    words = hardest if len(hardest) else dataset.words[dataset.words["subject"] == case.subject]
     sentence, reading = words.iloc[0][["sentence", "reading"]]
     # The page may go to a family, so it shows no other child.
-    shown: dict[str, Any] = {
-        "beside": False,
-        "target": case.settings.target,
-        "adjust": case.settings.adjust,
-    }
-    return svg_of(scene_of(seen, case.subject, sentence, reading, case.words, **shown))
+    scene = scene_of(
+        dataset,
+        case.subject,
+        sentence,
+        reading,
+        case.words,
+        beside=False,
+        target=case.settings.target,
+        adjust=case.settings.adjust,
+    )
+    return svg_of(scene)

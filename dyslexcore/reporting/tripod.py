@@ -7,7 +7,6 @@ import pandas as pd
 
 from dyslexcore.evaluation.intervals import metric_intervals
 from dyslexcore.evaluation.results import Run, has_one_group
-from dyslexcore.models.own_models import info_of
 from dyslexcore.reporting import methods
 from dyslexcore.reporting.flow import flow_table, sample
 
@@ -70,13 +69,13 @@ FOR_AUTHOR = "For the author:"
 
 
 def checklist(run: Run) -> pd.DataFrame:
-    """Every item. `for_author` is true where the answer is missing, or only a part of one."""
+    """Return every item. `for_author` is true where the answer is missing or incomplete."""
     known, prompts = _answers(run), {item: prompt for item, (_, prompt) in ITEMS.items()}
     if run.settings.hold_out:
         prompts["12d"] = ""
     if run.settings.splits_digest:
         prompts["16"] = "Say how the splits were made, and how their sides differ."
-    if not info_of(run.settings).learns:
+    if not run.info.learns:
         prompts["12g"] = "Say how the imported scores were computed."
     rows = []
     for item, (topic, _) in ITEMS.items():
@@ -86,30 +85,30 @@ def checklist(run: Run) -> pd.DataFrame:
 
 
 def _answers(run: Run) -> dict[str, str]:
-    own, said = run.settings, methods.methods_sections(run, "")
+    settings, sections = run.settings, methods.methods_sections(run, "")
     flow = flow_table(run)
     not_updated = "This run did not update the model after testing it."
     tested = f"Tested were {sample(run)}."
     answers = {
-        "5a": said.get(methods.DATA, ""),
-        "7": said[methods.EXCLUSIONS],
-        "8a": f"The outcome was {own.target or 'the label, dyslexia or control'}.",
-        "9a": said[methods.MODEL],
-        "9b": said[methods.MEASURES],
+        "5a": sections.get(methods.DATA, ""),
+        "7": sections[methods.EXCLUSIONS],
+        "8a": f"The outcome was {settings.target or 'the label, dyslexia or control'}.",
+        "9a": sections[methods.MODEL],
+        "9b": sections[methods.MEASURES],
         "10": tested,
-        "11": said[methods.EXCLUSIONS],
-        "12a": said[methods.VALIDATION],
-        "12c": f"{said[methods.MODEL]} {said[methods.VALIDATION]}",
-        "12e": f"{_metrics(run)} {said[methods.STATISTICS]}",
+        "11": sections[methods.EXCLUSIONS],
+        "12a": sections[methods.VALIDATION],
+        "12c": f"{sections[methods.MODEL]} {sections[methods.VALIDATION]}",
+        "12e": f"{_metrics(run)} {sections[methods.STATISTICS]}",
         "12f": not_updated,
         "12g": "Each subject was scored by the model of a fold that held them out."
-        if info_of(own).learns
+        if run.info.learns
         else "The scores were imported.",
-        "15": f"The output is a predicted {own.target}, with no threshold."
-        if own.target
-        else f"The output is a score from 0 to 1, {methods.threshold_phrase(own)}.",
+        "15": f"The output is a predicted {settings.target}, with no threshold."
+        if settings.target
+        else f"The output is a score from 0 to 1, {methods.threshold_phrase(settings)}.",
         "16": "Training and test subjects are from one dataset"
-        + (f", and differ in their {own.hold_out}." if own.hold_out else "."),
+        + (f", and differ in their {settings.hold_out}." if settings.hold_out else "."),
         "20a": " ".join(
             f"{row.step}: {row.subjects} subjects, {row.trials} trials."
             for row in flow.itertuples()
@@ -121,11 +120,11 @@ def _answers(run: Run) -> dict[str, str]:
         "24": not_updated,
         "26": " ".join(methods.LIMITS),
     }
-    if not own.target:
+    if run.task.has_groups:
         answers["13"] = tested
-    if own.hold_out:
-        answers["12d"] = f"Each {own.hold_out} was tested by a model trained on the others."
-        answers["23b"] = f"The HTML report has the result for each {own.hold_out}."
+    if settings.hold_out:
+        answers["12d"] = f"Each {settings.hold_out} was tested by a model trained on the others."
+        answers["23b"] = f"The HTML report has the result for each {settings.hold_out}."
     return answers
 
 
@@ -147,6 +146,6 @@ def _fold_sizes(run: Run) -> str:
 def _performance(run: Run) -> str:
     if has_one_group(run):
         return "Only one group was tested, so there is no AUC."
-    metric, title = ("r", "correlation") if run.settings.target else ("auc", "AUC")
+    metric, title = run.task.main_metric, run.task.main_title
     value, low, high = metric_intervals(run.subject_scores).set_index("metric").loc[metric]
     return f"The subjects' {title} was {value:.2f} (95% interval {low:.2f} to {high:.2f})."

@@ -1,4 +1,4 @@
-"""Where words stand in the picture: as on the screen, or laid out in lines."""
+"""Where words and fixations stand in the picture: as on the screen, or laid out in lines."""
 
 import unicodedata
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from dyslexcore.dataset.languages import direction, sentence_direction
+from dyslexcore.dataset.languages import direction, is_right_to_left, sentence_direction
 from dyslexcore.dataset.word_table import UNSPACED
 
 WIDTH, MARGIN = 860, 10
@@ -17,25 +17,27 @@ GAZE = 0.26  # how far down it the middle of its box is drawn, so that gaze leav
 ABOVE, LABEL_LINE = 7, 11  # room for arcs over a line, and for each line of small print under it
 OFF_TEXT = 34  # the most room given to fixations above or below the text
 
-Mapping = Callable[[np.ndarray], np.ndarray]
+Projection = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """`places` has each word's x, y, width, height and line. `across` and `down` turn the
-    screen's coordinates into the picture's, where the screen is known."""
+    """The places of a text's words: each one's `x, y, width, height, line`.
+
+    `across` and `down` turn the screen's coordinates into the picture's, if the screen is known.
+    """
 
     places: pd.DataFrame
     font: float
     height: float
-    across: Mapping | None = None
-    down: Mapping | None = None
+    across: Projection | None = None
+    down: Projection | None = None
 
 
 def ems(text: str) -> float:
-    """About how wide a sans-serif font draws this, in font sizes."""
+    """Estimate how wide a sans-serif font draws this text, in font sizes."""
 
-    def of(letter: str) -> float:
+    def width(letter: str) -> float:
         if unicodedata.category(letter) in ("Mn", "Me", "Cf"):
             return 0
         if unicodedata.east_asian_width(letter) in "WF":
@@ -44,11 +46,11 @@ def ems(text: str) -> float:
             return 0.32
         return 0.78 if letter.isupper() or letter in "mwæмжшщюыф" else 0.57
 
-    return max(sum(map(of, text)), 0.3)
+    return max(sum(map(width, text)), 0.3)
 
 
 def flowing(words: pd.Series, label_lines: int, narrowest: float) -> Layout:
-    """Lines in the direction of reading. Short texts are set larger."""
+    """Lay words out in lines, in the direction of reading. Short texts are set larger."""
     sizes = words.map(ems).to_numpy(float)
     room = WIDTH - 2 * MARGIN
     font = float(np.clip(0.96 * room / (sizes + 0.85).sum(), 15, 22))
@@ -80,6 +82,7 @@ def flowing(words: pd.Series, label_lines: int, narrowest: float) -> Layout:
 
 
 def screen_lines(boxes: pd.DataFrame) -> pd.Series:
+    """Return the line of each word's box, counted from 0."""
     middles = (boxes["y"] + boxes["height"] / 2).sort_values()
     return (middles.diff() > boxes["height"].median() / 2).cumsum().reindex(boxes.index)
 
@@ -87,8 +90,10 @@ def screen_lines(boxes: pd.DataFrame) -> pd.Series:
 def as_on_screen(
     words: pd.Series, boxes: pd.DataFrame, label_lines: int, gaze_y: np.ndarray
 ) -> Layout:
-    """Words keep their places along a line. Lines are spaced anew, to make room for small print,
-    and a point inside a word's box stays inside it."""
+    """Lay words out where they stood along their lines on the screen.
+
+    Lines are spaced anew, to make room for small print. A point inside a word's box stays inside.
+    """
     left, right = boxes["x"].min(), (boxes["x"] + boxes["width"]).max()
     fitting = float((boxes["width"] / (words.map(ems) + 0.45)).quantile(0.25))
     largest = 28 if UNSPACED.match(words.iloc[0]) else 22
@@ -132,3 +137,41 @@ def as_on_screen(
 
 def _pitch(font: float, label_lines: int) -> float:
     return ABOVE + CHIP * font + max(label_lines * LABEL_LINE, 8)
+
+
+def placed(path: pd.DataFrame, words: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, bool]:
+    """Give fixations the picture's `x, y, original_y`, and say if those are the tracker's."""
+    box = layout.places.reindex(path["word"]).set_axis(path.index)
+    text = words["word"].reindex(path["word"]).set_axis(path.index).fillna("")
+    visits = path.groupby("word")["word"]
+    spread = (visits.cumcount() + 1) / (visits.transform("size") + 1)
+    share = ((path["landing"] + 0.5) / text.str.len().clip(lower=1)).clip(0, 1).fillna(spread)
+    share = share.mask(text.map(is_right_to_left).astype(bool), 1 - share)
+    x, y = box["x"] + (0.08 + 0.84 * share) * box["width"], box["y"] + GAZE * box["height"]
+    if layout.across and layout.down:
+        real = pd.Series(layout.across(path["x"].to_numpy()), path.index)
+        # Coordinates in another unit than the boxes would be drawn on the wrong words.
+        agrees = real.between(box["x"] - 2, box["x"] + box["width"] + 2)[x.notna()]
+        if agrees.empty or agrees.mean() >= 0.5:
+            after, before = (
+                pd.Series(layout.down(path[name].to_numpy()), path.index)
+                for name in ("y", "original_y")
+            )
+            return path.assign(x=real.fillna(x), y=after.fillna(y), original_y=before), True
+    return path.assign(x=x, y=y, original_y=np.nan), False
+
+
+def traced(path: pd.DataFrame, width: float, height: float) -> pd.DataFrame:
+    """Stretch gaze that has no text to fill its panel, and mark its regressions.
+
+    Most saccades go the way of reading. One against it is a regression, or a return sweep if it
+    crosses a third of the panel.
+    """
+    path = path.assign(original_y=np.nan)
+    for axis, size in (("x", width), ("y", height)):
+        low, high = path[axis].quantile([0.01, 0.99])
+        share = (path[axis] - low) / (high - low) if high > low else path[axis] * 0 + 0.5
+        path[axis] = (2 * MARGIN + share * (size - 4 * MARGIN)).clip(4, size - 4)
+    moves = path["x"].diff()
+    back = moves * (1 if moves.median() < 0 else -1)
+    return path.assign(regression=back.between(0, width / 3, "neither"), sweep=back >= width / 3)

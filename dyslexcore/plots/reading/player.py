@@ -9,9 +9,8 @@ from xml.etree.ElementTree import fromstring
 
 import jinja2
 
-from dyslexcore.plots.reading.panel_svg import explanation
 from dyslexcore.plots.reading.scene import Panel, Scene
-from dyslexcore.plots.reading.svg import PLOT_LEFT, PLOT_RIGHT, THEMES, svg_of
+from dyslexcore.plots.reading.svg import PLOT_LEFT, PLOT_RIGHT, THEMES, explanation, svg_of
 
 CONTROLS_HEIGHT = 110  # pixels
 TALLEST_FITTED = 340  # taller readings would shrink too far, so the page scrolls instead
@@ -53,7 +52,7 @@ def asset(name: str) -> str:
 
 
 def markup_of(scene: Scene) -> str:
-    """What `mount` in player.js brings to life. Users' text in it is escaped."""
+    """Return the markup that `mount` in player.js plays. Users' text in it is escaped."""
     timeline = {
         "duration": round(scene.duration, 1),
         "plotWidth": PLOT_RIGHT - PLOT_LEFT,
@@ -69,7 +68,7 @@ def markup_of(scene: Scene) -> str:
 
 
 def html_of(scene: Scene, title: str, dark: bool = False) -> str:
-    """A page for a talk: the picture fills the window."""
+    """Return a page for a talk, in which the picture fills the window."""
     ink, paper = THEMES[dark]
     return _template("talk.html").render(
         title=title,

@@ -1,4 +1,4 @@
-"""All that the reading view draws, worked out from a dataset."""
+"""All that the reading view draws, worked out from a dataset: a reading, and one beside it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from dyslexcore.attribution.words import with_gaze, with_reasons
-from dyslexcore.dataset.dataset import Dataset, word_labels
+from dyslexcore.attribution.words import time_measure, with_gaze, with_reasons
+from dyslexcore.dataset.dataset import Dataset, is_fixated, word_labels
 from dyslexcore.dataset.facts import with_spellings
 from dyslexcore.dataset.schema import GROUP_NAMES, TEXT_KEY, TRIAL_KEY, WORD_KEY
 from dyslexcore.errors import InputError
 from dyslexcore.plots.attributions import colour_limit
-from dyslexcore.plots.reading import layout, paths
-from dyslexcore.plots.reading.companions import Beside, training_controls, typical_control
-from dyslexcore.plots.reading.running_score import passing_times, running_score
+from dyslexcore.plots.reading import layout, timeline
 
+FEWEST_ALIKE = 3
 TRACE_WIDTH, TRACE_HEIGHT = layout.WIDTH / 2 - 8, 210
 BOX = ["x", "y", "width", "height"]
 DRAWN = [
@@ -28,6 +27,64 @@ CAPTIONS = {
     "times": "There are no fixations, so each word's time is played in the order of the text.",
     "trace": "There is no text, so each trace is stretched to fill its panel.",
 }
+
+
+@dataclass(frozen=True, eq=False)
+class Beside:
+    """What is shown beside the subject's reading. `rule` says how it was chosen.
+
+    It is another `subject`, with their rows of `explain`. With no subject, `attributions` has a
+    `time` or an `attribution` for each word of the text.
+    """
+
+    title: str
+    subject: str | None = None
+    attributions: pd.DataFrame | None = None
+    rule: str = ""
+
+
+def typical_control(dataset: Dataset, shown: pd.DataFrame, like: Sequence[str]) -> Beside | None:
+    """Choose the control with the median time on the `shown` words, at their first reading.
+
+    Controls who share the facts `like` with the subject are preferred, if there are enough.
+    """
+    subject, sentences = shown["subject"].iloc[0], shown["sentence"].unique()
+    facts = dataset.subjects.set_index("subject")
+    controls = facts.index[(facts["label"] == 0).fillna(False)].drop(subject, errors="ignore")
+    has_text = dataset.supports("text")
+    among = "sentence" if has_text else "trial"
+    rows = dataset.words[dataset.words[among].isin(shown[among].unique())]
+    rows = rows[rows["subject"].isin(controls)]
+    rows = rows[rows["reading"] == rows.groupby("subject")["reading"].transform("min")]
+    if has_text:
+        rows = rows[rows.groupby("subject")["sentence"].transform("nunique") == len(sentences)]
+    rows = rows[is_fixated(rows, dataset.measures)]
+    if rows.empty:
+        return None
+
+    if not (time := time_measure(dataset)):
+        amounts, what = rows.groupby("subject").size(), "number of words fixated"
+    elif not has_text:  # such recordings are often cut short, so their length says nothing
+        amounts, what = rows.groupby("subject")[time].mean(), "fixation duration"
+    else:
+        amounts, what = rows.groupby("subject")[time].sum(), "time on this text"
+    known, same = list(facts.loc[subject, list(like)].dropna().index), ""
+    alike = (facts.loc[amounts.index, known] == facts.loc[subject, known]).all(axis=1)
+    if known and alike.sum() >= FEWEST_ALIKE:
+        amounts, same = amounts[alike], f" of the same {' and '.join(known).replace('_', ' ')}"
+    chosen = amounts.sort_values(kind="stable").index[(len(amounts) - 1) // 2]
+    if len(amounts) == 1:
+        return Beside(f"{chosen} · control", chosen, rule=f"{chosen} is the only control on this.")
+    rule = f"The typical control has the median {what} among {len(amounts)} controls{same}."
+    return Beside(f"Typical control · {chosen}", chosen, rule=rule)
+
+
+def training_controls(words: pd.DataFrame) -> Beside | None:
+    """Return the controls' times that a model remembers, for data with no controls in it."""
+    if "peer_time" not in words or words["peer_time"].isna().all():
+        return None
+    times = words[TEXT_KEY].assign(time=words["peer_time"], skipped=words["peer_time"] == 0)
+    return Beside("The model's controls · median times", attributions=times)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,7 +120,7 @@ class Panel:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene:
-    """The subject's panel comes first. `limit` is the attribution that gets full colour."""
+    """The readings to draw, the subject's first. `limit` is the attribution at full colour."""
 
     panels: tuple[Panel, ...]
     limit: float
@@ -90,12 +147,13 @@ def scene_of(
     target: str | None = None,
     adjust: Sequence[str] = (),
 ) -> Scene:
-    """One subject's reading of a sentence, or with `whole` of the trial that holds it.
+    """Work out a subject's reading of a sentence, or with `whole` of the trial that holds it.
 
     `attributions` are rows of `explain`; the typical control is coloured if theirs are among them.
     `beside` replaces that control, or drops them. `target` and `adjust` are the run's.
     """
-    whole = whole or dataset.textless
+    has_text = dataset.supports("text")
+    whole = whole or not has_text
     words = _trial_words(dataset, subject, "sentence", sentence, reading)
     words["focus"] = whole | (words["sentence"] == sentence)
     label = dataset.subjects.set_index("subject")["label"]
@@ -110,15 +168,15 @@ def scene_of(
         other = typical_control(dataset, shown, adjust)
         if other:
             other = replace(other, attributions=attributions)
-        elif not dataset.textless:
+        elif has_text:
             other = training_controls(shown)
     if other and other.subject is not None:
-        by, text_id = ("trial", words["trial"][0]) if dataset.textless else ("sentence", sentence)
+        by, text_id = ("sentence", sentence) if has_text else ("trial", words["trial"][0])
         again = reading if other.subject == subject else None
-        theirs = _trial_words(dataset, other.subject, by, text_id, again)
-        theirs["focus"] = dataset.textless | theirs["sentence"].isin(shown["sentence"])
-        theirs = _explained(theirs, dataset, other.attributions, adjust)
-        panels.append(_panel(dataset, theirs, other.title, groups.get(other.subject, ""), target))
+        second = _trial_words(dataset, other.subject, by, text_id, again)
+        second["focus"] = second["sentence"].isin(shown["sentence"]) if has_text else True
+        second = _explained(second, dataset, other.attributions, adjust)
+        panels.append(_panel(dataset, second, other.title, groups.get(other.subject, ""), target))
     elif other and other.attributions is not None:
         text = words.filter([*WORD_KEY, "word", "gloss", "focus"])
         given = other.attributions.reindex(columns=[*TEXT_KEY, "attribution", "time", "skipped"])
@@ -126,8 +184,8 @@ def scene_of(
         panels.append(_panel(replace(dataset, fixations=None), text, other.title, "", target))
 
     if limit is None:
-        own = attributions[attributions["subject"] == subject] if attributions is not None else None
-        limit = colour_limit(own) if own is not None and len(own) else 1
+        rows = None if attributions is None else attributions[attributions["subject"] == subject]
+        limit = 1 if rows is None or rows.empty else colour_limit(rows)
     captions = [other.rule if other else "", CAPTIONS[panels[0].kind]]
     return Scene(
         panels=tuple(panels),
@@ -142,19 +200,14 @@ def scene_of(
 def _trial_words(
     dataset: Dataset, subject: str, column: str, value: str, reading: int | None
 ) -> pd.DataFrame:
-    """The trial in which `column` has that value; with no `reading`, the first."""
-    own = dataset.words[dataset.words["subject"] == subject]
-    found = own[own[column] == value].sort_values("reading", kind="stable")
+    """Return the words of the trial in which `column` has `value`; by default its first reading."""
+    words = dataset.words[dataset.words["subject"] == subject]
+    found = words[words[column] == value].sort_values("reading", kind="stable")
     found = found if reading is None else found[found["reading"] == reading]
     if found.empty:
-        raise InputError(
-            "'{subject}' has no such reading of '{text}'.",
-            kind="no_such_reading",
-            subject=subject,
-            text=value,
-        )
-    own = _of_trial(own, found.iloc[0]).reset_index(drop=True)
-    return own.filter([*WORD_KEY, "gloss"]).assign(word=word_labels(own))
+        raise InputError(f"'{subject}' has no such reading of '{value}'.")
+    words = _of_trial(words, found.iloc[0]).reset_index(drop=True)
+    return words.filter([*WORD_KEY, "gloss"]).assign(word=word_labels(words))
 
 
 def _of_trial(rows: pd.DataFrame, word: pd.Series) -> pd.DataFrame:
@@ -166,24 +219,25 @@ def _of_trial(rows: pd.DataFrame, word: pd.Series) -> pd.DataFrame:
 def _explained(
     words: pd.DataFrame, dataset: Dataset, attributions: pd.DataFrame | None, adjust: Sequence[str]
 ) -> pd.DataFrame:
-    own = None if attributions is None else _of_trial(attributions, words.iloc[0])
-    if own is None or own.empty or "position" not in own:
+    """Add each word's time and, where there is one, its attribution with the reason."""
+    rows = None if attributions is None else _of_trial(attributions, words.iloc[0])
+    if rows is None or rows.empty or "position" not in rows:
         words = with_gaze(words, dataset).assign(attribution=np.nan)
     else:
-        own = own[[*TEXT_KEY, *own.columns.difference(words.columns)]]
-        words = words.merge(own, "left", on=TEXT_KEY)
+        rows = rows[[*TEXT_KEY, *rows.columns.difference(words.columns)]]
+        words = words.merge(rows, "left", on=TEXT_KEY)
         words = with_reasons(words, with_spellings(dataset, adjust), adjust)
     return words.filter(DRAWN).assign(time=words.get("time", np.nan))
 
 
 def _boxes(dataset: Dataset, words: pd.DataFrame) -> pd.DataFrame | None:
-    """A row for each word that has a box, unless one in focus has none."""
+    """Return the words' boxes on the screen, or None if a word in focus has none."""
     if dataset.boxes is None:
         return None
     boxes = dataset.boxes[dataset.boxes["trial"] == words["trial"].iloc[0]]
     if "subject" in boxes:  # some readers saw another layout
-        own = boxes["subject"] == words["subject"].iloc[0]
-        boxes = boxes[own if own.any() else boxes["subject"].isna()]
+        is_theirs = boxes["subject"] == words["subject"].iloc[0]
+        boxes = boxes[is_theirs if is_theirs.any() else boxes["subject"].isna()]
     boxes = words[TEXT_KEY].merge(boxes.drop_duplicates(TEXT_KEY), "left", on=TEXT_KEY)
     boxes = boxes[BOX].astype(float)
     usable = boxes.notna().all(axis=1) & (boxes["width"] > 0) & (boxes["height"] > 0)
@@ -195,27 +249,27 @@ def _panel(
 ) -> Panel:
     fixations = None if dataset.fixations is None else _of_trial(dataset.fixations, words.iloc[0])
     if fixations is None or (fixations.empty and words["time"].gt(0).any()):
-        kind, steps = "times", paths.word_by_word(words)
+        kind, steps = "times", timeline.word_by_word(words)
     else:
-        kind, steps = "words", paths.path_through(fixations, words)
-    if dataset.textless and kind == "words":
-        kind, steps = "trace", paths.traced(steps, TRACE_WIDTH, TRACE_HEIGHT)
+        kind, steps = "words", timeline.path_through(fixations, words)
+    if kind == "words" and not dataset.supports("text"):
+        kind, steps = "trace", layout.traced(steps, TRACE_WIDTH, TRACE_HEIGHT)
         font, width, height = 14.0, TRACE_WIDTH, float(TRACE_HEIGHT)
     else:
         page = _layout(dataset, words, steps, kind == "times")
         if kind == "words":
-            steps, on_screen = paths.placed(steps, words, page)
+            steps, on_screen = layout.placed(steps, words, page)
             kind = "screen" if on_screen else kind
         words = words.join(page.places, how="right")
         font, width, height = page.font, layout.WIDTH, page.height
-    words = words.assign(passed=passing_times(words, steps))
+    words = words.assign(passed=timeline.passing_times(words, steps))
     return Panel(
         title=title,
         group=group,
         kind=kind,
         words=words,
         steps=steps,
-        scores=running_score(words, steps, as_share=not target),
+        scores=timeline.running_score(words, steps, as_share=not target),
         font=font,
         width=width,
         height=height,
@@ -228,7 +282,7 @@ def _layout(
 ) -> layout.Layout:
     glossed = "gloss" in words and words["gloss"].notna().any()
     timed = timed and len(steps) > 0
-    label_lines = 1 + 2 * int(glossed) + 2 * timed
+    label_lines = 1 + (2 if glossed else 0) + (2 if timed else 0)
     if (boxes := _boxes(dataset, words)) is None:
         narrowest = 46 if glossed or timed else 0
         return layout.flowing(words.loc[words["focus"], "word"], label_lines, narrowest)

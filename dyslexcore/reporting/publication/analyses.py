@@ -9,10 +9,9 @@ from dyslexcore.analyses.effects.fitting import Effects, fit_effects
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation import comparison
-from dyslexcore.evaluation.comparison import rung_title
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note
-from dyslexcore.stimulus.sources import STIMULI
+from dyslexcore.plots.runs import run_title
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +28,16 @@ class Analysis:
 
     @cached_property
     def titled(self) -> dict[str, Run]:
-        """Rivals first. A run's name is the user's note to themselves, so it is never shown."""
+        """Each run by its title, rivals first. Names may hold ids, so they are never shown."""
         runs = [*self.rivals, *self.runs]
-        return dict(zip(distinct(list(map(_title, runs))), runs, strict=True))
+        return dict(zip(distinct(list(map(run_title, runs))), runs, strict=True))
 
     def title_of(self, run: Run) -> str:
-        return next(title for title, own in self.titled.items() if own is run)
+        return next(title for title, other in self.titled.items() if other is run)
 
     @cached_property
     def tested(self) -> Dataset:
-        """The subjects behind the results."""
+        """The dataset with only the subjects behind the results."""
         ids = self.main.subject_scores["subject"]
         words, subjects = (
             rows[rows["subject"].isin(ids)].reset_index(drop=True)
@@ -48,7 +47,7 @@ class Analysis:
 
     @cached_property
     def effects(self) -> Effects | Note:
-        """Or why there are none."""
+        """The mixed model of the groups' differences, or a note on why there is none."""
         try:
             return fit_effects(self.tested, adjust=self.main.settings.adjust)
         except InputError as error:
@@ -60,6 +59,7 @@ def analyses_of(runs: Sequence[Run]) -> list[Analysis]:
 
 
 def paired_groups(runs: Sequence[Run]) -> list[list[Run]]:
+    """Group runs by their data and folds, in the order given."""
     groups: list[list[Run]] = []
     for run in runs:
         if alike := [group for group in groups if group[0].settings.shares_data_with(run.settings)]:
@@ -70,13 +70,14 @@ def paired_groups(runs: Sequence[Run]) -> list[list[Run]]:
 
 
 def numbered(analyses: Sequence[Analysis]) -> dict[str, Analysis]:
-    """Each under what the names of its files start with."""
+    """Return each analysis under the prefix of its files' names."""
     if len(analyses) == 1:
         return {"": analyses[0]}
-    return {f"analysis{number}_": one for number, one in enumerate(analyses, 1)}
+    return {f"analysis{number}_": analysis for number, analysis in enumerate(analyses, 1)}
 
 
 def distinct(titles: list[str]) -> list[str]:
+    """Number the titles that occur more than once."""
     return [
         f"{title} ({titles[: at + 1].count(title)})" if titles.count(title) > 1 else title
         for at, title in enumerate(titles)
@@ -87,13 +88,3 @@ def _analysis(runs: list[Run]) -> Analysis:
     dataset, names = runs[0].dataset_as_read, {run.name for run in runs}
     rivals = [run for run in comparison.rivals_below(runs[0]) if run.name not in names]
     return Analysis(runs, rivals, dataset)
-
-
-def _title(run: Run) -> str:
-    own = run.settings
-    details = [
-        STIMULI[own.stimulus] if own.stimulus != "none" else "",
-        "pre-trained" if own.pretrain else "",
-        "tuned" if own.search != "none" else "",
-    ]
-    return ", ".join([rung_title(run), *filter(None, details)])

@@ -1,18 +1,21 @@
-"""Every file of a publication, by its path in the folder. Nothing is stored."""
+"""Make every file of a publication, by its path in the folder. Nothing is written here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from dyslexcore.analyses.effects.fitting import methods_sentence
+from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.dataset.export import mark_simulated
+from dyslexcore.evaluation.in_memory import InMemory
 from dyslexcore.evaluation.results import Run
-from dyslexcore.messages import NO_DIAGNOSIS, SIMULATED, Note, with_simulated_notice
-from dyslexcore.models.own_models import info_of
+from dyslexcore.messages import Note
+from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED, with_simulated_notice
 from dyslexcore.progress import Progress, Reporter, silently
-from dyslexcore.reporting.publication import documents, texts
+from dyslexcore.reporting.latex import latex_document, latex_table
+from dyslexcore.reporting.methods import methods_sections
 from dyslexcore.reporting.publication.analyses import Analysis, analyses_of, numbered
 from dyslexcore.reporting.publication.codes import Codes, codes_for
-from dyslexcore.reporting.publication.figures import plots_of
-from dyslexcore.reporting.publication.printing import fonts_for, printed
+from dyslexcore.reporting.publication.figures import fonts_for, plots_of, printed, shows_words
 from dyslexcore.reporting.publication.reproduction import script
 from dyslexcore.reporting.publication.tables import (
     Table,
@@ -22,56 +25,72 @@ from dyslexcore.reporting.publication.tables import (
     results_table,
     tables_of,
 )
+from dyslexcore.reporting.publication.word import word_tables, word_text
 from dyslexcore.reporting.references import bibtex
 from dyslexcore.reporting.tripod import checklist
 from dyslexcore.version import __version__
 
 CODED = "Subjects have codes in place of their ids, in an order that says nothing about them."
 NOT_CODED = "This folder holds the subjects' real ids."
+CHECKLIST = "The items are those of Collins et al. (2024), in our own words."
+CONTENTS = """\
+tables/          Each table as CSV with its exact numbers, and as LaTeX (booktabs).
+                 tables.docx has them all for Word, and tables.tex for LaTeX.
+figures/         Each figure as PDF and SVG, with its caption (.txt) and its data (.csv).
+methods.docx     The methods, also as methods.txt. Their sources are in references.bib.
+tripod.docx      The TRIPOD+AI items, with what is left for you; also as tripod.csv.
+scores/          Every held-out score, and the folds.
+reproduce.py     Trains again from the workspace, and compares the tables and scores with these.
+checksums.txt    The SHA-256 of every file.
+"""
 
 
 @dataclass(eq=False)
 class Publication:
-    """`notes` say what it lacks, and why."""
+    """The files by their paths, and `notes` on what is lacking and why."""
 
     files: dict[str, bytes] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
 
 def assemble(runs: Sequence[Run], real_ids: bool, report: Reporter = silently) -> Publication:
-    analyses, made = numbered(analyses_of(runs)), Publication()
-    codes = Codes() if real_ids else codes_for([one.dataset for one in analyses.values()])
+    analyses, publication = numbered(analyses_of(runs)), Publication()
+    codes = Codes() if real_ids else codes_for([each.dataset for each in analyses.values()])
     tables: dict[str, Table] = {}
     compared: list[str] = []
-    for at, (start, analysis) in enumerate(analyses.items()):
+    for at, (prefix, analysis) in enumerate(analyses.items()):
         report(Progress("Making the tables", at / len(analyses)))
-        own = tables_of(analysis, codes)
-        tables |= {start + table.name: table for table in own}
-        made.files |= (numbers := csv_files(analysis, codes, start, own))
+        its_tables = tables_of(analysis, codes)
+        tables |= {prefix + table.name: table for table in its_tables}
+        publication.files |= (numbers := csv_files(analysis, codes, prefix, its_tables))
         compared += numbers
-        made.notes += _gaps(analysis)
+        publication.notes += _gaps(analysis)
         report(Progress("Drawing the figures", (at + 0.5) / len(analyses)))
-        _add_figures(made, analysis, codes, start)
-        _add_checklist(made, analysis, codes, start)
-    _add_documents(made, tables)
-    methods = {
-        codes.prose(head): codes.prose(text) for head, text in texts.methods_of(analyses).items()
-    }
-    made.files["methods.txt"] = texts.plain_text(methods).encode()
-    made.files["methods.docx"] = documents.word_text(methods)
-    prose = (content.decode() for name, content in made.files.items() if name.endswith(".txt"))
-    cited = " ".join([*prose, *(table.caption for table in tables.values()), texts.CHECKLIST])
-    made.files["references.bib"] = bibtex(cited).encode()
-    made.files["reproduce.py"] = script(runs, codes, compared).encode()
+        _add_figures(publication, analysis, codes, prefix)
+        _add_checklist(publication, analysis, codes, prefix)
+    _add_documents(publication, tables)
+    methods = {codes.prose(head): codes.prose(text) for head, text in _methods(analyses).items()}
+    publication.files["methods.txt"] = "\n".join(
+        f"{heading}\n\n{text}\n" for heading, text in methods.items()
+    ).encode()
+    publication.files["methods.docx"] = word_text(methods)
+    prose = (
+        content.decode() for name, content in publication.files.items() if name.endswith(".txt")
+    )
+    cited = " ".join([*prose, *(table.caption for table in tables.values()), CHECKLIST])
+    publication.files["references.bib"] = bibtex(cited).encode()
+    publication.files["reproduce.py"] = script(runs, codes, compared).encode()
     paragraphs = [
         f"Made with dyslexcore {__version__}. {NO_DIAGNOSIS}",
-        *[SIMULATED] * any(run.settings.simulated for run in runs),
+        SIMULATED if any(run.settings.simulated for run in runs) else "",
         NOT_CODED if real_ids else CODED,
-        texts.CONTENTS,
-        *(codes.prose(note) for note in dict.fromkeys(made.notes)),
+        CONTENTS,
+        *(codes.prose(note) for note in dict.fromkeys(publication.notes)),
     ]
-    made.files["README.txt"] = "".join(f"{text.strip()}\n\n" for text in paragraphs).encode()
-    return made
+    publication.files["README.txt"] = "".join(
+        f"{text.strip()}\n\n" for text in paragraphs if text
+    ).encode()
+    return publication
 
 
 def _gaps(analysis: Analysis) -> list[Note]:
@@ -79,11 +98,14 @@ def _gaps(analysis: Analysis) -> list[Note]:
     if isinstance(analysis.effects, Note):
         text = "There is no table of effects. {reason}"
         notes.append(Note(text, kind="no_effects", reason=for_readers(analysis.effects)))
-    if not all(info_of(run.settings).learns for run in analysis.runs):
+    if not all(run.info.learns for run in analysis.runs):
         text = "Scores that were made elsewhere cannot be made again by reproduce.py."
         notes.append(Note(text, kind="scores_made_elsewhere"))
+    if any(isinstance(run.storage, InMemory) for run in analysis.runs):
+        text = "reproduce.py needs stored runs and data, so it cannot make these numbers again."
+        notes.append(Note(text, kind="not_stored"))
     for title, run in analysis.titled.items():
-        if run.name and (changes := run.storage.code_changes(info_of(run.settings).revision)):
+        if run.name and (changes := run.storage.code_changes(run.info.revision)):
             text = (
                 "‘{model}’ was trained with other code ({changes}), so reproduce.py may give other "
                 "numbers, and the methods describe today's model. Train it again first."
@@ -94,14 +116,14 @@ def _gaps(analysis: Analysis) -> list[Note]:
     return notes
 
 
-def _add_figures(made: Publication, analysis: Analysis, codes: Codes, start: str) -> None:
+def _add_figures(publication: Publication, analysis: Analysis, codes: Codes, prefix: str) -> None:
     simulated = analysis.main.settings.simulated
     for plot in plots_of(analysis, results_table(analysis).data, codes):
         data = codes.cells(plot.data.reset_index(drop=True))
         drawn = printed(plot.draw, data, plot.size, simulated, codes.prose)
         caption = with_simulated_notice(codes.prose(plot.caption), simulated)
-        path = f"figures/{start}{plot.name}"
-        made.files |= {
+        path = f"figures/{prefix}{plot.name}"
+        publication.files |= {
             f"{path}.pdf": drawn.pdf,
             f"{path}.svg": drawn.svg,
             f"{path}.txt": f"{caption}\n".encode(),
@@ -113,21 +135,45 @@ def _add_figures(made: Publication, analysis: Analysis, codes: Codes, start: str
                 "the SVG on a computer that has one, or install one such as Noto Sans CJK."
             )
             signs = list(drawn.lacking)
-            made.notes.append(Note(text, kind="font_lacking", warning=True, signs=signs, path=path))
+            publication.notes.append(
+                Note(text, kind="font_lacking", warning=True, signs=signs, path=path)
+            )
 
 
-def _add_checklist(made: Publication, analysis: Analysis, codes: Codes, start: str) -> None:
+def _add_checklist(publication: Publication, analysis: Analysis, codes: Codes, prefix: str) -> None:
     items = codes.cells(checklist(analysis.main))
     simulated = analysis.main.settings.simulated
-    about = {"TRIPOD+AI": with_simulated_notice(texts.CHECKLIST, simulated)}
-    made.files[f"{start}tripod.csv"] = as_csv(mark_simulated(items, simulated))
-    made.files[f"{start}tripod.docx"] = documents.word_text(about | texts.checklist_sections(items))
+    about = {"TRIPOD+AI": with_simulated_notice(CHECKLIST, simulated)}
+    publication.files[f"{prefix}tripod.csv"] = as_csv(mark_simulated(items, simulated))
+    answers = {f"{row.item}. {row.topic}": str(row.answer) for row in items.itertuples()}
+    publication.files[f"{prefix}tripod.docx"] = word_text(about | answers)
 
 
-def _add_documents(made: Publication, tables: dict[str, Table]) -> None:
-    sources = {f"{name}.tex": documents.table_as_latex(table) for name, table in tables.items()}
+def _add_documents(publication: Publication, tables: dict[str, Table]) -> None:
+    sources = {
+        f"{name}.tex": latex_table(table.shown, table.caption, left=table.left, by=table.by)
+        for name, table in tables.items()
+    }
     fonts, _ = fonts_for("".join(sources.values()))
-    whole = documents.latex_document(sources, fonts[-1])
+    whole = latex_document(sources, fonts[-1])
     for name, source in (sources | {"tables.tex": whole}).items():
-        made.files[f"tables/{name}"] = source.encode()
-    made.files["tables/tables.docx"] = documents.word_tables(list(tables.values()))
+        publication.files[f"tables/{name}"] = source.encode()
+    publication.files["tables/tables.docx"] = word_tables(list(tables.values()))
+
+
+def _methods(analyses: Mapping[str, Analysis]) -> dict[str, str]:
+    """Return the methods by heading. Of a further run, only what differs from the first."""
+    sections: dict[str, str] = {}
+    for number, analysis in enumerate(analyses.values(), 1):
+        prefix = f"Analysis {number}: " if len(analyses) > 1 else ""
+        first = methods_sections(analysis.main, PEERS if shows_words(analysis) else "")
+        sections |= {prefix + heading: text for heading, text in first.items()}
+        for run in analysis.runs[1:]:
+            further = methods_sections(run, "")
+            if differing := [
+                text for heading, text in further.items() if text != first.get(heading)
+            ]:
+                sections[f"{prefix}Further model: {analysis.title_of(run)}"] = " ".join(differing)
+        if not isinstance(analysis.effects, Note):
+            sections[f"{prefix}Group differences"] = methods_sentence(analysis.effects)
+    return sections

@@ -25,17 +25,20 @@ FILE_NAME = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """Without any, everything stays as it is. `names` are the user's, with what stands for each."""
+    """The code `of` each subject; with none, nothing is changed.
+
+    `names` has the user's words that give an id away, each with what stands for it.
+    """
 
     of: dict[str, str] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
 
     def label(self, text: str) -> str:
-        """For what the user wrote: the name or value of a fact."""
+        """Hide the ids in what the user wrote, such as the name or value of a fact."""
         return self._telling.sub(HIDDEN, text)
 
     def prose(self, text: str) -> str:
-        """For our own sentences, in which a plain number or word must not be taken for an id."""
+        """Hide the ids in our own sentences, where a plain number or word is not taken for one."""
         if not self.of:
             return text
         for name in sorted(self.names, key=len, reverse=True):
@@ -50,7 +53,7 @@ class Codes:
         return coded.rename(columns=self.prose)
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
-        """For a table by subject. Its order would give the ids away, so it is sorted anew."""
+        """Put codes into a table by subject, and sort it anew: its order would give ids away."""
         if not self.of:
             return table
         coded = table.assign(subject=table["subject"].map(self.of))
@@ -65,7 +68,7 @@ class Codes:
 
     @cached_property
     def _telling(self) -> re.Pattern:
-        return _pattern(one for one in self.of if len(one) >= SHORTEST_TELLING)
+        return _pattern(subject for subject in self.of if len(subject) >= SHORTEST_TELLING)
 
     @cached_property
     def _unmistakable(self) -> re.Pattern:
@@ -73,29 +76,29 @@ class Codes:
 
 
 def codes_for(datasets: Sequence[Dataset]) -> Codes:
-    """The order comes from a secret of the workspace, so it is the same each time."""
+    """Give every subject a code. The order follows from the data, so it is the same each time."""
     ids = {subject for data in datasets for subject in data.subjects["subject"]}
     secret = datasets[0].id + table_digest(datasets[0].words)
-    order = sorted(ids, key=lambda one: hashlib.sha256((secret + one).encode()).digest())
+    order = sorted(ids, key=lambda name: hashlib.sha256((secret + name).encode()).digest())
     prefix = next(
         prefix
         for prefix in (letter * length for length in count(1) for letter in "SPRC")
-        if not any(re.fullmatch(rf"(?i){prefix}\d+", one) for one in ids)
+        if not any(re.fullmatch(rf"(?i){prefix}\d+", name) for name in ids)
     )
     width = max(3, len(str(len(order))))
-    codes = Codes({one: f"{prefix}{at:0{width}}" for at, one in enumerate(order, 1)})
+    codes = Codes({name: f"{prefix}{at:0{width}}" for at, name in enumerate(order, 1)})
     return Codes(codes.of, dict(pair for data in datasets for pair in _stand_ins(codes, data)))
 
 
 def singles_out(dataset: Dataset, fact: str) -> bool:
-    """A name, a date of birth, or the id once more."""
+    """Say whether a fact could identify a subject, as a name or a date of birth does."""
     values = typed(dataset.subjects[fact])
     is_rare = values.nunique() > min(MOST_VALUES, values.count() / 2) and not is_numeric(values)
     return is_rare or follows_ids(dataset.subjects[fact], dataset.subjects["subject"])
 
 
 def follows_ids(values: pd.Series, subjects: pd.Series) -> bool:
-    """Whether most of these values hold the id of their own subject, or its number."""
+    """Say whether most of these values hold the id of their own subject, or its number."""
     pairs = pd.DataFrame({"value": values, "subject": subjects}).dropna().drop_duplicates()
     if is_numeric(values):
         numbers = as_numbers(pairs["subject"].str.extract(r"(\d+)\D*$", expand=False))
@@ -108,7 +111,7 @@ def follows_ids(values: pd.Series, subjects: pd.Series) -> bool:
 
 
 def _stand_ins(codes: Codes, dataset: Dataset) -> Iterator[tuple[str, str]]:
-    """For the user's words that a publication can quote: facts, and the rules of subsets."""
+    """Yield each fact, value and subset rule that may be quoted, with what stands for it."""
     values = dataset.subjects[dataset.facts].select_dtypes(exclude="number").stack().dropna()
     for text in {*dataset.facts, *map(str, values)}:
         if not text.isdigit() and (coded := codes.label(text)) != text:
@@ -126,14 +129,14 @@ def _is_unmistakable(subject: str) -> bool:
 
 
 def _pattern(ids: Iterable[str]) -> re.Pattern:
-    """An id is not found within a longer number, nor a name within a longer word."""
+    """Match any of these ids, but not within a longer number or word."""
 
-    def bounded(one: str) -> str:
+    def bounded(subject: str) -> str:
         before, after = (
-            r"\d" if sign.isdigit() else "[a-z]" if not _is_unmistakable(one) else r"\0"
-            for sign in (one[0], one[-1])
+            r"\d" if sign.isdigit() else "[a-z]" if not _is_unmistakable(subject) else r"\0"
+            for sign in (subject[0], subject[-1])
         )
-        return rf"(?<!{before}){re.escape(one)}(?!{after})"
+        return rf"(?<!{before}){re.escape(subject)}(?!{after})"
 
     longest_first = sorted(filter(None, ids), key=len, reverse=True)
     return re.compile("|".join(map(bounded, longest_first)) or "(?!)", re.IGNORECASE)

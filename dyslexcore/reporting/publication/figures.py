@@ -1,14 +1,24 @@
-"""The figures of a paper. They are black and grey: lines differ in dashes, points in shape."""
+"""The figures of a paper, as PDF and SVG at a journal's widths.
 
+They are black and grey: lines differ in dashes, points in shape.
+"""
+
+import io
 import textwrap
+import threading
+import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
+import matplotlib as mpl
 import pandas as pd
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from sklearn.metrics import roc_curve
 
 from dyslexcore.analyses.effects.fitting import Effects
@@ -17,22 +27,44 @@ from dyslexcore.attribution.baselines import BASELINES, PEERS, stored_as
 from dyslexcore.attribution.ranking import contrast_name, ranked
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note
-from dyslexcore.models.own_models import info_of
+from dyslexcore.models.tasks import Task
+from dyslexcore.plots.runs import SHOWN_RANKS
 from dyslexcore.reporting.flow import flow_table
 from dyslexcore.reporting.publication.analyses import Analysis
 from dyslexcore.reporting.publication.codes import Codes
-from dyslexcore.reporting.publication.printing import COLUMN, PAGE
 from dyslexcore.scoring.screening import calibration
 
-SHOWN_WORDS = 15
 LINES = [("0", "-"), ("0.45", "--"), ("0", "-."), ("0.6", "-")]
 GROUPS = {"dyslexia": ("0", "-", "o", "0"), "control": ("0.35", "--", "s", "white")}
 GUIDE: dict[str, Any] = {"color": "0.5", "linestyle": ":", "linewidth": 0.7}
+COLUMN, PAGE = 85, 175  # mm
+MM_PER_INCH = 25.4
+OWN_FONT = "DejaVu Sans"  # comes with matplotlib
+PREFERRED = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
+STYLE: dict[Any, Any] = {
+    "font.family": OWN_FONT,
+    "font.size": 7.5,
+    "axes.titlesize": 7.5,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 1,
+    "lines.markersize": 3.5,
+    "legend.frameon": False,
+    "legend.fontsize": 7,
+    "text.parse_math": False,  # a user's $ is a dollar
+    "text.usetex": False,
+    "savefig.bbox": "standard",
+    "pdf.fonttype": 42,  # many journals refuse type 3
+    "svg.fonttype": "path",
+    "svg.hashsalt": "dyslexcore",
+}
+_STYLE_IS_GLOBAL = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """`size` is in mm. `draw` is given the figure and `data`."""
+    """A figure yet to be drawn. `size` is in mm; `draw` is given the figure and `data`."""
 
     name: str
     caption: str
@@ -42,13 +74,13 @@ class Plot:
 
 
 def plots_of(analysis: Analysis, results: pd.DataFrame, codes: Codes) -> Iterator[Plot]:
-    """`results` are the numbers of the results table."""
+    """Yield the figures of an analysis. `results` are the numbers of its results table."""
     main = analysis.main
     yield _flow(codes.cells(flow_table(main)))
-    if main.settings.target:
-        yield from (_models(results, "r", "Correlation r", 0), _predictions(analysis))
+    if not main.task.has_groups:
+        yield from (_models(results, main.task), _predictions(analysis))
     elif not has_one_group(main):
-        yield from (_models(results, "auc", "AUC", 0.5), _roc(analysis), _calibration(analysis))
+        yield from (_models(results, main.task), _roc(analysis), _calibration(analysis))
     if not isinstance(analysis.effects, Note) and len(analysis.effects.curves):
         yield _effects(analysis.effects)
     if shows_words(analysis):
@@ -60,7 +92,7 @@ def plots_of(analysis: Analysis, results: pd.DataFrame, codes: Codes) -> Iterato
 def shows_words(analysis: Analysis) -> bool:
     run = analysis.main
     is_stored = run.storage.has_table(stored_as("attributions", PEERS))
-    return info_of(run.settings).explains == "words" and is_stored and not analysis.dataset.textless
+    return run.info.explains == "words" and is_stored and analysis.dataset.supports("text")
 
 
 def _flow(steps: pd.DataFrame) -> Plot:
@@ -93,12 +125,14 @@ def _flow(steps: pd.DataFrame) -> Plot:
     return Plot("flow", caption, steps, (COLUMN, sum(heights) + 8), draw)
 
 
-def _models(results: pd.DataFrame, metric: str, title: str, chance: float) -> Plot:
+def _models(results: pd.DataFrame, task: Task) -> Plot:
+    title = task.metrics[task.main_metric]
+
     def draw(figure: Figure, data: pd.DataFrame) -> None:
         labels = [textwrap.fill(model, 24) for model in data["model"]]
-        _forest(figure.subplots(), labels, data["value"], data, title, chance)
+        _forest(figure.subplots(), labels, data["value"], data, title, task.chance)
 
-    rows = results[results["metric"] == metric]
+    rows = results[results["metric"] == task.main_metric]
     caption = f"{title} on held-out subjects, with 95% intervals. The dotted line is chance."
     return Plot("models", caption, rows, (COLUMN, 18 + 8 * len(rows)), draw)
 
@@ -106,8 +140,8 @@ def _models(results: pd.DataFrame, metric: str, title: str, chance: float) -> Pl
 def _roc(analysis: Analysis) -> Plot:
     def draw(figure: Figure, data: pd.DataFrame) -> None:
         axes = _unit_square(figure, "1 − specificity", "Sensitivity")
-        for (model, own), (grey, dashes) in zip(data.groupby("model", sort=False), cycle(LINES)):
-            points = own["false_positive_rate"], own["sensitivity"]
+        for (model, curve), (grey, dashes) in zip(data.groupby("model", sort=False), cycle(LINES)):
+            points = curve["false_positive_rate"], curve["sensitivity"]
             axes.plot(*points, dashes, color=grey, label=textwrap.fill(str(model), 28))
         axes.legend(loc="lower right", frameon=True, edgecolor="none", handlelength=3)
 
@@ -118,7 +152,8 @@ def _roc(analysis: Analysis) -> Plot:
         columns = {"false_positive_rate": false, "sensitivity": true}
         curves.append(pd.DataFrame({"model": analysis.title_of(run)} | columns))
     caption = f"ROC curves of the held-out subjects' scores, pooled over {_folds(analysis.main)}."
-    caption += f" Only {len(LINES)} of the models are drawn." * (len(drawn) > len(LINES))
+    if len(drawn) > len(LINES):
+        caption += f" Only {len(LINES)} of the models are drawn."
     return Plot(
         "roc", f"{caption} The dotted line is chance.", pd.concat(curves), (COLUMN, 82), draw
     )
@@ -166,11 +201,11 @@ def _effects(effects: Effects) -> Plot:
             strict=True,
         ):
             for group, (grey, dashes, shape, filling) in GROUPS.items():
-                own = rows[rows["group"] == group]
-                values, name = own["value"], group.capitalize()
-                axes.fill_between(values, own["low"], own["high"], color=grey, alpha=0.15, lw=0)
-                axes.plot(values, own["expected"], dashes, color=grey)
-                axes.plot(values, own["observed"], shape, color=grey, mfc=filling)
+                curve = rows[rows["group"] == group]
+                values, name = curve["value"], group.capitalize()
+                axes.fill_between(values, curve["low"], curve["high"], color=grey, alpha=0.15, lw=0)
+                axes.plot(values, curve["expected"], dashes, color=grey)
+                axes.plot(values, curve["observed"], shape, color=grey, mfc=filling)
                 axes.plot([], [], dashes + shape, color=grey, mfc=filling, label=name)
             axes.locator_params("x", integer=True)
             axes.set_xlabel(title[:1].upper() + title[1:])
@@ -198,7 +233,7 @@ def _words(analysis: Analysis, words: pd.DataFrame) -> Plot:
         title = textwrap.fill(f"Attribution, {contrast}", 36)
         _forest(figure.subplots(), list(labels), data["contrast"], data, title, 0)
 
-    top = words.head(SHOWN_WORDS)
+    top = words.head(SHOWN_RANKS)
     caption = (
         f"The words on which ‘{analysis.title_of(analysis.main)}’ tells the groups apart most: the "
         f"mean attribution, {contrast}, with 95% intervals. Each word is compared with "
@@ -231,4 +266,63 @@ def _first_repeat(run: Run) -> pd.DataFrame:
 
 
 def _folds(run: Run) -> str:
-    return "the folds" + " of the first repeat" * (run.settings.repeats > 1)
+    return "the folds of the first repeat" if run.settings.repeats > 1 else "the folds"
+
+
+class Printed(NamedTuple):
+    """A figure's files. `lacking` are the characters that no font on this computer has."""
+
+    pdf: bytes
+    svg: bytes
+    lacking: str
+
+
+def printed(
+    draw: Callable[[Figure, pd.DataFrame], None],
+    data: pd.DataFrame,
+    size: tuple[float, float],
+    simulated: bool,
+    reword: Callable[[str], str],
+) -> Printed:
+    """Draw a figure in fonts that have its characters. Every text passes through `reword`."""
+    with _STYLE_IS_GLOBAL, mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the caller says it in plain words
+        figure = Figure((size[0] / MM_PER_INCH, size[1] / MM_PER_INCH), layout="constrained")
+        draw(figure, data)
+        if simulated:
+            figure.suptitle("Simulated data", x=0.99, ha="right", size=7, style="italic")
+        texts = figure.findobj(Text)
+        for text in texts:
+            text.set_text(reword(text.get_text()))
+        fonts, lacking = fonts_for("".join(text.get_text() for text in texts))
+        for text in texts:
+            text.set_fontfamily(fonts)
+        if fonts != [OWN_FONT]:
+            mpl.rcParams["pdf.fonttype"] = 3  # OpenType outlines would be declared as TrueType
+        figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
+        if lacking:
+            mpl.rcParams["svg.fonttype"] = "none"  # another computer may have the font
+        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+    return Printed(pdf.getvalue(), svg.getvalue(), lacking)
+
+
+def fonts_for(text: str) -> tuple[list[str], str]:
+    """Return the fonts that a text needs, and its characters that none has."""
+    lacking, fonts = {ord(sign) for sign in text if not sign.isspace()}, []
+    installed = {
+        font.name
+        for font in font_manager.fontManager.ttflist
+        if font.weight == 400 and font.style == "normal" and "Last" not in font.name  # Last Resort
+    }
+    others = sorted(installed, key=lambda name: (name not in PREFERRED, "Sans" not in name, name))
+    for name in [OWN_FONT, *others]:
+        with suppress(OSError, RuntimeError, ValueError):  # a font that was removed, or is a bitmap
+            path = font_manager.findfont(
+                font_manager.FontProperties(family=[name]), fallback_to_default=False
+            )
+            if found := lacking & font_manager.get_font(path).get_charmap().keys():
+                fonts.append(name)
+                lacking -= found
+        if not lacking:
+            break
+    return fonts or [OWN_FONT], "".join(map(chr, sorted(lacking)))

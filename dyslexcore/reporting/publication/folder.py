@@ -16,28 +16,24 @@ LITTER = (".DS_Store", "Thumbs.db")
 
 
 def require_free(folder: Path) -> None:
-    """It is new or empty, or holds an earlier publication to which nothing was done."""
+    """Refuse a folder unless it is new, empty, or an earlier publication that is unchanged."""
     if Path.cwd().is_relative_to(folder.resolve()):
         raise InputError(
-            "You are working in {folder}, so it cannot be replaced. Name a new folder.",
-            kind="folder_in_use",
-            folder=str(folder.resolve()),
+            f"You are working in {folder.resolve()}, so it cannot be replaced. Name a new folder."
         )
     if not folder.exists():
         return
     listed = folder / CHECKSUMS
-    ours = listed.read_text("utf-8", "replace").splitlines() if listed.is_file() else []
+    checksums = listed.read_text("utf-8", "replace").splitlines() if listed.is_file() else []
     for path in folder.rglob("*") if folder.is_dir() else [folder]:
         name = path.relative_to(folder).as_posix()
-        is_listing = path == listed and any(line.endswith("  reproduce.py") for line in ours)
+        is_listing = path == listed and any(line.endswith("  reproduce.py") for line in checksums)
         if is_listing or path.name in LITTER or (path.is_dir() and not path.is_symlink()):
             continue
-        if not (ours and path.is_file() and _checksum(name, path.read_bytes()) in ours):
+        if not (checksums and path.is_file() and _checksum(name, path.read_bytes()) in checksums):
             raise InputError(
-                "{path} is your own file, or you have changed it, so nothing was written. Name a "
-                "new or empty folder.",
-                kind="folder_not_free",
-                path=str(path),
+                f"{path} is your own file, or you have changed it, so nothing was written. Name a "
+                "new or empty folder."
             )
 
 
@@ -62,8 +58,8 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, own in _with_checksums(files).items():
-            archive.writestr(f"publication/{name}", own)
+        for name, data in _with_checksums(files).items():
+            archive.writestr(f"publication/{name}", data)
     return content.getvalue()
 
 

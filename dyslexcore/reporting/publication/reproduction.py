@@ -20,7 +20,7 @@ from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.results import Run
 from dyslexcore.execution.work import Work, work_here
 from dyslexcore.execution.workers import open_workers
-from dyslexcore.models.own_models import info_of, title_of
+from dyslexcore.models.own_models import title_of
 from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Reporter
@@ -31,12 +31,12 @@ from dyslexcore.version import __version__
 
 LIBRARIES = (*results.LIBRARIES, "scipy", "gpboost")
 SHOWN_SETTINGS = ("seed", "folds", "repeats", "search", "dataset_digest", "folds_digest")
-NAMES = ("dataset", "dataset_id", "pretrain", "pretrain_id", "adjust_choice")
+NOT_DECIDING = ("dataset", "dataset_id", "pretrain", "pretrain_id", "adjust_choice")
 TOLERANCE = 1e-6
 
 
 def script(runs: Sequence[Run], codes: Codes, files: Sequence[str]) -> str:
-    """Runs are recorded by their settings, since their names can change, and can hold ids."""
+    """Return reproduce.py. It knows runs by their settings: names can change, and hold ids."""
     record = {
         "versions": _versions(),
         "runs": [
@@ -57,16 +57,16 @@ def reproduce(
     folder: Path, record: dict[str, Any], runs: Sequence[Run], jobs: int | None, report: Reporter
 ) -> pd.DataFrame:
     analyses = analyses_of(runs)
-    codes = Codes() if record["real_ids"] else codes_for([one.dataset for one in analyses])
+    codes = Codes() if record["real_ids"] else codes_for([each.dataset for each in analyses])
     again: dict[str, bytes] = {}
-    for start, analysis in numbered(analyses).items():
+    for prefix, analysis in numbered(analyses).items():
         # A rival without a name was not stored, and has just been fitted.
         trained, rivals = (
-            [_trained_again(run, jobs, report) if run.name else run for run in own]
-            for own in (analysis.runs, analysis.rivals)
+            [_trained_again(run, jobs, report) if run.name else run for run in group]
+            for group in (analysis.runs, analysis.rivals)
         )
         fresh = Analysis(trained, rivals, analysis.dataset)
-        again |= csv_files(fresh, codes, start, tables_of(fresh, codes))
+        again |= csv_files(fresh, codes, prefix, tables_of(fresh, codes))
     rows = [
         ("version", name, then == now, now if then == now else f"{then} then, {now} now")
         for name, now in _versions().items()
@@ -77,7 +77,7 @@ def reproduce(
         for analysis in analyses
         for title, run in analysis.titled.items()
         if run.name
-        for change in run.storage.code_changes(info_of(run.settings).revision)
+        for change in run.storage.code_changes(run.info.revision)
     ]
     rows += [
         ("table", name, *_compared(folder / name, again.get(name))) for name in record["files"]
@@ -86,9 +86,8 @@ def reproduce(
 
 
 def _trained_again(run: Run, jobs: int | None, report: Reporter) -> Run:
-    """From the run's data, settings and folds. No stored score is read, and nothing is stored."""
-    plan = runner.stored_plan(run.storage)
-    inputs, _ = runner.complete_inputs(plan, run.storage, report)
+    """Train a run anew from its data, settings and folds. Nothing is stored."""
+    plan, inputs = runner.rebuild(run, report)
     with open_workers(inputs, jobs) as workers:
         work = Work(workers, work_here(inputs).checkpoints, report, plan.seconds(jobs))
         result = cross_validate(plan.method, plan.settings, inputs, plan.folds(), work)
@@ -114,7 +113,7 @@ def _compared(path: Path, again: bytes | None) -> tuple[bool, str]:
 
 def settings_digest(settings: RunSettings) -> str:
     deciding = {
-        name: value for name, value in vars(settings).items() if name not in NAMES and value
+        name: value for name, value in vars(settings).items() if name not in NOT_DECIDING and value
     }
     if settings.protocol == PAPER:  # as in the publications of runs that were stored without one
         del deciding["protocol"]
@@ -122,5 +121,5 @@ def settings_digest(settings: RunSettings) -> str:
 
 
 def _versions() -> dict[str, str]:
-    own = {"dyslexcore": __version__, "python": platform.python_version()}
-    return own | {name: version(name) for name in LIBRARIES}
+    main = {"dyslexcore": __version__, "python": platform.python_version()}
+    return main | {name: version(name) for name in LIBRARIES}

@@ -1,4 +1,4 @@
-"""How well a run classifies."""
+"""How good a run is: ROC curves, folds, estimates with their intervals, and calibration."""
 
 import textwrap
 from collections.abc import Sequence
@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dyslexcore.evaluation.metrics import METRICS, mean_curve, with_error
+from dyslexcore.evaluation.metrics import mean_curve, with_error
 from dyslexcore.plots.style import (
     ACCENT,
+    DOTTED,
+    FAINT_ACCENT,
     FAINT_GREY,
-    GREY,
-    group_marker,
+    add_band,
+    add_guide,
+    error_bars,
     literal,
     named_ticks,
     new_figure,
@@ -28,9 +31,7 @@ def roc(
 ) -> go.Figure:
     """Draw the mean of each table of `fold_curves` in its band; of a single one, its folds too."""
     figure = new_figure("False positive rate", "True positive rate", 360 + 20 * len(runs))
-    figure.add_scatter(
-        x=[0, 1], y=[0, 1], mode="lines", name="chance", line={"color": GREY, "dash": "dot"}
-    )
+    add_guide(figure, [0, 1], [0, 1], "chance")
     if is_single := len(runs) == 1:
         for at, (fold, rows) in enumerate(runs[0].groupby("fold")):
             figure.add_scatter(
@@ -45,14 +46,9 @@ def roc(
             )
     for at, (curves, name, colour) in enumerate(zip(runs, names, colours, strict=True)):
         x, y, error = mean_curve(curves).to_numpy().T
-        figure.add_scatter(
-            x=np.r_[x, x[::-1]],
-            y=np.r_[y + error, (y - error)[::-1]].clip(0, 1),
-            mode="none",
-            fill="toself",
-            fillcolor=translucent(colour, 0.2 if is_single else 0.12),
-            name="± 1 SE",
-            hoverinfo="skip",
+        low, high = (y - error).clip(0, 1), (y + error).clip(0, 1)
+        add_band(
+            figure, x, low, high, translucent(colour, 0.2 if is_single else 0.12), name="± 1 SE"
         )
         figure.add_scatter(
             x=np.r_[0, x],
@@ -90,7 +86,7 @@ def folds_by_run(
             name="fold",
             legendgroup="fold",
             showlegend=at == 0,
-            marker={"color": run["colour"], "size": 7, "symbol": "circle-open"},
+            marker={"color": run["colour"], "size": 7, "symbol": "circle-open", "line_width": 2},
             hovertemplate="fold %{text}: %{x:.2f}<extra></extra>",
         )
         figure.add_scatter(
@@ -104,7 +100,7 @@ def folds_by_run(
             marker={"color": run["colour"], "size": 11, "symbol": "square"},
             hovertemplate=f"mean {with_error(run['mean'], run['error'])}<extra></extra>",
         )
-    figure.add_vline(chance, line={"color": GREY, "dash": "dot"})
+    figure.add_vline(chance, line=DOTTED)
     return figure.update_yaxes(
         tickvals=list(range(len(labels))),
         ticktext=["<br>".join(map(literal, lines)) for lines in labels],
@@ -114,56 +110,8 @@ def folds_by_run(
     )
 
 
-def fold_spread(fold_metrics: pd.DataFrame) -> go.Figure:
-    values = fold_metrics.pivot(index="fold", columns="metric", values="value")[list(METRICS)]
-    figure = new_figure(y_title="Value in each test fold")
-    offsets = np.linspace(-0.22, 0.22, len(values))
-    figure.add_scatter(
-        x=np.add.outer(offsets, np.arange(len(METRICS))).ravel(),
-        y=values.to_numpy().ravel(),
-        text=np.repeat(values.index, len(METRICS)),
-        mode="markers",
-        name="fold",
-        marker={"color": GREY, "size": 7},
-        hovertemplate="fold %{text}: %{y:.2f}<extra></extra>",
-    )
-    figure.add_scatter(
-        x=np.arange(len(METRICS)),
-        y=values.mean(),
-        error_y={"array": values.sem()},
-        mode="markers",
-        name="mean ± 1 SE",
-        marker={"color": ACCENT, "size": 11, "symbol": "square"},
-    )
-    return figure.update_xaxes(named_ticks(METRICS.values())).update_yaxes(range=[-0.03, 1.05])
-
-
-def predicted_against_true(outcomes: pd.DataFrame, target: str) -> go.Figure:
-    figure = new_figure(literal(f"True {target}"), literal(f"Predicted {target}"), 420)
-    ends = [outcomes["target"].min(), outcomes["target"].max()]
-    figure.add_scatter(
-        x=ends,
-        y=ends,
-        mode="lines",
-        name="no error",
-        line={"color": GREY, "dash": "dot"},
-        hoverinfo="skip",
-    )
-    for group, rows in outcomes.groupby("group"):
-        figure.add_scatter(
-            x=rows["target"],
-            y=rows["score"],
-            customdata=rows[["subject"]].to_numpy().tolist(),
-            text=rows["subject"].map(literal),
-            mode="markers",
-            name=group,
-            marker=group_marker(group, size=9),
-            hovertemplate="%{text}: true %{x:.3g}, predicted %{y:.3g}<extra></extra>",
-        )
-    return figure
-
-
 def setting_scores(candidates: pd.DataFrame, setting: str) -> go.Figure:
+    """Draw a search's candidates: their inner F1 against one setting."""
     figure = new_figure(setting.replace("_", " "), "Mean inner F1")
     for name, chosen, colour in (("candidate", False, FAINT_GREY), ("chosen", True, ACCENT)):
         rows = candidates[(candidates["folds_chosen"] > 0) == chosen]
@@ -178,3 +126,82 @@ def setting_scores(candidates: pd.DataFrame, setting: str) -> go.Figure:
         )
     logarithmic = setting in ("learning_rate", "batch_size", "C")
     return figure.update_xaxes(type="log" if logarithmic else None, exponentformat="power")
+
+
+def estimates(
+    rows: pd.DataFrame, names: pd.Series, value: str, title: str, no_effect: float
+) -> go.Figure:
+    """Draw each row's `value` with its `low` and `high`, and a dotted line at `no_effect`."""
+    figure = new_figure(title, height=120 + 28 * len(rows))
+    figure.add_scatter(
+        x=rows[value],
+        y=np.arange(len(rows)),
+        error_x=error_bars(rows, value),
+        mode="markers",
+        marker={"color": ACCENT, "size": 10, "symbol": "square"},
+        hovertemplate="%{y}: %{x:.3f}<extra></extra>",
+    )
+    figure.add_vline(no_effect, line=DOTTED)
+    return figure.update_yaxes(named_ticks(names), range=[len(rows) - 0.1, -0.6])
+
+
+def precision_recall(curve: pd.DataFrame, share: float) -> go.Figure:
+    figure = new_figure("Recall", "Precision")
+    add_guide(figure, [0, 1], [share] * 2, "chance")
+    figure.add_scatter(
+        x=np.r_[curve["recall"], 0],
+        y=np.r_[curve["precision"], curve["precision"].iloc[-1]],
+        mode="lines",
+        name="model",
+        line={"color": ACCENT, "shape": "hv"},
+    )
+    return unit_square(figure)
+
+
+def calibration(bins: pd.DataFrame) -> go.Figure:
+    figure = new_figure("Mean score", "Share with dyslexia")
+    add_guide(figure, [0, 1], [0, 1], "calibrated")
+    figure.add_scatter(
+        x=bins["mean_score"], y=bins["share_with_dyslexia"], name="model", line_color=ACCENT
+    )
+    return unit_square(figure)
+
+
+def auc_by_length(curve: pd.DataFrame, unit: str) -> go.Figure:
+    figure = new_figure(f"{unit.capitalize()}s read", "Subject AUC", 300)
+    _add_interval(figure, curve["sentences"], curve["interval_low"], curve["interval_high"])
+    figure.add_scatter(
+        x=curve["sentences"],
+        y=curve["auc"],
+        error_y=error_bars(curve, "auc"),
+        name="mean",
+        line_color=ACCENT,
+    )
+    return figure.update_xaxes(type="log", tickvals=curve["sentences"])
+
+
+def auc_by_subjects(curve: pd.DataFrame) -> go.Figure:
+    figure = new_figure("Subjects", "Subject AUC", 300)
+    _add_interval(figure, curve["subjects"], curve["low"], curve["high"])
+    pilot = curve.index[~curve["extrapolated"]][-1]
+    for name, rows, dash in (
+        ("up to this pilot", curve.loc[:pilot], "solid"),
+        ("extrapolated", curve.loc[pilot:], "dash"),
+    ):
+        line = {"color": ACCENT, "dash": dash}
+        figure.add_scatter(x=rows["subjects"], y=rows["auc"], name=name, mode="lines", line=line)
+    return figure.update_xaxes(type="log", tickvals=curve["subjects"])
+
+
+def _add_interval(figure: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series) -> None:
+    add_band(figure, x, low, high, FAINT_ACCENT, name="95% interval", showlegend=False)
+
+
+def shuffles(table: pd.DataFrame, title: str) -> go.Figure:
+    """Draw the values that shuffled labels gave, and a line at that of the true ones."""
+    figure = new_figure(title, "Shuffles", 280)
+    figure.add_histogram(
+        x=table["value"], marker_color=FAINT_GREY, xbins_size=0.02, hoverinfo="x+y"
+    )
+    figure.add_vline(table["observed"].iloc[0], line_color=ACCENT, annotation_text="true labels")
+    return figure

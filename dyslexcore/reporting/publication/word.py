@@ -1,4 +1,4 @@
-"""A publication's tables and text as Word and LaTeX documents."""
+"""A publication's tables and text as Word documents."""
 
 import io
 import re
@@ -12,37 +12,10 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
-from dyslexcore.reporting.latex import latex_table
 from dyslexcore.reporting.publication.tables import Table
 
 MOST_UPRIGHT_COLUMNS = 4
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-
-
-def table_as_latex(table: Table) -> str:
-    return latex_table(table.shown, table.caption, left=table.left, by=table.by)
-
-
-def latex_document(sources: Mapping[str, str], font: str) -> str:
-    """Includes the tables' files. `font` has their characters, if TeX's own does not."""
-    lines = [
-        r"\documentclass{article}",
-        r"\usepackage[a4paper,margin=15mm]{geometry}",
-        r"\usepackage{booktabs}",
-    ]
-    if foreign := sorted({sign for sign in "".join(sources.values()) if not sign.isascii()}):
-        # pdfLaTeX would stop at a Chinese or Russian letter.
-        lines = ["% !TEX program = lualatex", *lines, r"\usepackage{iftex}", r"\ifPDFTeX"]
-        lines += [r"\usepackage[T1]{fontenc}"] + [
-            rf"\DeclareUnicodeCharacter{{{ord(sign):04X}}}{{?}}"
-            for sign in foreign
-            if not (sign.isalpha() and ord(sign) < 0x100)
-        ]
-        lines += [r"\else", r"\usepackage{fontspec}"]
-        lines += [rf"\IfFontExistsTF{{{font}}}{{\setmainfont{{{font}}}}}{{}}"]
-        lines += [r"\fi"]
-    lines += [r"\begin{document}", *(rf"\input{{{name}}}\clearpage" for name in sources)]
-    return "\n".join([*lines, r"\end{document}", ""])
 
 
 def word_tables(tables: Sequence[Table]) -> bytes:
@@ -90,7 +63,7 @@ def _add_table(document: Any, table: Table) -> None:
     for column, width in zip(drawn.columns, widths, strict=True):
         column.width = width
     for number, (row, cells) in enumerate(zip(drawn.rows, texts, strict=True)):
-        rules = ["top"] * (number == 0) + ["bottom"] * (number in (0, len(texts) - 1))
+        rules = {len(texts) - 1: ["bottom"], 0: ["top", "bottom"]}.get(number, [])
         for at, (cell, text) in enumerate(zip(row.cells, cells, strict=True)):
             cell.width, paragraph = widths[at], cell.paragraphs[0]
             paragraph.add_run(NOT_IN_XML.sub(" ", str(text))).bold = number == 0

@@ -1,17 +1,26 @@
-"""What a report says, as a stream of blocks. It shows what is stored, and trains nothing."""
+"""The report on some runs: a stream of blocks, put into one HTML page that needs no network.
 
+It shows what the runs hold, and stores nothing.
+"""
+
+import base64
 import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
 
+import jinja2
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
 
 from dyslexcore.attribution import ranking
 from dyslexcore.attribution import words as attributions
 from dyslexcore.attribution.baselines import BASELINES, DEFAULT, attributions_table, stored_as
 from dyslexcore.attribution.ranking import contrast_name, ranked
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.export import csv_bytes, for_excel, mark_simulated
 from dyslexcore.dataset.textless import needs_text
 from dyslexcore.evaluation import (
     comparison,
@@ -24,23 +33,29 @@ from dyslexcore.evaluation.comparison import ladder
 from dyslexcore.evaluation.metrics import by_repeat, fold_curves
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.verdict import verdict
-from dyslexcore.models.own_models import info_of
-from dyslexcore.plots import attributions as word_plots
-from dyslexcore.plots import result_plots, shap_plots, statistics, subjects
-from dyslexcore.plots.reading import scene_of, svg_of
+from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
+from dyslexcore.plots import results
+from dyslexcore.plots.attributions import contrast_bars, shap_summary, with_glosses
+from dyslexcore.plots.runs import SHOWN_RANKS, reading_view, subjects_chart
+from dyslexcore.plots.style import chart_config, mark_simulated_figure
+from dyslexcore.plots.subjects import error_map
 from dyslexcore.quality.confounds import confound_warnings
 from dyslexcore.quality.description import effect_sizes, group_overview
 from dyslexcore.quality.warnings import quality_warnings
 from dyslexcore.reporting.flow import flow_table
 from dyslexcore.reporting.methods import LIMITS, methods_sections
 from dyslexcore.scoring import screening
+from dyslexcore.version import __version__
 
-SHOWN_RANKS, PREVALENCE = 15, 0.05
+PREVALENCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """`kind` is h2, h3, p, warning, quote or html. A block with `rows` is a table or a figure."""
+    """A part of the page. `kind` is h2, h3, p, warning, quote or html.
+
+    With `rows` it is a table, or with a `figure` too, that figure and its download.
+    """
 
     text: str
     kind: str = "p"
@@ -49,7 +64,18 @@ class Block:
     simulated: bool = False
 
 
-def blocks(runs: Sequence[Run]) -> Iterator[Block]:
+def build(runs: Sequence[Run]) -> str:
+    template = (Path(__file__).parent / "report.html").read_text(encoding="utf-8")
+    return jinja2.Template(template, autoescape=True).render(
+        title=", ".join(run.name for run in runs),
+        made=f"dyslexcore {__version__}, {date.today().isoformat()}. {NO_DIAGNOSIS}",
+        simulated=SIMULATED if any(run.settings.simulated for run in runs) else "",
+        blocks=[_rendered(block, number) for number, block in enumerate(_blocks(runs))],
+        plotly=get_plotlyjs(),
+    )
+
+
+def _blocks(runs: Sequence[Run]) -> Iterator[Block]:
     for run in {run.settings.dataset_digest: run for run in runs}.values():
         yield from _marked(_data(run.dataset_as_read), run.settings.simulated)
     alike = [run for run in runs if run.settings.shares_folds_with(runs[0].settings)]
@@ -62,6 +88,7 @@ def blocks(runs: Sequence[Run]) -> Iterator[Block]:
 
 
 def settings_table(run: Run) -> pd.DataFrame:
+    """Return everything that decides a run's result, as `setting` and `value`."""
     record = run.storage.record()
     shown = (
         dataclasses.asdict(run.settings)
@@ -69,7 +96,7 @@ def settings_table(run: Run) -> pd.DataFrame:
         | dict.fromkeys(("dataset_id", "pretrain_id", "adjust_choice"))
     )
     shown["protocol"] = run.settings.protocol
-    shown["own_model"] = (run.settings.own_model and info_of(run.settings).summary) or None
+    shown["own_model"] = (run.settings.own_model and run.info.summary) or None
     shown["model_revision"] = record.get("revision", 1)
     shown["measures"] = ", ".join(run.settings.measures) or None
     shown["adjust"] = ", ".join(run.settings.adjust) or None
@@ -91,7 +118,7 @@ def _data(dataset: Dataset) -> Iterator[Block]:
         yield Block(warning, "warning")
     yield Block("What each group contributed.", rows=group_overview(dataset))
     if len(effects := effect_sizes(dataset)):
-        figure = statistics.estimates(
+        figure = results.estimates(
             effects, effects["measure"], "g", "Hedges' g, dyslexia minus control", 0
         )
         yield Block(
@@ -107,12 +134,12 @@ def _comparison(runs: Sequence[Run]) -> Iterator[Block]:
         "Paired differences in the subjects' pooled score, with 95% intervals.",
         rows=intervals.paired_differences(runs, runs[0]),
     )
-    if not runs[0].settings.target:
+    if runs[0].task.has_groups:
         errors = subject_errors.error_map(runs)
         yield Block(
             "Errors by subject; those that most runs miss come first.",
             rows=errors,
-            figure=subjects.error_map(errors),
+            figure=error_map(errors),
         )
 
 
@@ -131,12 +158,12 @@ def _run(run: Run) -> Iterator[Block]:
         rows=metrics,
     )
     if run.settings.hold_out:
-        results = hold_out_results.part_results(run, run.dataset)
-        yield Block(hold_out_results.pooling_note(run), rows=hold_out_results.readable(results))
-    if below := comparison.rivals_below(run):
+        parts = hold_out_results.part_results(run, run.dataset)
+        yield Block(hold_out_results.pooling_note(run), rows=hold_out_results.readable(parts))
+    if rivals := comparison.rivals_below(run):
         yield Block(
             "Against reading speed on the same folds. Each difference is from the row before.",
-            rows=ladder([*below, run]),
+            rows=ladder([*rivals, run]),
         )
     if run.settings.repeats > 1:
         yield Block(
@@ -144,25 +171,21 @@ def _run(run: Run) -> Iterator[Block]:
             rows=by_repeat(run.subject_scores).reset_index(names="repeat"),
         )
     if (shuffles := permutation.stored_permutations(run)) is not None:
-        figure = statistics.shuffles(shuffles, "Pooled score of subjects")
+        figure = results.shuffles(shuffles, "Pooled score of subjects")
         yield Block(
             f"Training on shuffled labels: p = {shuffles['p'][0]:.3g}.",
             rows=shuffles,
             figure=figure,
         )
-    outcomes = subject_errors.subject_outcomes(run)
-    if target := run.settings.target:
-        yield Block(
-            "One point a subject.",
-            rows=outcomes,
-            figure=result_plots.predicted_against_true(outcomes, target),
-        )
+    scores, outcomes = subjects_chart(run)
+    if not run.task.has_groups:
+        yield Block("One point a subject.", rows=outcomes, figure=scores)
         yield Block(
             "The largest errors.",
             rows=outcomes.drop(columns=["label", "outcome"]).head(SHOWN_RANKS),
         )
     else:
-        yield from _classification(run, outcomes)
+        yield from _classification(run, outcomes, scores)
     yield from _attributions(run, outcomes["subject"][0])
     yield Block("Settings and versions", "h3")
     yield Block("Everything that decides the result.", rows=settings_table(run))
@@ -170,7 +193,7 @@ def _run(run: Run) -> Iterator[Block]:
 
 def _method(run: Run) -> Iterator[Block]:
     yield Block("Method", "h3")
-    is_shown = run.storage.has_table(attributions_table(info_of(run.settings)))
+    is_shown = run.storage.has_table(attributions_table(run.info))
     for heading, text in methods_sections(run, DEFAULT if is_shown else "").items():
         yield Block(f"{heading}. {text}", "quote")
     yield Block(
@@ -179,30 +202,26 @@ def _method(run: Run) -> Iterator[Block]:
     )
 
 
-def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:
+def _classification(run: Run, outcomes: pd.DataFrame, scores: go.Figure) -> Iterator[Block]:
     if len(curves := fold_curves(run.subject_scores)):
         yield Block(
-            "Subjects' ROC curve in each test fold.", rows=curves, figure=result_plots.roc(curves)
+            "Subjects' ROC curve in each test fold.", rows=curves, figure=results.roc(curves)
         )
     if outcomes["label"].nunique() == 2:
         bins, lengths = (
             screening.calibration(run.subject_scores),
             screening.auc_by_length(run.predictions),
         )
-        yield Block(
-            "Calibration of subjects' scores.", rows=bins, figure=statistics.calibration(bins)
-        )
+        yield Block("Calibration of subjects' scores.", rows=bins, figure=results.calibration(bins))
         yield Block(
             "How much reading is needed.",
             rows=lengths,
-            figure=statistics.auc_by_length(lengths, run.settings.unit),
+            figure=results.auc_by_length(lengths, run.settings.unit),
         )
     confusion = screening.Confusion.at(run.subject_scores)
     yield Block("Errors", "h3")
     yield Block(screening.meaning_of_a_flag(confusion, PREVALENCE), rows=confusion.table())
-    yield Block(
-        "Every subject's score.", rows=outcomes, figure=subjects.sorted_scores(outcomes, "subject")
-    )
+    yield Block("Every subject's score.", rows=outcomes, figure=scores)
     yield Block(
         "Misclassified subjects, worst first.",
         rows=outcomes[outcomes["outcome"] != "correct"].drop(columns="label"),
@@ -210,45 +229,35 @@ def _classification(run: Run, outcomes: pd.DataFrame) -> Iterator[Block]:
 
 
 def _attributions(run: Run, worst: str) -> Iterator[Block]:
-    folder, info = run.storage, info_of(run.settings)
+    storage, info = run.storage, run.info
     yield Block("Attributions", "h3")
     stored = attributions_table(info)
-    if not folder.has_table(stored):
+    if not storage.has_table(stored):
         yield Block("This run has none stored.")
         return
-    table = folder.table(stored)
+    table = storage.table(stored)
     if info.explains == "features":
         yield Block(
             "SHAP values, one point a subject; + is towards dyslexia.",
             rows=table,
-            figure=shap_plots.summary(table),
+            figure=shap_summary(table),
         )
         return
-    if run.dataset_as_read.textless:
+    if not run.dataset.supports("text"):
         yield Block(needs_text("A ranking"))
     else:
         yield Block(f"Each word is compared with {BASELINES[DEFAULT]}.")
         yield from _ranking(run, table)
-    own = table[table["subject"] == worst]
-    strongest = attributions.sentence_totals(own).sort_values("attribution", key=abs).iloc[-1]
+    words = table[table["subject"] == worst]
+    strongest = attributions.sentence_totals(words).sort_values("attribution", key=abs).iloc[-1]
     yield Block(
         f"The strongest sentence of {worst}, the subject with the largest error. Orange and + "
         f"raise the score."
     )
-    dataset = run.dataset_as_read
-    scene = scene_of(
-        dataset,
-        worst,
-        strongest["sentence"],
-        strongest["reading"],
-        table,
-        limit=word_plots.colour_limit(table),
-        target=run.settings.target,
-        adjust=run.settings.adjust,
-    )
-    yield Block(svg_of(scene), "html")
-    if folder.has_table(checks := stored_as("checks", DEFAULT)):
-        rows = folder.table(checks).drop(columns="value")
+    view = reading_view(run, worst, strongest["sentence"], strongest["reading"], table)
+    yield Block(view.svg(), "html")
+    if storage.has_table(checks := stored_as("checks", DEFAULT)):
+        rows = storage.table(checks).drop(columns="value")
         yield Block("Can these attributions be trusted?", rows=rows)
     else:
         yield Block(
@@ -266,11 +275,30 @@ def _ranking(run: Run, table: pd.DataFrame) -> Iterator[Block]:
     yield Block(
         "The words that tell the groups apart most, with 95% intervals.",
         rows=top,
-        figure=word_plots.contrast_bars(top, word_plots.with_glosses(top), title),
+        figure=contrast_bars(top, with_glosses(top), title),
     )
     kinds = ranked(run, table, "kind")
     yield Block(
         ranking.kinds_verdict(kinds),
         rows=kinds,
-        figure=word_plots.contrast_bars(kinds, kinds["kind"], title),
+        figure=contrast_bars(kinds, kinds["kind"], title),
     )
+
+
+def _rendered(block: Block, number: int) -> dict:
+    parts = {"kind": block.kind, "text": block.text, "id": f"part-{number}"}
+    if block.rows is None:
+        return parts
+    if block.figure is None:
+        shown = block.rows.rename(columns=lambda name: name.replace("_", " "))
+        body = shown.to_html(index=False, border=0, na_rep="", float_format="{:.3g}".format)
+    else:
+        if block.simulated:
+            mark_simulated_figure(block.figure)
+        figure = block.figure.update_layout(template="plotly_white")
+        body = figure.to_html(
+            include_plotlyjs=False, full_html=False, config=chart_config(parts["id"])
+        )
+    content = for_excel(csv_bytes(mark_simulated(block.rows, block.simulated)))
+    data = base64.b64encode(content).decode()
+    return parts | {"body": body, "csv": data}
