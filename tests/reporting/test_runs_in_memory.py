@@ -10,7 +10,7 @@ from dyslexcore.corpora.demo import simulate_demo
 @pytest.fixture
 def run(empty_home):
     dataset = simulate_demo(seed=3, dyslexic=6, controls=6)
-    yield dyslexcore.evaluate(dataset, model="norms", folds=3, jobs=1, store=False)
+    yield dyslexcore.evaluate(dataset, model="norms", folds=3, jobs=1, adjust="none", store=False)
     assert not empty_home.exists()
 
 
