@@ -33,7 +33,7 @@ from dyslexcore.evaluation.comparison import ladder
 from dyslexcore.evaluation.metrics import by_repeat, fold_curves
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.verdict import verdict
-from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED
+from dyslexcore.messages import NO_DIAGNOSIS, SIMULATED
 from dyslexcore.plots import results
 from dyslexcore.plots.attributions import contrast_bars, shap_summary, with_glosses
 from dyslexcore.plots.runs import SHOWN_RANKS, reading_view, subjects_chart

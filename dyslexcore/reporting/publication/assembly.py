@@ -8,8 +8,7 @@ from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.evaluation.in_memory import InMemory
 from dyslexcore.evaluation.results import Run
-from dyslexcore.messages import Note
-from dyslexcore.notices import NO_DIAGNOSIS, SIMULATED, with_simulated_notice
+from dyslexcore.messages import NO_DIAGNOSIS, SIMULATED, Note, with_simulated_notice
 from dyslexcore.progress import Progress, Reporter, silently
 from dyslexcore.reporting.latex import latex_document, latex_table
 from dyslexcore.reporting.methods import methods_sections

@@ -14,6 +14,7 @@ import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset, table_digest
 from dyslexcore.dataset.facts import as_numbers, is_numeric, typed
+from dyslexcore.reporting.changes import subset_criteria
 
 HIDDEN = "[id]"  # not its code: the text around it may tell whose that is
 MOST_VALUES = 8  # of a fact that is not a number
@@ -117,10 +118,9 @@ def _stand_ins(codes: Codes, dataset: Dataset) -> Iterator[tuple[str, str]]:
         if not text.isdigit() and (coded := codes.label(text)) != text:
             yield text, coded
     telling = [fact for fact in dataset.facts if singles_out(dataset, fact)]
-    for note in dataset.notes:
-        for rule in note.fields.get("criteria", ()):
-            fact = next((fact for fact in telling if rule.startswith(f"{fact} is ")), None)
-            yield rule, codes.label(f"{fact} was on a list" if fact else rule)
+    for rule in subset_criteria(dataset):
+        fact = next((fact for fact in telling if rule.startswith(f"{fact} is ")), None)
+        yield rule, codes.label(f"{fact} was on a list" if fact else rule)
 
 
 def _is_unmistakable(subject: str) -> bool:

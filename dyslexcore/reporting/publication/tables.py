@@ -18,7 +18,6 @@ from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note, Option, signed, with_simulated_notice
 from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.registry import BASELINE
-from dyslexcore.notices import with_simulated_notice
 from dyslexcore.quality.description import subject_means
 from dyslexcore.reporting.methods import threshold_phrase
 from dyslexcore.reporting.publication.analyses import Analysis, distinct
