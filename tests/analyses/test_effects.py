@@ -17,7 +17,7 @@ from dyslexcore.analyses.effects.fitting import fit_effects, headline, methods_s
 from dyslexcore.cli import main as cli
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.execution.workers import run_apart
-from dyslexcore.plots.effect_plots import effect_curves
+from dyslexcore.plots.data import effect_curves
 from tests.importing.gaze import invented_gaze
 from tests.support import ROOT
 from tests.ui.browser import browser_page, click, dashboard, pick, sees

@@ -14,7 +14,7 @@ from dyslexcore.analyses.profile.reading_habits import Habits, habits_of
 from dyslexcore.analyses.profile.single_case import standing
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import MEASURE_TITLES, MEASURES
-from dyslexcore.plots.profile_plot import percentiles
+from dyslexcore.plots.subjects import percentiles
 from tests.support import small_run
 
 WORDS = ["the", "yak", "of", "because", "wobbly", "something", "elk", "hedgehogs", "with", "go"]

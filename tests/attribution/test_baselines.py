@@ -10,7 +10,7 @@ from dyslexcore.attribution import checks
 from dyslexcore.attribution.baselines import BASELINES, baseline_name
 from dyslexcore.models.method import Info
 from dyslexcore.reporting.methods import methods_paragraph
-from dyslexcore.reporting.page import build
+from dyslexcore.reporting.report import build
 from dyslexcore.scoring.predicting import baseline_of
 from dyslexcore.workspace.runs import RunFolder
 from tests.support import small_run

@@ -28,7 +28,7 @@ from dyslexcore.execution.work import work_here
 from dyslexcore.models.fact_effects import coded, fit_coding
 from dyslexcore.quality.categories import categorical_facts
 from dyslexcore.reporting.publication.codes import Codes
-from dyslexcore.reporting.publication.participants import participants
+from dyslexcore.reporting.publication.tables import participants
 from tests.graded_study import graded_words, masked_by_grade, store_graded
 from tests.support import plan_of
 

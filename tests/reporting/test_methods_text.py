@@ -10,8 +10,8 @@ import dyslexcore
 from dyslexcore.reporting import changes, recording
 from dyslexcore.reporting.flow import flow_table
 from dyslexcore.reporting.methods import _pathless, methods_paragraph, methods_sections
-from dyslexcore.reporting.page import build
 from dyslexcore.reporting.references import WORKS, bibtex
+from dyslexcore.reporting.report import build
 from dyslexcore.reporting.tripod import checklist
 from dyslexcore.resources import DATA
 from dyslexcore.workspace.runs import RunFolder

@@ -16,12 +16,11 @@ from dyslexcore.cli import main as cli
 from dyslexcore.corpora.demos import simulate_demo
 from dyslexcore.messages import SIMULATED, Note, Option
 from dyslexcore.reporting.latex import latex_table
+from dyslexcore.reporting.publication import figures
 from dyslexcore.reporting.publication import folder as folders
-from dyslexcore.reporting.publication import printing
 from dyslexcore.reporting.publication.analyses import analyses_of
 from dyslexcore.reporting.publication.codes import Codes
-from dyslexcore.reporting.publication.participants import participants
-from dyslexcore.reporting.publication.tables import for_readers, results_table
+from dyslexcore.reporting.publication.tables import for_readers, participants, results_table
 from dyslexcore.workspace.files import write_table
 from dyslexcore.workspace.runs import RunFolder
 from tests.support import ROOT
@@ -263,5 +262,5 @@ def test_a_character_that_no_font_has_is_reported():
     def draw(figure, _):
         figure.text(0, 0, "a\U000f1234")
 
-    drawn = printing.printed(draw, pd.DataFrame(), (20, 20), False, str)
+    drawn = figures.printed(draw, pd.DataFrame(), (20, 20), False, str)
     assert drawn.lacking == "\U000f1234" and "a\U000f1234" in drawn.svg.decode()

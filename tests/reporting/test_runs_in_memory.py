@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import dyslexcore
-from dyslexcore.corpora.demo import simulate_demo
+from dyslexcore.corpora.demos import simulate_demo
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from dyslexcore.evaluation.intervals import paired_differences, run_intervals
 from dyslexcore.evaluation.metrics import metric_tables
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note
-from dyslexcore.reporting.page import build
+from dyslexcore.reporting.report import build
 
 LEVELS = ("subject", "sentence")
 

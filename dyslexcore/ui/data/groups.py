@@ -14,7 +14,7 @@ from dyslexcore.analyses.effects.fitting import (
 )
 from dyslexcore.dataset import facts
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.plots.effect_plots import effect_curves, group_means
+from dyslexcore.plots.data import effect_curves, group_means
 from dyslexcore.ui.shared import loading, selection, shell, widgets
 from dyslexcore.ui.shared.redrawing import redraw_when_idle
 from dyslexcore.ui.shared.wording import CONTROLS, HOLD_CONSTANT

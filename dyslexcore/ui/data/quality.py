@@ -6,7 +6,7 @@ import streamlit as st
 from dyslexcore import api
 from dyslexcore.api.pages import stored
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.plots.quality_plot import against_limit
+from dyslexcore.plots.data import against_limit
 from dyslexcore.quality import flags
 from dyslexcore.quality.warnings import quality_summary, quality_warnings
 from dyslexcore.ui.shared import loading, selection, shell, widgets

@@ -10,7 +10,7 @@ from dyslexcore.corpora.public import CITATIONS, DEMOS
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.export import exported_table
 from dyslexcore.dataset.schema import MEASURES, measure_title
-from dyslexcore.plots.subjects import group_distributions
+from dyslexcore.plots.data import group_distributions
 from dyslexcore.quality import description
 from dyslexcore.quality.confounds import confound_warnings
 from dyslexcore.quality.warnings import quality_warnings

@@ -8,7 +8,8 @@ from dyslexcore.evaluation.metrics import (
     by_repeat,
 )
 from dyslexcore.evaluation.results import Run
-from dyslexcore.plots import result_plots, statistics
+from dyslexcore.plots import results
+from dyslexcore.plots import results as statistics
 from dyslexcore.plots.runs import folds_chart
 from dyslexcore.ui.shared import job_views, layout, loading, selection, widgets
 
@@ -107,7 +108,7 @@ def _search(run: Run) -> None:
         "setting", "How a setting relates to the score", names, default=first
     )
     widgets.chart(
-        result_plots.setting_scores(candidates, setting),
+        results.setting_scores(candidates, setting),
         candidates,
         "search_candidates",
         "One point a candidate, over all folds' first round. Other settings vary too.",

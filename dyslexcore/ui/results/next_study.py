@@ -5,7 +5,7 @@ import streamlit as st
 from dyslexcore.analyses import next_study
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import signed
-from dyslexcore.plots import statistics
+from dyslexcore.plots import results
 from dyslexcore.ui.shared import job_views, loading, selection, widgets
 
 USUAL_LEAD = 0.05
@@ -25,7 +25,7 @@ def plan_next_study(run: Run) -> None:
             f"Each subject gets the mean score of that many consecutive {unit}s. The band is the "
             "95% interval with as many subjects as now; the bars show the choice of text."
         )
-        widgets.chart(statistics.auc_by_length(curve, unit), curve, "reading_length", aid)
+        widgets.chart(results.auc_by_length(curve, unit), curve, "reading_length", aid)
 
 
 def _lead(run: Run) -> None:
@@ -54,7 +54,7 @@ def _more_subjects(run: Run) -> None:
         if is_refitted
         else "The AUC is held at this pilot's, though more training subjects may raise it."
     )
-    widgets.chart(statistics.auc_by_subjects(curve), curve, "study_size", aid)
+    widgets.chart(results.auc_by_subjects(curve), curve, "study_size", aid)
     if not is_refitted and run.info.learns:
         label = "Measure how the AUC grows (ten more trainings)"
         job_views.offer(label, f"Planning from {run.name}", "plan", run=run.name, refit=True)

@@ -6,7 +6,7 @@ from dyslexcore import api
 from dyslexcore.api.pages import results
 from dyslexcore.evaluation.results import Run
 from dyslexcore.reporting.methods import methods_paragraph
-from dyslexcore.reporting.sections import settings_table
+from dyslexcore.reporting.report import settings_table
 from dyslexcore.ui.shared import loading, selection, widgets
 
 

@@ -10,8 +10,8 @@ from dyslexcore.evaluation.metrics import (
 )
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.verdict import runs_tried, verdict
+from dyslexcore.plots.results import estimates
 from dyslexcore.plots.runs import subjects_chart
-from dyslexcore.plots.statistics import estimates
 from dyslexcore.plots.style import literal
 from dyslexcore.ui.shared import loading, selection, threshold, widgets
 from dyslexcore.ui.shared.wording import worded

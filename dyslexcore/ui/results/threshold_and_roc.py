@@ -5,7 +5,7 @@ import streamlit as st
 from dyslexcore.api.pages.results import LEVELS
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.results import Run, has_one_group
-from dyslexcore.plots import statistics
+from dyslexcore.plots import results
 from dyslexcore.plots.runs import roc_chart
 from dyslexcore.scoring import screening
 from dyslexcore.ui.results.summary import level_name, metrics_table
@@ -74,8 +74,8 @@ def _calibration(run: Run) -> None:
             f"On the diagonal, a score is a probability. Brier score {brier:.3f}; lower is better, "
             f"and always guessing the base rate gives {share * (1 - share):.3f}."
         )
-        widgets.chart(statistics.calibration(bins), bins, "calibration", aid)
+        widgets.chart(results.calibration(bins), bins, "calibration", aid)
     with right:
         curve = screening.precision_recall(scores)
         aid = "Precision at each recall, in this sample. The nearer the top right, the better."
-        widgets.chart(statistics.precision_recall(curve, share), curve, "precision_recall", aid)
+        widgets.chart(results.precision_recall(curve, share), curve, "precision_recall", aid)

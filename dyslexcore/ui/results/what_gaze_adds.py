@@ -11,7 +11,7 @@ from dyslexcore.evaluation import table_one
 from dyslexcore.evaluation.comparison import gains, stored_rival
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.verdict import without_flagged
-from dyslexcore.plots.statistics import estimates
+from dyslexcore.plots.results import estimates
 from dyslexcore.ui.shared import layout, loading, selection, widgets
 
 

@@ -12,7 +12,7 @@ from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.models.own_models import info_of
-from dyslexcore.plots import shap_plots
+from dyslexcore.plots import attributions
 from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
 from dyslexcore.scoring import local_controls, predicting, validating
@@ -149,7 +149,7 @@ def _one_subject(
         )
     if explains == "features":
         widgets.chart(
-            shap_plots.waterfall(words),
+            attributions.shap_waterfall(words),
             words,
             f"{subject}_shap_values",
             "The fold models' mean SHAP values; + is towards dyslexia.",

@@ -9,8 +9,8 @@ from dyslexcore.api.pages import subjects as about
 from dyslexcore.dataset.languages import isolated
 from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import subjects as plots
-from dyslexcore.plots.profile_plot import percentiles
 from dyslexcore.plots.runs import NO_COLOUR
+from dyslexcore.plots.subjects import percentiles
 from dyslexcore.ui.shared import layout, loading, reading, selection, widgets
 
 

@@ -5,7 +5,7 @@ import streamlit as st
 from dyslexcore import api
 from dyslexcore.api.pages import words as explained
 from dyslexcore.evaluation.results import Run
-from dyslexcore.plots import shap_plots
+from dyslexcore.plots import attributions
 from dyslexcore.ui.shared import job_views, loading, reading, widgets
 
 
@@ -30,7 +30,7 @@ def shap_values(run: Run) -> None:
         subject = reading.choose_subject(run)
         values = loading.subject_attributions(run, subject)
         aid = "SHAP values, from the mean training subject to this one; + is towards dyslexia."
-        widgets.chart(shap_plots.waterfall(values), values, f"{subject}_shap_values", aid)
+        widgets.chart(attributions.shap_waterfall(values), values, f"{subject}_shap_values", aid)
     with right:
         if (whole := loading.attributions(run)) is None:
             job_views.offer(
@@ -38,7 +38,7 @@ def shap_values(run: Run) -> None:
             )
         else:
             widgets.chart(
-                shap_plots.summary(whole),
+                attributions.shap_summary(whole),
                 whole,
                 "shap_values",
                 "The strongest features; one point a held-out subject.",

@@ -7,7 +7,7 @@ from dyslexcore import api
 from dyslexcore.api.pages import words as explained
 from dyslexcore.attribution import ranking, word_properties
 from dyslexcore.evaluation.results import Run
-from dyslexcore.plots.relation_plots import PROPERTY_TITLES, contrast_by
+from dyslexcore.plots.attributions import PROPERTY_TITLES, contrast_by
 from dyslexcore.plots.runs import ranking_chart
 from dyslexcore.ui.shared import job_views, layout, loading, selection, widgets
 

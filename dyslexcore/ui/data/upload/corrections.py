@@ -15,7 +15,7 @@ from dyslexcore.api.importing import (
     field_title,
 )
 from dyslexcore.messages import listing
-from dyslexcore.plots.trace_plot import samples_and_fixations
+from dyslexcore.plots.data import samples_and_fixations
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
 from dyslexcore.ui.shared.wording import ALWAYS_SHOWN, CONTROLS, ORIGINS
