@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dyslexcore.models.options import PlainOptions
-from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.tasks import Task, task_for
 
 
@@ -23,7 +22,7 @@ class _Planned:
     splits_digest: str | None
     seed: int  # a plain option, which is listed here
     simulated: bool
-    protocol: str = PAPER
+    protocol: str
     stimulus: str = "none"
     sources: dict[str, str] = field(default_factory=dict)
     pretrain: str | None = None

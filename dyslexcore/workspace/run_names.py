@@ -37,7 +37,7 @@ def default_name(settings: RunSettings) -> str:
     name = spelled_as_stored(fitted_name(described_name(settings)), runs.names())
     folder = RunFolder(name)
     if not folder.exists():
-        return _stored_without_protocol(settings) or name
+        return _stored_under_older_name(settings) or name
     if folder.fault():
         return name
     if folder.settings().dataset != settings.dataset:  # two long names may start alike
@@ -47,11 +47,14 @@ def default_name(settings: RunSettings) -> str:
     return name
 
 
-def _stored_without_protocol(settings: RunSettings) -> str | None:
-    """Find this very run among those of formats 1 and 7, whose names give no protocol."""
+def _stored_under_older_name(settings: RunSettings) -> str | None:
+    """Find this very run among those whose names leave out the protocol."""
     for folder in runs.readable():
-        is_old = "protocol" not in folder.record()["settings"]
-        if is_old and not folder.fault() and folder.settings() == settings:
+        if (
+            folder.is_named_without_protocol()
+            and not folder.fault()
+            and folder.settings() == settings
+        ):
             return folder.name
     return None
 
