@@ -1,4 +1,4 @@
-"""What a reading is compared with."""
+"""The baselines that attributions compare a reading with: their names and descriptions."""
 
 from dyslexcore.models.method import Info
 
@@ -42,6 +42,7 @@ def baseline_name(
 
 
 def _reading_name(info: Info, baseline: str) -> str:
+    """Describe the baseline's gaze, which depends on what the model reads."""
     if baseline in (PEERS, "skipped"):
         return BASELINES[baseline]
     if "departures" in info.reads:

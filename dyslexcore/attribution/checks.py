@@ -1,4 +1,4 @@
-"""Can a run's attributions be trusted?"""
+"""Check whether a run's word attributions can be trusted and word the result."""
 
 from contextlib import suppress
 
@@ -32,48 +32,60 @@ from dyslexcore.progress import Reporter
 
 SENTENCES_CHECKED = 100  # in each fold
 FOLDS_TRAINED_AGAIN = 2
+TRAINING_COST = 10  # of a fold that is trained again, against one that is not
+DELETED_SHARE, RANDOM_DELETIONS = 0.2, 10
+LEAST_CONVERGED, LEAST_SEED_AGREEMENT, MOST_RANDOM_AGREEMENT, MOST_EXPLAINED = 0.99, 0.7, 0.5, 0.5
+# What each check says when it passes, and when it fails.
+VERDICTS = {
+    "completeness": (
+        "The attributions add up to the model's output.",
+        "Too many attributions miss the model's output.",
+    ),
+    "deletion": (
+        "The top words do drive the score.",
+        "The top words matter no more than random ones.",
+    ),
+    "seeds": (
+        "Another seed picks much the same words.",
+        "Another seed picks other words: trust averages, not single words.",
+    ),
+    "random weights": (
+        "The attributions depend on what was learned.",
+        "An untrained model gives similar attributions.",
+    ),
+    "length and time": (
+        "They show more than long or slowly read words.",
+        "They mostly mark long or slowly read words.",
+    ),
+}
 
 
 def check_run(run: Run, baseline: str, machine: runner.Machine, report: Reporter) -> pd.DataFrame:
-    folder = run.storage
+    """Return `check, value, passed, verdict, evidence`. It is computed once, and stored."""
     require_words(run)
     require_choice("baseline", baseline, BASELINES)
-    if folder.has_table(stored := stored_as("checks", baseline)):
-        return folder.table(stored)
-    words, settings = explain_run(run, None, baseline, machine, report), run.settings
-    plan, models, dataset = runner.stored_plan(folder), folder.models(), run.dataset_as_read
-    sequences = with_texts(runner.complete_inputs(plan, folder, report)[0], dataset)
+    if run.storage.has_table(name := stored_as("checks", baseline)):
+        return run.storage.table(name)
+    words = explain_run(run, None, baseline, machine, report)
+    plan, inputs = runner.rebuild(run, report)
+    models, dataset, seed = run.storage.models(), run.dataset_as_read, run.settings.seed
+    sequences = with_texts(inputs, dataset)
     folds = [fold for fold in plan.folds() if fold.repeat == 0]
     peers = peers_by_fold(dataset, sequences, folds, baseline)
-    rng = np.random.default_rng(settings.seed)
+    rng = np.random.default_rng(seed)
     samples = [np.sort(rng.permutation(fold.test)[:SENTENCES_CHECKED]) for fold in folds]
-    units = [
-        Unit(
-            f"{stored}-{fold.number}",
-            _check_fold,
-            (
-                plan.method,
-                models[fold.number],
-                fold,
-                chosen,
-                again,
-                settings.seed,
-                baseline,
-                peers[fold.number],
-            ),
-            1 + 9 * again,
-        )
-        for at, (fold, chosen) in enumerate(zip(folds, samples, strict=True))
-        for again in [at < FOLDS_TRAINED_AGAIN]
-    ]
-    with folder.claimed(), runner.working(folder, sequences, machine, report) as work:
+    units = []
+    for at, (fold, chosen) in enumerate(zip(folds, samples, strict=True)):
+        number, again = fold.number, at < FOLDS_TRAINED_AGAIN
+        given = (plan.method, models[number], fold, chosen, again, seed, baseline, peers[number])
+        units.append(Unit(f"{name}-{number}", _check_fold, given, TRAINING_COST if again else 1))
+    with runner.working_on(run, sequences, machine, report) as work:
         results = work.run("Checking the attributions", 1, units)
         joined = {key: np.concatenate([result[key] for result in results]) for key in results[0]}
-        deletions = pd.DataFrame({key: joined[key] for key in ("top", "random")})
-        deletions["subject"] = sequences.subjects[np.concatenate(samples)]
+        shifts = pd.DataFrame({key: joined[key] for key in ("top", "random")})
+        shifts["subject"] = sequences.subjects[np.concatenate(samples)]
         agreements = pd.DataFrame({key: joined[f"{key}_agreement"] for key in ("seed", "random")})
-        table = verdicts(dataset, words, deletions, agreements)
-        folder.add_table(stored, table)
+        run.storage.add_table(name, table := verdicts(dataset, words, shifts, agreements))
     return table
 
 
@@ -89,43 +101,29 @@ def _check_fold(
     baseline: str,
     peers: Arrays,
 ) -> Arrays:
-    twin = None
-    if train_again:
-        with suppress(InputError):  # another seed may diverge
-            twin = method.fit(sequences.knowing(fold.training), fold, model.settings, seed + 1)
-    sequences = with_peers(sequences, peers, chosen)
-    return experiments(method, model, twin, sequences, chosen, seed + fold.number, baseline)
-
-
-RANDOM_DELETIONS = 10
-
-
-def experiments(
-    method: Method,
-    model: FoldModel,
-    twin: FoldModel | None,
-    sequences: Sequences,
-    chosen: np.ndarray,
-    seed: int,
-    baseline: str,
-) -> Arrays:
-    """`twin` is the same model trained from another seed."""
+    """Delete words, change the seed and scramble the weights of one fold's model, in a worker."""
     from dyslexcore.attribution.integrated_gradients import integrate
 
-    rng = np.random.default_rng(seed)
+    reseeded = None
+    if train_again:
+        with suppress(InputError):  # another seed may diverge
+            reseeded = method.fit(sequences.knowing(fold.training), fold, model.settings, seed + 1)
+    sequences = with_peers(sequences, peers, chosen)
+    rng = np.random.default_rng(seed + fold.number)
 
-    def attributions(of: FoldModel) -> pd.Series:
+    def attributions(of: FoldModel) -> np.ndarray:
         result = integrate(method.probe(of, sequences), chosen, baseline=baseline)
-        return pd.Series(result["attributions"].sum(axis=1))
+        return result["attributions"].sum(axis=1)
 
-    own, probe = attributions(model), method.probe(model, sequences)
+    original, probe = attributions(model), method.probe(model, sequences)
 
     def agreement(other: FoldModel | None) -> np.ndarray:
-        both = pd.DataFrame({"own": own, "other": np.nan if other is None else attributions(other)})
+        changed = np.nan if other is None else attributions(other)
+        both = pd.DataFrame({"original": original, "changed": changed})
         return both.corr("spearman").to_numpy()[0, 1:]
 
-    return deletions(probe, chosen, own.to_numpy(), rng, baseline) | {
-        "seed_agreement": agreement(twin),
+    return deletions(probe, chosen, original, rng, baseline) | {
+        "seed_agreement": agreement(reseeded),
         "random_agreement": agreement(probe.untrained(rng)),
     }
 
@@ -137,7 +135,10 @@ def deletions(
     rng: np.random.Generator,
     baseline: str = DEFAULT,
 ) -> Arrays:
-    """How far each logit moves towards the baseline's when top or random words become it."""
+    """Return how far each sentence's logit moves when its `top` or `random` words are deleted.
+
+    A deleted word is replaced by the baseline. A move towards the baseline's logit is positive.
+    """
     import torch
 
     shifts = []
@@ -157,82 +158,48 @@ def deletions(
     return {"top": np.array(shifts)[:, 0], "random": np.array(shifts)[:, 1:].mean(axis=1)}
 
 
-DELETED_SHARE = 0.2
-LEAST_CONVERGED, LEAST_SEED_AGREEMENT, MOST_RANDOM_AGREEMENT, MOST_EXPLAINED = 0.99, 0.7, 0.5, 0.5
-
-
 def verdicts(
-    dataset: Dataset, words: pd.DataFrame, deletions: pd.DataFrame, agreements: pd.DataFrame
+    dataset: Dataset, words: pd.DataFrame, shifts: pd.DataFrame, agreements: pd.DataFrame
 ) -> pd.DataFrame:
-    """`deletions` has a row for each sampled sentence, and `agreements` one for each fold."""
+    """Judge each check. `shifts` has each sentence's `deletions`, and `agreements` a row a fold."""
+    rows = []
+
+    def add(check: str, value: float, passed: bool, evidence: str) -> None:
+        if_passed, if_failed = VERDICTS[check]
+        rows.append((check, value, bool(passed), if_passed if passed else if_failed, evidence))
+
     share = sentence_totals(words)["converged"].mean()
-    subjects = deletions.groupby("subject")[["top", "random"]].mean()
+    add("completeness", share, share >= LEAST_CONVERGED, f"{share:.1%} of sentences converged.")
+
+    subjects = shifts.groupby("subject")[["top", "random"]].mean()
     gain, (top, random) = subjects["top"] - subjects["random"], subjects.mean()
     margin = stats.t.ppf(0.975, len(gain) - 1) * gain.sem()
-    seeds, scrambled = agreements["seed"].mean(), agreements["random"].abs().mean()
-    explained, by = _explained_by_length_and_time(dataset, words)
-    checks = [
-        (
-            "completeness",
-            share,
-            share >= LEAST_CONVERGED,
-            (
-                "The attributions add up to the model's output.",
-                "Too many attributions miss the model's output.",
-            ),
-            f"{share:.1%} of sentences converged.",
-        ),
-        (
-            "deletion",
-            gain.mean(),
-            gain.mean() > margin,
-            ("The top words do drive the score.", "The top words matter no more than random ones."),
-            f"Deleting the top {DELETED_SHARE:.0%} of a sentence's words moves its output by "
-            f"{top:.2f}, and random ones by {random:.2f}; the difference is {gain.mean():.2f} "
-            f"± {margin:.2f} (95%, over subjects).",
-        ),
-        (
-            "seeds",
-            seeds,
-            seeds >= LEAST_SEED_AGREEMENT,
-            (
-                "Another seed picks much the same words.",
-                "Another seed picks other words: trust averages, not single words.",
-            ),
-            f"Rank correlation {seeds:.2f} with the same model trained again.",
-        ),
-        (
-            "random weights",
-            scrambled,
-            scrambled < min(MOST_RANDOM_AGREEMENT, seeds),
-            (
-                "The attributions depend on what was learned.",
-                "An untrained model gives similar attributions.",
-            ),
-            f"Rank correlation {scrambled:.2f} in size with random weights, against {seeds:.2f} "
-            f"between seeds.",
-        ),
-        (
-            "length and time",
-            explained,
-            explained < MOST_EXPLAINED,
-            (
-                "They show more than long or slowly read words.",
-                "They mostly mark long or slowly read words.",
-            ),
-            f"{explained:.0%} of the variance in their ranks follows from {by}.",
-        ),
-    ]
-    return pd.DataFrame(
-        [
-            (name, value, bool(passed), texts[not passed], evidence)
-            for name, value, passed, texts, evidence in checks
-        ],
-        columns=["check", "value", "passed", "verdict", "evidence"],
+    evidence = (
+        f"Deleting the top {DELETED_SHARE:.0%} of a sentence's words moves its output by "
+        f"{top:.2f}, and random ones by {random:.2f}; the difference is {gain.mean():.2f} "
+        f"± {margin:.2f} (95%, over subjects)."
     )
+    add("deletion", gain.mean(), gain.mean() > margin, evidence)
+
+    seeds = agreements["seed"].mean()
+    evidence = f"Rank correlation {seeds:.2f} with the same model trained again."
+    add("seeds", seeds, seeds >= LEAST_SEED_AGREEMENT, evidence)
+
+    scrambled = agreements["random"].abs().mean()
+    evidence = (
+        f"Rank correlation {scrambled:.2f} in size with random weights, against {seeds:.2f} "
+        "between seeds."
+    )
+    add("random weights", scrambled, scrambled < min(MOST_RANDOM_AGREEMENT, seeds), evidence)
+
+    explained, by = _explained_by_length_and_time(dataset, words)
+    evidence = f"{explained:.0%} of the variance in their ranks follows from {by}."
+    add("length and time", explained, explained < MOST_EXPLAINED, evidence)
+    return pd.DataFrame(rows, columns=["check", "value", "passed", "verdict", "evidence"])
 
 
 def _explained_by_length_and_time(dataset: Dataset, words: pd.DataFrame) -> tuple[float, str]:
+    """Return the R² of the attributions' ranks on reading time and length, and what was used."""
     read = words[WORD_KEY].merge(dataset.words, on=WORD_KEY)
     simple = {
         name.replace("_", " "): read[name].fillna(0)

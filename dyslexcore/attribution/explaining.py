@@ -1,4 +1,4 @@
-"""A run's attributions and the checks on them, computed once and stored with it."""
+"""Compute the attributions of a run's scores: to words, or to a tabular model's features."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -25,7 +25,6 @@ from dyslexcore.models.norms.peers import (
     with_peers,
     with_texts,
 )
-from dyslexcore.models.own_models import info_of
 from dyslexcore.models.registry import MODELS, built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Reporter
@@ -34,58 +33,55 @@ from dyslexcore.progress import Reporter
 def explain_run(
     run: Run, subject: str | None, baseline: str, machine: runner.Machine, report: Reporter
 ) -> pd.DataFrame:
-    folder = run.storage
-    info = info_of(run.settings)
-    require_attributions(info, baseline)
+    """Return the attributions of one subject, or of everyone.
+
+    Each sentence is explained by the fold model that never saw its subject. Everyone's are computed
+    by workers and stored with the run; one subject's are computed here, which is quicker.
+    """
+    require_attributions(run.info, baseline)
     if subject is not None:
         require_choice("subject", subject, list(run.subject_scores["subject"].unique()))
-    stored = attributions_table(info, baseline)
-    if folder.has_table(stored):
-        table = folder.table(stored)
-        return (
-            table if subject is None else table[table["subject"] == subject].reset_index(drop=True)
-        )
-    plan = runner.stored_plan(folder)
-    dataset = run.dataset_as_read
-    sequences = with_texts(runner.complete_inputs(plan, folder, report)[0], dataset)
-    chosen = held_out_sequences(run, sequences, subject)
+    if run.storage.has_table(name := attributions_table(run.info, baseline)):
+        table = run.storage.table(name)
+        if subject is not None:
+            table = table[table["subject"] == subject].reset_index(drop=True)
+        return table
+    plan, inputs = runner.rebuild(run, report)
+    dataset, models = run.dataset_as_read, run.storage.models()
+    sequences = with_texts(inputs, dataset)
+    chosen = _held_out_sequences(run, sequences, subject)
 
     def compute(work: Work | None) -> pd.DataFrame:
         folds = [fold for fold in plan.folds() if fold.number in chosen]
         peers = None
-        if info.explains == "words":
+        if run.info.explains == "words":
             peers = peers_by_fold(dataset, sequences, folds, baseline)
         return explain_with_models(
-            plan.method, folder.models(), dataset, sequences, chosen, work, baseline, peers
+            plan.method, models, dataset, sequences, chosen, work, baseline, peers
         )
 
     if subject is not None:
         return compute(None)
-    with folder.claimed(), runner.working(folder, sequences, machine, report) as work:
-        folder.add_table(stored, table := compute(work))
+    with runner.working_on(run, sequences, machine, report) as work:
+        run.storage.add_table(name, table := compute(work))
     return table
 
 
 def require_words(run: Run) -> None:
-    if info_of(run.settings).explains != "words":
+    """Refuse a run whose model gives no attributions to words."""
+    if run.info.explains != "words":
         raise InputError(
-            "Run '{run}' has no word attributions. Train {for_words}.",
-            kind="no_attributions",
-            run=run.name,
-            for_words=_models_that_explain("words"),
+            f"Run '{run.name}' has no word attributions. Train {_models_that_explain('words')}."
         )
 
 
 def require_attributions(info: Info, baseline: str) -> None:
+    """Refuse an unknown baseline, and a model that gives no attributions at all."""
     require_choice("baseline", baseline, BASELINES)
     if info.explains is None:
         raise InputError(
-            "The model {model} has no attributions. Train {for_words} for words, or {for_features} "
-            "for features.",
-            kind="no_attributions",
-            model=info.name,
-            for_words=_models_that_explain("words"),
-            for_features=_models_that_explain("features"),
+            f"The model {info.name} has no attributions. Train {_models_that_explain('words')} for "
+            f"words, or {_models_that_explain('features')} for features."
         )
 
 
@@ -96,17 +92,17 @@ def _models_that_explain(what: str) -> str:
 def peers_by_fold(
     dataset: Dataset, sequences: Sequences, folds: list[Fold], baseline: str
 ) -> dict[int, Arrays]:
-    """Fitted when they are needed, so that runs of any age have them."""
+    """Return how each fold's training controls read each word, if the baseline needs that."""
     if baseline != PEERS:
         return {fold.number: {} for fold in folds}
     readings = for_peers(sequences, dataset)
     return {fold.number: fit_peers(readings, fold.training) for fold in folds}
 
 
-def held_out_sequences(
+def _held_out_sequences(
     run: Run, sequences: Sequences, subject: str | None
 ) -> dict[int, np.ndarray]:
-    """Each fold's test sequences. One that several folds tested goes to the first."""
+    """Return each fold's test sequences. One that several folds tested goes to the first."""
     scored = run.predictions.sort_values("fold").drop_duplicates(SENTENCE_KEY)
     if subject is not None:
         scored = scored[scored["subject"] == subject]
@@ -124,10 +120,14 @@ def explain_with_models(
     baseline: str = DEFAULT,
     peers: Mapping[int, Arrays] | None = None,
 ) -> pd.DataFrame:
-    """Without `work`, in this process: the quicker way for one subject. `peers` are by fold."""
+    """Return the attributions of the sequences in `held_out`, each from its fold's model.
+
+    `models`, `held_out` and `peers` are by fold. Without `work`, this process computes them.
+    """
     if method.info.explains == "features":
         tables = [
-            _feature_table(method, models[at], sequences, own) for at, own in held_out.items()
+            _feature_table(method, models[fold], sequences, chosen)
+            for fold, chosen in held_out.items()
         ]
         return pd.concat(tables).sort_values("subject", kind="stable", ignore_index=True)
     peers = peers or {fold: {} for fold in held_out}
@@ -152,16 +152,15 @@ def explain_with_models(
         timed = for_peers(replace(sequences, measures=(time,)), dataset)
         for table, (fold, chosen) in zip(tables, held_out.items(), strict=True):
             known, values, fixated = peer_readings(peers[fold], timed, chosen)
-            table["peer_time"] = np.where(known & ~fixated, 0, values[:, 0])[
-                timed.word_rows(chosen)
-            ]
+            times = np.where(known & ~fixated, 0, values[:, 0])
+            table["peer_time"] = times[timed.word_rows(chosen)]
     return pd.concat(tables).sort_index(ignore_index=True)
 
 
 def _feature_table(
     method: Method, model: FoldModel, sequences: Sequences, chosen: np.ndarray
 ) -> pd.DataFrame:
-    """A row for each subject and feature, in logits, against the mean training subject."""
+    """Return a row for each subject and feature, in logits, against the mean training subject."""
     features, values, start = method.explain_features(model, sequences, chosen)
     firsts = chosen[np.unique(sequences.subjects[chosen], return_index=True)[1]]
     count = features.shape[1]
@@ -188,6 +187,5 @@ def _integrate(
 ) -> Arrays:
     from dyslexcore.attribution.integrated_gradients import integrate
 
-    return integrate(
-        method.probe(model, with_peers(sequences, peers, chosen)), chosen, tick, baseline
-    )
+    probe = method.probe(model, with_peers(sequences, peers, chosen))
+    return integrate(probe, chosen, tick, baseline)

@@ -20,8 +20,11 @@ def integrate(
     tick: Callable[[float], None] = lambda done: None,
     baseline: str = DEFAULT,
 ) -> Arrays:
-    """`attributions`, `logit_if_typical` and `contribution` have a row for each word of `chosen`;
-    the rest one for each sentence. What has not converged is integrated again with more steps."""
+    """Return the integrated gradients of the `chosen` sequences, and how well they converged.
+
+    `attributions` [word, input], `logit_if_typical` and `contribution` have a row for each word;
+    the rest have one for each sentence. What has not converged is integrated again with more steps.
+    """
     # Channels that encode one feature are reported together.
     firsts = [probe.names.index(name) for name in dict.fromkeys(probe.names)]
     lengths = probe.sequences.lengths[chosen]
@@ -53,7 +56,7 @@ def integrate(
 
 
 def _along_path(probe: Probe, inputs: Tensor, origin: Tensor, mask: Tensor, steps: int) -> Tensor:
-    """The integral of a part that depends on one input alone is the change in that part."""
+    """Integrate from `origin` to `inputs`. For an additive model, that is each part's change."""
     here, there = (probe.parts(end, mask) for end in (inputs, origin))
     if here is not None and there is not None:
         return here - there
@@ -64,10 +67,10 @@ def _along_path(probe: Probe, inputs: Tensor, origin: Tensor, mask: Tensor, step
 
 @torch.no_grad()
 def _without_gradients(probe: Probe, chosen: np.ndarray, baseline: str) -> Arrays:
-    """The logit with each word in turn read as the baseline, and an additive model's own terms."""
+    """Return the logit with each word in turn at the baseline, and an additive model's terms."""
     lengths, gaze = probe.sequences.lengths[chosen], probe.reading_channels
     typical: list[Tensor] = [torch.empty(0)] * len(chosen)
-    own: dict[int, Tensor] = {}
+    contributions: dict[int, Tensor] = {}
     for length in np.unique(lengths).tolist():
         alike = np.flatnonzero(lengths == length)
         for group in _groups(alike, lengths, 4 * WORDS_AT_ONCE // length):
@@ -77,15 +80,17 @@ def _without_gradients(probe: Probe, chosen: np.ndarray, baseline: str) -> Array
             for at, swapped in zip(group, _one_at_a_time(probe, inputs, usual, mask), strict=True):
                 typical[at] = swapped
             if (terms := probe.terms(inputs, mask)) is not None:
-                own |= zip(group, terms, strict=True)
+                contributions |= zip(group, terms, strict=True)
     result = {"logit_if_typical": torch.cat(typical).numpy()}
-    if own:
-        result["contribution"] = torch.cat([own[at] for at in sorted(own)]).numpy()
+    if contributions:
+        result["contribution"] = torch.cat(
+            [contributions[at] for at in sorted(contributions)]
+        ).numpy()
     return result
 
 
 def _one_at_a_time(probe: Probe, inputs: Tensor, usual: Tensor, mask: Tensor) -> Tensor:
-    """[sentence, word]: the logit when only that word is as in `usual`."""
+    """Return, as [sentence, word], the logit when only that word is as in `usual`."""
     here, there = (probe.parts(end, mask) for end in (inputs, usual))
     if here is not None and there is not None:
         return probe.logit(inputs, mask)[:, None] - (here - there).sum(1)
@@ -98,6 +103,7 @@ def _one_at_a_time(probe: Probe, inputs: Tensor, usual: Tensor, mask: Tensor) ->
 
 
 def _groups(longest_first: np.ndarray, lengths: np.ndarray, words: int) -> Iterator[np.ndarray]:
+    """Yield batches of sentences that hold at most `words` words, padding included."""
     while len(longest_first):
         size = max(words // lengths[longest_first[0]], 1)
         yield longest_first[:size]

@@ -1,4 +1,4 @@
-"""What is known about a run's words without loading a language model."""
+"""Words' length, frequency, surprisal and part of speech, and how attributions follow them."""
 
 import pandas as pd
 
@@ -16,14 +16,19 @@ BINS = 8
 
 
 def word_properties(run: Run) -> pd.DataFrame:
-    """From the run's own features, else another run's on the same data, else the dataset."""
+    """Return the properties of each word of a run's text, without loading a language model.
+
+    They come from the run's own features, else another run's on the same data, else the dataset.
+    """
     dataset = run.dataset_as_read
     text = text_table(dataset)
-    for folder in [run.storage, *run.storage.neighbours()]:
-        other, own = folder.settings(), run.settings
-        alike = (other.dataset_digest, other.unit) == (own.dataset_digest, own.unit)
-        if alike and folder.has_table("text_features"):
-            stored = folder.table("text_features")
+    for storage in [run.storage, *run.storage.neighbours()]:
+        other = storage.settings()
+        alike = (
+            other.dataset_digest == run.settings.dataset_digest and other.unit == run.settings.unit
+        )
+        if alike and storage.has_table("text_features"):
+            stored = storage.table("text_features")
             new = [name for name in PROPERTIES if name in stored and name not in text]
             text = text.merge(stored[TEXT_KEY + new], on=TEXT_KEY)
     for name in PROPERTIES[1:]:
@@ -38,20 +43,21 @@ def word_properties(run: Run) -> pd.DataFrame:
 
 
 def word_means(words: pd.DataFrame, properties: pd.DataFrame) -> pd.DataFrame:
-    """Each word of the text once, with its mean attributions over the readers in `words`."""
-    means = words.groupby(TEXT_KEY)[_kinds(words)].mean().reset_index()
+    """Return each word of the text with its properties, and its mean attributions in `words`."""
+    means = words.groupby(TEXT_KEY)[_attribution_columns(words)].mean().reset_index()
     return means.merge(properties, on=TEXT_KEY)
 
 
 def correlations(means: pd.DataFrame) -> pd.DataFrame:
-    """Spearman's rank correlation over the words of the text."""
-    names, kinds = [name for name in NUMERIC_PROPERTIES if name in means], _kinds(means)
+    """Return Spearman's correlation of each property with the attributions, over `word_means`."""
+    names = [name for name in NUMERIC_PROPERTIES if name in means]
+    kinds = _attribution_columns(means)
     table = means[names + kinds].corr("spearman").loc[names, kinds]
     return table.assign(words=means[names].count()).reset_index(names="property")
 
 
 def by_property(means: pd.DataFrame, name: str) -> pd.DataFrame:
-    """The contrast's mean and standard error over words, for each category or each of some bins."""
+    """Return the contrast's mean and standard error for each category or bin of a property."""
     means = means.dropna(subset=name)
     groups = means[name]
     if name in NUMERIC_PROPERTIES and groups.nunique() > BINS:
@@ -60,5 +66,5 @@ def by_property(means: pd.DataFrame, name: str) -> pd.DataFrame:
     return grouped.agg(mean="mean", standard_error="sem", words="size").reset_index()
 
 
-def _kinds(table: pd.DataFrame) -> list[str]:
+def _attribution_columns(table: pd.DataFrame) -> list[str]:
     return [name for name in ("attribution", "contrast", *SHARES) if name in table]

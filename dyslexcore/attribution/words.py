@@ -1,4 +1,4 @@
-"""Tables of word attributions, and their sums over sentences and the dataset."""
+"""The table of word attributions: how it is built, summed up, and put into plain words."""
 
 from collections.abc import Sequence
 
@@ -18,9 +18,11 @@ TOLERANCE = 0.01
 PART = "attribution_"  # before a measure's name: that measure's part of the word's attribution
 SENTENCE_COLUMNS = ["logit", "baseline_logit", "completeness_error", "steps"]
 FIXATIONS_IN = dict(zip(WORD_TIMES, ("fixation_count", "first_pass_fixations"), strict=True))
+MEANINGS = {"skipped": "that it was not skipped"} | {n: m.meaning for n, m in MEASURES.items()}
 
 
 def converged(error: np.ndarray, difference: np.ndarray) -> np.ndarray:
+    """Say whether attributions add up to `difference`, the logit less the baseline's."""
     return np.abs(error) < TOLERANCE * np.maximum(np.abs(difference), 1)
 
 
@@ -31,6 +33,10 @@ def word_table(
     names: tuple[str, ...],
     result: Arrays,
 ) -> pd.DataFrame:
+    """Return a row for each word of the `chosen` sequences, from the `result` of `integrate`.
+
+    `names` are the model's inputs, each of which gets a column for its part of the attribution.
+    """
     words = dataset.words.iloc[sequences.word_rows(chosen)]
     table = words[["subject", "sentence", "position"]].assign(
         word=word_labels(words), attribution=result["attributions"].sum(axis=1, dtype=float)
@@ -41,20 +47,22 @@ def word_table(
         for name, part in zip(SHARES, gaze_and_text, strict=True):
             table[name] = part.sum(axis=1, dtype=float)
     table[[PART + name for name in dict.fromkeys(names)]] = result["attributions"]
-    table = table.assign(
-        **{n: result[n] for n in ("contribution", "logit_if_typical") if n in result}
-    )
+    for name in ("contribution", "logit_if_typical"):
+        if name in result:
+            table[name] = result[name]
     for name in SENTENCE_COLUMNS:
         table[name] = np.repeat(result[name], sequences.lengths[chosen])
     return table
 
 
 def measure_parts(words: pd.DataFrame) -> pd.DataFrame:
+    """Return each measure's part of the words' attributions, under the measure's name."""
     parts = words[[name for name in words if name.startswith(PART)]]
     return parts.rename(columns=lambda name: name.removeprefix(PART))
 
 
 def sentence_totals(words: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each reading of a sentence, with its sum and whether that `converged`."""
     totals = words.groupby(SENTENCE_KEY, sort=False).agg(
         attribution=("attribution", "sum"),
         **{name: (name, "first") for name in ("label", *SENTENCE_COLUMNS)},
@@ -66,7 +74,8 @@ def sentence_totals(words: pd.DataFrame) -> pd.DataFrame:
 
 
 def time_measure(dataset: Dataset) -> str | None:
-    times = (textless.DURATION,) if dataset.textless else WORD_TIMES
+    """Return the measure that is shown as the time on a word, if the dataset has one."""
+    times = WORD_TIMES if dataset.supports("text") else (textless.DURATION,)
     return next((name for name in times if name in dataset.measures), None)
 
 
@@ -81,21 +90,21 @@ def with_gaze(words: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
 
 
 def group_average(words: pd.DataFrame) -> pd.DataFrame:
-    """Each word of the text with its mean over the readers, who count once each."""
+    """Return each word of the text with its mean attribution. A reader counts once."""
     means = words.groupby([*TEXT_KEY, "subject"])["attribution"].mean().groupby(TEXT_KEY).mean()
     text = words.drop_duplicates(TEXT_KEY).filter([*TEXT_KEY, "word", "gloss"])
     return means.reset_index().merge(text, on=TEXT_KEY)
 
 
 def sentence_texts(dataset: Dataset) -> pd.Series:
-    """With the glosses after them, where there are any."""
+    """Return each sentence's text, followed by its glosses if it has any."""
     text = dataset.words.drop_duplicates(TEXT_KEY)
 
     def joined(words: pd.Series) -> pd.Series:
         lists = (
             words.astype(object).groupby(text["sentence"].loc[words.index], sort=False).agg(list)
         )
-        return lists.map(lambda own: Passage.of(own).text).astype("str")
+        return lists.map(lambda sentence: Passage.of(sentence).text).astype("str")
 
     texts = joined(word_labels(text))
     if "gloss" not in text:
@@ -103,14 +112,14 @@ def sentence_texts(dataset: Dataset) -> pd.Series:
     return (texts + " " + joined(text["gloss"].dropna()).reindex(texts.index)).fillna(texts)
 
 
-PARTS = {"skipped": "that it was not skipped"} | {name: m.meaning for name, m in MEASURES.items()}
-
-
 def with_reasons(words: pd.DataFrame, dataset: Dataset, adjust: Sequence[str]) -> pd.DataFrame:
-    """Add the gaze on each word, and `why`. `adjust` names the facts that its peers share."""
+    """Add the gaze on each word, and `why` it has its attribution, in plain terms.
+
+    `adjust` names the facts that a reader's peers share.
+    """
     words = with_gaze(words, dataset)
     facts = dataset.subjects.set_index("subject").loc[words["subject"].unique(), list(adjust)]
-    peers = {subject: _peers_of(own.dropna().index) for subject, own in facts.iterrows()}
+    peers = {subject: _peers_of(row.dropna().index) for subject, row in facts.iterrows()}
     rows = zip(words.to_dict("records"), _strongest_parts(words), strict=True)
     return words.assign(why=[_why(word, peers[word["subject"]], part) for word, part in rows])
 
@@ -121,25 +130,25 @@ def _peers_of(facts: pd.Index) -> str:
 
 
 def _strongest_parts(words: pd.DataFrame) -> list[str | None]:
-    """The measure that pushes furthest in the word's own direction."""
+    """Return, for each word, the measure that pushes furthest in the word's own direction."""
     parts = measure_parts(words)
     pushes = parts.to_numpy() * np.sign(words[["attribution"]].to_numpy())
-    return [parts.columns[own.argmax()] if own.max() > 0 else None for own in pushes]
+    return [parts.columns[row.argmax()] if row.max() > 0 else None for row in pushes]
 
 
 def _why(word: dict, peers: str, part: str | None) -> str:
     time, count = word.get("time", np.nan), word.get("fixations", np.nan)
-    own = "skipped" if word["skipped"] else "read"
+    reading = "skipped" if word["skipped"] else "read"
     if not word["skipped"] and pd.notna(time):
-        own += f" for {time:,.0f} ms"
+        reading += f" for {time:,.0f} ms"
         if pd.notna(count):
-            own += f" in {count:.0f} fixation{'s' * (count != 1)}"
-    said = [own]
+            reading += " in 1 fixation" if count == 1 else f" in {count:.0f} fixations"
+    said = [reading]
     if "peer_time" in word:
         if pd.isna(usual := word["peer_time"]):
             said.append("no time is known for controls on this word")
         else:
             said.append(f"{peers} take {usual:,.0f} ms" if usual else "most controls skip it")
     if part and not word["skipped"]:
-        said.append(f"what counted most: {PARTS.get(part) or f'‘{part}’'}")
+        said.append(f"what counted most: {MEANINGS.get(part) or f'‘{part}’'}")
     return "; ".join(said)

@@ -1,1 +1,1 @@
-"""Folds, cross-validation, and the runs and models that it makes."""
+"""Cross-validate a model, and judge the result: folds, metrics, intervals and the verdict."""

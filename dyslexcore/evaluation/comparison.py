@@ -1,4 +1,8 @@
-"""A run against other runs on its folds."""
+"""Compare a run with other runs on its folds.
+
+A run's rivals are the reference models that it should beat: the facts that it adjusts for, alone,
+and reading speed. The ladder lists them below the run, to show what each step adds.
+"""
 
 import dataclasses
 from collections.abc import Callable, Sequence
@@ -7,20 +11,19 @@ from itertools import takewhile
 
 import pandas as pd
 
-from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
 from dyslexcore.evaluation.cross_validation import cross_validate
-from dyslexcore.evaluation.intervals import paired_differences
+from dyslexcore.evaluation.intervals import DIFFERENCE, paired_differences
 from dyslexcore.evaluation.planning import Plan, build_sequences
 from dyslexcore.evaluation.results import Run, RunStorage, has_one_group
 from dyslexcore.execution.work import work_here
 from dyslexcore.messages import signed
 from dyslexcore.models.adjustment import with_adjustment
-from dyslexcore.models.method import Method
 from dyslexcore.models.own_models import title_of
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE, built_in
 from dyslexcore.models.settings import RunSettings
 
+# The settings that a rival takes over from the run that it is compared with.
 DATA_AND_FOLDS = (
     *("dataset", "dataset_id", "dataset_digest", "simulated", "unit", "target", "adjust"),
     *("folds", "folds_digest", "splits_digest", "seed", "repeats", "hold_out"),
@@ -29,71 +32,67 @@ DATA_AND_FOLDS = (
 
 
 def on_same_folds(run: Run) -> dict[str, RunStorage]:
-    """Return the runs beside this one, and itself, whose scores can be paired with its own."""
-    beside = run.storage.neighbours()
-    return {kept.name: kept for kept in beside if kept.settings().shares_folds_with(run.settings)}
+    """Return, by name, the stored runs whose scores can be paired with this run's, and itself."""
+    return {
+        other.name: other
+        for other in run.storage.neighbours()
+        if other.settings().shares_folds_with(run.settings)
+    }
 
 
 def one_of_each_model(run: Run) -> list[str]:
-    """Return the run's name, and that of a run of each other model that is no simple rival."""
+    """Return this run's name, and that of one paired run of each other model but the rivals."""
     by_model = {run.settings.model: run.name}
-    for name, kept in on_same_folds(run).items():
-        if (model := kept.settings().model) not in (BASELINE, WITHOUT_GAZE):
+    for name, storage in on_same_folds(run).items():
+        if (model := storage.settings().model) not in (BASELINE, WITHOUT_GAZE):
             by_model.setdefault(model, name)
     return list(by_model.values())
 
 
-def rivals_of(settings: RunSettings, dataset: Dataset) -> list[str]:
-    """The simpler models that a run must beat, simplest first."""
-    return [WITHOUT_GAZE] * bool(settings.adjust) + [BASELINE] * bool(speed_measures(dataset))
-
-
-def models_below(settings: RunSettings, dataset: Dataset) -> list[str]:
-    """A rival's own ladder ends with itself."""
-    return list(takewhile(settings.model.__ne__, rivals_of(settings, dataset)))
+def _rival_models(run: Run) -> list[str]:
+    """Return the names of the reference models that the run's data allows, simplest first."""
+    models = [WITHOUT_GAZE] if run.settings.adjust else []
+    speed = built_in(BASELINE)
+    with suppress(InputError):  # the dataset may have no reading time
+        if speed.choose_measures(run.dataset, speed.info.measures):
+            models.append(BASELINE)
+    return models
 
 
 def rivals_below(run: Run) -> list[Run]:
-    """Stores nothing: they are quick enough to fit here if they are not stored."""
+    """Return the rivals that are simpler than this run's model, simplest first.
+
+    Those that are not stored are fitted here, which is quick, and are not kept.
+    """
     if has_one_group(run):
         return []
-    return [
-        stored_rival(run, model) or _fitted_here(run, _rival_plan(run, built_in(model)))
-        for model in models_below(run.settings, run.dataset)
-    ]
+    simpler = takewhile(lambda model: model != run.settings.model, _rival_models(run))
+    return [stored_rival(run, model) or _fit_unstored(run, model) for model in simpler]
 
 
 def stored_rival(run: Run, model: str = BASELINE) -> Run | None:
-    """With the same protocol, facts and data: cleaning changes reading times."""
+    """Return a stored run of `model` with this run's folds, protocol, facts and data, if any."""
     settings = run.settings
     measures = built_in(model).info.usual_measures(settings.protocol)
-    usual = (model, None, measures, settings.adjust)
-    for kept in on_same_folds(run).values():
-        other = kept.settings()
-        is_usual = (other.model, other.own_model, other.measure_choice, other.adjust) == usual
-        if is_usual and other.protocol == settings.protocol and other.shares_data_with(settings):
-            return kept.open()
+    wanted = (model, None, measures, settings.adjust, settings.protocol)
+    for storage in on_same_folds(run).values():
+        other = storage.settings()
+        found = (other.model, other.own_model, other.measure_choice, other.adjust, other.protocol)
+        # Equal folds are not enough, since cleaning changes reading times.
+        if found == wanted and other.shares_data_with(settings):
+            return storage.open()
     return None
-
-
-def speed_measures(dataset: Dataset) -> tuple[str, ...]:
-    """Empty where the dataset has no reading time."""
-    method = built_in(BASELINE)
-    with suppress(InputError):
-        return method.choose_measures(dataset, method.info.measures)
-    return ()
 
 
 def rival_runs(run: Run, train: Callable[[Plan], Run]) -> list[Run]:
     """Return the rivals on the run's own data and folds. Those not stored are made by `train`."""
     return [
-        stored_rival(run, model) or train(_rival_plan(run, built_in(model)))
-        for model in rivals_of(run.settings, run.dataset)
+        stored_rival(run, model) or train(_rival_plan(run, model)) for model in _rival_models(run)
     ]
 
 
-def _rival_plan(run: Run, method: Method) -> Plan:
-    dataset = run.dataset
+def _rival_plan(run: Run, model: str) -> Plan:
+    method, dataset = built_in(model), run.dataset
     request = method.info.usual_measures(run.settings.protocol)
     settings = RunSettings(
         **{key: getattr(run.settings, key) for key in DATA_AND_FOLDS},
@@ -107,18 +106,19 @@ def _rival_plan(run: Run, method: Method) -> Plan:
     return Plan(settings, method, dataset, build_sequences(method, dataset, settings), run.folds)
 
 
-def _fitted_here(run: Run, plan: Plan) -> Run:
+def _fit_unstored(run: Run, model: str) -> Run:
+    """Return the run with a rival's settings and scores. Its other tables are not the rival's."""
+    plan = _rival_plan(run, model)
     inputs = plan.sequences
     result = cross_validate(plan.method, plan.settings, inputs, plan.folds(), work_here(inputs))
-    own = dataclasses.replace(run, name="", settings=plan.settings, notes=())
-    return dataclasses.replace(own, subject_scores=result.subjects, predictions=result.predictions)
-
-
-DIFFERENCE = ["difference", "difference_low", "difference_high"]
+    rival = dataclasses.replace(run, name="", settings=plan.settings, notes=())
+    return dataclasses.replace(
+        rival, subject_scores=result.subjects, predictions=result.predictions
+    )
 
 
 def ladder(runs: Sequence[Run]) -> pd.DataFrame:
-    """A row for each rung, simplest first, with its paired difference from the one before."""
+    """Return a row for each run, simplest first, with its paired difference from the one before."""
     rungs = pd.concat(
         [paired_differences([run], runs[max(at - 1, 0)]) for at, run in enumerate(runs)],
         ignore_index=True,
@@ -137,7 +137,7 @@ def rung_title(run: Run) -> str:
 
 
 def gains(rungs: pd.DataFrame) -> list[str]:
-    """A sentence for each step up."""
+    """Return a sentence for each step up a `ladder`."""
     return [
         f"‘{row.rung}’ {relation(row.difference_low, row.difference_high)} ‘{below}’: "
         f"{signed(row.difference)} ({signed(row.difference_low)} to {signed(row.difference_high)})."
@@ -146,5 +146,7 @@ def gains(rungs: pd.DataFrame) -> list[str]:
 
 
 def relation(low: float, high: float) -> str:
-    """By the interval of a difference."""
-    return "beats" if low > 0 else "falls short of" if high < 0 else "does not clearly differ from"
+    """Return the verb for a difference that has this interval."""
+    if low > 0:
+        return "beats"
+    return "falls short of" if high < 0 else "does not clearly differ from"

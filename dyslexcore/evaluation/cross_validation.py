@@ -13,7 +13,8 @@ from dyslexcore.models.method import Method, of_subjects
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 
-PREDICTION_COLUMNS = ["subject", "trial", "sentence", "repeat", "fold", "label", "score", "reading"]
+SUBJECT_COLUMNS = ["subject", "repeat", "fold", "label", "score"]
+SENTENCE_COLUMNS = ["subject", "trial", "sentence", "repeat", "fold", "label", "score", "reading"]
 
 
 class CrossValidation(NamedTuple):
@@ -26,29 +27,27 @@ class CrossValidation(NamedTuple):
 def cross_validate(
     method: Method, run: RunSettings, inputs: Sequences, folds: list[Fold], work: Work
 ) -> CrossValidation:
+    """Fit a model for each fold, and score the sentences and subjects that the fold tests."""
     tested, search = method.fit_folds(run, inputs, folds, work)
     if run.sensitivity or run.specificity:
         tested = with_thresholds(method, run, folds, tested, work)
-    sentence_rows, subject_rows = [], []
+    sentence_rows, subject_rows, models = [], [], {}
     for fold, (model, scores) in zip(folds, tested, strict=True):
-        truth = {} if inputs.targets is None else {"target": inputs.targets[fold.test]}
+        models[fold.number] = model
+        target = {} if inputs.targets is None else {"target": inputs.targets[fold.test]}
         rows = inputs.keys.iloc[fold.test].assign(
             repeat=fold.repeat,
             fold=fold.number,
-            label=pd.array(inputs.labels[fold.test], "Int8" if run.target else "int64"),
+            label=pd.array(inputs.labels[fold.test], "int64" if run.task.has_groups else "Int8"),
             score=scores.sentences,
-            **truth,
+            **target,
         )
-        cuts = model.weights.get(THRESHOLDS, [THRESHOLD] * 2)
-        sentence_rows.append(with_flags(rows[[*PREDICTION_COLUMNS, *truth]], cuts[0]))
-        firsts = rows.drop_duplicates("subject").assign(
+        subjects = rows.drop_duplicates("subject").assign(
             score=of_subjects(scores, inputs, fold.test)
         )
-        columns = ["subject", "repeat", "fold", "label", "score", *truth]
-        subject_rows.append(with_flags(firsts[columns], cuts[1]))
-    predictions, subjects = (
-        pd.concat(rows).sort_index(kind="stable", ignore_index=True)
-        for rows in (sentence_rows, subject_rows)
-    )
-    models = {fold.number: own.model for fold, own in zip(folds, tested, strict=True)}
+        sentence_cut, subject_cut = model.weights.get(THRESHOLDS, [THRESHOLD, THRESHOLD])
+        sentence_rows.append(with_flags(rows[[*SENTENCE_COLUMNS, *target]], sentence_cut))
+        subject_rows.append(with_flags(subjects[[*SUBJECT_COLUMNS, *target]], subject_cut))
+    predictions = pd.concat(sentence_rows).sort_index(kind="stable", ignore_index=True)
+    subjects = pd.concat(subject_rows).sort_index(kind="stable", ignore_index=True)
     return CrossValidation(predictions, subjects, search, models)

@@ -15,17 +15,18 @@ MOST_PARTS = 40
 
 
 def suitable_facts(dataset: Dataset) -> list[str]:
+    """Return the facts that divide the subjects into a workable number of parts."""
     return [fact for fact in dataset.facts if 2 <= parts_of(dataset, fact).nunique() <= MOST_PARTS]
 
 
 def parts_of(dataset: Dataset, fact: str) -> pd.Series:
-    """The name of each subject's part, in the order of the parts. Without the fact, no row."""
+    """Return the name of each subject's part, sorted by part. Those without the fact are absent."""
     values = in_order(fact_table(dataset, [fact])[fact])
     return values.map(value_key) if is_numeric(values) else values
 
 
 def hold_out_assignment(sequences: Sequences, dataset: Dataset, fact: str) -> pd.DataFrame:
-    """A fold for each part that leaves enough to train on.
+    """Return `fold, subject, role`, with a fold for each part that leaves enough to train on.
 
     A subject without the fact might belong to the tested part, so they are in no fold at all.
     """
@@ -34,14 +35,13 @@ def hold_out_assignment(sequences: Sequences, dataset: Dataset, fact: str) -> pd
         raise InputError(
             "{hold_out} needs a fact with 2 to {most} values, such as a school or a grade, but "
             "'{fact}' has {count} among the subjects who can be tested.",
-            kind="too_few_parts" if parts.nunique() < 2 else "too_many_parts",
             hold_out=Option("hold_out"),
             most=MOST_PARTS,
             fact=fact,
             count=parts.nunique(),
         )
-    twins = duplicates_among(sequences.twins, parts.index)
-    if parted := tuple(group for group in twins if parts[list(group)].nunique() > 1):
+    duplicates = duplicates_among(sequences.twins, parts.index)
+    if parted := tuple(ids for ids in duplicates if parts[list(ids)].nunique() > 1):
         raise InputError(
             "These ids have the same recordings but differ in {fact}, so a model would be tested "
             "on what it was trained on: {subjects}. Make a subset with one id of each "
@@ -59,7 +59,6 @@ def hold_out_assignment(sequences: Sequences, dataset: Dataset, fact: str) -> pd
         raise InputError(
             "Whichever {fact} is held out, too few subjects are left to train on: {needed}. "
             "Choose another fact for {hold_out}.",
-            kind="no_usable_part",
             fact=fact,
             needed=_needed(sequences),
             hold_out=Option("hold_out"),
@@ -71,6 +70,7 @@ def hold_out_assignment(sequences: Sequences, dataset: Dataset, fact: str) -> pd
 def hold_out_notes(
     sequences: Sequences, dataset: Dataset, fact: str, assignment: pd.DataFrame
 ) -> list[Note]:
+    """Warn of subjects who lack the fact, and of parts that could not be tested."""
     parts, everyone = _parts_with_truth(sequences, dataset, fact), _with_truth(sequences)
     tested = parts[assignment.loc[assignment["role"] == "test", "subject"]]
     notes = []
@@ -104,6 +104,7 @@ def hold_out_notes(
 
 
 def _with_truth(sequences: Sequences) -> pd.Index:
+    """Return the subjects who have a label, or the number to predict."""
     return pd.Index(sequences.keys["subject"][pd.notna(sequences.truth)].unique())
 
 

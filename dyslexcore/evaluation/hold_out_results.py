@@ -8,35 +8,35 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import GROUP_NAMES
 from dyslexcore.evaluation.hold_out import parts_of
 from dyslexcore.evaluation.intervals import Estimate, metric_intervals, t_interval
-from dyslexcore.evaluation.metrics import REGRESSION_METRICS, is_flagged
+from dyslexcore.evaluation.metrics import is_flagged
 from dyslexcore.evaluation.results import Run, has_one_group
-from dyslexcore.messages import Note
+from dyslexcore.models.tasks import REGRESSION
 
 TITLES = {
     "auc": "AUC",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
     "mean_score": "Mean score",
-    **REGRESSION_METRICS,
+    **REGRESSION.metrics,
 }
 COUNTS = ["subjects", "dyslexia", "control"]
 
 
 def part_results(run: Run, dataset: Dataset) -> pd.DataFrame:
-    """`part`, its counts, and `metric, value, low, high` for whatever its subjects allow."""
+    """Return `part`, its counts, and `metric, value, low, high` for each metric that it allows."""
     parts, rows = parts_of(dataset, run.settings.hold_out or ""), []
     for _, scores in run.subject_scores.groupby("fold"):
         counts = (len(scores), scores["label"].eq(1).sum(), scores["label"].eq(0).sum())
         # One model scored the whole part, so there are no folds to allow for.
         scores = scores.drop(columns="fold")
-        found = _regression(scores) if run.settings.target else _classification(scores)
+        found = _classification(scores) if run.task.has_groups else _regression(scores)
         part = parts[scores["subject"].iloc[0]]
         rows += [(part, *counts, metric, *estimate) for metric, estimate in found.items()]
     return pd.DataFrame(rows, columns=["part", *COUNTS, "metric", "value", "low", "high"])
 
 
 def readable(results: pd.DataFrame) -> pd.DataFrame:
-    """A row for each part, with an empty cell for what cannot be computed."""
+    """Format `part_results` as a row for each part. What cannot be computed stays empty."""
     cells = [
         f"{row.value:.2f}" + ("" if np.isnan(row.low) else f" [{row.low:.2f}, {row.high:.2f}]")
         for row in results.itertuples()
@@ -47,19 +47,15 @@ def readable(results: pd.DataFrame) -> pd.DataFrame:
     return counts.join(wide, on="part").rename(columns=lambda name: name[0].upper() + name[1:])
 
 
-def pooling_note(run: Run) -> Note:
+def pooling_note(run: Run) -> str:
+    """Say why the figure pooled over all parts misleads, or why there is none."""
     if has_one_group(run):
-        return Note(
-            "Everyone tested is in the group {group}, so this run has no AUC.",
-            kind="one_group_tested",
-            group=GROUP_NAMES[run.subject_scores["label"].iloc[0]],
-        )
-    return Note(
-        "The pooled {metric} mixes the parts: it also compares subjects who differ in {fact} and "
-        "were scored by different models. Judge by the figures of each part.",
-        kind="pooled_mixes_parts",
-        metric="correlation" if run.settings.target else "AUC",
-        fact=run.settings.hold_out,
+        group = GROUP_NAMES[run.subject_scores["label"].iloc[0]]
+        return f"Everyone tested is in the group {group}, so this run has no AUC."
+    return (
+        f"The pooled {run.task.main_title} mixes the parts: it also compares subjects who differ "
+        f"in {run.settings.hold_out} and were scored by different models. Judge by the figures of "
+        "each part."
     )
 
 
@@ -70,15 +66,15 @@ def _classification(scores: pd.DataFrame) -> dict[str, Estimate]:
         found["auc"] = (auc["value"], auc["low"], auc["high"])
     is_right = is_flagged(scores) == (scores["label"] == 1)
     for name, label in (("sensitivity", 1), ("specificity", 0)):
-        if len(own := is_right[scores["label"] == label]):
-            exact = stats.binomtest(int(own.sum()), len(own)).proportion_ci()
-            found[name] = (own.mean(), exact.low, exact.high)
+        if len(in_group := is_right[scores["label"] == label]):
+            exact = stats.binomtest(int(in_group.sum()), len(in_group)).proportion_ci()
+            found[name] = (in_group.mean(), exact.low, exact.high)
     mean, low, high = _mean(scores["score"])
     return found | {"mean_score": (mean, np.clip(low, 0, 1), np.clip(high, 0, 1))}
 
 
 def _regression(scores: pd.DataFrame) -> dict[str, Estimate]:
-    """By formula, since the resamples of a small part often have one true number only."""
+    """Use formulas, since resamples of a small part often hold only one true number."""
     found = {}
     if len(scores) > 3 and scores[["score", "target"]].nunique().min() > 1:
         r = stats.pearsonr(scores["score"], scores["target"])
@@ -88,5 +84,5 @@ def _regression(scores: pd.DataFrame) -> dict[str, Estimate]:
 
 
 def _mean(values: pd.Series) -> Estimate:
-    """One subject has no interval."""
+    """Return the mean with its t interval, which is NaN for a single value."""
     return t_interval(values.mean(), values.sem(), len(values) - 1)

@@ -1,19 +1,33 @@
 """The storage of a run that touches no workspace."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation.results import Outcome, Run, RunStorage, TextCacheInMemory, new_record
+from dyslexcore.evaluation.results import FoldModels, Outcome, Run, RunStorage, new_record
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import Note
-from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
     from dyslexcore.evaluation.planning import Plan
+
+
+class TextCacheInMemory:
+    """What language models made of each passage, for as long as this object lives."""
+
+    def __init__(self) -> None:
+        self._shelves: dict[str, Arrays] = {}
+
+    def load(self, shelf: str, keys: Collection[str]) -> Arrays:
+        kept = self._shelves.get(shelf, {})
+        return {key: kept[key] for key in keys if key in kept}
+
+    def save(self, shelf: str, arrays: Arrays) -> None:
+        self._shelves.setdefault(shelf, {}).update(arrays)
 
 
 class InMemory(RunStorage):
@@ -27,7 +41,7 @@ class InMemory(RunStorage):
         self._dataset, self._pretraining = plan.dataset.copy(), plan.pretraining
         self._tables, self._notes = dict(tables), tuple(notes)
 
-    def finish(self, outcome: Outcome, models: dict[int, FoldModel]) -> None:
+    def finish(self, outcome: Outcome, models: FoldModels) -> None:
         self._outcome, self._models = outcome, models
         self._record["finished"] = datetime.now(UTC).isoformat(timespec="milliseconds")
 
@@ -46,7 +60,7 @@ class InMemory(RunStorage):
     def pretraining(self) -> Dataset | None:
         return self._pretraining
 
-    def models(self) -> dict[int, FoldModel]:
+    def models(self) -> FoldModels:
         return self._models
 
     def has_table(self, name: str) -> bool:

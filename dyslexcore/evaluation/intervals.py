@@ -15,39 +15,43 @@ from dyslexcore.errors import InputError
 from dyslexcore.evaluation.metrics import is_flagged
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Option
+from dyslexcore.models.tasks import task_of
 
 Estimate = tuple[float, float, float]  # with its 95% interval
 
 RESAMPLES = 2000
+DIFFERENCE = ["difference", "difference_low", "difference_high"]
 RANGES = {"brier": (0, 1), "r": (-1, 1), "r2": (None, 1), "mae": (0, None), "rmse": (0, None)}
 
 
 def t_interval(value: float, error: float, freedom: float) -> Estimate:
+    """Return `value` with its interval, given its standard error and degrees of freedom."""
     margin = stats.t.ppf(0.975, freedom) * error
     return value, value - margin, value + margin
 
 
 def resample(scores: pd.DataFrame, count: int = RESAMPLES) -> pd.DataFrame:
-    """How often each subject (a column) is in each resample. The first row is the sample itself."""
-    groups = scores.groupby("subject")["label"].first().fillna(-1) * ("target" not in scores)
+    """Return how often each subject (a column) is in each resample. Row 0 is the sample itself."""
+    groups = scores.groupby("subject")["label"].first().fillna(-1)
+    if not task_of(scores).has_groups:
+        groups = pd.Series(0, groups.index)
     rng, weights = np.random.default_rng(0), np.ones((count + 1, len(groups)))
     for members in groups.groupby(groups).indices.values():
-        weights[1:, members] = rng.multinomial(
-            len(members), [1 / len(members)] * len(members), count
-        )
+        size = len(members)
+        weights[1:, members] = rng.multinomial(size, [1 / size] * size, count)
     return pd.DataFrame(weights, columns=groups.index)
 
 
 def resampled_metrics(scores: pd.DataFrame, weights: pd.DataFrame) -> pd.DataFrame:
-    """The pooled metrics under each row of `weights`, averaged over repeats."""
-    compute = _regression if "target" in scores else _classification
+    """Return the pooled metrics under each row of `weights`, averaged over repeats."""
+    compute = _classification if task_of(scores).has_groups else _regression
     repeats = [rows for _, rows in scores.groupby(scores.get("repeat", np.zeros(len(scores))))]
     with np.errstate(divide="ignore", invalid="ignore"):
         return sum(pd.DataFrame(compute(rows, weights)) for rows in repeats) / len(repeats)
 
 
 def widening(scores: pd.DataFrame) -> float:
-    """Nadeau and Bengio's (2003) factor on a standard error: the root of 1 + tested / trained."""
+    """Return Nadeau and Bengio's (2003) factor on a standard error: sqrt(1 + tested / trained)."""
     if "fold" not in scores:
         return 1.0
     folds = scores["fold"].nunique() / scores.get("repeat", pd.Series([0])).nunique()
@@ -55,28 +59,28 @@ def widening(scores: pd.DataFrame) -> float:
 
 
 def metric_intervals(scores: pd.DataFrame) -> pd.DataFrame:
-    values, factor = resampled_metrics(scores, resample(scores)), widening(scores)
-    sizes = {} if "target" in scores else _subjects_behind(scores)
-    rows = [
-        (
-            name,
-            own[0],
-            *(_share(own, sizes, factor) if name in sizes else _percentiles(own, factor)),
-        )
-        for name, own in values.items()
-    ]
+    """Return `metric, value, low, high` for a table of subjects' or sentences' scores."""
+    factor, rows = widening(scores), []
+    sizes = _subjects_behind(scores) if task_of(scores).has_groups else {}
+    for name, values in resampled_metrics(scores, resample(scores)).items():
+        if name in sizes:
+            low, high = _share_interval(values, sizes, factor)
+        else:
+            low, high = _percentile_interval(values, factor)
+        rows.append((name, values[0], low, high))
     return pd.DataFrame(rows, columns=["metric", "value", "low", "high"])
 
 
 def run_intervals(run: Run) -> pd.DataFrame:
+    """Return a run's `metric_intervals` at both levels, with the column `level`."""
     tables = {level: metric_intervals(run.scores(level)) for level in ("subject", "sentence")}
     return pd.concat(tables, names=["level"]).reset_index("level").reset_index(drop=True)
 
 
 def paired_differences(runs: Sequence[Run], reference: Run, level: str = "subject") -> pd.DataFrame:
-    """Each run's AUC, or r, and its difference from the reference's under the same resamples."""
-    metric, weights = "r" if reference.settings.target else "auc", resample(reference.scores(level))
-    theirs, rows = resampled_metrics(reference.scores(level), weights)[metric], []
+    """Return each run's AUC, or r, and its difference from the reference's, with intervals."""
+    metric, weights = reference.task.main_metric, resample(reference.scores(level))
+    reference_values, rows = resampled_metrics(reference.scores(level), weights)[metric], []
     for run in runs:
         if not run.settings.shares_folds_with(reference.settings):
             raise InputError(
@@ -87,38 +91,27 @@ def paired_differences(runs: Sequence[Run], reference: Run, level: str = "subjec
                 reference=reference.name,
                 **{name: Option(name) for name in ("folds", "seed", "repeats", "splits")},
             )
-        own = metric_intervals(run.scores(level)).set_index("metric").loc[metric]
-        differences = resampled_metrics(run.scores(level), weights)[metric] - theirs
-        # Two models that happen to order this sample alike may not order the next one so.
-        error = max(
-            differences[1:].std(),
-            one_pair(reference.subject_scores) * (run.settings != reference.settings),
-        )
+        estimate = metric_intervals(run.scores(level)).set_index("metric").loc[metric]
+        differences = resampled_metrics(run.scores(level), weights)[metric] - reference_values
+        error = differences[1:].std()
+        if run.settings != reference.settings:
+            # Two models that happen to order this sample alike may not order the next one so.
+            error = max(error, _auc_step(reference))
         margin = stats.t.ppf(0.975, weights.shape[1] - 2) * error * widening(run.subject_scores)
         difference = (differences[0], differences[0] - margin, differences[0] + margin)
-        rows.append((run.name, *own, reference.name, *difference))
-    columns = [
-        "run",
-        metric,
-        "low",
-        "high",
-        "reference",
-        "difference",
-        "difference_low",
-        "difference_high",
-    ]
-    return pd.DataFrame(rows, columns=columns)
+        rows.append((run.name, *estimate, reference.name, *difference))
+    return pd.DataFrame(rows, columns=["run", metric, "low", "high", "reference", *DIFFERENCE])
 
 
-def one_pair(subjects: pd.DataFrame) -> float:
-    """By how much the AUC changes when two subjects swap places; 0 if there is none."""
-    labels = subjects.drop_duplicates("subject")["label"]
+def _auc_step(run: Run) -> float:
+    """Return by how much the AUC changes when two subjects swap places; 0 if there is no AUC."""
+    labels = run.subject_scores.drop_duplicates("subject")["label"]
     pairs = (labels == 0).sum() * (labels == 1).sum()
-    return 1 / pairs if pairs and "target" not in subjects else 0.0
+    return 1 / pairs if pairs and run.task.has_groups else 0.0
 
 
 def _subjects_behind(scores: pd.DataFrame) -> dict[str, int]:
-    """For each metric that is a share, how many subjects it rests on."""
+    """Return, for each metric that is a share, how many subjects it rests on."""
     controls, dyslexia = (scores["subject"][scores["label"] == k].nunique() for k in (0, 1))
     smaller = min(controls, dyslexia) or controls + dyslexia
     return dict.fromkeys(["auc", "accuracy", "f1"], smaller) | {
@@ -128,7 +121,8 @@ def _subjects_behind(scores: pd.DataFrame) -> dict[str, int]:
     }
 
 
-def _share(values: pd.Series, sizes: dict[str, int], factor: float) -> tuple[float, float]:
+def _share_interval(values: pd.Series, sizes: dict[str, int], factor: float) -> tuple[float, float]:
+    """Return the interval of a metric between 0 and 1. `values[0]` is the sample's own."""
     value, size = values[0], sizes[values.name]
     if np.isnan(value):
         return np.nan, np.nan
@@ -142,13 +136,14 @@ def _share(values: pd.Series, sizes: dict[str, int], factor: float) -> tuple[flo
     return expit(logit(value) - margin), expit(logit(value) + margin)
 
 
-def _percentiles(values: pd.Series, factor: float) -> tuple[float, float]:
+def _percentile_interval(values: pd.Series, factor: float) -> tuple[float, float]:
     ends = values[0] + factor * (values[1:].quantile([0.025, 0.975]) - values[0])
     low, high = ends.clip(*RANGES[values.name])
     return low, high
 
 
 def _totals(rows: pd.DataFrame, weights: pd.DataFrame, **columns: object) -> pd.DataFrame:
+    """Return the sum of each of `columns` over the rows of each resample."""
     sums = pd.DataFrame(columns, rows.index).astype(float).groupby(rows["subject"]).sum()
     return weights @ sums.reindex(weights.columns, fill_value=0)
 
@@ -169,11 +164,10 @@ def _classification(rows: pd.DataFrame, weights: pd.DataFrame) -> dict[str, pd.S
     owners, scores = weights.columns.get_indexer(rows["subject"]), rows["score"].to_numpy()
     true, wins = true.to_numpy(bool), np.zeros((weights.shape[1],) * 2)
     for control in np.unique(owners[~true]):
-        theirs = np.sort(scores[owners == control])
-        below = np.searchsorted(theirs, scores[true], "left") + np.searchsorted(
-            theirs, scores[true], "right"
-        )
-        wins[:, control] = np.bincount(owners[true], below / 2, len(wins))
+        control_scores = np.sort(scores[owners == control])
+        below = np.searchsorted(control_scores, scores[true], "left")
+        below_or_tied = np.searchsorted(control_scores, scores[true], "right")
+        wins[:, control] = np.bincount(owners[true], (below + below_or_tied) / 2, len(wins))
     pairs = ((weights.to_numpy() @ wins) * weights.to_numpy()).sum(axis=1)
     return {
         "auc": pairs / (n["true"] * (n["all"] - n["true"])),

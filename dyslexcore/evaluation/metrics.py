@@ -1,4 +1,4 @@
-"""Metrics from stored out-of-fold scores."""
+"""Metrics and ROC curves of out-of-fold scores, and summaries of a search's inner scores."""
 
 import numpy as np
 import pandas as pd
@@ -6,32 +6,26 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score, roc_
 
 from dyslexcore.models.fitted import THRESHOLD
 from dyslexcore.models.search import ranking
+from dyslexcore.models.tasks import CLASSIFICATION, REGRESSION, task_of
 
-METRICS = {
-    "auc": "AUC",
-    "accuracy": "Accuracy",
-    "recall": "Recall",
-    "precision": "Precision",
-    "f1": "F1",
-}
-REGRESSION_METRICS = {
-    "r": "Correlation r",
-    "r2": "R²",
-    "mae": "Mean absolute error",
-    "rmse": "Root mean squared error",
-}
+METRICS, REGRESSION_METRICS = CLASSIFICATION.metrics, REGRESSION.metrics
 ROC_GRID = np.linspace(0, 1, 201)
+# The columns of `run.search` that are no settings of the model.
+NOT_SETTINGS = "fold level round candidate inner f1 loss best_epoch epochs chosen".split()
 
 
 def is_flagged(scores: pd.DataFrame) -> pd.Series:
-    """By the table's own column, which follows its model's threshold."""
+    """Return which rows are flagged: by the column `flagged` if any, else the usual threshold."""
     return scores["flagged"].astype(bool) if "flagged" in scores else scores["score"] >= THRESHOLD
 
 
-def measure(scores: pd.DataFrame) -> dict[str, float]:
-    """Precision is 0 if nobody is flagged. What a missing group leaves undefined is NaN."""
-    if "target" in scores:
-        return _measure_regression(scores["target"], scores["score"])
+def pooled_metrics(scores: pd.DataFrame) -> dict[str, float]:
+    """Return the task's metrics over all rows.
+
+    Precision is 0 if nobody is flagged. What a missing group leaves undefined is NaN.
+    """
+    if not task_of(scores).has_groups:
+        return _regression_metrics(scores["target"], scores["score"])
     labels, flagged = scores["label"].to_numpy(int), is_flagged(scores).to_numpy()
     precision, recall, f1, _ = precision_recall_fscore_support(
         labels, flagged, average="binary", zero_division=0
@@ -45,7 +39,7 @@ def measure(scores: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _measure_regression(true: pd.Series, predicted: pd.Series) -> dict[str, float]:
+def _regression_metrics(true: pd.Series, predicted: pd.Series) -> dict[str, float]:
     errors, varied = predicted - true, true.nunique() > 1
     return {
         "r": true.corr(predicted) if varied and predicted.nunique() > 1 else np.nan,
@@ -56,17 +50,19 @@ def _measure_regression(true: pd.Series, predicted: pd.Series) -> dict[str, floa
 
 
 def by_repeat(scores: pd.DataFrame) -> pd.DataFrame:
-    """The pooled metrics of each repeat."""
-    return pd.DataFrame({repeat: measure(rows) for repeat, rows in scores.groupby("repeat")}).T
+    """Return the pooled metrics, with a row for each repeat."""
+    return pd.DataFrame(
+        {repeat: pooled_metrics(rows) for repeat, rows in scores.groupby("repeat")}
+    ).T
 
 
 def metric_tables(scores: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """For each level: the mean of folds, its standard error and the pooled value; and each fold."""
+    """Return a run's `metrics` and `fold_metrics` from its tables of scores, given by level."""
     by_fold = pd.DataFrame(
         {"level": level, "fold": fold, "metric": name, "value": value}
         for level, table in scores.items()
         for fold, rows in table.groupby("fold")
-        for name, value in measure(rows).items()
+        for name, value in pooled_metrics(rows).items()
     )
     values = by_fold.groupby(["level", "metric"], sort=False)["value"]
     summary = values.agg(mean="mean", standard_error="sem").reset_index()
@@ -76,12 +72,18 @@ def metric_tables(scores: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.Dat
     return summary.assign(pooled=pooled), by_fold
 
 
+def main_metric_of(subjects: pd.DataFrame) -> float:
+    """Return the pooled AUC, or r, of subjects' scores, averaged over the repeats."""
+    return by_repeat(subjects)[task_of(subjects).main_metric].mean()
+
+
 def with_error(mean: float, error: float) -> str:
+    """Format as "0.85 ± 0.03", and leave out what is NaN."""
     return f"{mean:.2f} ± {error:.2f}".replace(" ± nan", "").replace("nan", "")
 
 
 def fold_curves(scores: pd.DataFrame) -> pd.DataFrame:
-    """The ROC curve of each fold that has both groups."""
+    """Return the ROC curve of each fold that has both groups."""
     curves = [
         pd.DataFrame(
             np.column_stack(roc_curve(rows["label"].to_numpy(int), rows["score"])[:2]),
@@ -94,7 +96,7 @@ def fold_curves(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def mean_curve(curves: pd.DataFrame) -> pd.DataFrame:
-    """The folds' curves averaged vertically, with the standard error."""
+    """Return the `fold_curves` averaged vertically, with the standard error."""
     heights = pd.DataFrame(
         np.interp(ROC_GRID, rows["false_positive_rate"], rows["true_positive_rate"])
         for _, rows in curves.groupby("fold")
@@ -108,23 +110,19 @@ def mean_curve(curves: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-NOT_SETTINGS = [
-    *("fold", "level", "round", "candidate", "inner"),
-    *("f1", "loss", "best_epoch", "epochs", "chosen"),
-]
-
-
 def setting_names(search: pd.DataFrame) -> list[str]:
+    """Return the names of the settings that a search varied."""
     return [name for name in search if name not in NOT_SETTINGS]
 
 
 def fold_choices(search: pd.DataFrame) -> pd.DataFrame:
+    """Return the candidate that the search chose for each fold and level, with its settings."""
     best = ranking(search).drop_duplicates(["fold", "level"])
     return best.join(_settings(search), on="candidate").sort_values(["level", "fold"])
 
 
 def candidate_scores(search: pd.DataFrame) -> pd.DataFrame:
-    """Each candidate's mean F1 in the first round, the only one in which all met equally."""
+    """Return each candidate's mean F1 in the first round, the only one that all took part in."""
     by_candidate = search[search["round"] == 1].groupby("candidate")["f1"]
     chosen = search[search["chosen"]].groupby("candidate")["fold"].nunique()
     scores = by_candidate.mean(skipna=False).to_frame()

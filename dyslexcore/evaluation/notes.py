@@ -1,23 +1,42 @@
-"""What a run's reader must know of who was tested, and on which texts."""
+"""The notes on a run: who was tested, on which texts, and how much of them its lists knew."""
+
+from collections.abc import Sequence
 
 import pandas as pd
 
-from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.facts import fact_notes, fact_table
+from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.dataset.shared_texts import groups_read_different_texts
-from dyslexcore.evaluation.folds import parted_twins
+from dyslexcore.evaluation.folds import parted_duplicates
 from dyslexcore.evaluation.hold_out import hold_out_notes
 from dyslexcore.evaluation.planning import Plan
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import Note, Option
-from dyslexcore.models.method import Info
-from dyslexcore.models.settings import RunSettings
 from dyslexcore.quality.same_child import duplicates_among, spelled_out
 from dyslexcore.stimulus.frequency import has_wordfreq, share_listed
 from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import text_table
 
+COVERAGE_TABLE = "words_found"
+MADE_ELSEWHERE = Note(
+    "these scores were made elsewhere. Whether their model never saw its test subjects cannot be "
+    "checked here.",
+    kind="scores_made_elsewhere",
+    warning=True,
+)
+
+
+def notes_on(plan: Plan, given: Sequence[Note]) -> list[Note]:
+    """Return all the notes that a new run stores, with the `given` ones among them."""
+    dataset = plan.dataset
+    facts = fact_table(dataset, plan.settings.adjust).loc[plan.assignment["subject"].unique()]
+    labels = dataset.subjects.set_index("subject")["label"]
+    notes = [*given, *fact_notes(facts, labels), *design_notes(plan)]
+    return notes if plan.method.info.learns else [MADE_ELSEWHERE, *notes]
+
 
 def design_notes(plan: Plan) -> list[Note]:
+    """Warn of duplicate recordings, untested subjects, and groups that read different texts."""
     settings, dataset = plan.settings, plan.dataset
     notes = _duplicates(plan)
     if settings.hold_out:
@@ -28,10 +47,10 @@ def design_notes(plan: Plan) -> list[Note]:
 
 
 def _duplicates(plan: Plan) -> list[Note]:
-    if not (twins := duplicates_among(plan.sequences.twins, plan.assignment["subject"])):
+    if not (duplicates := duplicates_among(plan.sequences.twins, plan.assignment["subject"])):
         return []
     # A stored run's folds, which its rivals take over, may never have been checked.
-    parted = bool(parted_twins(plan.assignment, twins))
+    parted = bool(parted_duplicates(plan.assignment, duplicates))
     effect = (
         "These folds part them, so the result is too good"
         if parted
@@ -42,8 +61,8 @@ def _duplicates(plan: Plan) -> list[Note]:
         "id of each.",
         kind="duplicate_recordings",
         warning=True,
-        subjects=spelled_out(twins),
-        count=sum(map(len, twins)),
+        subjects=spelled_out(duplicates),
+        count=sum(map(len, duplicates)),
         parted=parted,
     )
     return [note]
@@ -65,33 +84,34 @@ def _different_texts(sees_text: bool) -> Note:
     )
 
 
-TABLE = "words_found"
+def coverage_tables(plan: Plan) -> dict[str, pd.DataFrame]:
+    """Return, by its name, a table of the share of the text that each frequency list knew.
 
-
-def coverage_tables(settings: RunSettings, info: Info, dataset: Dataset) -> dict[str, pd.DataFrame]:
-    """What to store with the run, since a list may be gone or changed when the run is read."""
+    A run stores it, since a list may be gone or changed when the run is read.
+    """
+    dataset = in_unit(plan.dataset, plan.settings.unit)
     lists = {
         feature: source
-        for feature, source in settings.sources.items()
+        for feature, source in plan.settings.sources.items()
         if source.startswith(("wordfreq:", "subtlex:"))
     }
-    if "traits" in info.reads and has_wordfreq(language := base_language(dataset)):
+    if "traits" in plan.method.info.reads and has_wordfreq(language := base_language(dataset)):
         lists["word_frequency"] = f"wordfreq:{language}"
     if not lists or "word" not in dataset.words:
         return {}
     words = text_table(dataset)["word"]
     rows = [(name, source, share_listed(name, source, words)) for name, source in lists.items()]
-    return {TABLE: pd.DataFrame(rows, columns=["feature", "source", "share"]).dropna()}
+    return {COVERAGE_TABLE: pd.DataFrame(rows, columns=["feature", "source", "share"]).dropna()}
 
 
-def run_notes(run: Run) -> list[str]:
-    folder = run.storage
-    if not folder.has_table(TABLE):
+def coverage_notes(run: Run) -> list[str]:
+    """Say how much of the text each frequency list knew. A low share suggests a wrong language."""
+    if not run.storage.has_table(COVERAGE_TABLE):
         return []
     return [
         f"{feature.replace('_', ' ').capitalize()} was found in {_title(source)} for {share:.1%} "
         "of the text's words" + ("." if share == 1 else "; what it lacks counted as its rarest.")
-        for feature, source, share in folder.table(TABLE).itertuples(index=False)
+        for feature, source, share in run.storage.table(COVERAGE_TABLE).itertuples(index=False)
     ]
 
 

@@ -7,7 +7,7 @@ from dyslexcore.dataset.schema import SENTENCE_KEY
 from dyslexcore.errors import InputError
 from dyslexcore.importing.tables import cells
 from dyslexcore.importing.tables.files import Source
-from dyslexcore.importing.tables.table import Table, read_table
+from dyslexcore.importing.tables.table import read_table
 from dyslexcore.messages import Option
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.sequences import Sequences
@@ -17,7 +17,7 @@ NO_FEATURES = ("label", "target", "simulated", "repeat", "role", "flagged", "thr
 
 
 def read_own_table(source: Source, target: str | None) -> pd.DataFrame:
-    """`subject`, any of the sentence's other ids and `fold`, and the columns of numbers."""
+    """Read a table of `subject`, any other ids of a sentence, perhaps `fold`, and numbers."""
     table = read_table(source, [*SENTENCE_KEY, "fold", "score"], all_columns=True)
     keys = {name: table.find(name) for name in (*SENTENCE_KEY, "fold")}
     keys["subject"] = subject = table.require("subject")
@@ -27,33 +27,34 @@ def read_own_table(source: Source, target: str | None) -> pd.DataFrame:
         if header
     }
     repeated = pd.DataFrame(columns).duplicated()
-    table.refuse(
-        subject,
-        repeated,
-        "has a second row. Give each subject or sentence one.",
-        kind="repeated_row",
-    )
+    table.refuse(subject, repeated, "has a second row. Give each subject or sentence one.")
     left_out = {*keys.values(), *(table.find(name) for name in (*NO_FEATURES, target or ""))}
-    own = [header for header in table.cells if header not in left_out]
-    values = {_name(table, header): cells.numbers(table, header) for header in own}
+    values = {
+        "score" if header == table.find("score") else header: cells.numbers(table, header)
+        for header in table.cells
+        if header not in left_out
+    }
     if not values:
-        raise InputError("{file} has no column of numbers.", kind="no_features", file=table.name)
+        raise InputError(f"{table.name} has no column of numbers.")
     return pd.DataFrame(columns | values).reset_index(drop=True)
 
 
 def holds_scores(table: pd.DataFrame) -> bool:
+    """Say whether the table's only column of numbers is `score`. Otherwise it holds features."""
     return list(table.columns.drop([*SENTENCE_KEY, "fold"], errors="ignore")) == ["score"]
 
 
 def features_by_sequence(
     table: pd.DataFrame, inputs: Sequences, needed: np.ndarray
 ) -> pd.DataFrame:
-    """Indexed by each sequence's first word. Every `needed` sequence must have a row."""
+    """Return a row for each sequence, indexed by its first word.
+
+    `needed` numbers the sequences that the table must cover.
+    """
     key = [name for name in SENTENCE_KEY if name in table]
     if table.duplicated(key).any():
         raise InputError(
-            "The features differ between folds. Give each subject or sentence one row.",
-            kind="features_by_fold",
+            "The features differ between folds. Give each subject or sentence one row."
         )
     rows = inputs.keys[key].merge(table, "left", on=key, indicator="found")
     if len(lacking := needed[(rows.pop("found") == "left_only").to_numpy()[needed]]):
@@ -68,12 +69,11 @@ def features_by_sequence(
 
 
 def scores_by_sequence(table: pd.DataFrame, inputs: Sequences, folds: list[Fold]) -> pd.DataFrame:
-    """A column for each fold. A score counts only for the fold that tests its subject."""
+    """Return the scores with a column for each fold, which must test the subjects scored in it."""
     tested = pd.concat(inputs.keys.iloc[fold.test].assign(fold=fold.number) for fold in folds)
     if "fold" not in table and tested.duplicated(SENTENCE_KEY).any():
         raise InputError(
-            "These folds test a subject more than once, so the scores need a column 'fold'.",
-            kind="scores_without_folds",
+            "These folds test a subject more than once, so the scores need a column 'fold'."
         )
     if "fold" in table:
         pairs = tested[["subject", "fold"]].drop_duplicates().assign(is_tested=True)
@@ -92,10 +92,6 @@ def scores_by_sequence(table: pd.DataFrame, inputs: Sequences, folds: list[Fold]
             )
     columns = {}
     for fold in folds:
-        own = table[table["fold"] == fold.number] if "fold" in table else table
-        columns[fold.number] = features_by_sequence(own, inputs, fold.test)["score"]
+        scores = table[table["fold"] == fold.number] if "fold" in table else table
+        columns[fold.number] = features_by_sequence(scores, inputs, fold.test)["score"]
     return pd.DataFrame(columns)
-
-
-def _name(table: Table, header: str) -> str:
-    return "score" if header == table.find("score") else header

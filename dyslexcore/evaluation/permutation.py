@@ -9,7 +9,7 @@ from dyslexcore.errors import InputError
 from dyslexcore.evaluation import runner
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.folds import build_folds, draw_assignment
-from dyslexcore.evaluation.metrics import by_repeat
+from dyslexcore.evaluation.metrics import main_metric_of
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Unit, work_here
@@ -23,17 +23,61 @@ from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Reporter, silently
 
 
-def statistic(subjects: pd.DataFrame) -> float:
-    """Pooled subject AUC, or r, as the mean of the repeats: the figure that pages show."""
-    return by_repeat(subjects)["r" if "target" in subjects else "auc"].mean()
+def permutation_test(
+    run: Run, count: int, machine: runner.Machine, report: Reporter
+) -> pd.DataFrame:
+    """Return `shuffle, value, observed, p` for `count` shuffles.
+
+    Shuffles are stored and used again, unless another revision of the model made them.
+    """
+    if count < 1:
+        raise InputError("{permutations} must be 1 or more.", permutations=Option("permutations"))
+    require_trained_here(run.settings)
+    if has_one_group(run):
+        raise InputError(
+            f"Run '{run.name}' tested only one group, so it has no AUC to compare with chance."
+        )
+    name = _shuffles_table(run)
+    stored = run.storage.table(name) if run.storage.has_table(name) else pd.DataFrame()
+    values = list(stored.get("value", ()))
+    if len(values) < count:
+        plan, inputs = runner.rebuild(run, report)
+        revision = plan.method.info.revision
+        if set(stored.get("revision", [1])) != {revision}:
+            values = []
+        arguments = (plan.method, run.settings, plan.folds())
+        units = [
+            Unit(f"{name}-{revision}-{number}", _run_shuffled, (*arguments, number))
+            for number in range(len(values), count)
+        ]
+        with runner.working_on(run, inputs, machine, report) as work:
+            results = work.run("Training on shuffled labels", 1, units)
+            values += [result["value"][0] for result in results]
+            run.storage.add_table(name, pd.DataFrame({"value": values, "revision": revision}))
+    observed, values = main_metric_of(run.subject_scores), values[:count]
+    table = pd.DataFrame({"shuffle": range(count), "value": values})
+    return table.assign(observed=observed, p=p_value(observed, np.array(values)))
+
+
+def stored_permutations(run: Run) -> pd.DataFrame | None:
+    """Return the test with as many shuffles as are stored, or None if there are none."""
+    if not run.storage.has_table(name := _shuffles_table(run)):
+        return None
+    return permutation_test(run, len(run.storage.table(name)), runner.Machine(), silently)
+
+
+def _shuffles_table(run: Run) -> str:
+    """Name the stored table. With repeats, one named `permutations` shuffled only the first."""
+    return "permutations" if run.settings.repeats == 1 else "permutations-of-repeats"
 
 
 def p_value(observed: float, shuffled: np.ndarray) -> float:
+    """Return the share of shuffles that are at least as good, counting the real labels as one."""
     return (1 + np.sum(shuffled >= observed - 1e-12)) / (1 + len(shuffled))
 
 
 def shuffled(sequences: Sequences, folds: list[Fold], rng: np.random.Generator) -> Sequences:
-    """Subjects swap labels with others who have the same roles, so the folds stay stratified."""
+    """Swap labels among subjects who have the same roles, so that the folds stay stratified."""
     field = "labels" if sequences.targets is None else "targets"
     truth = pd.Series(getattr(sequences, field)).groupby(sequences.subjects).first()
     roles = np.zeros((len(truth), len(folds)), int)
@@ -48,7 +92,7 @@ def shuffled(sequences: Sequences, folds: list[Fold], rng: np.random.Generator) 
     return dataclasses.replace(sequences, **{field: truth.to_numpy()[sequences.subjects]})
 
 
-def run_shuffled(
+def _run_shuffled(
     sequences: Sequences,
     tick: Tick,
     method: Method,
@@ -56,6 +100,7 @@ def run_shuffled(
     folds: list[Fold],
     number: int,
 ) -> Arrays:
+    """Cross-validate on the shuffle `number`, in a worker, and return its AUC or r."""
     rng = np.random.default_rng([run.seed, number])
     if run.repeats == 1:
         sequences = shuffled(sequences, folds, rng)
@@ -67,58 +112,4 @@ def run_shuffled(
         folds = build_folds(sequences, assignment, drawn=True, repeats=run.repeats)
     run = dataclasses.replace(run, sensitivity=None, specificity=None)  # no threshold bears on it
     outcome = cross_validate(method, run, sequences, folds, work_here(sequences))
-    return {"value": np.array([statistic(outcome.subjects)])}
-
-
-def permutation_test(
-    run: Run, count: int, machine: runner.Machine, report: Reporter
-) -> pd.DataFrame:
-    """A row for each shuffle. Earlier ones are kept, so a larger `count` adds to them, unless
-    another revision of the model made them."""
-    if count < 1:
-        raise InputError(
-            "{permutations} must be 1 or more.",
-            kind="out_of_range",
-            permutations=Option("permutations"),
-        )
-    folder = run.storage
-    require_trained_here(run.settings)
-    if has_one_group(run):
-        raise InputError(
-            "Run '{run}' tested only one group, so it has no AUC to compare with chance.",
-            kind="one_group_tested",
-            run=run.name,
-        )
-    kept_as = _shuffles_table(run)
-    stored = folder.table(kept_as) if folder.has_table(kept_as) else pd.DataFrame()
-    values = list(stored.get("value", ()))
-    if len(values) < count:
-        plan = runner.stored_plan(folder)
-        revision = plan.method.info.revision
-        values = values if set(stored.get("revision", [1])) == {revision} else []
-        sequences, _ = runner.complete_inputs(plan, folder, report)
-        arguments = (plan.method, run.settings, plan.folds())
-        units = [
-            Unit(f"{kept_as}-{revision}-{number}", run_shuffled, (*arguments, number))
-            for number in range(len(values), count)
-        ]
-        with folder.claimed(), runner.working(folder, sequences, machine, report) as work:
-            values += [
-                result["value"][0] for result in work.run("Training on shuffled labels", 1, units)
-            ]
-            folder.add_table(kept_as, pd.DataFrame({"value": values, "revision": revision}))
-    observed, values = statistic(run.subject_scores), values[:count]
-    table = pd.DataFrame({"shuffle": range(count), "value": values})
-    return table.assign(observed=observed, p=p_value(observed, np.array(values)))
-
-
-def stored_permutations(run: Run) -> pd.DataFrame | None:
-    folder = run.storage
-    if not folder.has_table(kept_as := _shuffles_table(run)):
-        return None
-    return permutation_test(run, len(folder.table(kept_as)), runner.Machine(), silently)
-
-
-def _shuffles_table(run: Run) -> str:
-    """Earlier versions shuffled only the first of several repeats, which does not serve."""
-    return "permutations" if run.settings.repeats == 1 else "permutations-of-repeats"
+    return {"value": np.array([main_metric_of(outcome.subjects)])}

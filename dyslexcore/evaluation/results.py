@@ -1,9 +1,9 @@
-"""The results of a cross-validation."""
+"""A finished run, and the interface to the place where it keeps its parts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from html import escape
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from dyslexcore.dataset.dataset import Dataset, fingerprints
+from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import SIMULATED, Note
@@ -20,9 +20,7 @@ from dyslexcore.models.fitted import THRESHOLD, FoldModel
 from dyslexcore.models.method import Info
 from dyslexcore.models.own_models import info_of, title_of
 from dyslexcore.models.settings import RunSettings
-from dyslexcore.models.tasks import Task
-from dyslexcore.quality.same_child import recognised
-from dyslexcore.scoring.model_card import card_of
+from dyslexcore.models.tasks import Task, task_of
 from dyslexcore.version import __version__
 
 if TYPE_CHECKING:
@@ -33,23 +31,9 @@ LIBRARIES = ("numpy", "pandas", "scikit-learn", "torch")
 FoldModels = dict[int, FoldModel]
 
 
-class TextCacheInMemory:
-    """What language models made of each passage, for as long as this object lives."""
-
-    def __init__(self) -> None:
-        self._shelves: dict[str, Arrays] = {}
-
-    def load(self, shelf: str, keys: Collection[str]) -> Arrays:
-        kept = self._shelves.get(shelf, {})
-        return {key: kept[key] for key in keys if key in kept}
-
-    def save(self, shelf: str, arrays: Arrays) -> None:
-        self._shelves.setdefault(shelf, {}).update(arrays)
-
-
 def with_flags(scores: pd.DataFrame, threshold: float = THRESHOLD) -> pd.DataFrame:
-    """A regression flags nobody, and a table that has its flags keeps them."""
-    if "target" in scores or "flagged" in scores:
+    """Add `flagged` and `threshold`, unless the table is a regression's."""
+    if not task_of(scores).has_groups:
         return scores
     return scores.assign(flagged=scores["score"] >= threshold, threshold=threshold)
 
@@ -128,7 +112,7 @@ class Run(Outcome):
 
     @cached_property
     def subjects(self) -> pd.DataFrame:
-        """A fact that is named like a column of the scores starts with `fact_`."""
+        """The subjects' scores and facts. A fact named like a score's column gets `fact_`."""
         facts = self.dataset.subjects.set_index("subject").drop(columns="label")
         taken = {name: f"fact_{name}" for name in [*self.subject_scores, "target"]}
         return self.subject_scores.join(facts.rename(columns=taken), on="subject")
@@ -139,9 +123,8 @@ class Run(Outcome):
 
     def fold_aucs(self, level: str) -> pd.Series:
         """Each fold's AUC."""
-        return self.fold_metrics.set_index(["level", "metric", "fold"])["value"].sort_index()[
-            level, "auc"
-        ]
+        values = self.fold_metrics.set_index(["level", "metric", "fold"])["value"]
+        return values.sort_index()[level, "auc"]
 
     def pooled(self, metric: str, level: str = "subject") -> float:
         """A metric of all out-of-fold scores together."""
@@ -159,75 +142,29 @@ class Run(Outcome):
         return lines + self._pooled().to_html(float_format="{:.3f}".format)
 
     def _lines(self) -> list[str]:
-        own, count = self.settings, self.subject_scores["subject"].nunique()
-        model = title_of(own)
-        start = f"Run '{self.name}': {model} on {own.dataset}, {count} subjects, {own.folds} folds"
-        return [start, *self.notes, *[SIMULATED] * own.simulated]
+        settings, count = self.settings, self.subject_scores["subject"].nunique()
+        heading = (
+            f"Run '{self.name}': {title_of(settings)} on {settings.dataset}, {count} subjects, "
+            f"{settings.folds} folds"
+        )
+        return [heading, *self.notes, SIMULATED] if settings.simulated else [heading, *self.notes]
 
     def _pooled(self) -> pd.DataFrame:
         table = self.metrics.pivot_table("pooled", "level", "metric", sort=False)
         return table.rename_axis(index=None, columns="pooled")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Model:
-    """A run's fold models as one ensemble, for scoring new subjects.
-
-    Attributes:
-        name: The run's.
-        settings: The run's.
-        training: The training subjects' scores and groups, and what their data was like.
-        members: The fold models.
-        peers: Each word as the training controls read it, for the baseline `peers`.
-        marks: Short hashes of the training recordings, by which parts of them are recognised.
-        text_cache: Where it keeps what language models made of new texts.
-
-    Example:
-        >>> dyslexcore.load_model(dyslexcore.evaluate("study", model="speed", folds=3))
-        Model 'study-speed-3folds': 3 fold models of speed, trained on study (simulated)
-    """
-
-    name: str
-    settings: RunSettings
-    training: dict[str, Any]
-    members: list[FoldModel]
-    peers: Arrays = field(default_factory=dict)
-    marks: Arrays = field(default_factory=dict)
-    text_cache: "Cache" = field(default_factory=TextCacheInMemory)
-
-    @property
-    def threshold(self) -> float:
-        """The score from which a subject is flagged: the mean of the fold models'."""
-        return sum(member.threshold for member in self.members) / len(self.members)
-
-    def card(self) -> dict[str, str]:
-        """Who it was trained on, with what, its results, threshold and limits, by heading."""
-        return card_of(self.settings, self.training, self.threshold)
-
-    def trained_on(self, words: pd.DataFrame) -> set[str]:
-        """The subjects of a word table whose recordings were in training, whatever their ids."""
-        found = recognised(words, self.marks)
-        if set(self.settings.measures) <= set(words):
-            # Older files have only these, and so have subjects who read very little.
-            whole = fingerprints(words, self.settings.measures).map(int)
-            found |= set(whole.index[whole.isin(self.training["fingerprints"])])
-        return found
-
-    def __repr__(self) -> str:
-        own = self.settings
-        return (
-            f"Model '{self.name}': {len(self.members)} fold models of {own.model}, trained on "
-            f"{own.dataset}{' (simulated)' * own.simulated}"
-        )
-
-
 def has_one_group(run: Run) -> bool:
-    """Then it has no AUC, as when the only batch that can be held out is all controls."""
-    return not run.settings.target and run.subject_scores["label"].nunique() < 2
+    """Say whether the run tested one group only, and so has no AUC."""
+    return run.task.has_groups and run.subject_scores["label"].nunique() < 2
 
 
 class RunStorage(ABC):
-    """The parts of one run. It also holds the checkpoints of that run's work."""
+    """Where a run keeps its data, fold models, tables and checkpoints.
+
+    That is memory (`InMemory`) or a folder of the workspace. Code that works on a run need not know
+    which.
+    """
 
     name: str
     text_cache: "Cache"
@@ -237,7 +174,7 @@ class RunStorage(ABC):
         """Start the run afresh, with the tables that are known before training."""
 
     @abstractmethod
-    def finish(self, outcome: Outcome, models: dict[int, FoldModel]) -> None: ...
+    def finish(self, outcome: Outcome, models: FoldModels) -> None: ...
 
     @abstractmethod
     def open(self) -> Run:
@@ -258,7 +195,7 @@ class RunStorage(ABC):
     def pretraining(self) -> Dataset | None: ...
 
     @abstractmethod
-    def models(self) -> dict[int, FoldModel]:
+    def models(self) -> FoldModels:
         """Return each fold's model, by the fold's number."""
 
     @abstractmethod
@@ -288,7 +225,7 @@ class RunStorage(ABC):
     def code_changes(self, revision: int) -> list[str]:
         """Return how today's code, with the model's `revision`, differs from what began the run."""
         record = self.record()
-        then = {"model revision": record.get("revision", 1), **record["versions"]}
+        then = {"model revision": record["revision"], **record["versions"]}
         today = {"model revision": revision} | {name: version(name) for name in LIBRARIES}
         return [f"{key} {then[key]}, now {now}" for key, now in today.items() if then[key] != now]
 

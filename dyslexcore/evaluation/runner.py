@@ -1,4 +1,4 @@
-"""Carry out a planned evaluation."""
+"""Carry out a planned run, and rebuild a finished one for further work."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -7,12 +7,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dyslexcore.dataset.facts import fact_notes, fact_table
 from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.cross_validation import CrossValidation, cross_validate
 from dyslexcore.evaluation.metrics import metric_tables
-from dyslexcore.evaluation.notes import coverage_tables, design_notes
+from dyslexcore.evaluation.notes import coverage_tables, notes_on
 from dyslexcore.evaluation.planning import Plan, build_sequences
 from dyslexcore.evaluation.results import Outcome, Run, RunStorage
 from dyslexcore.execution.cluster import open_cluster
@@ -25,17 +24,10 @@ from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Reporter
 from dyslexcore.stimulus.features import bert_stimulus, linguistic_features, linguistic_stimulus
 
-MADE_ELSEWHERE = Note(
-    "these scores were made elsewhere. Whether their model never saw its test subjects cannot be "
-    "checked here.",
-    kind="scores_made_elsewhere",
-    warning=True,
-)
-
 
 @dataclass(frozen=True)
 class Machine:
-    """Where the work runs."""
+    """Where the work runs: in how many processes, on which device, or on which cluster."""
 
     jobs: int | None = None
     device: str = "cpu"
@@ -63,26 +55,15 @@ def evaluate(
     inputs, tables = complete_inputs(plan, storage, report, is_begun=resuming)
     with working(storage, inputs, machine, report, plan.seconds(machine.jobs)) as work:
         if not resuming:
-            as_read = in_unit(plan.dataset, plan.settings.unit)
-            tables |= coverage_tables(plan.settings, plan.method.info, as_read)
-            storage.begin(plan, {"folds": plan.assignment} | tables, _notes_on(plan, notes))
+            tables = {"folds": plan.assignment} | tables | coverage_tables(plan)
+            storage.begin(plan, tables, notes_on(plan, notes))
         result = cross_validate(plan.method, plan.settings, inputs, plan.folds(), work)
     storage.finish(outcome_of(result), result.models)
     return storage.open()
 
 
-def _notes_on(plan: Plan, given: Sequence[Note]) -> list[Note]:
-    dataset = plan.dataset
-    facts = fact_table(dataset, plan.settings.adjust).loc[plan.assignment["subject"].unique()]
-    return [
-        *([] if plan.method.info.learns else [MADE_ELSEWHERE]),
-        *given,
-        *fact_notes(facts, dataset.subjects.set_index("subject")["label"]),
-        *design_notes(plan),
-    ]
-
-
 def outcome_of(result: CrossValidation) -> Outcome:
+    """Return a run's tables: the scores of a cross-validation, and their metrics."""
     metrics, by_fold = metric_tables({"subject": result.subjects, "sentence": result.predictions})
     return Outcome(
         predictions=result.predictions,
@@ -120,7 +101,10 @@ def working_on(run: Run, inputs: Sequences, machine: Machine, report: Reporter) 
 def complete_inputs(
     plan: Plan, storage: RunStorage, report: Reporter, *, is_begun: bool = True
 ) -> tuple[Sequences, dict[str, pd.DataFrame]]:
-    """Return the sequences with all else that the model reads, and the tables that a run keeps."""
+    """Return the sequences with all else that the model reads, and the tables that a run keeps.
+
+    The text's features are read from `storage` if the run `is_begun`, and are otherwise computed.
+    """
     settings, tables = plan.settings, {} if plan.table is None else {"own_table": plan.table}
     inputs = dataclasses.replace(plan.sequences, table=plan.own_table())
     if plan.pretraining:
@@ -149,6 +133,7 @@ def working(
     report: Reporter,
     estimate: float | None = None,
 ) -> Iterator[Work]:
+    """Open workers that share `sequences`. `estimate` is the whole job's time in seconds."""
     if machine.scheduler:
         opening = open_cluster(sequences, machine.scheduler)
     else:

@@ -15,7 +15,7 @@ MOST_VALUES = 6
 
 
 def at_threshold(run: Run, threshold: float) -> Run:
-    """With its flags set anew. Its tables of metrics stay those of the model's own threshold."""
+    """Return the run with its flags set by `threshold`. Its tables of metrics do not change."""
     subjects, predictions = (
         scores.assign(flagged=scores["score"] >= threshold, threshold=threshold)
         for scores in (run.subject_scores, run.predictions)
@@ -24,8 +24,8 @@ def at_threshold(run: Run, threshold: float) -> Run:
 
 
 def subject_outcomes(run: Run) -> pd.DataFrame:
-    """One row a subject, the worst error first. Repeated tests of a subject are averaged."""
-    if run.settings.target:
+    """Return a row for each subject, the worst error first. Repeated tests are averaged."""
+    if not run.task.has_groups:
         return _regression_outcomes(run)
     subjects = run.subject_scores.groupby("subject", sort=False).agg(
         label=("label", "first"), score=("score", "mean"), threshold=("threshold", "mean")
@@ -43,14 +43,13 @@ def subject_outcomes(run: Run) -> pd.DataFrame:
         sentences=by_subject.size(),
         share_of_sentences_wrong=by_subject.mean(),
     )
-    distance = ((outcomes["score"] - outcomes["threshold"]) * (1 - 2 * dyslexic)).sort_values(
-        ascending=False
-    )
-    return outcomes.loc[distance.index].reset_index()
+    above = outcomes["score"] - outcomes["threshold"]
+    on_wrong_side = above.mask(dyslexic, -above)
+    return outcomes.loc[on_wrong_side.sort_values(ascending=False).index].reset_index()
 
 
 def typical_subject(run: Run) -> str:
-    """The one with the median score among those with dyslexia, or else among all."""
+    """Return the subject with the median score among those with dyslexia, or else among all."""
     subjects = subject_outcomes(run).sort_values("score")
     affected = subjects[subjects["label"].isin([1])]
     names = (affected if len(affected) else subjects)["subject"]
@@ -58,7 +57,7 @@ def typical_subject(run: Run) -> str:
 
 
 def error_map(runs: Sequence[Run], threshold: float | None = None) -> pd.DataFrame:
-    """Each subject's score from each run. Those whom most runs get wrong come first."""
+    """Return each subject's score from each run. Those whom most runs get wrong come first."""
     runs = runs if threshold is None else [at_threshold(run, threshold) for run in runs]
     outcomes = pd.concat(
         {run.name: subject_outcomes(run) for run in runs}, names=["run"]
@@ -66,18 +65,15 @@ def error_map(runs: Sequence[Run], threshold: float | None = None) -> pd.DataFra
     outcomes["wrong"] = outcomes["outcome"] != "correct"
     outcomes["distance"] = (outcomes["score"] - outcomes["label"]).abs()
     by_subject = outcomes.groupby("subject")
-    outcomes["runs_wrong"], outcomes["mean_distance"] = (
-        by_subject["wrong"].transform("sum"),
-        by_subject["distance"].transform("mean"),
-    )
+    outcomes["runs_wrong"] = by_subject["wrong"].transform("sum")
+    outcomes["mean_distance"] = by_subject["distance"].transform("mean")
     outcomes = outcomes.sort_values(["runs_wrong", "mean_distance"], ascending=False, kind="stable")
-    return outcomes[
-        ["subject", "group", "run", "score", "wrong", "distance", "runs_wrong"]
-    ].reset_index(drop=True)
+    columns = ["subject", "group", "run", "score", "wrong", "distance", "runs_wrong"]
+    return outcomes[columns].reset_index(drop=True)
 
 
 def by_fact(outcomes: pd.DataFrame, facts: pd.DataFrame, name: str) -> pd.DataFrame:
-    """How often each group is flagged for each value of a fact; many numbers go into thirds."""
+    """Return how often each group is flagged for each value of the fact `name`, with intervals."""
     values = outcomes["subject"].map(typed(facts.set_index("subject")[name]))
     rows = outcomes.groupby(["group", _bands(values).rename("value")], observed=True)
     table = rows.agg(
@@ -93,7 +89,7 @@ def by_fact(outcomes: pd.DataFrame, facts: pd.DataFrame, name: str) -> pd.DataFr
 
 
 def _bands(values: pd.Series) -> pd.Series:
-    """As ordered categories: numbers by size, and unknown last."""
+    """Return a fact as ordered categories, with unknown last. Many numbers go into thirds."""
     known = in_order(values)
     if not is_numeric(known):
         names = known.astype("str")

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from dyslexcore.evaluation.intervals import Estimate, t_interval
-from dyslexcore.evaluation.metrics import METRICS, with_error
+from dyslexcore.evaluation.metrics import with_error
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import signed
 from dyslexcore.models.registry import built_in
+from dyslexcore.models.tasks import CLASSIFICATION
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
 
 # Haller et al. (2022), Table 1, in hundredths: AUC, accuracy, recall, precision and F1.
@@ -34,8 +35,7 @@ CAPTION = (
 
 
 def paired_interval(differences: pd.Series, repeats: int = 1, step: float = 0) -> Estimate:
-    """The mean over folds, and Nadeau and Bengio's t interval, which allows for folds sharing
-    their training subjects.
+    """Return the mean of the folds' differences, with Nadeau and Bengio's t interval.
 
     A small fold's AUC moves in steps, so folds may all agree by chance. The spread is taken to be
     at least that of one `step` in one fold.
@@ -43,22 +43,22 @@ def paired_interval(differences: pd.Series, repeats: int = 1, step: float = 0) -
     count, mean = differences.count(), differences.mean()
     if count <= repeats:
         return mean, np.nan, np.nan
-    error = max(differences.std(), step / count**0.5) * np.sqrt(
-        1 / count + 1 / (count / repeats - 1)
-    )
+    spread = max(differences.std(), step / count**0.5)
+    error = spread * np.sqrt(1 / count + 1 / (count / repeats - 1))
     return t_interval(mean, error, count - 1)
 
 
 def assemble(runs: Sequence[Run]) -> pd.DataFrame:
-    """A row for each level and run. The runs share their folds."""
+    """Return the table, with a row for each level and run. The runs must share their folds."""
     by_row = {(run.settings.model, run.settings.stimulus): run for run in runs}
     rows = []
     for level in ("subject", "sentence"):
-        for model, stimulus in filter(by_row.__contains__, ROWS):
-            run = by_row[model, stimulus]
+        for model, stimulus in ROWS:
+            if not (run := by_row.get((model, stimulus))):
+                continue
             metrics = run.metrics[run.metrics["level"] == level].set_index("metric")
             row = {"level": level, "model": model, "stimulus": stimulus}
-            for name in METRICS:
+            for name in CLASSIFICATION.metrics:
                 row[name], row[f"{name}_se"] = metrics.loc[name, ["mean", "standard_error"]]
             difference = (np.nan, np.nan, np.nan)
             if stimulus != "none" and (gaze_only := by_row.get((model, "none"))):
@@ -67,7 +67,7 @@ def assemble(runs: Sequence[Run]) -> pd.DataFrame:
                     run.settings.repeats,
                     _step(run, level),
                 )
-            paper = zip(METRICS, PAPER[model, stimulus][level], strict=True)
+            paper = zip(CLASSIFICATION.metrics, PAPER[model, stimulus][level], strict=True)
             rows.append(
                 row
                 | dict(zip(DIFFERENCE, difference, strict=True))
@@ -79,12 +79,15 @@ def assemble(runs: Sequence[Run]) -> pd.DataFrame:
 
 
 def _step(run: Run, level: str) -> float:
+    """Return by how much a fold's AUC changes, on average, when two of its scores swap places."""
     counts = run.scores(level).groupby("fold")["label"].agg(["sum", "size"])
     pairs = counts["sum"] * (counts["size"] - counts["sum"])
     return float((1 / pairs[pairs > 0]).mean())
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """Format the table for reading, with titles and each mean ± its standard error."""
+
     def difference(row: pd.Series) -> str:
         text = "{} [{}, {}]".format(*map(signed, row[DIFFERENCE]))
         return "" if pd.isna(row["auc_difference"]) else text.replace(" [+nan, +nan]", "")
@@ -96,7 +99,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
             "Stimulus": table["stimulus"].map(STIMULI),
         }
     )
-    for name, title in METRICS.items():
+    for name, title in CLASSIFICATION.metrics.items():
         shown[title] = list(map(with_error, table[name], table[f"{name}_se"]))
     shown.insert(4, "Difference", table.apply(difference, axis=1))
     shown.insert(5, "Paper's AUC", table["paper_auc"].map("{:.2f}".format))
@@ -104,6 +107,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def verdict(table: pd.DataFrame) -> str:
+    """Say in how many comparisons the words helped or hurt."""
     compared = table.dropna(subset="difference_low")
     better, worse = (compared["difference_low"] > 0).sum(), (compared["difference_high"] < 0).sum()
     return (

@@ -89,9 +89,8 @@ def test_the_command_writes_the_ranking_and_says_how_steady_it_is(small, tmp_pat
 def test_texts_that_nobody_shares_cannot_be_ranked(small):
     own = small.words["subject"] + small.words["sentence"]
     dyslexcore.import_dataset("unshared", small.words.assign(sentence=own, trial=own))
-    with pytest.raises(dyslexcore.InputError) as error:
+    with pytest.raises(dyslexcore.InputError, match="no word was read by 3 subjects of each"):
         dyslexcore.rank(dyslexcore.evaluate("unshared", model="norms", folds=3))
-    assert error.value.kind == "too_few_readers"
 
 
 @pytest.fixture(scope="module")

@@ -41,7 +41,7 @@ def run(schools):
 
 
 def shown(call):
-    script = "import dyslexcore\nfrom dyslexcore.ui.results import certainty_views\n"
+    script = "import dyslexcore\nfrom dyslexcore.ui.results import luck_and_chance\n"
     app = AppTest.from_string(script + call, default_timeout=60).run()
     assert not app.exception
     return app
@@ -76,7 +76,7 @@ def test_the_command_line_and_the_page_show_the_parts(run, capsys):
     main(["evaluate", "schools", "--model", "norms", "--hold-out", "school", "--adjust", "grade"])
     printed = capsys.readouterr().out
     assert "West" in printed and "The pooled AUC mixes the parts" in printed
-    app = shown(f"certainty_views.luck_and_search(dyslexcore.load_run('{run.name}'))")
+    app = shown(f"luck_and_chance.luck_and_chance(dyslexcore.load_run('{run.name}'))")
     assert list(app.dataframe[0].value["Part"]) == ["North", "South", "West"]
 
 
@@ -95,32 +95,33 @@ def test_a_part_that_leaves_too_few_to_train_on_is_skipped(schools):
     (note,) = run.notes
     assert (note.kind, note.fields["parts"], note.fields["count"]) == ("part_skipped", ["A"], 18)
     assert set(part_results(run, schools)["part"]) == {"B"}
-    assert pooling_note(run).kind == "one_group_tested"
-    assert not shown(f"certainty_views.luck_and_search(dyslexcore.load_run('{run.name}'))").button
+    assert pooling_note(run).startswith("Everyone tested is in the group control")
+    assert not shown(f"luck_and_chance.luck_and_chance(dyslexcore.load_run('{run.name}'))").button
 
 
 @pytest.mark.parametrize(
-    ("options", "kind"),
+    ("options", "message"),
     [
-        ({"hold_out": "site"}, "too_few_parts"),
-        ({"hold_out": "group"}, "no_usable_part"),
-        ({"hold_out": "town"}, "unknown_choice"),
-        ({"hold_out": "school", "repeats": 2}, "hold_out_with_repeats"),
-        ({"hold_out": "school", "splits": "folds.csv"}, "hold_out_with_splits"),
-        ({"hold_out": "grade", "target": "grade"}, "target_held_out"),
+        ({"hold_out": "site"}, "'site' has 1 among the subjects"),
+        ({"hold_out": "group"}, "Whichever group is held out, too few subjects"),
+        ({"hold_out": "town"}, "Unknown fact 'town'"),
+        ({"hold_out": "school", "repeats": 2}, "are the folds: drop --repeats"),
+        ({"hold_out": "school", "splits": "folds.csv"}, "are the folds: drop --splits"),
+        (
+            {"hold_out": "grade", "target": "grade"},
+            "is what is predicted, so it cannot also be in --hold-out",
+        ),
     ],
 )
-def test_what_cannot_be_held_out_is_refused(schools, options, kind):
-    with pytest.raises(InputError) as caught:
+def test_what_cannot_be_held_out_is_refused(schools, options, message):
+    with pytest.raises(InputError, match=message):
         plan_of("schools", **options)
-    assert caught.value.kind == kind
 
 
 def test_too_many_values_are_refused(schools, monkeypatch):
     monkeypatch.setattr(hold_out, "MOST_PARTS", 2)
-    with pytest.raises(InputError) as caught:
+    with pytest.raises(InputError, match=r"2 to 2 values.*'school' has 3 among"):
         plan_of("schools", hold_out="school")
-    assert (caught.value.kind, caught.value.fields["count"]) == ("too_many_parts", 3)
 
 
 @slow

@@ -207,7 +207,10 @@ def test_intervals_allow_for_refitting():
 
 def test_a_paired_difference_is_widened_too(small):
     runs = [small_run(model) for model in ("svm", "speed")]
-    fixed = [dataclasses.replace(run, subjects=run.subjects.drop(columns="fold")) for run in runs]
+    fixed = [
+        dataclasses.replace(run, subject_scores=run.subject_scores.drop(columns="fold"))
+        for run in runs
+    ]
     ours, narrow = (
         intervals.paired_differences(pair[:1], pair[1]).eval("difference_high - difference_low")[0]
         for pair in (runs, fixed)

@@ -72,15 +72,14 @@ def test_without_an_aim_it_is_a_half(small, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "kind"),
+    ("options", "message"),
     [
-        ({"sensitivity": 90}, "out_of_range"),
-        ({"sensitivity": 0.9, "specificity": 0.9}, "two_aims"),
-        ({"specificity": 0.9, "folds": 3}, "too_few_subjects"),
+        ({"sensitivity": 90}, "--sensitivity is a share between 0 and 1"),
+        ({"sensitivity": 0.9, "specificity": 0.9}, "Use only one of --sensitivity"),
+        ({"specificity": 0.9, "folds": 3}, "Choosing a threshold needs 4 training subjects"),
     ],
 )
-def test_aims_that_cannot_be_met_are_refused(options, kind):
+def test_aims_that_cannot_be_met_are_refused(options, message):
     store_graded("few", overlapping(4))
-    with pytest.raises(dyslexcore.InputError) as raised:
+    with pytest.raises(dyslexcore.InputError, match=message):
         plan_of("few", model="speed", **options)
-    assert raised.value.kind == kind
