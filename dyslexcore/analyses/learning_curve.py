@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 
 from dyslexcore.evaluation.cross_validation import cross_validate
-from dyslexcore.evaluation.permutation import statistic
+from dyslexcore.evaluation.metrics import main_metric_of
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import work_here
 from dyslexcore.execution.workers import Tick
@@ -60,4 +60,4 @@ def run_thinned(
         sum(len(np.unique(sequences.subjects[fold.training])) for fold in own)
         for own in (fewer, first)
     )
-    return {"point": np.array([now / before, statistic(outcome.subjects)])}
+    return {"point": np.array([now / before, main_metric_of(outcome.subjects)])}

@@ -6,7 +6,7 @@ from dyslexcore.api.runs import verdict
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.evaluation.intervals import run_intervals
-from dyslexcore.evaluation.notes import run_notes
+from dyslexcore.evaluation.notes import coverage_notes
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import listing
 from dyslexcore.models.own_models import title_of
@@ -31,7 +31,7 @@ def run_summary(run: Run) -> list[str]:
     subjects = run.subject_scores["subject"].nunique()
     sequences = len(run.predictions) // settings.repeats
     counts = f"Scored {subjects:,} subjects and {sequences:,} {settings.unit}s"
-    return [*lines, *run.notes, *run_notes(run), counts]
+    return [*lines, *run.notes, *coverage_notes(run), counts]
 
 
 def metrics_with_intervals(run: Run, with_sentences: bool) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from dyslexcore.dataset.facts import fact_table
 from dyslexcore.dataset.schema import MEASURE_TITLES
 from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.intervals import RESAMPLES, widening
-from dyslexcore.evaluation.notes import run_notes
+from dyslexcore.evaluation.notes import coverage_notes
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.thresholds import PARTS
 from dyslexcore.evaluation.verdict import runs_tried
@@ -85,7 +85,7 @@ def _model(run: Run, dataset: Dataset, info: Info) -> Iterator[str]:
             {name: _pathless(source) for name, source in settings.sources.items()}
         )
         yield f"The words were represented as {STIMULI[settings.stimulus]} ({sources})."
-    yield from run_notes(run)
+    yield from coverage_notes(run)
     if settings.adjust and settings.measures:
         has_controls = run.subject_scores["label"].eq(0).any()
         yield (

@@ -10,7 +10,8 @@ import pandas as pd
 from dyslexcore.dataset.dataset import id_digest
 from dyslexcore.dataset.facts import fact_ranges, fact_table
 from dyslexcore.dataset.schema import SENTENCE_KEY
-from dyslexcore.evaluation.results import Run, TextCacheInMemory
+from dyslexcore.evaluation.in_memory import TextCacheInMemory
+from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.fitted import FoldModel

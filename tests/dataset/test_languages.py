@@ -12,7 +12,7 @@ import wordfreq
 import dyslexcore
 from dyslexcore import InputError
 from dyslexcore.dataset import languages
-from dyslexcore.evaluation.notes import run_notes
+from dyslexcore.evaluation.notes import coverage_notes
 from dyslexcore.importing.alignment.sentences import number_sentences
 from dyslexcore.models.norms.word_norms import word_traits
 from dyslexcore.plots import attributions
@@ -115,9 +115,9 @@ def test_a_run_notes_the_share_found(small):
     dyslexcore.import_dataset("german", words, language="deu")
     run = dyslexcore.evaluate("german", model="additive", folds=3)
     share = words.drop_duplicates(["sentence", "position"])["position"].ne(1).mean()
-    (note,) = run_notes(run)
+    (note,) = coverage_notes(run)
     assert f"(de) for {share:.1%}" in note and note in methods_paragraph(run)
-    assert run_notes(dyslexcore.evaluate("german", model="speed", folds=3)) == []
+    assert coverage_notes(dyslexcore.evaluate("german", model="speed", folds=3)) == []
 
 
 @pytest.mark.parametrize(
