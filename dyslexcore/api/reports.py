@@ -78,6 +78,7 @@ def publish(
     """Write one folder for a paper: tables, figures, methods, TRIPOD+AI and `reproduce.py`.
 
     Runs on the same data and folds share their tables; the first of them is the main model.
+    `reproduce.py` can train only stored runs again.
 
     Args:
         runs: Runs, or their names.

@@ -65,12 +65,7 @@ def threshold_phrase(settings: RunSettings) -> str:
 
 def _exclusions(run: Run, dataset: Dataset) -> Iterator[str]:
     yield from recording.import_losses(dataset)
-    steps = changes.changes_of(dataset)
-    if changes.has_plain_history(dataset):
-        yield changes.PLAIN_TEXT
-    elif not any(step.kind == "cleaned" for step in steps):
-        yield "No cleaning was applied after import."
-    yield from (step.text for step in steps)
+    yield from changes.change_sentences(dataset)
     yield from (row.detail for row in flow.analysis_rows(run, dataset))
 
 

@@ -97,7 +97,7 @@ def settings_table(run: Run) -> pd.DataFrame:
     )
     shown["protocol"] = run.settings.protocol
     shown["own_model"] = (run.settings.own_model and run.info.summary) or None
-    shown["model_revision"] = record.get("revision", 1)
+    shown["model_revision"] = record["revision"]
     shown["measures"] = ", ".join(run.settings.measures) or None
     shown["adjust"] = ", ".join(run.settings.adjust) or None
     shown["sources"] = "; ".join(map(": ".join, run.settings.sources.items())) or None

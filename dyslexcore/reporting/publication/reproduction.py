@@ -115,7 +115,7 @@ def settings_digest(settings: RunSettings) -> str:
     deciding = {
         name: value for name, value in vars(settings).items() if name not in NOT_DECIDING and value
     }
-    if settings.protocol == PAPER:  # as in the publications of runs that were stored without one
+    if settings.protocol == PAPER:  # publications that exist have this digest without it
         del deciding["protocol"]
     return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:20]
 
