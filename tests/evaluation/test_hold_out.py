@@ -96,7 +96,8 @@ def test_a_part_that_leaves_too_few_to_train_on_is_skipped(schools):
     assert (note.kind, note.fields["parts"], note.fields["count"]) == ("part_skipped", ["A"], 18)
     assert set(part_results(run, schools)["part"]) == {"B"}
     assert pooling_note(run).startswith("Everyone tested is in the group control")
-    assert not shown(f"luck_and_chance.luck_and_chance(dyslexcore.load_run('{run.name}'))").button
+    app = shown(f"luck_and_chance.luck_and_chance(dyslexcore.load_run('{run.name}'))")
+    assert [button.key for button in app.button] == ["download_held_out_parts"]
 
 
 @pytest.mark.parametrize(
