@@ -35,6 +35,7 @@ from dyslexcore.importing.tables.files import File, Source
 from dyslexcore.messages import Note, Option
 from dyslexcore.resources import DATA
 from dyslexcore.workspace import datasets
+from dyslexcore.workspace.names import suggest_name
 from dyslexcore.writing import write_file
 
 __all__ = [
@@ -61,6 +62,7 @@ __all__ = [
     "language_names",
     "review_import",
     "store_import",
+    "suggest_name",
 ]
 
 FEW_WORDS_FOUND = 0.7

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pandas as pd
 
 from dyslexcore.errors import InputError
-from dyslexcore.importing.fields import OWN
+from dyslexcore.importing.fields import header_of
 from dyslexcore.importing.tables import limits
 from dyslexcore.messages import Note, Option
 
@@ -55,9 +55,8 @@ def single_values(rows: pd.DataFrame, key: list[str], column: str, remedy: str) 
     """Return the value of `column` for each key, and refuse a key that has two."""
     distinct = rows.dropna(subset=column).drop_duplicates([*key, column])
     if (clash := first_clash(distinct, key)) is not None:
-        header = column.removeprefix(OWN)
         owner = ", ".join(f"{name} '{clash[name].iloc[0]}'" for name in key)
-        values = f"{column}s" if column in ("label", "word") else f"values of '{header}'"
+        values = f"{column}s" if column in ("label", "word") else f"values of '{header_of(column)}'"
         raise InputError(
             f"Conflicting {values} for {owner}: '{clash[column].iloc[0]}' ({place(clash)}) and "
             f"'{clash[column].iloc[1]}' ({place(clash, 1)}). {remedy}"

@@ -7,6 +7,7 @@ from pandas.testing import assert_frame_equal
 
 import dyslexcore
 from dyslexcore import InputError
+from dyslexcore.api.importing import Choices, Request, attempt_import, review_import, store_import
 from dyslexcore.cli.main import main
 from dyslexcore.importing.alignment import texts, word_rows
 from dyslexcore.importing.tables.files import File
@@ -268,3 +269,17 @@ def test_the_share_of_words_found_points_to_a_wrong_language():
     assert "Check the language" in warnings_of(
         read(CASES / "rtl_fix.csv", CASES / "rtl_boxes.csv", language="da")
     )
+
+
+def test_an_import_can_be_answered_and_reviewed_before_it_is_stored(empty_home):
+    files, choices = [CASES / "binocular.csv"], Choices({"position": "region_no"})
+    asking = attempt_import(Request(files, choices))
+    with pytest.raises(InputError, match="Which eye"):
+        store_import("study", asking)
+    (part,) = next(question.parts for question in asking.questions if question.blocking)
+    tried = attempt_import(Request(files, choices.answered(part.setting, part.key, "left")))
+    review = review_import(tried)
+    assert review.examples and set(tried.dataset.notes) <= set(review.notes)
+    assert dyslexcore.list_datasets().empty
+    store_import("study", tried)
+    assert_frame_equal(dyslexcore.load_dataset("study").words, tried.dataset.words)

@@ -164,9 +164,7 @@ def _one_eye(
     if "eye" not in rows:
         if chosen:
             ledger.findings.no_eye_column = True
-            ledger.notes.append(
-                Note("No column names the eye, so all rows were used.", kind="no_eye_column")
-            )
+            ledger.notes.append(Note("No column names the eye, so all rows were used."))
         return rows
     eyes = rows["eye"].map({cell: _side(cell) for cell in rows["eye"].dropna().unique()})
     rows = rows.drop(columns="eye")

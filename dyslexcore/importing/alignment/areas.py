@@ -83,9 +83,7 @@ def landings(x: pd.Series, under: pd.DataFrame) -> pd.Series:
 
 def note_estimated_landings(ledger: Ledger) -> None:
     ledger.findings.landings_estimated = True
-    ledger.notes.append(
-        Note("Landing positions are estimated from the word boxes.", kind="landings_estimated")
-    )
+    ledger.notes.append(Note("Landing positions are estimated from the word boxes."))
 
 
 def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:

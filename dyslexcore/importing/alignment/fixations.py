@@ -1,4 +1,4 @@
-"""From rows of fixations, with or without a words file, to words with their measures."""
+"""From rows of fixations to words with their measures: on a known text, or on none."""
 
 import numpy as np
 import pandas as pd
@@ -115,10 +115,10 @@ def unit_warnings(words: pd.DataFrame, before: Dataset | None) -> list[Note]:
     if there / OTHER_UNIT <= here <= there * OTHER_UNIT:
         return []
     text = (
-        "the added subjects' typical saccade is {here:.3g} long, and the others' {there:.3g}. "
+        f"the added subjects' typical saccade is {here:.3g} long, and the others' {there:.3g}. "
         "Check that positions are in the same unit."
     )
-    return [Note(text, warning=True, here=here, there=there)]
+    return [Note(text, warning=True)]
 
 
 def _with_extras(rows: pd.DataFrame, own_columns: OwnColumns) -> pd.DataFrame:

@@ -64,16 +64,11 @@ def from_word_rows(
 
 def _without_empty_columns(rows: pd.DataFrame, own_columns: OwnColumns) -> pd.DataFrame:
     """Drop the empty columns, except measures of the dataset that is added to."""
-    return rows.drop(
-        columns=[
-            name
-            for name in rows.columns[rows.isna().all()]
-            if not (
-                own_columns.appending
-                and (name in MEASURES or own_columns.chosen_kind(header_of(name)) == "measure")
-            )
-        ]
-    )
+    empty = list(rows.columns[rows.isna().all()])
+    if own_columns.appending:
+        kinds = {name: own_columns.chosen_kind(header_of(name)) for name in empty}
+        empty = [name for name in empty if name not in MEASURES and kinds[name] != "measure"]
+    return rows.drop(columns=empty)
 
 
 def _with_landings(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:

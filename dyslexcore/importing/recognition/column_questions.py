@@ -16,7 +16,7 @@ from dyslexcore.messages import Note, Option, in_sequence, listing
 
 
 def lacking_columns(
-    batch: Batch, rows: pd.DataFrame, role: str | None, unknown: Note | None
+    batch: Batch, rows: pd.DataFrame, role: str | None, unknown: str | None
 ) -> Question:
     """Ask which columns hold the fields that a file lacks.
 
@@ -43,12 +43,8 @@ def lacking_columns(
                 "Map it with {column_option}.", column_option=Option("columns", f"{lacking}=COLUMN")
             )
         )
-    problem = unknown or Note(f"{listing(batch.names, 2)} has no column '{first}'.")
-    return Question(
-        Note("{problem} Which column holds what?", problem=problem),
-        in_sequence(remedies),
-        parts,
-    )
+    problem = unknown or f"{listing(batch.names, 2)} has no column '{first}'."
+    return Question(Note(f"{problem} Which column holds what?"), in_sequence(remedies), parts)
 
 
 def with_folders_proposed(questions: list[Question], batches: list[Batch]) -> list[Question]:

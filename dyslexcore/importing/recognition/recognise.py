@@ -305,5 +305,5 @@ def _check_roles(found: Recognised, unnamed: list[Batch], questions: list[Questi
         questions.append(Question(asked, remedy, (part,)))
     elif not words and not fixations:
         batch = max(unnamed, key=lambda batch: len(batch.head))
-        start = Note(f"No recordings were recognised in {listing(batch.names, 2)}.")
+        start = f"No recordings were recognised in {listing(batch.names, 2)}."
         questions.append(column_questions.lacking_columns(batch, batch.head, "recordings", start))

@@ -5,18 +5,18 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from dyslexcore.api.datasets import dataset_exists, dataset_names
 from dyslexcore.api.importing import (
     Attempt,
     example_file,
     language_code,
     language_names,
     store_import,
+    suggest_name,
 )
 from dyslexcore.ui.data.upload import corrections, questions, report
 from dyslexcore.ui.data.upload.draft import Draft, bound, current, discard
 from dyslexcore.ui.shared import selection, widgets
-from dyslexcore.workspace import datasets
-from dyslexcore.workspace.names import suggest_name
 
 EXAMPLES = {
     "example_word_table.csv": "Word table",
@@ -82,7 +82,7 @@ def _files(draft: Draft) -> None:
 
 def _study(draft: Draft) -> None:
     left, right = st.columns(2)
-    stored = datasets.names()
+    stored = dataset_names()
     draft.target = draft.target if draft.target in stored else None
     bound(
         left.selectbox,
@@ -116,7 +116,7 @@ def _store(draft: Draft, tried: Attempt) -> None:
             rename = partial(setattr, draft, "name")
             bound(st.text_input, "Name", "upload_name", name, rename, width=420)
             name = name.strip()
-            is_free = not datasets.exists(name)
+            is_free = not dataset_exists(name)
         # Asked anew for each name, so that a tick cannot replace another dataset.
         may_store = is_free or st.checkbox(
             "Replace the dataset of that name", key=f"replace_{name}"
