@@ -28,7 +28,6 @@ def clean(
     if max_loss is not None and not 0 <= max_loss < 1:
         raise InputError(
             "{max_loss_option} is a share of a trial's words, from 0 to below 1.",
-            kind="bad_max_loss",
             max_loss_option=Option("max_loss"),
         )
     words, fixations, removals = dataset.words, dataset.fixations, []
@@ -40,7 +39,6 @@ def clean(
             raise InputError(
                 "'{dataset}' lacks the fixations that these steps need. Import a fixation report, "
                 "or use {max_loss_option} alone.",
-                kind="no_fixations",
                 dataset=dataset.name,
                 max_loss_option=Option("max_loss"),
             )
@@ -58,10 +56,7 @@ def clean(
             removals.append(_removal(dataset, what, fixations["subject"], bad & ~removed))
             removed |= bad
         if removed.all():
-            raise InputError(
-                "These cut-offs remove every fixation. They are in milliseconds.",
-                kind="no_fixations_left",
-            )
+            raise InputError("These cut-offs remove every fixation. They are in milliseconds.")
         fixations = _without(fixations, removed)
         if dataset.textless:
             words, fixations = in_passages(fixations)
@@ -80,7 +75,6 @@ def clean(
         raise InputError(
             "Choose a step: {min_duration_option}, {max_duration_option}, {stray_starts_option} "
             "or {max_loss_option}.",
-            kind="no_cleaning_step",
             min_duration_option=Option("min_duration"),
             max_duration_option=Option("max_duration"),
             stray_starts_option=Option("stray_starts"),

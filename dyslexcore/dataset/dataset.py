@@ -65,7 +65,6 @@ class Dataset:
     textless: bool = False
     source: str = ""
     notes: tuple[Note, ...] = ()
-    accounts: tuple[Account, ...] = ()
     history: tuple[Step, ...] = ()
     name: str = ""
     id: str = ""
@@ -83,6 +82,10 @@ class Dataset:
     def imports(self) -> list[Imported]:
         """The first import, and those that added subjects."""
         return [step for step in self.history if isinstance(step, Imported)]
+
+    @property
+    def accounts(self) -> tuple[Account, ...]:
+        return tuple(step.account for step in self.imports if step.account)
 
     @property
     def origin(self) -> Imported:

@@ -34,9 +34,7 @@ def exported_table(dataset: Dataset, table: str) -> pd.DataFrame:
 def _fixations(dataset: Dataset) -> pd.DataFrame:
     if (rows := dataset.fixations) is None:
         raise InputError(
-            "'{dataset}' was imported from measures of words: it has no fixations.",
-            kind="no_fixations",
-            dataset=dataset.name,
+            f"'{dataset.name}' was imported from measures of words: it has no fixations."
         )
     rows = rows.merge(dataset.words.filter([*WORD_KEY, "word"]), "left", on=WORD_KEY)
     if dataset.boxes is not None:

@@ -129,7 +129,6 @@ def choose_fact(dataset: Dataset, request: str) -> str:
     if not dataset.facts:
         raise InputError(
             "'{dataset}' has no facts about its subjects. Import them with {subjects}.",
-            kind="no_facts",
             dataset=dataset.name,
             subjects=Option("subjects"),
         )
@@ -147,7 +146,6 @@ def choose_facts(dataset: Dataset, request: str | Sequence[str] | None) -> tuple
         if name not in varying(dataset):
             raise InputError(
                 "'{fact}' is the same for all subjects, so {adjust} cannot use it.",
-                kind="constant_fact",
                 fact=name,
                 adjust=Option("adjust"),
             )
@@ -168,24 +166,18 @@ def choose_target(dataset: Dataset, request: str) -> str:
         raise InputError(
             "'{fact}' is a category, so its codes are no quantity that {target} could predict. If "
             "it is one, import it under a name such as '{fact}_score'.",
-            kind="category_as_target",
             fact=fact,
             target=Option("target"),
         )
     if not possible:
         raise InputError(
             "'{dataset}' has no numeric facts. Import them with {subjects}.",
-            kind="no_numeric_facts",
             dataset=dataset.name,
             subjects=Option("subjects"),
         )
     require_choice("numeric fact", fact, possible)
     if dataset.subjects[fact].nunique() < 2:
-        raise InputError(
-            "'{fact}' is the same for all subjects, so there is nothing to predict.",
-            kind="constant_target",
-            fact=fact,
-        )
+        raise InputError(f"'{fact}' is the same for all subjects, so there is nothing to predict.")
     return fact
 
 

@@ -39,7 +39,7 @@ def record_import(
     """Return a newly assembled dataset whose history tells how it was imported."""
     names = tuple(dict.fromkeys(formats))
     step = dataclasses.replace(dataset.origin, account=account, formats=names, findings=findings)
-    return dataclasses.replace(dataset, history=(step,), accounts=(account,))
+    return dataclasses.replace(dataset, history=(step,))
 
 
 def record_corpus(dataset: Dataset, corpus: str, citation: str) -> Dataset:
@@ -56,11 +56,7 @@ def revised(dataset: Dataset, step: Step | None, notes: Sequence[Note], **change
     parts: dict[str, Any] = vars(dataset) | changes | {"name": "", "id": "", "digest": ""}
     words = parts.pop("words").drop(columns="label", errors="ignore")
     if words.empty:
-        raise InputError(
-            "That would leave nothing of '{dataset}'. Leave out less.",
-            kind="nothing_left",
-            dataset=dataset.name,
-        )
+        raise InputError(f"That would leave nothing of '{dataset.name}'. Leave out less.")
     for name in ("fixations", "boxes"):
         if (rows := parts[name]) is not None:
             key = [column for column in TRIAL_KEY if column in rows]
@@ -104,18 +100,11 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
     new = with_spellings(new, dataset.facts)
     ids = new.subjects["subject"]
     if len(again := ids[ids.str.casefold().isin(dataset.subjects["subject"].str.casefold())]):
-        raise InputError(
-            "'{dataset}' already has {subjects}. Add only new subjects.",
-            kind="subjects_exist",
-            dataset=dataset.name,
-            subjects=listing(again),
-        )
+        raise InputError(f"'{dataset.name}' already has {listing(again)}. Add only new subjects.")
     if new.textless != dataset.textless:
         raise InputError(
-            "Of the new files and '{dataset}', one has a text and the other has none. Import them "
-            "under another name.",
-            kind="text_and_no_text",
-            dataset=dataset.name,
+            f"Of the new files and '{dataset.name}', one has a text and the other has none. "
+            "Import them under another name."
         )
     differing = [
         name
@@ -126,30 +115,20 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
     ]
     if differing:
         raise InputError(
-            "The new files and '{dataset}' differ in having, or in the unit of: {measures}. "
-            "Export the same columns, or import under another name.",
-            kind="different_measures",
-            dataset=dataset.name,
-            measures=listing(differing, 20),
+            f"The new files and '{dataset.name}' differ in having, or in the unit of: "
+            f"{listing(differing, 20)}. Export the same columns, or import under another name."
         )
     if new.language and new.language != language_code(dataset.language or ""):
         raise InputError(
-            "'{dataset}' has the language {language}, not {new_language}.",
-            kind="different_language",
-            dataset=dataset.name,
-            language=dataset.language,
-            new_language=new.language,
+            f"'{dataset.name}' has the language {dataset.language}, not {new.language}."
         )
     words = pd.concat([dataset.words, new.words], ignore_index=True)
     if "word" in words:
         spellings = words.dropna(subset="word").drop_duplicates([*TEXT_KEY, "word"])
         if len(clashes := spellings[spellings.duplicated(TEXT_KEY)]):
             raise InputError(
-                "Sentence '{sentence}' has other words in the new files than in '{dataset}'. A "
-                "sentence id must mean the same text for all subjects.",
-                kind="different_text",
-                sentence=clashes["sentence"].iloc[0],
-                dataset=dataset.name,
+                f"Sentence '{clashes['sentence'].iloc[0]}' has other words in the new files than in "
+                f"'{dataset.name}'. A sentence id must mean the same text for all subjects."
             )
     about_text = [
         n
@@ -178,7 +157,6 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
         notes,
         words=_one_type(words),
         simulated=dataset.simulated or new.simulated,
-        accounts=dataset.accounts + new.accounts,
         **joined,
     )
 

@@ -54,7 +54,7 @@ def in_passages(fixations: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def require_text(dataset: Dataset, what: str) -> None:
     if dataset.textless:
-        raise InputError(needs_text(what), kind="needs_text")
+        raise InputError(needs_text(what))
 
 
 def needs_text(what: str) -> Note:

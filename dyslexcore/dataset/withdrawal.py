@@ -30,13 +30,11 @@ def without_subject(dataset: Dataset, subject: str) -> Dataset | None:
 
 def without_mentions(dataset: Dataset, subject: str) -> Dataset:
     """Return the dataset with the subject's id blanked in its source, notes and history."""
-    history = tuple(_blanked_step(step, subject) for step in dataset.history)
     return dataclasses.replace(
         dataset,
         source=_blanked(dataset.source, subject),
         notes=tuple(_blanked_note(note, subject) for note in dataset.notes),
-        history=history,
-        accounts=tuple(_blanked_account(account, subject) for account in dataset.accounts),
+        history=tuple(_blanked_step(step, subject) for step in dataset.history),
     )
 
 

@@ -40,12 +40,10 @@ class EarlierImports:
             return given
         strict = self.dataset.strict_first_pass
         if given.strict_first_pass not in (None, strict):
+            has = "has" if strict else "has not"
             raise InputError(
-                ("'{dataset}' has the" if strict else "'{dataset}' has not the")
-                + " strict first pass, and added subjects need the same. Import under another "
-                "name to change it.",
-                kind="different_first_pass",
-                dataset=self.dataset.name,
+                f"'{self.dataset.name}' {has} the strict first pass, and added subjects need the "
+                "same. Import under another name to change it."
             )
         settled = dataclasses.replace(
             self.choices, encoding=None, language=None, positive=(), control=(), leave_out=()
@@ -56,7 +54,6 @@ class EarlierImports:
                 raise InputError(
                     "The fixations of '{dataset}' were detected with another {option}, and added "
                     "subjects need the same. Import under another name to change it.",
-                    kind="different_detection",
                     dataset=self.dataset.name,
                     option=Option(name),
                 )
@@ -78,8 +75,6 @@ class EarlierImports:
         if header not in self.label_columns:
             return choices
         return self.choices.overridden(**{name: getattr(choices, name) for name in LABEL_LISTS})
-
-    under = merged_with
 
 
 def _detection(dataset: Dataset) -> dict[str, object]:

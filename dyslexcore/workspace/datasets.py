@@ -33,10 +33,7 @@ def require_stored(name: str) -> None:
     if not exists(name):
         stored = f"Stored are: {listing(names(), 20)}." if names() else "None is stored yet."
         raise InputError(
-            "There is no dataset '{name}'. {stored} Add one with 'dyslexcore corpus' or 'import'.",
-            kind="no_such_dataset",
-            name=name,
-            stored=stored,
+            f"There is no dataset '{name}'. {stored} Add one with 'dyslexcore corpus' or 'import'."
         )
 
 

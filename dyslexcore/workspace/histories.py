@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.history import Account, step_to_json
+from dyslexcore.dataset.history import step_to_json
 from dyslexcore.workspace import migrations, snapshots
 from dyslexcore.workspace.files import home, read_json, write_json
 from dyslexcore.workspace.transactions import Change, changing, settle
@@ -34,7 +34,6 @@ def write(change: Change, dataset: Dataset) -> None:
     record = {
         "source": dataset.source,
         "notes": [note.to_json() for note in dataset.notes],
-        "accounts": list(map(vars, dataset.accounts)),
         "history": list(map(step_to_json, dataset.history)),
     }
     write_json(change.new(path_of(dataset.id, dataset.digest)), record)
@@ -47,14 +46,12 @@ def read(dataset_id: str, digest: str) -> dict[str, Any]:
 
 def with_history(snapshot: Dataset, dataset_id: str) -> Dataset:
     record = read(dataset_id, snapshot.digest)
-    history = migrations.read_steps(record, snapshot.words)
     return dataclasses.replace(
         snapshot,
         id=dataset_id,
         source=record["source"],
         notes=tuple(map(migrations.read_note, record["notes"])),
-        history=history,
-        accounts=tuple(map(Account.from_json, record.get("accounts", ()))),
+        history=migrations.read_steps(record, snapshot.words),
     )
 
 

@@ -49,16 +49,10 @@ def read(source: Source) -> Model:
         arrays = load(file.content)
     except (SafetensorError, KeyError, TypeError) as error:
         raise InputError(
-            "{file} is no dyslexcore model, or is cut short. Save it again.",
-            kind="no_model_file",
-            file=file.name,
+            f"{file.name} is no dyslexcore model, or is cut short. Save it again."
         ) from error
     if ABOUT not in arrays:
-        raise InputError(
-            "{file} holds another program's weights, not a dyslexcore model.",
-            kind="no_model_file",
-            file=file.name,
-        )
+        raise InputError(f"{file.name} holds another program's weights, not a dyslexcore model.")
     if not np.array_equal(arrays.pop("checksum", []), _checksum(arrays)):
         raise InputError(
             "{file} is damaged: its checksum fails. Copy or save it again.",

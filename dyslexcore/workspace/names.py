@@ -29,11 +29,8 @@ def named_folder(kind: str, name: str) -> Path:
         return parent / name
     if not NAME.fullmatch(name):
         raise InputError(
-            "'{name}' cannot name a {what}. Use up to 100 letters, digits, spaces, dots, dashes "
-            "or underscores, starting with a letter or digit, and no device name such as CON.",
-            kind="bad_name",
-            name=name,
-            what=kind,
+            f"'{name}' cannot name a {kind}. Use up to 100 letters, digits, spaces, dots, dashes "
+            "or underscores, starting with a letter or digit, and no device name such as CON."
         )
     return parent / (name if len(name.encode()) <= LONGEST_FOLDER else f"{name[:40]}~{tag(name)}")
 

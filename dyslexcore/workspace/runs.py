@@ -137,10 +137,8 @@ class RunFolder(RunStorage):
             held = FileLock(self._lock).acquire(timeout=CLAIM_SECONDS)
         except Timeout as error:
             raise InputError(
-                "Run '{name}' is being worked on by another process. Wait for it to end, "
-                "or use another name.",
-                kind="run_busy",
-                name=self.name,
+                f"Run '{self.name}' is being worked on by another process. Wait for it to end, "
+                "or use another name."
             ) from error
         with held:
             yield
@@ -179,12 +177,7 @@ class RunFolder(RunStorage):
         self._require_sound()
         if (status := self.status()) != "complete":
             advice = "Wait for it." if status == "running" else "Start it again to resume it."
-            raise InputError(
-                "Run '{name}' is {status}. " + advice,
-                kind="run_unfinished",
-                name=self.name,
-                status=status,
-            )
+            raise InputError(f"Run '{self.name}' is {status}. {advice}")
         tables = {table: self.table(file) for table, file in OUTCOME_TABLES.items()}
         for level in ("predictions", "subject_scores"):
             tables[level] = migrations.run_scores(tables[level])

@@ -66,8 +66,7 @@ def locked() -> Iterator[None]:
         held = lock.acquire(timeout=PATIENCE_SECONDS)
     except Timeout as error:
         raise InputError(
-            "Another process is still changing the workspace. Try again when it has ended.",
-            kind="workspace_busy",
+            "Another process is still changing the workspace. Try again when it has ended."
         ) from error
     with held:
         if _journal().exists():
