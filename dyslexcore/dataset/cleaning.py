@@ -85,7 +85,7 @@ def clean(
         for removal in removals
     ]
     step = Cleaned(removals=tuple(removals))
-    return revised(dataset, step, notes, words=words, fixations=fixations)
+    return revised(dataset, notes, step, words=words, fixations=fixations)
 
 
 def _without_passages(dataset: Dataset, words: pd.DataFrame) -> list[Removal]:

@@ -228,10 +228,11 @@ def outside_range(name: str, value: object, known: dict[str, Any]) -> Note | Non
     else:
         is_within = known["low"] <= number <= known["high"]
         seen = shown_range(known["low"], known["high"])
+    if is_within:
+        return None
     text = "Their {fact} is {value}, outside the training data ({seen})."
     shown = value_key(value) if "values" in known else shown_number(number)
-    fields = {"fact": name, "value": shown, "seen": seen}
-    return None if is_within else Note(text, kind="fact_outside_range", **fields)
+    return Note(text, kind="fact_outside_range", fact=name, value=shown, seen=seen)
 
 
 def fact_notes(facts: pd.DataFrame, labels: pd.Series) -> list[Note]:

@@ -103,7 +103,7 @@ class Findings:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Findings":
-        detection = saved["detection"] and DetectionUsed(**saved["detection"])
+        detection: Any = saved["detection"] and DetectionUsed(**saved["detection"])
         return cls(**saved | {"detection": detection})
 
 

@@ -48,7 +48,9 @@ def record_corpus(dataset: Dataset, corpus: str, citation: str) -> Dataset:
     return dataclasses.replace(dataset, history=(step,), source=citation)
 
 
-def revised(dataset: Dataset, step: Step | None, notes: Sequence[Note], **changes: Any) -> Dataset:
+def revised(
+    dataset: Dataset, notes: Sequence[Note], step: Step | None = None, **changes: Any
+) -> Dataset:
     """Return a dataset with some parts replaced, and with `step` and `notes` added to its history.
 
     It keeps only the subjects, fixations and boxes that belong to its words, and is not stored.
@@ -88,10 +90,10 @@ def as_it_is(dataset: Dataset) -> Dataset:
             )
     if dataset.digest:
         note = Note("The stored tables were then edited in Python.", kind="edited")
-        tidy = revised(dataset, Edited(), [note], words=words)
+        tidy = revised(dataset, [note], Edited(), words=words)
     else:  # without a digest, only its size can show an edit
         is_resized = bool(dataset.history) and dataset.history[-1].size != size_of(words)
-        tidy = revised(dataset, Edited() if is_resized else None, [], words=words)
+        tidy = revised(dataset, [], Edited() if is_resized else None, words=words)
     return dataclasses.replace(tidy, name=dataset.name or "data", id=dataset.id)
 
 
@@ -127,8 +129,8 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
         spellings = words.dropna(subset="word").drop_duplicates([*TEXT_KEY, "word"])
         if len(clashes := spellings[spellings.duplicated(TEXT_KEY)]):
             raise InputError(
-                f"Sentence '{clashes['sentence'].iloc[0]}' has other words in the new files than in "
-                f"'{dataset.name}'. A sentence id must mean the same text for all subjects."
+                f"Sentence '{clashes['sentence'].iloc[0]}' has other words in the new files than "
+                f"in '{dataset.name}'. A sentence id must mean the same text for all subjects."
             )
     about_text = [
         n
@@ -153,8 +155,8 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
     ]
     return revised(
         dataset,
-        Appended(**vars(new.origin)),
         notes,
+        Appended(**vars(new.origin)),
         words=_one_type(words),
         simulated=dataset.simulated or new.simulated,
         **joined,
@@ -174,7 +176,7 @@ def with_label(dataset: Dataset, subject: str, label: str) -> Dataset:
         was=was,
         label=label,
     )
-    return revised(dataset, Relabelled(was=was, label=label), [note], subjects=subjects)
+    return revised(dataset, [note], Relabelled(was=was, label=label), subjects=subjects)
 
 
 def subset(
@@ -239,7 +241,7 @@ def subset(
         for name, rows in (("fixations", dataset.fixations), ("boxes", dataset.boxes))
         if shared_texts and rows is not None and "sentence" in rows
     }
-    return revised(dataset, step, [note], words=words, **others)
+    return revised(dataset, [note], step, words=words, **others)
 
 
 def _shared_texts_only(dataset: Dataset, words: pd.DataFrame) -> tuple[pd.DataFrame, str]:

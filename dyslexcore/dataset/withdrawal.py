@@ -25,7 +25,7 @@ def without_subject(dataset: Dataset, subject: str) -> Dataset | None:
     if words.empty:
         return None
     note = Note("A subject withdrew consent, and their data was removed.", kind="withdrawn")
-    return revised(without_mentions(dataset, subject), Withdrawn(), [note], words=words)
+    return revised(without_mentions(dataset, subject), [note], Withdrawn(), words=words)
 
 
 def without_mentions(dataset: Dataset, subject: str) -> Dataset:

@@ -68,6 +68,15 @@ def test_an_edited_copy_is_cleaned_divided_and_exported_as_it_is(study):
     assert len(dyslexcore.load_dataset("study").subjects) == 16
 
 
+def test_a_withdrawal_leaves_no_id_in_the_history(study, tmp_path):
+    late = study.words.query("subject == 'sim01'").assign(subject="anna")
+    late.to_csv(path := tmp_path / "anna.csv", index=False)
+    dyslexcore.import_dataset("study", path, append=True, without_trials="anna_practice")
+    assert "anna" in repr(dyslexcore.relabel("study", "anna", "unknown").history)
+    dyslexcore.withdraw("study", "anna")
+    assert "anna" not in repr(dyslexcore.load_dataset("study").history)
+
+
 def test_a_copy_from_before_a_withdrawal_is_not_stored_again(study):
     dyslexcore.withdraw("study", "sim01")
     with pytest.raises(InputError, match="changed by someone else"):
