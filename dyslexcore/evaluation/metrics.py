@@ -6,9 +6,8 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score, roc_
 
 from dyslexcore.models.fitted import THRESHOLD
 from dyslexcore.models.search import ranking
-from dyslexcore.models.tasks import CLASSIFICATION, task_of
+from dyslexcore.models.tasks import task_of
 
-METRICS = CLASSIFICATION.metrics
 ROC_GRID = np.linspace(0, 1, 201)
 # The columns of `run.search` that are no settings of the model.
 NOT_SETTINGS = "fold level round candidate inner f1 loss best_epoch epochs chosen".split()
