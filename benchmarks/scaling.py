@@ -24,6 +24,7 @@ from unittest.mock import patch
 import loky
 import pandas as pd
 import psutil
+import typer
 
 import dyslexcore
 from benchmarks.common import Usage, import_all, measured, scratch_workspace
@@ -174,7 +175,7 @@ def main() -> None:
     options = parser.parse_args()
     lines = [
         line
-        for line in command_lines(cli.command_names())
+        for line in command_lines(typer.main.get_group(cli.app).commands)
         if not options.words or LINES[line] or set(options.words) & set(line.split())
     ]
     os.environ.update(WORKER_ENVIRONMENT)

@@ -5,12 +5,12 @@ import typer
 
 from benchmarks.common import Usage
 from benchmarks.scaling import LEFT_OUT, command_lines, over_limits
-from dyslexcore.cli.main import app, command_names
+from dyslexcore.cli.main import app
 
 
 def test_every_command_is_timed_or_left_out_with_a_reason():
-    lines = [line.split() for line in command_lines(command_names())]
     commands = typer.main.get_group(app).commands
+    lines = [line.split() for line in command_lines(commands)]
     timed = {commands[name].make_context(name, rest).info_name for name, *rest in lines}
     assert timed == set(commands) - set(LEFT_OUT)
     with pytest.raises(SystemExit, match="brand-new"):

@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import textwrap
 from collections.abc import Callable
+from inspect import Parameter
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -32,15 +33,9 @@ def _showing_options(*left_out: str) -> Callable[[Function], Function]:
         for name, option in OPTIONS.items():
             if name in left_out or name in signature.parameters:
                 continue
-            declared.append(
-                inspect.Parameter(
-                    name,
-                    inspect.Parameter.KEYWORD_ONLY,
-                    default=option.default,
-                    annotation=option.annotation,
-                )
-            )
-            lines += textwrap.wrap(f"{name}: {option.about.help}", 92, subsequent_indent="    ")
+            typed = {"default": option.default, "annotation": option.annotation}
+            declared.append(Parameter(name, Parameter.KEYWORD_ONLY, **typed))
+            lines += textwrap.wrap(f"{name}: {option.help}", 92, subsequent_indent="    ")
         function.__signature__ = signature.replace(parameters=[dataset, *declared, *keywords])
         text = inspect.getdoc(function) or ""
         function.__doc__ = text.replace("**options", "\n    ".join(lines))

@@ -62,7 +62,7 @@ def allowed_values(dataset: Dataset, option: str) -> list[str]:
             return [name for name in datasets.names() if name != dataset.name]
         case "unit" if not dataset.supports("whole trials"):
             return ["sentence"]
-    return list(OPTIONS[option].about.choices)
+    return list(OPTIONS[option].choices)
 
 
 def default_text_sources(dataset: Dataset) -> dict[str, str]:

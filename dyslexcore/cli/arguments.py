@@ -35,7 +35,7 @@ def _register(method: str | None) -> None:
 
 
 Out = Annotated[Path, typer.Argument(metavar="OUT.csv", readable=False)]
-Jobs = Annotated[int | None, flag(OPTIONS["jobs"].about.help)]
+Jobs = Annotated[int | None, flag(OPTIONS["jobs"].help)]
 Baseline = Annotated[
     Literal["peers", "controls", "everyone", "skipped"],
     flag("What a word's reading is compared with."),
@@ -65,13 +65,13 @@ def with_run_options(*left_out: str) -> Callable[[Callable], Callable]:
 
 
 def _parameter(option: Declaration) -> inspect.Parameter:
-    about, name = option.about, Option(option.name).as_flag()
-    meaning = about.help.replace("`", "")
-    kind: Any = Literal[about.choices] if about.choices else option.value_type
-    annotation: Any = Annotated[kind | None, flag(meaning, about.metavar, name)]
+    name = Option(option.name).as_flag()
+    meaning = option.help.replace("`", "")
+    kind: Any = Literal[option.choices] if option.choices else option.value_type
+    annotation: Any = Annotated[kind | None, flag(meaning, option.metavar, name)]
     default = None if option.default == () else option.default
     if option.name == "features":
-        annotation = Annotated[list[str], repeated(meaning, about.metavar or "", name)]
+        annotation = Annotated[list[str], repeated(meaning, option.metavar or "", name)]
         default = inspect.Parameter.empty
     return inspect.Parameter(
         option.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation

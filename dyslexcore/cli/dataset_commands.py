@@ -21,6 +21,7 @@ from dyslexcore.messages import OUTSIDE_WORKSPACE, SIMULATED
 
 commands = typer.Typer()
 Replace = Annotated[bool, flag("Discard a dataset of that name.", name="--replace")]
+NewName = Annotated[str, typer.Argument(metavar="NEW")]
 Yes = Annotated[bool, flag("Don't ask.", name="--yes")]
 ID_MAY_START_WITH_DASH = {"ignore_unknown_options": True}
 
@@ -179,8 +180,8 @@ def relabel(name: str, subject: str, label: Literal["dyslexia", "control", "unkn
 
 @commands.command()
 def subset(
-    name: str,
-    new_name: str,
+    dataset: str,
+    name: NewName,
     *,
     where: Annotated[list[str], repeated("Keep subjects with this value", "FACT=VALUE")],
     without_subjects: Annotated[str, flag("Leave these out.", "A,B")] = "",
@@ -198,8 +199,8 @@ def subset(
             raise InputError(f"Write '{pair}' as FACT=VALUE, such as native_speaker=yes.")
         values.setdefault(fact, []).append(value)
     part = dyslexcore.subset_dataset(
+        dataset,
         name,
-        new_name,
         where=values,
         without_subjects=comma_list(without_subjects),
         without_trials=comma_list(without_trials),
@@ -211,8 +212,8 @@ def subset(
 
 @commands.command()
 def clean(
-    name: str,
-    new_name: str,
+    dataset: str,
+    name: NewName,
     min_duration: Annotated[float | None, flag("Drop shorter fixations.", "MS")] = None,
     max_duration: Annotated[float | None, flag("Drop longer fixations.", "MS")] = None,
     stray_starts: Annotated[
@@ -224,16 +225,7 @@ def clean(
     replace: Replace = False,
 ) -> None:
     """Store a cleaned copy of a dataset."""
-    cleaned = dyslexcore.clean_dataset(
-        name,
-        new_name,
-        min_duration=min_duration,
-        max_duration=max_duration,
-        stray_starts=stray_starts,
-        max_loss=max_loss,
-        replace=replace,
-    )
-    _summarise(cleaned)
+    _summarise(dyslexcore.clean_dataset(**locals()))
 
 
 @commands.command()

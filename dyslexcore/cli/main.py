@@ -41,10 +41,6 @@ def _program(
     """Classify dyslexia from eye movements in reading."""
 
 
-def command_names() -> list[str]:
-    return list(typer.main.get_group(app).commands)
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
     """Carry out a command, and return its exit code: 2 for a mistake."""
     if isinstance(sys.stdout, TextIOWrapper):

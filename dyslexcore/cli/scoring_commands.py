@@ -15,7 +15,7 @@ from dyslexcore.models.options import OPTIONS
 
 commands = typer.Typer()
 RunOrFile = Annotated[str, typer.Argument(metavar="RUN|FILE")]
-FeatureTable = Annotated[str | None, flag(OPTIONS["feature_table"].about.help, "FILE")]
+FeatureTable = Annotated[str | None, flag(OPTIONS["feature_table"].help, "FILE")]
 LocalControls = Annotated[
     str | None,
     flag(

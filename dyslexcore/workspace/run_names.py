@@ -93,8 +93,8 @@ def described_name(settings: RunSettings) -> str:
 
 
 def _plain_part(option: Declaration, value: object) -> str:
-    if option.about.in_name:
-        return option.about.in_name(value)
+    if option.in_name:
+        return option.in_name(value)
     return option.name if value is True else suggest_name(f"{option.name}{value}")
 
 

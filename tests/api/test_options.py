@@ -12,7 +12,7 @@ import dyslexcore
 from dyslexcore.models.options import OPTIONS, PLAIN_OPTIONS
 from tests.support import ROOT
 
-DECLARATION = """    patience: Annotated[int, About("Patience", "How long to wait.")] = 0
+DECLARATION = """    patience: int = option(0, "Patience", "How long to wait.")
 
     def plain_options("""
 USE = """

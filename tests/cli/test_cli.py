@@ -4,15 +4,18 @@ import sys
 
 import pandas as pd
 import pytest
+import typer
 
 import dyslexcore
 from dyslexcore.attribution.baselines import BASELINES
-from dyslexcore.cli.main import command_names, main
+from dyslexcore.cli.main import app, main
 from dyslexcore.corpora.public import CORPORA
 from dyslexcore.dataset.export import EXPORTED_TABLES
 from dyslexcore.dataset.revisions import LABELS
 from dyslexcore.stimulus.sources import FEATURES, STIMULI
 from tests.support import ROOT
+
+COMMANDS = typer.main.get_group(app).commands
 
 
 def test_from_a_file_to_attributions(empty_home, tmp_path, monkeypatch, capsys):
@@ -83,7 +86,7 @@ def test_importing_loads_nothing_heavy():
     assert not heavy & loaded("from dyslexcore import *; import dyslexcore.cli.main")
 
 
-@pytest.mark.parametrize("command", ["--help", *(f"{name} --help" for name in command_names())])
+@pytest.mark.parametrize("command", ["--help", *(f"{name} --help" for name in COMMANDS)])
 def test_help(command, capsys):
     assert main(command.split()) == 0
     assert capsys.readouterr().out.startswith(f"Usage: dyslexcore {command.removesuffix('--help')}")

@@ -50,7 +50,7 @@ CONTROLS = {
     "local_controls": "Local controls",
     "lead": "Lead in AUC to show",
     # Train
-    **{name: option.about.label for name, option in OPTIONS.items() if option.about.label},
+    **{name: option.label for name, option in OPTIONS.items() if option.label},
 }
 # One keyword can have several controls. The kind of message tells which is meant.
 CONTROLS_BY_KIND = {

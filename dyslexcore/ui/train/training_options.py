@@ -22,7 +22,7 @@ def control(name: str, place: Any = st, **arguments: Any) -> Any:
     """Show the widget that suits an option's declaration. `arguments` are passed on to it."""
     option = OPTIONS[name]
     arguments |= _texts(name)
-    if choices := option.about.choices:
+    if choices := option.choices:
         first = None if option.default is None else choices.index(option.default)
         return place.selectbox(options=choices, index=first, **arguments)
     if option.value_type is bool:
@@ -30,7 +30,7 @@ def control(name: str, place: Any = st, **arguments: Any) -> Any:
     if option.value_type is str:
         return place.text_input(**arguments).strip() or option.default
     number = option.value_type
-    if limits := arguments.pop("limits", option.about.limits):
+    if limits := arguments.pop("limits", option.limits):
         arguments |= {"min_value": number(limits[0]), "max_value": number(limits[1])}
     value = arguments.pop("value", option.default)
     return place.number_input(
@@ -41,7 +41,7 @@ def control(name: str, place: Any = st, **arguments: Any) -> Any:
 
 
 def _texts(name: str) -> dict[str, Any]:
-    return {"label": OPTIONS[name].about.label, "help": OPTIONS[name].about.help}
+    return {"label": OPTIONS[name].label, "help": OPTIONS[name].help}
 
 
 def _select(name: str, dataset: Dataset, place: Any = st, **arguments: Any) -> Any:
