@@ -57,7 +57,6 @@ def report(
     elif subject is None or len(several(runs)) != 1:
         raise InputError(
             "A page on one subject needs {subject_option}, and one run or model.",
-            kind="one_subject_one_model",
             subject_option=Option("subject"),
         )
     else:
@@ -188,12 +187,9 @@ def _dataset_with(subject: str) -> Dataset:
     if len(holding) == 1:
         return holding[0]
     if not holding:
-        raise InputError(
-            "No dataset has a subject '{subject}'.", kind="no_subject", subject=subject
-        )
+        raise InputError(f"No dataset has a subject '{subject}'.")
     raise InputError(
         "'{subject}' is in {datasets}. Say which is meant, with {dataset_option}.",
-        kind="subject_in_several",
         subject=subject,
         datasets=listing(dataset.name for dataset in holding),
         dataset_option=Option("dataset"),

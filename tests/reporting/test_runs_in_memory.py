@@ -28,5 +28,5 @@ def test_its_publication_says_that_it_cannot_be_reproduced(run, tmp_path):
     results = pd.read_csv(folder / "tables" / "results.csv").set_index(["model", "metric"])
     assert results.at[("Word norms", "auc"), "value"] == pytest.approx(run.pooled_auc())
     assert ("Reading speed", "auc") in results.index and (folder / "figures/words.svg").exists()
-    [note] = [note for note in notes if note.kind == "not_stored"]
+    [note] = [note for note in notes if "needs stored runs" in note]
     assert note in (folder / "README.txt").read_text(encoding="utf-8")

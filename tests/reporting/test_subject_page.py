@@ -66,14 +66,13 @@ def test_a_model_without_word_attributions_names_the_slowest_words(run):
 def test_an_unknown_or_ambiguous_subject_is_refused(run):
     for name in ("one", "two"):
         store_graded(name, graded_words([0], [2], prefix="twin"))
-    for options, kind in [
-        ({"subject": "nobody"}, "no_subject"),
-        ({"subject": "twin00"}, "subject_in_several"),
-        ({"dataset": "one"}, "one_subject_one_model"),
+    for options, message in [
+        ({"subject": "nobody"}, "No dataset has a subject 'nobody'"),
+        ({"subject": "twin00"}, "'twin00' is in one, two. Say which"),
+        ({"dataset": "one"}, "needs --subject, and one run or model"),
     ]:
-        with pytest.raises(dyslexcore.InputError) as refused:
+        with pytest.raises(dyslexcore.InputError, match=message):
             dyslexcore.report(run, **options)
-        assert refused.value.kind == kind
 
 
 @pytest.mark.slow

@@ -30,11 +30,8 @@ REGRESSION_LINE = {"stroke": REGRESSION, "stroke_width": 1.5, "stroke_dasharray"
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def svg_of(scene: Scene, dark: bool = False, *, corrected: bool = True) -> str:
-    """Return an SVG that is self-contained, and as wide as its container.
-
-    Without `corrected`, fixations are drawn where they were before their lines were corrected.
-    """
+def svg_of(scene: Scene, dark: bool = False) -> str:
+    """Return an SVG that is self-contained, and as wide as its container."""
     ink, paper = THEMES[dark]
     svg = add(
         Element("page"),
@@ -57,7 +54,7 @@ def svg_of(scene: Scene, dark: bool = False, *, corrected: bool = True) -> str:
         group = add(svg, "g", kind="panel", transform=f"translate({x:.1f} {top:.1f})")
         heading = _heading(group, panel, at, two_lines=across)
         body = add(group, "g", transform=f"translate(0 {heading})")
-        draw_panel(body, panel, scene.limit, longest, corrected)
+        draw_panel(body, panel, scene.limit, longest)
         y = top + heading + panel.height + 4
     if any(panel.scores is not None for panel in scene.panels):
         y = _running_score(svg, scene, y + 6)
@@ -166,9 +163,7 @@ def _key(svg: Element, scene: Scene, y: float) -> float:
     return y
 
 
-def draw_panel(
-    parent: Element, panel: Panel, limit: float, longest: float, corrected: bool
-) -> None:
+def draw_panel(parent: Element, panel: Panel, limit: float, longest: float) -> None:
     """Draw coloured boxes, the gaze over them and the letters on top. `longest` ms fill a bar."""
     words = panel.words.reset_index(names="row").to_dict("records")
     if panel.kind == "trace":
@@ -181,8 +176,9 @@ def draw_panel(
     if panel.kind != "times":
         layers = {"after": "y", "before": "original_y"} if panel.corrected else {"only": "y"}
         for name, y in layers.items():
-            hidden = name == ("before" if corrected else "after")
-            layer = add(parent, "g", kind=f"gaze {name}", display="none" if hidden else None)
+            layer = add(
+                parent, "g", kind=f"gaze {name}", display="none" if name == "before" else None
+            )
             _gaze(layer, panel, panel.steps.assign(y=panel.steps[y]), limit)
     if panel.kind != "trace":
         letters = add(parent, "g", fill=INK, text_anchor="middle", pointer_events="none")

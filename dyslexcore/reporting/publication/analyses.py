@@ -55,7 +55,12 @@ class Analysis:
 
 
 def analyses_of(runs: Sequence[Run]) -> list[Analysis]:
-    return list(map(_analysis, paired_groups(runs)))
+    analyses = []
+    for group in paired_groups(runs):
+        names = {run.name for run in group}
+        rivals = [run for run in comparison.rivals_below(group[0]) if run.name not in names]
+        analyses.append(Analysis(group, rivals, group[0].dataset_as_read))
+    return analyses
 
 
 def paired_groups(runs: Sequence[Run]) -> list[list[Run]]:
@@ -82,9 +87,3 @@ def distinct(titles: list[str]) -> list[str]:
         f"{title} ({titles[: at + 1].count(title)})" if titles.count(title) > 1 else title
         for at, title in enumerate(titles)
     ]
-
-
-def _analysis(runs: list[Run]) -> Analysis:
-    dataset, names = runs[0].dataset_as_read, {run.name for run in runs}
-    rivals = [run for run in comparison.rivals_below(runs[0]) if run.name not in names]
-    return Analysis(runs, rivals, dataset)

@@ -8,7 +8,7 @@ from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.evaluation.in_memory import InMemory
 from dyslexcore.evaluation.results import Run
-from dyslexcore.messages import NO_DIAGNOSIS, SIMULATED, Note, with_simulated_notice
+from dyslexcore.messages import NO_DIAGNOSIS, SIMULATED, Note, listing, with_simulated_notice
 from dyslexcore.progress import Progress, Reporter, silently
 from dyslexcore.reporting.latex import latex_document, latex_table
 from dyslexcore.reporting.methods import methods_sections
@@ -95,23 +95,21 @@ def assemble(runs: Sequence[Run], real_ids: bool, report: Reporter = silently) -
 def _gaps(analysis: Analysis) -> list[Note]:
     notes = []
     if isinstance(analysis.effects, Note):
-        text = "There is no table of effects. {reason}"
-        notes.append(Note(text, kind="no_effects", reason=for_readers(analysis.effects)))
+        notes.append(Note(f"There is no table of effects. {for_readers(analysis.effects)}"))
     if not all(run.info.learns for run in analysis.runs):
         text = "Scores that were made elsewhere cannot be made again by reproduce.py."
         notes.append(Note(text, kind="scores_made_elsewhere"))
     if any(isinstance(run.storage, InMemory) for run in analysis.runs):
         text = "reproduce.py needs stored runs and data, so it cannot make these numbers again."
-        notes.append(Note(text, kind="not_stored"))
+        notes.append(Note(text))
     for title, run in analysis.titled.items():
         if run.name and (changes := run.storage.code_changes(run.info.revision)):
             text = (
-                "‘{model}’ was trained with other code ({changes}), so reproduce.py may give other "
-                "numbers, and the methods describe today's model. Train it again first."
+                f"‘{title}’ was trained with other code ({listing(changes)}), so reproduce.py may "
+                "give other numbers, and the methods describe today's model. Train it again "
+                "first."
             )
-            notes.append(
-                Note(text, kind="code_changed", warning=True, model=title, changes=changes)
-            )
+            notes.append(Note(text, warning=True))
     return notes
 
 
@@ -130,13 +128,11 @@ def _add_figures(publication: Publication, analysis: Analysis, codes: Codes, pre
         }
         if drawn.lacking:
             text = (
-                "No font on this computer has {signs}, so {path}.pdf shows boxes for them. Open "
-                "the SVG on a computer that has one, or install one such as Noto Sans CJK."
+                f"No font on this computer has {listing(drawn.lacking, 20)}, so {path}.pdf shows "
+                "boxes for them. Open the SVG on a computer that has one, or install one such as "
+                "Noto Sans CJK."
             )
-            signs = list(drawn.lacking)
-            publication.notes.append(
-                Note(text, kind="font_lacking", warning=True, signs=signs, path=path)
-            )
+            publication.notes.append(Note(text, warning=True))
 
 
 def _add_checklist(publication: Publication, analysis: Analysis, codes: Codes, prefix: str) -> None:
