@@ -1,1 +1,1 @@
-"""The classifiers, and what they take in."""
+"""The models: their interface, their inputs, and the built-in ones."""

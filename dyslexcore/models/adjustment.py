@@ -1,4 +1,4 @@
-"""Any model on readings that are scaled to what a control of average facts would have done."""
+"""Adjust any model for facts: scale each reading to what it would be at average facts."""
 
 import dataclasses
 from collections.abc import Callable, Sequence
@@ -27,12 +27,15 @@ SMALLEST_RATIO = 0.1  # a control who never regresses must not have a logarithm 
 
 
 def with_adjustment(method: Method, run: RunSettings) -> Method:
-    """A model that reads the facts itself needs no help."""
+    """Wrap a model in the run's adjustment, unless it reads the facts itself."""
     return Adjusted(method) if run.adjust and "facts" not in method.info.reads else method
 
 
 def fit_adjustment(inputs: Sequences, train: np.ndarray) -> Arrays:
-    """Measures get a factor, which keeps zeros, signs and units. Own features get a shift."""
+    """Fit the facts' effects among the training controls.
+
+    A measure gets a factor, which keeps zeros, signs and units. A user's feature gets a shift.
+    """
     firsts, owners, is_control = training_subjects(inputs, train)
     sizes = pd.DataFrame(np.abs(inputs.values[inputs.word_rows(train)]))
     sizes = sizes.groupby(np.repeat(owners, inputs.lengths[train])).mean()
@@ -43,6 +46,7 @@ def fit_adjustment(inputs: Sequences, train: np.ndarray) -> Arrays:
 
 
 def adjusted(inputs: Sequences, adjustment: Arrays) -> Sequences:
+    """Return the inputs with the effects of each subject's facts taken out."""
     distinct = np.unique(inputs.starts, return_index=True)[1]  # a resample repeats sequences
     effects, count = effects_of(adjustment, facts_of(inputs, distinct)), len(inputs.measures)
     factors = np.ones_like(inputs.values)
@@ -57,7 +61,7 @@ def adjusted(inputs: Sequences, adjustment: Arrays) -> Sequences:
 
 
 class Adjusted(Method):
-    """Each fold model carries the adjustment that was fitted on its training controls."""
+    """A model on adjusted inputs. Each fold model carries the adjustment fitted for it."""
 
     def __init__(self, inner: Method) -> None:
         self.inner, self.info = inner, inner.info
@@ -69,36 +73,36 @@ class Adjusted(Method):
     def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
         adjustment = fit_adjustment(inputs, fold.training)
         model = self.inner.fit(adjusted(inputs, adjustment), fold, settings, seed)
-        return _carrying(model, adjustment)
+        return _with_weights(model, adjustment)
 
     def fit_folds(
         self, run: RunSettings, inputs: Sequences, folds: list[Fold], work: Work
     ) -> tuple[list[Tested], pd.DataFrame]:
-        """A model's own search shares work between folds, so here it gets one at a time."""
         if run.search == "none" and work.device == "cpu":
             settings, search = self.inner.choose_settings(run, folds, work)
             return fit_each(self, run, folds, settings, work), search
+        # A search shares work between folds, but their inputs differ, so it gets one at a time.
         tested, searches = [], []
         for fold in folds:
             adjustment = fit_adjustment(inputs, fold.training)
-            own = _FoldWork(work, fold.number, 1 / len(folds), adjustment)
-            (one,), search = self.inner.fit_folds(run, adjusted(inputs, adjustment), [fold], own)
-            tested.append(Tested(_carrying(one.model, adjustment), one.scores))
+            part = _FoldWork(work, fold.number, 1 / len(folds), adjustment)
+            fold_inputs = adjusted(inputs, adjustment)
+            [(model, scores)], search = self.inner.fit_folds(run, fold_inputs, [fold], part)
+            tested.append(Tested(_with_weights(model, adjustment), scores))
             searches.append(search)
         return tested, pd.concat(searches, ignore_index=True)
 
     def score(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> Scores:
-        return self.inner.score(fitted, _as_seen_by(fitted, inputs), chosen)
+        return self.inner.score(fitted, _adjusted_for(fitted, inputs), chosen)
 
     def score_subjects(
         self, members: Sequence[FoldModel], inputs: Sequences, sentences: np.ndarray
     ) -> np.ndarray:
-        return np.concatenate(
-            [
-                self.inner.score_subjects([one], _as_seen_by(one, inputs), own[None])
-                for one, own in zip(members, sentences, strict=True)
-            ]
-        )
+        scores = [
+            self.inner.score_subjects([member], _adjusted_for(member, inputs), row[None])
+            for member, row in zip(members, sentences, strict=True)
+        ]
+        return np.concatenate(scores)
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
         return 2 * self.inner.seconds(run, inputs)
@@ -106,10 +110,10 @@ class Adjusted(Method):
     def explain_features(
         self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray
     ) -> tuple[pd.DataFrame, np.ndarray, float]:
-        return self.inner.explain_features(fitted, _as_seen_by(fitted, inputs), chosen)
+        return self.inner.explain_features(fitted, _adjusted_for(fitted, inputs), chosen)
 
     def probe(self, fitted: FoldModel, inputs: Sequences) -> "Probe":
-        return self.inner.probe(fitted, _as_seen_by(fitted, inputs))
+        return self.inner.probe(fitted, _adjusted_for(fitted, inputs))
 
     def input_names(self, inputs: Sequences) -> tuple[str, ...]:
         return self.inner.input_names(inputs)
@@ -123,7 +127,7 @@ class _FoldWork(Work):
         self._whole, self._fold, self._share, self._adjustment = whole, fold, share, adjustment
 
     def run(self, stage: str, share: float, units: Sequence[Unit]) -> list[Arrays]:
-        own = [
+        wrapped = [
             Unit(
                 f"adjusted-{self._fold}-{unit.name}",
                 _on_adjusted,
@@ -133,7 +137,7 @@ class _FoldWork(Work):
             for unit in units
         ]
         self.done += share
-        return self._whole.run(stage, share * self._share, own)
+        return self._whole.run(stage, share * self._share, wrapped)
 
 
 def _on_adjusted(
@@ -142,9 +146,9 @@ def _on_adjusted(
     return function(adjusted(inputs, adjustment), tick, *arguments)
 
 
-def _carrying(model: FoldModel, adjustment: Arrays) -> FoldModel:
+def _with_weights(model: FoldModel, adjustment: Arrays) -> FoldModel:
     return dataclasses.replace(model, weights=model.weights | with_prefix(PREFIX, adjustment))
 
 
-def _as_seen_by(fitted: FoldModel, inputs: Sequences) -> Sequences:
+def _adjusted_for(fitted: FoldModel, inputs: Sequences) -> Sequences:
     return adjusted(inputs, under_prefix(PREFIX, fitted.weights))

@@ -1,4 +1,4 @@
-"""Outputs as probabilities."""
+"""Calibrate a model's outputs: to probabilities, or to the unit of a predicted number."""
 
 import numpy as np
 from scipy.special import logit
@@ -16,7 +16,10 @@ def group_weights(labels: np.ndarray) -> np.ndarray:
 def platt(
     values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None
 ) -> tuple[float, float]:
-    """Platt's sigmoid. Its softened targets keep the slope finite when the groups separate."""
+    """Return the slope and offset of Platt's sigmoid.
+
+    Its softened targets keep the slope finite when the groups separate.
+    """
     weights = np.ones(len(values)) if weights is None else weights / weights.mean()
     positives, negatives = weights @ labels, weights @ (1 - labels)
     targets = np.where(labels == 1, (positives + 1) / (positives + 2), 1 / (negatives + 2))
@@ -31,13 +34,13 @@ def platt(
 def rising_platt(
     values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None
 ) -> tuple[float, float]:
-    """For a model's held-out outputs. A handful of subjects must not reverse its order."""
+    """Return `platt` with a positive slope: a handful of subjects must not reverse a model."""
     level = logit(np.average(labels, weights=weights))
     return _rising(*platt(values, labels, weights), level, np.average(values, weights=weights))
 
 
 def rising_line(outputs: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    """From held-out subjects' outputs to the numbers to predict, in the same order."""
+    """Return the positive slope and the offset that turn held-out outputs into the truth."""
     slope = np.cov(outputs, truth)[0, 1] / max(outputs.var(ddof=1), 1e-9)
     return _rising(slope, truth.mean() - slope * outputs.mean(), truth.mean(), outputs.mean())
 

@@ -1,4 +1,4 @@
-"""Facts as numbers, and what they predict among the training controls."""
+"""Code the subjects' facts as numbers, and fit their effects among the training controls."""
 
 from collections.abc import Callable
 
@@ -15,22 +15,24 @@ SHRINKAGE = 1.0
 
 
 def facts_of(inputs: Sequences, chosen: np.ndarray) -> pd.DataFrame:
-    """A row for each chosen sequence."""
+    """Return the subject's facts for each chosen sequence."""
     subjects = inputs.keys["subject"].iloc[chosen]
     return pd.DataFrame(index=subjects) if inputs.facts is None else inputs.facts.loc[subjects]
 
 
 def fit_coding(facts: pd.DataFrame, reference: pd.DataFrame) -> Arrays:
-    """Zero is the mean of `reference`, and also stands for what is unknown.
+    """Fit how to code typed facts as numbers. Zero is the mean of `reference`, or unknown.
 
-    The facts are `typed`. A positive number counts by its logarithm, since a year matters more
-    early on.
+    A positive number counts by its logarithm, since a year matters more early on.
     """
     coding: Arrays = {}
     for at, name in enumerate(facts):
         if is_numeric(facts[name]):
             floor = facts[name].min() / 2 if (facts[name].dropna() > 0).all() else np.nan
-            centre, spread = _bent(reference[name], floor).mean(), _bent(facts[name], floor).std()
+            centre, spread = (
+                _log_if_positive(reference[name], floor).mean(),
+                _log_if_positive(facts[name], floor).std(),
+            )
             coding[f"line-{at}"] = np.array([floor, centre, 1 / spread if spread > 0 else 0], float)
         else:
             shares = pd.Series(_keys(reference[name].dropna())).value_counts(normalize=True)
@@ -42,12 +44,12 @@ def fit_coding(facts: pd.DataFrame, reference: pd.DataFrame) -> Arrays:
 
 
 def coded(coding: Arrays, facts: pd.DataFrame) -> np.ndarray:
-    """Each fact counts as the type that it was fitted with, whatever it looks like here."""
+    """Return the facts as [row, column of numbers], each of the type that it was fitted with."""
     columns = [np.empty((len(facts), 0))]
     for at, name in enumerate(facts):
         if f"line-{at}" in coding:
             floor, centre, scale = coding[f"line-{at}"]
-            numbers = (_bent(facts[name], floor).to_numpy()[:, None] - centre) * scale
+            numbers = (_log_if_positive(facts[name], floor).to_numpy()[:, None] - centre) * scale
             columns.append(np.nan_to_num(numbers, posinf=0, neginf=0))
         else:
             matches = _matches(coding, at, facts[name])
@@ -65,7 +67,10 @@ def typed_as_in(coding: Arrays, facts: pd.DataFrame) -> pd.DataFrame:
 
 
 def fit_effects(facts: pd.DataFrame, outcomes: np.ndarray, is_control: np.ndarray) -> Arrays:
-    """All three have a row for each training subject. An outcome may be NaN."""
+    """Fit a ridge regression of each outcome on the facts, among the controls.
+
+    All three arguments have a row for each training subject. An outcome may be NaN.
+    """
     coding = fit_coding(facts, facts[is_control])
     design, effects = coded(coding, facts[is_control]), []
     for outcome in outcomes[is_control].T:
@@ -77,36 +82,40 @@ def fit_effects(facts: pd.DataFrame, outcomes: np.ndarray, is_control: np.ndarra
 
 
 def effects_of(fitted: Arrays, facts: pd.DataFrame) -> np.ndarray:
-    """[row, outcome]: how far controls with those facts are from the average control."""
+    """Return how far controls with these facts are from the average one, as [row, outcome]."""
     return coded(fitted, facts) @ fitted["effects"]
 
 
 def training_subjects(
     inputs: Sequences, train: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each subject's first sequence, each sequence's subject, and who sets the norms.
+    """Return each subject's first sequence, each sequence's subject, and who is a control.
 
-    In a regression without labels, everyone does.
+    In a regression without labels, everyone counts as a control.
     """
     _, firsts, owners = np.unique(inputs.subjects[train], return_index=True, return_inverse=True)
     is_control = inputs.labels[train[firsts]] == 0
     return train[firsts], owners, is_control | ~is_control.any()
 
 
-def _bent(values: pd.Series, floor: float) -> pd.Series:
+def _log_if_positive(values: pd.Series, floor: float) -> pd.Series:
+    """Return the numbers, or their logarithms if the fact has a `floor` that is not NaN."""
     numbers = as_numbers(values)
     return numbers if np.isnan(floor) else np.log(numbers.clip(lower=floor))
 
 
 def _matches(coding: Arrays, at: int, values: pd.Series) -> np.ndarray:
-    """[row, category]. Formats up to 7 hold `levels`, whose hashes cannot be migrated."""
+    """Return whether each value is each category, as [row, category].
+
+    Older models hold `levels`, which are hashes of another spelling and cannot be converted.
+    """
     if f"levels-{at}" in coding:
         return _keys(values, six_digit_key)[:, None] == coding[f"levels-{at}"]
     return _keys(values)[:, None] == coding[f"categories-{at}"]
 
 
 def _keys(values: pd.Series, key: Callable[[object], str] = value_key) -> np.ndarray:
-    """Weights hold only numbers, so a category is known by its hash."""
+    """Return a hash for each category, since weights hold only numbers."""
     codes, distinct = values.factorize()
     spellings = np.array([*map(key, distinct), ""], object)
     return pd.util.hash_array(spellings).view("int64")[codes]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dyslexcore.execution.arrays import Arrays
+from dyslexcore.models.tasks import CLASSIFICATION, REGRESSION, Task
 
 Settings = dict[str, Any]
 THRESHOLD = 0.5
@@ -31,11 +32,13 @@ class FoldModel:
         """The score from which a subject is flagged."""
         return float(self.weights[THRESHOLDS][1]) if THRESHOLDS in self.weights else THRESHOLD
 
-    def score_of(self, output: np.ndarray) -> np.ndarray:
-        """A classifier puts out a logit, and a regression the number itself."""
-        from scipy.special import expit
+    @property
+    def task(self) -> Task:
+        return REGRESSION if self.regression else CLASSIFICATION
 
-        return output if self.regression else expit(output)
+    def score_of(self, output: np.ndarray) -> np.ndarray:
+        """Turn a classifier's logit into a probability. A regression's output stays as it is."""
+        return self.task.score_of(output)
 
 
 class Scores(NamedTuple):

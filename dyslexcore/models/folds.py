@@ -1,4 +1,4 @@
-"""The parts of a cross-validation, as a model sees them: arrays of sequences' numbers."""
+"""The parts of a cross-validation as a model sees them: arrays of sequence numbers."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Sequences to fit on and to validate on. `key` stands for who and what is in `train`."""
+    """Sequences to fit on and to validate on. `key` identifies the contents of `train`."""
 
     train: np.ndarray
     validation: np.ndarray

@@ -107,11 +107,11 @@ class Method(ABC):
         """Score the sequences whose numbers, in rising order, are `chosen`."""
 
     def choose_measures(self, dataset: Dataset, request: str) -> tuple[str, ...]:
-        """The measures that it reads, if asked for a set such as `reading`, or for a list."""
+        """Return the measures that it reads, given a set such as `reading`, or a list."""
         return choose_measures(dataset, request)
 
     def prepare(self, dataset: Dataset, run: RunSettings) -> Sequences:
-        """The inputs of all subjects. Nothing may be fitted here."""
+        """Return the inputs of all subjects. Nothing may be fitted here."""
         keep_lost = run.unit == "trial" and run.splits_digest is not None
         inputs = Sequences.of(dataset, run.measures, keep_lost)
         facts = fact_table(dataset, run.adjust)
@@ -120,22 +120,22 @@ class Method(ABC):
     def fit_folds(
         self, run: RunSettings, inputs: Sequences, folds: list[Fold], work: Work
     ) -> tuple[list[Tested], pd.DataFrame]:
-        """Each fold's model and test scores, and the inner scores of any search."""
+        """Return each fold's model and test scores, and the inner scores of any search."""
         settings, search = self.choose_settings(run, folds, work)
         return fit_each(self, run, folds, settings, work), search
 
     def choose_settings(
         self, run: RunSettings, folds: list[Fold], work: Work
     ) -> tuple[list[Settings], pd.DataFrame]:
-        """Each fold's settings, chosen without its test subjects, and the inner scores."""
+        """Return each fold's settings, chosen without its test subjects, and the inner scores."""
         if run.search == "none":
             return [self.info.untuned] * len(folds), pd.DataFrame()
-        return search_space(self, run, folds, work)
+        return _search(self, run, folds, work)
 
     def score_subjects(
         self, members: Sequence[FoldModel], inputs: Sequences, sentences: np.ndarray
     ) -> np.ndarray:
-        """[member, subject], given all sequences' scores as [member, sentence].
+        """Return scores as [member, subject], given the `sentences`' as [member, sentence].
 
         Scoring new subjects calls this on many resamples, so a model may know a quicker way.
         """
@@ -146,30 +146,32 @@ class Method(ABC):
     def with_local_norms(
         self, members: Sequence[FoldModel], inputs: Sequences, controls: np.ndarray
     ) -> list[FoldModel]:
-        """The fold models for a new site, where the sequences `controls` are typical readers'.
+        """Return the fold models for a new site, where the sequences `controls` are typical.
 
-        No other sequence may be read. By default they stay as they are, so that local controls
-        set only the threshold.
+        No other sequence may be read. By default the models stay as they are, so that local
+        controls set only the threshold.
         """
         return list(members)
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
-        """About how long one repeat takes on one core."""
+        """Estimate how long one repeat takes on one core."""
         return run.folds * (0.03 + 3e-5 * len(inputs.lengths))
 
     def explain_features(
         self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray
     ) -> tuple[pd.DataFrame, np.ndarray, float]:
-        """Where it explains `features`: each subject's features, their SHAP values in the same
-        shape, and the output that those start from."""
+        """Return each subject's features, their SHAP values, and the output those start from.
+
+        Only for a model that explains `features`.
+        """
         raise NotImplementedError
 
     def probe(self, fitted: FoldModel, inputs: Sequences) -> "Probe":
-        """Where it explains `words`: the model as a function that can be differentiated."""
+        """Return the model as a function that can be differentiated, if it explains `words`."""
         raise NotImplementedError
 
     def input_names(self, inputs: Sequences) -> tuple[str, ...]:
-        """What each word's attribution is divided among."""
+        """Return the inputs among which each word's attribution is divided."""
         return (*inputs.measures, *(inputs.stimulus.features if inputs.stimulus else ()))
 
     def __repr__(self) -> str:
@@ -179,28 +181,29 @@ class Method(ABC):
 def fit_each(
     method: Method, run: RunSettings, folds: list[Fold], settings: list[Settings], work: Work
 ) -> list[Tested]:
+    """Fit and test every fold with its settings, each as one unit of work."""
     units = [
-        Unit(f"fold-{fold.number}", _fit_and_test, (method, own, fold, run.seed))
-        for fold, own in zip(folds, settings, strict=True)
+        Unit(f"fold-{fold.number}", _fit_and_test, (method, chosen, fold, run.seed))
+        for fold, chosen in zip(folds, settings, strict=True)
     ]
     results = work.run("Fitting each fold", 1 - work.done, units)
     return [
         Tested(
             FoldModel(
-                json.loads(result["settings"].tobytes()) if "settings" in result else own,
+                json.loads(result["settings"].tobytes()) if "settings" in result else chosen,
                 under_prefix("weights", result),
                 bool(run.target),
             ),
             Scores(result["sentence"], result.get("subject")),
         )
-        for own, result in zip(settings, results, strict=True)
+        for chosen, result in zip(settings, results, strict=True)
     ]
 
 
-def search_space(
+def _search(
     method: Method, run: RunSettings, folds: list[Fold], work: Work
 ) -> tuple[list[Settings], pd.DataFrame]:
-    """Every fold takes the candidate with the best mean F1 on its inner splits' sentences."""
+    """Give every fold the candidate with the best mean F1 on its inner splits' sentences."""
     info, trainings = method.info, shared_trainings(folds)
     grid = [dict(zip(info.space, values, strict=True)) for values in product(*info.space.values())]
     drawn = np.random.default_rng(run.seed).permutation(len(grid))[: run.candidates]
@@ -224,6 +227,7 @@ def search_space(
 
 
 def of_subjects(scores: Scores, inputs: Sequences, chosen: np.ndarray) -> np.ndarray:
+    """Return the subjects' scores: the model's, or else the mean of their sentences'."""
     if scores.subjects is not None:
         return scores.subjects
     owners = np.unique(inputs.subjects[chosen], return_inverse=True)[1]
@@ -244,26 +248,22 @@ def _fit_and_test(
 
 
 def _checked(method: Method, scores: Scores, inputs: Sequences, chosen: np.ndarray) -> Arrays:
+    """Return the scores by level, or refuse what a user's model got wrong."""
     sizes = {"sentence": len(chosen), "subject": len(np.unique(inputs.subjects[chosen]))}
     given = dict(zip(sizes, scores, strict=True)) if isinstance(scores, tuple) else {}
-    result = {level: np.asarray(own, float) for level, own in given.items() if own is not None}
-    if "sentence" not in result or any(own.shape != (sizes[n],) for n, own in result.items()):
+    result = {level: np.asarray(part, float) for level, part in given.items() if part is not None}
+    if "sentence" not in result or any(result[level].shape != (sizes[level],) for level in result):
         raise _broken(method, "it must return Scores, with one for each sentence or subject")
-    for own in result.values():
-        if not np.isfinite(own).all():
+    for values in result.values():
+        if not np.isfinite(values).all():
             raise _broken(method, "some of its scores are missing or infinite")
-        if inputs.targets is None and (abs(own - 0.5) > 0.5).any():
+        if inputs.task.has_groups and (abs(values - 0.5) > 0.5).any():
             raise _broken(method, "its scores must be probabilities, from 0 to 1")
     return result
 
 
 def _broken(method: Method, problem: str) -> InputError:
-    return InputError(
-        "The model '{model}' cannot be used: {problem}.",
-        kind="broken_model",
-        model=method.info.name,
-        problem=problem,
-    )
+    return InputError(f"The model '{method.info.name}' cannot be used: {problem}.")
 
 
 def _validate(
@@ -274,7 +274,7 @@ def _validate(
     training: Training,
     seed: int,
 ) -> Arrays:
-    """F1 as [candidate, validation set]."""
+    """Fit every candidate on one training set, and return F1 as [candidate, validation set]."""
     nothing, known = training.train[:0], inputs.knowing(training.train)
     fold = Fold(0, nothing, Split(training.train, nothing, training.key), ())
     rows = []

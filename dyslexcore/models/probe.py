@@ -17,11 +17,13 @@ from dyslexcore.models.sequences import Sequences
 
 
 class Probe(ABC):
-    """`names` has an entry for each leading channel; any others are fixed traits of the word.
+    """One fold model on one set of sequences.
 
-    The first `reading_channels` describe the reading. `steps` are those of integrated gradients at
-    each try, or 0 for a model with `parts`, which needs none;
-    `learned` names the weights that training sets.
+    Attributes:
+        names: One for each leading channel. Any further channels are fixed traits of the word.
+        reading_channels: How many of the first channels describe the reading.
+        steps: The steps of integrated gradients at each try; 0 for a model with `parts`.
+        learned: The names of the weights that training sets.
     """
 
     model: FoldModel
@@ -33,20 +35,22 @@ class Probe(ABC):
 
     @abstractmethod
     def on(self, sequences: Sequences) -> "Probe":
-        """The same model on other recordings."""
+        """Return the same model on other recordings."""
 
     @abstractmethod
-    def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]: ...
+    def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
+        """Return the inputs and mask of the chosen sentences."""
 
     @abstractmethod
-    def logit(self, inputs: Tensor, mask: Tensor) -> Tensor: ...
+    def logit(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        """Return each sentence's logit, or predicted number."""
 
     def terms(self, inputs: Tensor, mask: Tensor) -> Tensor | None:
-        """[sentence, word], if the logit is a sum over words."""
+        """Return the logit's terms as [sentence, word], if it is a sum over words."""
         return None
 
     def parts(self, inputs: Tensor, mask: Tensor) -> Tensor | None:
-        """[sentence, channel, word], if each adds to the logit whatever the others are."""
+        """Return the logit's parts as [sentence, channel, word], if they are independent."""
         return None
 
     def untrained(self, rng: np.random.Generator) -> FoldModel:
@@ -59,6 +63,7 @@ class Probe(ABC):
         return dataclasses.replace(self.model, weights=self.model.weights | noise)
 
     def origin(self, chosen: np.ndarray, inputs: Tensor, baseline: str = "controls") -> Tensor:
+        """Return the inputs that attributions start from, for the named `baseline`."""
         origin, gaze = inputs.detach().clone(), self.reading_channels
         # Peers read the same word, so the features of its text stay.
         moving = gaze if baseline == "peers" else len(self.names)
@@ -72,8 +77,8 @@ class Probe(ABC):
         if baseline == "peers" and (peers := self.sequences.peers):
             known = np.arange(inputs.shape[2]) < self.sequences.lengths[chosen, None]
             known[known.copy()] = peers.known[self.sequences.word_rows(chosen)]
-            theirs = self._as_peers.batch(chosen)[0][:, :gaze]
-            origin[:, :gaze] = theirs.where(torch.from_numpy(known)[:, None], origin[:, :gaze])
+            as_peers = self._as_peers.batch(chosen)[0][:, :gaze]
+            origin[:, :gaze] = as_peers.where(torch.from_numpy(known)[:, None], origin[:, :gaze])
         return origin
 
     @cached_property
@@ -90,7 +95,7 @@ class Probe(ABC):
 
 
 def padded(words: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
-    """Inputs and mask, from the sentences' words end to end."""
+    """Return inputs and mask, from the sentences' words end to end."""
     sentences = torch.from_numpy(words).split(lengths.tolist())
     ones = [torch.ones(len(sentence), 1) for sentence in sentences]
     inputs, mask = (pad_sequence(list(parts), batch_first=True).mT for parts in (sentences, ones))

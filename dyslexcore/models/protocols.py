@@ -6,5 +6,4 @@ has its own LSTM and CNN. `paper` does none of that. Imports nothing heavy.
 
 RECOMMENDED, PAPER = "recommended", "paper"
 PROTOCOLS = (RECOMMENDED, PAPER)
-DEFAULT_MODEL = "lstm"
 PAPER_TITLE = "paper's protocol"

@@ -1,14 +1,7 @@
-"""The models on offer. A new one is a file, and a line here. Imports nothing heavy."""
+"""The built-in models by name, each with its class's path within this package.
 
-from functools import cache
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from dyslexcore.errors import require_choice
-from dyslexcore.models.protocols import PAPER, RECOMMENDED
-
-if TYPE_CHECKING:
-    from dyslexcore.models.method import Method
+A new model is a class, and a line here. Imports nothing; `lookup.built_in` builds the models.
+"""
 
 MODELS = {
     "lstm": "networks.recommended.LSTM",
@@ -22,24 +15,14 @@ MODELS = {
     "logistic": "tabular.classifiers.Logistic",
     "boosting": "tabular.classifiers.Boosting",
 }
-UNDER_THE_PAPERS_PROTOCOL = MODELS | {
+PAPER_MODELS = MODELS | {
     "lstm": "networks.paper.PaperLSTM",
     "cnn": "networks.paper.PaperCNN",
     "norms": "norms.linear.PaperNorms",
 }
+DEFAULT_MODEL = "lstm"
 BASELINE = "speed"
 WITHOUT_GAZE = "facts"
 FOR_OWN_FEATURES = "logistic"
 # What the demo trains, and what the Train page starts with. The others are the further models.
 USUAL = ("lstm", "cnn", "svm", "norms", "speed")
-
-
-def built_in(name: str, protocol: str = RECOMMENDED) -> "Method":
-    require_choice("model", name, MODELS)
-    return _instance((UNDER_THE_PAPERS_PROTOCOL if protocol == PAPER else MODELS)[name])
-
-
-@cache
-def _instance(path: str) -> "Method":
-    module, _, title = path.rpartition(".")
-    return getattr(import_module(f"dyslexcore.models.{module}"), title)()

@@ -1,4 +1,4 @@
-"""What the searches share: which trainings they need, and how a fold ranks its candidates."""
+"""What all searches for settings share: the trainings they need, and how candidates rank."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,10 @@ class Training:
 
 
 def shared_trainings(folds: Sequence[Fold], inner_splits: int | None = None) -> list[Training]:
-    """Testing fold i and validating on j leaves the same subjects to train on as the reverse."""
+    """Return the distinct training sets among the folds' first `inner_splits` (None for all).
+
+    Testing on part i and validating on j leaves the same subjects to train on as the reverse.
+    """
     trainings: dict[int, Training] = {}
     for fold in folds:
         for inner, split in enumerate(fold.inner[:inner_splits]):
@@ -33,12 +36,12 @@ def shared_trainings(folds: Sequence[Fold], inner_splits: int | None = None) -> 
 
 
 def f1_scores(labels: np.ndarray, flagged: np.ndarray) -> np.ndarray:
-    """F1 along the last axis, for the thousands of fits in a search."""
+    """Return F1 along the last axis, quickly enough for the thousands of fits in a search."""
     return 2 * (labels * flagged).sum(-1) / np.maximum(labels.sum() + flagged.sum(-1), 1)
 
 
 def ranking(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each fold's candidates in the last round, best first by mean inner F1.
+    """Return each fold's candidates in the last round, best first by mean inner F1.
 
     One that diverged on any of the fold's splits comes last. A tie goes to the lower number.
     """
@@ -49,6 +52,7 @@ def ranking(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def mark_choices(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the inner scores in order, with a column `chosen` for each fold's best candidate."""
     key = ["fold", "level", "candidate"]
     best = ranking(scores).drop_duplicates(["fold", "level"])
     chosen = pd.MultiIndex.from_frame(scores[key]).isin(pd.MultiIndex.from_frame(best[key]))

@@ -11,6 +11,7 @@ from dyslexcore.dataset.dataset import Dataset, is_fixated
 from dyslexcore.dataset.schema import MEASURES, PAPER_MEASURES, PORTABLE_MEASURES, SENTENCE_KEY
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
+from dyslexcore.models.tasks import CLASSIFICATION, REGRESSION, Task
 from dyslexcore.quality.same_child import Duplicates
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ ABOUT_THE_SETUP = (
 MEASURE_SETS = {
     "reading": tuple(name for name in MEASURES if name not in ABOUT_THE_SETUP),
     "paper": PAPER_MEASURES,
-    "all": (),
+    "all": (),  # whatever the dataset has
     "portable": PORTABLE_MEASURES,
 }
 
@@ -51,7 +52,7 @@ class Sequences:
         lengths: Its number of words.
         measures: The names of the columns of `values`.
         values: [word, measure]; NaN where a word was skipped or lacks the measure.
-        fixated: Whether each word was.
+        fixated: Whether each word was fixated.
         lost: Whether a sequence has no fixation at all.
         stimulus: The features of the text, if any were asked for.
         targets: In a regression, each sequence's true number.
@@ -89,7 +90,7 @@ class Sequences:
 
     @classmethod
     def of(cls, dataset: Dataset, measures: Sequence[str], keep_lost: bool = False) -> "Sequences":
-        """Sentences without any fixation are lost data, and get no sequence unless kept."""
+        """Build the sequences. Sentences without a fixation are left out, unless `keep_lost`."""
         words = dataset.words
         fixated = is_fixated(words, dataset.measures).to_numpy()
         starts = np.flatnonzero(~words.duplicated(SENTENCE_KEY))
@@ -111,6 +112,11 @@ class Sequences:
         )
 
     @property
+    def task(self) -> Task:
+        """A regression if there are `targets`, and else a classification."""
+        return CLASSIFICATION if self.targets is None else REGRESSION
+
+    @property
     def truth(self) -> np.ndarray:
         """What is to be predicted: the `targets` in a regression, and else the `labels`."""
         return self.labels if self.targets is None else self.targets
@@ -120,24 +126,24 @@ class Sequences:
         """As `subjects`, but ids with the same recordings have one number. Split by these."""
         persons = self.subjects.copy()
         for ids in self.twins:
-            if (is_theirs := self.keys["subject"].isin(ids).to_numpy()).any():
-                persons[is_theirs] = persons[is_theirs].min()
+            if (is_twin := self.keys["subject"].isin(ids).to_numpy()).any():
+                persons[is_twin] = persons[is_twin].min()
         return persons
 
     def word_rows(self, chosen: np.ndarray) -> np.ndarray:
-        """The rows of `values` that hold the words of the chosen sequences."""
+        """Return the rows of `values` that hold the words of the chosen sequences."""
         lengths = self.lengths[chosen]
         shift = self.starts[chosen] - (np.cumsum(lengths) - lengths)
         return np.repeat(shift, lengths) + np.arange(lengths.sum())
 
     def means(self, chosen: np.ndarray) -> pd.DataFrame:
-        """Each chosen sequence's mean of each measure, over its fixated words."""
+        """Return each chosen sequence's mean of each measure, over its fixated words."""
         owners = np.repeat(np.arange(len(chosen)), self.lengths[chosen])
         values = pd.DataFrame(self.values[self.word_rows(chosen)], columns=list(self.measures))
         return values.astype(float).groupby(owners).mean()
 
     def knowing(self, chosen: np.ndarray) -> "Sequences":
-        """With the truth of all other sequences hidden."""
+        """Return a copy in which the truth of all but the chosen sequences is hidden."""
         known = np.isin(np.arange(len(self.starts)), chosen)
         targets = None if self.targets is None else np.where(known, self.targets, np.nan)
         return replace(self, labels=np.where(known, self.labels, np.nan), targets=targets)
@@ -158,7 +164,6 @@ def choose_measures(dataset: Dataset, request: str) -> tuple[str, ...]:
         raise InputError(
             "'{dataset}' has none of the measures '{request}', only {measures}. Name those to "
             "read, or use {all}.",
-            kind="no_such_measures",
             dataset=dataset.name,
             request=request,
             measures=dataset.measures,

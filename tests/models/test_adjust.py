@@ -156,17 +156,16 @@ def test_new_subjects_need_the_facts_and_are_warned_of_outside_them(graded, mode
 
 
 @pytest.mark.parametrize(
-    ("options", "kind"),
+    ("options", "message"),
     [
-        ({"model": "facts", "adjust": "none"}, "no_facts_named"),
-        ({"adjust": "label"}, "unknown_choice"),
-        ({"adjust": "grade", "target": "grade"}, "target_adjusted"),
+        ({"model": "facts", "adjust": "none"}, "Name the facts that this model reads"),
+        ({"adjust": "label"}, "Unknown .* 'label'"),
+        ({"adjust": "grade", "target": "grade"}, "is what is predicted"),
     ],
 )
-def test_requests_that_make_no_sense_are_refused(graded, options, kind):
-    with pytest.raises(dyslexcore.InputError) as raised:
+def test_requests_that_make_no_sense_are_refused(graded, options, message):
+    with pytest.raises(dyslexcore.InputError, match=message):
         plan_of("graded", **options)
-    assert raised.value.kind == kind
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 import dyslexcore
 from dyslexcore import InputError, Scores
 from dyslexcore.cli.main import main
-from dyslexcore.models import own_models
+from dyslexcore.models import lookup
 from dyslexcore.models.tabular import safe_storage
 from dyslexcore.workspace import model_files
 from tests.own_model import NearestGroup
@@ -30,13 +30,13 @@ from tests.ui.test_pages import tour
 @pytest.fixture
 def forget(monkeypatch):
     """As in a new process, to which nothing was handed over."""
-    return lambda: monkeypatch.setattr(own_models, "_HANDED_OVER", {})
+    return lambda: monkeypatch.setattr(lookup, "_HANDED_OVER", {})
 
 
 def refusal(function, *arguments, **options):
     with pytest.raises(InputError) as caught:
         function(*arguments, **options)
-    return caught.value.kind
+    return str(caught.value)
 
 
 @pytest.mark.slow
@@ -52,7 +52,7 @@ def test_a_new_model_is_short_is_compared_and_shows_on_the_pages(small, forget):
     forget()
     said = tour(["overview", "results", "subjects", "words"], dataset="small", run=run.name)
     assert "error:" not in " ".join(said.values()) and "One subject" in said["subjects"]
-    assert refusal(dyslexcore.predict, run, "small") == "model_not_loaded"
+    assert "its code is not loaded" in refusal(dyslexcore.predict, run, "small")
     dyslexcore.register_method(NearestGroup)
     assert dyslexcore.predict(run, "small")["score"].between(0, 1).all()
 
@@ -64,7 +64,7 @@ def test_its_space_is_searched_within_each_fold(small):
     assert [one.settings["power"] for one in dyslexcore.load_model(run).members] == list(best)
     regressing = NearestGroup()
     regressing.info = dataclasses.replace(regressing.info, tasks=("regression",))
-    assert refusal(small_run, regressing, search="paper", target="age") == "search_with_target"
+    assert "A search chooses by F1" in refusal(small_run, regressing, search="paper", target="age")
 
 
 class Peeking(NearestGroup):
@@ -79,24 +79,24 @@ class Unbounded(NearestGroup):
 
 def test_a_model_cannot_see_its_test_labels_and_its_scores_are_checked(small):
     assert small_run(Peeking(), name="peeking").pooled_auc() == 0.5
-    assert refusal(small_run, Unbounded(), name="unbounded") == "broken_model"
-    assert refusal(small_run, Unbounded(), name="peeking") == "run_exists"
+    assert "its scores must be probabilities" in refusal(small_run, Unbounded(), name="unbounded")
+    assert "exists with" in refusal(small_run, Unbounded(), name="peeking")
 
 
 @pytest.mark.parametrize(
-    ("model", "kind"),
+    ("model", "message"),
     [
-        ("tree", "unknown_choice"),
-        ("no_such_package:Model", "model_not_found"),
-        ("sklearn.pipeline:Pipeline", "model_not_built"),
-        ("math:pi", "no_model"),
-        (Ridge(), "model_needs_target"),
-        (LogisticRegression(C=-1), "estimator_failed"),
+        ("tree", "Unknown model"),
+        ("no_such_package:Model", "cannot be imported"),
+        ("sklearn.pipeline:Pipeline", "cannot be built without arguments"),
+        ("math:pi", "is no model"),
+        (Ridge(), "predicts numbers"),
+        (LogisticRegression(C=-1), "cannot be fitted on"),
     ],
     ids=str,
 )
-def test_what_is_no_usable_model_is_refused(small, model, kind):
-    assert refusal(small_run, model, name="unusable", replace=True) == kind
+def test_what_is_no_usable_model_is_refused(small, model, message):
+    assert message in refusal(small_run, model, name="unusable", replace=True)
 
 
 @pytest.mark.slow
@@ -115,8 +115,8 @@ def test_a_pipeline_gives_what_scikit_learn_gives_and_shap_values_that_add_up(sm
     np.testing.assert_allclose(totals, logit(run.subjects["score"]), atol=1e-5)
     assert len(dyslexcore.permutation_test(run, permutations=1)) == 1
     other = make_pipeline(StandardScaler(), LogisticRegression(C=3))
-    assert (
-        refusal(small_run, other, measures="gaze_duration,visits", name="pipeline") == "run_exists"
+    assert "exists with" in refusal(
+        small_run, other, measures="gaze_duration,visits", name="pipeline"
     )
 
 
@@ -135,11 +135,11 @@ def test_own_features(small, key, tmp_path):
     assert run.settings.model == "logistic" and run.pooled_auc() > 0.7
     assert set(dyslexcore.explain(run)["feature"]) == {"mine"}
     dyslexcore.save_model(run, tmp_path / "model")
-    assert refusal(dyslexcore.predict, tmp_path / "model", "small") == "features_needed"
+    assert "reads your own features" in refusal(dyslexcore.predict, tmp_path / "model", "small")
     scores = dyslexcore.predict(tmp_path / "model", "small", feature_table=table)["score"]
     assert scores.corr(table.groupby("subject")["mine"].mean().reset_index(drop=True)) > 0.9
-    assert refusal(small_run, LinearSVC(), feature_table=table[1:]) == "table_lacks_rows"
-    assert refusal(small_run, "cnn", feature_table=table) == "option_not_for_model"
+    assert "Your table has no row for" in refusal(small_run, LinearSVC(), feature_table=table[1:])
+    assert "not for cnn" in refusal(small_run, "cnn", feature_table=table)
 
 
 def test_scores_from_elsewhere_on_exported_folds(small, tmp_path):
@@ -152,10 +152,14 @@ def test_scores_from_elsewhere_on_exported_folds(small, tmp_path):
     paired = dyslexcore.compare([ours, theirs]).set_index(["run", "reference"])
     assert paired.loc[(theirs.name, ours.name), "difference"] == 0
     assert "No subject was on both sides" not in dyslexcore.report(theirs)
-    assert refusal(dyslexcore.save_model, theirs, tmp_path / "m") == "scores_made_elsewhere"
-    assert refusal(small_run, scores, seed=1) == "scores_on_other_folds"
-    assert refusal(small_run, ours.subjects[1:]) == "table_lacks_rows"
-    assert refusal(small_run, ours.subjects.assign(score=3), name="three") == "broken_model"
+    assert "no model here to train or apply" in refusal(
+        dyslexcore.save_model, theirs, tmp_path / "m"
+    )
+    assert "which does not test them here" in refusal(small_run, scores, seed=1)
+    assert "Your table has no row for" in refusal(small_run, ours.subjects[1:])
+    assert "its scores must be probabilities" in refusal(
+        small_run, ours.subjects.assign(score=3), name="three"
+    )
     by_sentence = small_run(ours.predictions, name="by-sentence")
     np.testing.assert_allclose(by_sentence.predictions["score"], ours.predictions["score"])
 
@@ -168,14 +172,14 @@ def test_a_model_file_imports_and_builds_nothing_untrusted(small, tmp_path, forg
         for one in model.members
     ]
     named = dataclasses.replace(model.settings, model="this:s", own_model=None)
-    for changes, kind in (
-        ({"members": members}, "untrusted_types"),
-        ({"settings": named}, "unknown_choice"),
+    for changes, message in (
+        ({"members": members}, "types that are not trusted"),
+        ({"settings": named}, "Unknown model"),
     ):
         (tmp_path / "file").write_bytes(model_files.to_bytes(dataclasses.replace(model, **changes)))
-        assert refusal(dyslexcore.predict, tmp_path / "file", "small") == kind
+        assert message in refusal(dyslexcore.predict, tmp_path / "file", "small")
         forget()
-        assert refusal(dyslexcore.predict, tmp_path / "file", "small") == kind
+        assert message in refusal(dyslexcore.predict, tmp_path / "file", "small")
     assert "this" not in sys.modules
 
 
@@ -186,9 +190,8 @@ def test_a_tree_that_points_outside_itself_is_refused():
     assert safe_storage.from_array(safe_storage.to_array(forest), None).predict([[15]])[0]
     tree.tree_.children_left[0] = forest.estimators_[1].tree_.feature[0] = 10**6
     for damaged in (tree, forest):
-        assert (
-            refusal(safe_storage.from_array, safe_storage.to_array(damaged), None)
-            == "damaged_model"
+        assert "trees are damaged" in refusal(
+            safe_storage.from_array, safe_storage.to_array(damaged), None
         )
 
 
@@ -198,7 +201,7 @@ def test_runs_pair_after_cleaning_but_not_after_relabelling(small):
     assert fewer.name in set(dyslexcore.compare([ours, fewer], level="sentence")["run"])
     dyslexcore.relabel("fewer", "sim01", "control" if small.subjects["label"][0] else "dyslexia")
     other = dyslexcore.evaluate("fewer", model="svm", splits=ours.folds)
-    assert refusal(dyslexcore.compare, [ours, other]) == "runs_not_paired"
+    assert "they cannot be paired" in refusal(dyslexcore.compare, [ours, other])
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from dyslexcore import InputError
 from dyslexcore.api.jobs import recipes
 from dyslexcore.api.runs import rival_runs
 from dyslexcore.cli.main import main
-from dyslexcore.models.own_models import title_of
+from dyslexcore.models.lookup import title_of
 from dyslexcore.models.registry import MODELS, WITHOUT_GAZE
 from dyslexcore.reporting.methods import methods_paragraph
 from dyslexcore.workspace.run_names import default_name

@@ -1,4 +1,4 @@
-"""A network that scores each word in its context, against what controls do on such a word."""
+"""The additive model: a network that scores each word in its context, against simple norms."""
 
 from typing import TYPE_CHECKING
 

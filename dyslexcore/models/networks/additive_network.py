@@ -15,28 +15,20 @@ from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.calibration import group_weights, rising_platt
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import deal
-from dyslexcore.models.networks.training import descend
+from dyslexcore.models.networks.training import descend, loss_for
 from dyslexcore.models.norms.word_norms import channel_names, fit_norms, word_inputs
 from dyslexcore.models.probe import Probe, padded
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.tasks import Task
 
 LEARNED = ("hidden", "hidden_bias", "output", "output_bias")
 WORDS_AT_ONCE = 20_000
 
 
 def member_scores(weights: Mapping[str, Tensor], windows: Tensor) -> Tensor:
-    """[member, word] from windows as [word, input] or [member, word, input]."""
+    """Return scores as [member, word], from windows as [word, input] or [member, word, input]."""
     hidden = functional.relu(windows @ weights["hidden"] + weights["hidden_bias"])
     return (hidden @ weights["output"] + weights["output_bias"]).squeeze(-1)
-
-
-def contributions(model: FoldModel, inputs: Tensor, mask: Tensor) -> Tensor:
-    """[sentence, word], which sums to each logit, from inputs as [sentence, channel, word]."""
-    reach = model.settings["window"] // 2
-    padded = functional.pad(inputs * mask, (reach, reach))
-    windows = padded.unfold(2, 2 * reach + 1, 1).permute(0, 2, 3, 1).flatten(2)
-    scores = member_scores(_tensors(model), windows.flatten(0, 1)).mean(0).view(len(inputs), -1)
-    return scores * mask[:, 0] / mask.sum(2)
 
 
 def additive_outputs(model: FoldModel, sequences: Sequences, chosen: np.ndarray) -> np.ndarray:
@@ -47,18 +39,19 @@ def additive_outputs(model: FoldModel, sequences: Sequences, chosen: np.ndarray)
 def fit_additive(
     settings: Settings, sequences: Sequences, train: np.ndarray, seed: int
 ) -> FoldModel:
+    """Train the members, and calibrate them on the subjects that each left out."""
     norms, rng = fit_norms(sequences, train), np.random.default_rng(seed)
     words = _Words(sequences, train, norms, settings["window"])
     _, firsts, owners = np.unique(sequences.subjects[train], return_index=True, return_inverse=True)
-    regression = sequences.targets is not None
+    task = sequences.task
     truth = sequences.truth[train[firsts]]
     persons = sequences.persons[train[firsts]]
     left_out_by = deal(persons, settings["members"], truth, rng.random(len(truth)))
     sizes = np.bincount(owners, words.lengths).astype(int)
-    weights = _train(settings, words, sizes, truth, left_out_by, regression, rng)
+    weights = _train(settings, words, sizes, truth, left_out_by, task, rng)
     unseen = words.sentence_means(weights)[left_out_by[owners], np.arange(len(train))]
     unseen_subjects = np.bincount(owners, unseen * words.lengths) / sizes
-    if regression:
+    if not task.has_groups:
         spread = max(unseen_subjects.var(ddof=1), 1e-9)
         slope = max(np.cov(unseen_subjects, truth)[0, 1], 0) / spread
         offset, line = truth.mean() - slope * unseen_subjects.mean(), (1.0, 0.0)
@@ -69,7 +62,8 @@ def fit_additive(
     arrays: Arrays = {name: tensor.numpy() for name, tensor in weights.items()}
     arrays["output"] = (slope * arrays["output"]).astype("float32")
     arrays["output_bias"] = (slope * arrays["output_bias"] + offset).astype("float32")
-    return FoldModel(settings, norms | arrays | {"subject_line": np.array(line)}, regression)
+    arrays["subject_line"] = np.array(line)
+    return FoldModel(settings, norms | arrays, regression=not task.has_groups)
 
 
 class _Words:
@@ -90,6 +84,7 @@ class _Words:
         return functional.embedding(self.around[words], self.inputs).flatten(-2)
 
     def sentence_means(self, weights: Mapping[str, Tensor]) -> np.ndarray:
+        """Return the mean of each sentence's word scores, as [member, sentence]."""
         parts = torch.arange(len(self.around)).split(WORDS_AT_ONCE)
         scores = torch.cat([member_scores(weights, self.windows(part)) for part in parts], dim=1)
         starts = np.cumsum(self.lengths) - self.lengths
@@ -102,9 +97,10 @@ def _train(
     sizes: np.ndarray,
     truth: np.ndarray,
     left_out_by: np.ndarray,
-    regression: bool,
+    task: Task,
     rng: np.random.Generator,
 ) -> dict[str, Tensor]:
+    """Return the members' weights. `sizes` has the number of words that each subject read."""
     members, size = settings["members"], settings["hidden_size"]
     width = words.inputs.shape[1] * settings["window"]
     shapes = [(width, size), (1, size), (size, 1), (1, 1)]
@@ -115,13 +111,13 @@ def _train(
         for name, shape, fan_in in zip(LEARNED, shapes, (width, width, size, size), strict=True)
     }
     shares = (left_out_by != np.arange(members)[:, None]).astype(float)
-    for group in [truth == truth] if regression else [truth == 0, truth == 1]:
+    for group in [truth == 0, truth == 1] if task.has_groups else [~np.isnan(truth)]:
         shares[:, group] /= np.maximum(shares[:, group].sum(axis=1, keepdims=True), 1)
-    wanted = (truth - truth.mean()) / (truth.std() or 1) if regression else truth
+    wanted = truth if task.has_groups else (truth - truth.mean()) / (truth.std() or 1)
     targets, weighting = (
         torch.tensor(a, dtype=torch.float32) for a in (np.tile(wanted, (members, 1)), shares)
     )
-    loss = functional.mse_loss if regression else functional.binary_cross_entropy_with_logits
+    loss = loss_for(task)
     starts = np.cumsum(sizes) - sizes
 
     def draw_loss() -> Tensor:
@@ -161,4 +157,8 @@ class AdditiveProbe(Probe):
         return self.terms(inputs, mask).sum(1)
 
     def terms(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        return contributions(self.model, inputs, mask)
+        reach = self.model.settings["window"] // 2
+        widened = functional.pad(inputs * mask, (reach, reach))
+        windows = widened.unfold(2, 2 * reach + 1, 1).permute(0, 2, 3, 1).flatten(2)
+        scores = member_scores(_tensors(self.model), windows.flatten(0, 1))
+        return scores.mean(0).view(len(inputs), -1) * mask[:, 0] / mask.sum(2)

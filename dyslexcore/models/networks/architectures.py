@@ -20,8 +20,11 @@ POOL_WIDTH = 3
 
 
 class LSTM(Network):
-    """`gates` has both directions. Its rows are the input, forget, output and cell gates, and
-    its columns the inputs, the bias and the hidden state."""
+    """A bidirectional LSTM, the mean of its hidden states, and one linear layer.
+
+    The weights `gates` hold both directions. Their rows are the input, forget, output and cell
+    gates, and their columns the inputs, the bias and the hidden state.
+    """
 
     def describe(self, channels: int) -> dict[str, Parameter]:
         self.size = size = self.settings["hidden_size"]
@@ -61,8 +64,11 @@ class LSTM(Network):
         return d_both[:, 0] + d_both[:, 1].gather(2, tape["mirrored"])
 
     def _mean_state(self, inputs: Tensor, tape: Tape) -> Tensor:
-        """tanh(x) is computed as 2 sigmoid(2x) - 1, which is several times faster on some CPUs
-        and lets all four gates share one call."""
+        """Run the cells over the words, and return the mean hidden state.
+
+        tanh(x) is computed as 2 sigmoid(2x) - 1, which is several times faster on some CPUs and
+        lets all four gates share one call.
+        """
         members, channels, words, sentences = inputs.shape
         size, doubled = self.size, tape["gates"].clone()
         doubled[:, 3 * size :].mul_(2)
@@ -90,6 +96,7 @@ class LSTM(Network):
     def _through_time(
         self, tape: Tape, d_mean: Tensor, d_weights: Tensor | None, for_inputs: bool
     ) -> Tensor:
+        """Pass the gradient back over the words, and add the gates' to `d_weights`."""
         joined, gates, cells, squashed = tape["steps"]
         members, size, sentences = d_mean.shape
         back = (tape["gates"] if for_inputs else tape["gates"][:, :, -size:]).mT
@@ -120,6 +127,8 @@ class LSTM(Network):
 
 
 class CNN(Network):
+    """Two convolutions, each pooled, and then two dense layers."""
+
     def describe(self, channels: int) -> dict[str, Parameter]:
         s = self.settings
         self.dropout, self.dropout_size = s["dropout"], s["dense_size"]
@@ -196,6 +205,7 @@ def _windows(inputs: Tensor, kernel: int, words: int) -> Tensor:
 
 
 def _fold_windows(gradient: Tensor, kernel: int, sentences: int) -> Tensor:
+    """Undo `_windows` for a gradient: sum each word's share of all windows that held it."""
     members, rows, _ = gradient.shape
     shifts = gradient.view(members, rows // kernel, kernel, -1).unbind(2)
     centre = kernel // 2

@@ -1,4 +1,4 @@
-"""What a network sees of each word, and how that is encoded and scaled."""
+"""Encode and scale a network's inputs: the paper's gaze measures, and the text's features."""
 
 import numpy as np
 
@@ -14,7 +14,10 @@ LOGGED = ("gaze_duration", "total_duration", "go_past_duration")
 
 
 def gaze_inputs(sequences: Sequences) -> np.ndarray:
-    """A skipped word is zeros. What a fixated word lacks stays NaN, and scales to the mean."""
+    """Return the measures, with long times logged and zeros for a skipped word.
+
+    What a fixated word lacks stays NaN, and later scales to the mean.
+    """
     values = np.array(sequences.values, order="C")
     for column, name in enumerate(sequences.measures):
         if name in LOGGED:
@@ -24,19 +27,20 @@ def gaze_inputs(sequences: Sequences) -> np.ndarray:
 
 
 def text_inputs(values: np.ndarray, fitted: Arrays) -> np.ndarray:
+    """Return the text's features, passed through the fitted encoder if there is one."""
     if "encoder_weight" not in fitted:
         return values
     return values @ fitted["encoder_weight"] + fitted["encoder_bias"]
 
 
 def input_names(sequences: Sequences, channels: int) -> tuple[str, ...]:
-    """The measure or feature that each channel belongs to."""
+    """Return the measure or feature that each channel belongs to."""
     features = sequences.stimulus.features if sequences.stimulus else ()
     return (*sequences.measures, *features)[:channels]
 
 
 def fit_inputs(sequences: Sequences, train: np.ndarray, seed: int = 0) -> Arrays:
-    """The encoder, the scaling and the attributions' baseline, from `train` alone."""
+    """Fit the encoder, the scaling and the attributions' baseline, on `train` alone."""
     rows = sequences.word_rows(train)
     gaze = gaze_inputs(sequences)[rows]
     labels = np.repeat(sequences.labels[train], sequences.lengths[train])
@@ -50,7 +54,7 @@ def fit_inputs(sequences: Sequences, train: np.ndarray, seed: int = 0) -> Arrays
 
 
 def fit_text_inputs(sequences: Sequences, train: np.ndarray, seed: int) -> Arrays:
-    """The stimulus's encoder, if it needs one, and the `mean` and `scale` of what that gives."""
+    """Fit the stimulus's encoder, if it needs one, and the `mean` and `scale` of its output."""
     if not (stimulus := sequences.stimulus):
         return {}
     rows = sequences.word_rows(train)
@@ -67,7 +71,7 @@ def fit_text_inputs(sequences: Sequences, train: np.ndarray, seed: int) -> Array
 
 
 def _standardising(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean and 1 / SD over its known values, with rows weighted by `counts`."""
+    """Return each column's mean and 1 / SD where known, with rows weighted by `counts`."""
     known = np.maximum(counts @ ~np.isnan(values), 1)
     mean = counts @ np.nan_to_num(values).astype(float) / known
     deviation = np.sqrt(counts @ np.nan_to_num(values - mean) ** 2 / known)
@@ -86,7 +90,6 @@ def _fit_encoder(
             raise InputError(
                 "bert-meandiff needs words that two controls and one subject with dyslexia read "
                 "in each training set. Use {stimulus} instead.",
-                kind="too_few_shared_words",
                 stimulus=Option("stimulus", "bert-pca"),
             )
         vectors = stimulus.values[targets.index]

@@ -1,8 +1,8 @@
-"""What the networks share: many members, each one row of a flat table of parameters.
+"""`Network`, the base of the architectures, and its dense layers.
 
-Inputs are [member, channel, word, sentence], and the mask is [member, 1, word, sentence] with 1
-on words and 0 on the padding after them. With sentences innermost, every step along the words
-works on long contiguous runs of numbers.
+Many members are computed at once, each from one row of a flat table of parameters. Inputs are
+[member, channel, word, sentence], and the mask is [member, 1, word, sentence] with 1 on words and
+0 on the padding after them. With sentences innermost, every step works on contiguous numbers.
 
 The networks are so small that autograd's bookkeeping would cost more than their arithmetic, so
 each writes out its backward pass. The tests compare both passes with torch.nn.
@@ -41,13 +41,14 @@ class Network(ABC):
         self.layout = self.describe(channels)
 
     @abstractmethod
-    def describe(self, channels: int) -> dict[str, Parameter]: ...
+    def describe(self, channels: int) -> dict[str, Parameter]:
+        """Return the shapes of the layers' weights, in the order in which they are stored."""
 
     @abstractmethod
     def forward(
         self, weights: Weights, inputs: Tensor, mask: Tensor, kept: Tensor | None, tape: Tape
     ) -> Tensor:
-        """Logits as [member, sentence]. `kept` is the dropout mask, already rescaled."""
+        """Return logits as [member, sentence]. `kept` is the dropout mask, already rescaled."""
 
     @abstractmethod
     def backward(
@@ -58,10 +59,11 @@ class Network(ABC):
     def __call__(
         self, parameters: Tensor, inputs: Tensor, mask: Tensor, kept: Tensor | None = None
     ) -> Tensor:
-        """The logits, as a function that autograd, and so Captum, can differentiate."""
+        """Return the logits in a way that autograd, and so Captum, can differentiate."""
         return _Differentiable.apply(self, parameters, inputs, mask, kept)
 
     def unpack(self, parameters: Tensor) -> Weights:
+        """Return each layer's weights as a view of `parameters`."""
         parts = parameters.split([p.rows * p.columns for p in self.layout.values()], dim=1)
         return {
             name: part.view(-1, shape.rows, shape.columns)
@@ -69,7 +71,7 @@ class Network(ABC):
         }
 
     def initial(self, rng: np.random.Generator) -> np.ndarray:
-        """One member's weights, from the distributions that torch.nn uses."""
+        """Draw one member's weights, from the distributions that torch.nn uses."""
         return np.concatenate(
             [rng.uniform(-1, 1, p.rows * p.columns) / p.fan_in**0.5 for p in self.layout.values()]
         )
@@ -77,13 +79,14 @@ class Network(ABC):
     def adopt(self, parameters: Tensor, pretrained: Tensor, measures: int) -> None:
         """Copy in what pre-training learned. The output layer and the text's weights stay."""
         teacher = type(self)(self.settings, measures + 1, outputs=measures)
-        learned, own = teacher.unpack(pretrained), self.unpack(parameters)
-        first, *others = (name for name in own if not name.startswith("output"))
+        learned, weights = teacher.unpack(pretrained), self.unpack(parameters)
+        first, *others = (name for name in weights if not name.startswith("output"))
         for name in others:
-            own[name][:] = learned[name]
+            weights[name][:] = learned[name]
         width = self.columns_per_channel
-        own[first][..., : measures * width] = learned[first][..., : measures * width]
-        own[first][..., self.channels * width :] = learned[first][..., teacher.channels * width :]
+        weights[first][..., : measures * width] = learned[first][..., : measures * width]
+        rest = learned[first][..., teacher.channels * width :]
+        weights[first][..., self.channels * width :] = rest
 
 
 class _Differentiable(torch.autograd.Function):
@@ -106,7 +109,7 @@ class _Differentiable(torch.autograd.Function):
 
 
 def product(left: Tensor, right: Tensor, out: Tensor | None = None) -> Tensor:
-    """`torch.bmm`. On a CPU, NumPy's BLAS is up to four times faster for matrices this small."""
+    """Multiply as `torch.bmm` does. On a CPU, NumPy is up to four times faster at this size."""
     if not left.is_cpu:
         result = torch.bmm(left, right)
         return result if out is None else out.copy_(result)
@@ -131,6 +134,7 @@ def affine_gradients(name: str, tape: Tape, gradient: Tensor, d_weights: Weights
 
 
 def through_output(weights: Weights, tape: Tape, d_logits: Tensor, d_weights: Weights) -> Tensor:
+    """Pass the logits' gradient back through the output layer."""
     gradient = d_logits.view(len(d_logits), -1, d_logits.shape[-1])
     affine_gradients("output", tape, gradient, d_weights)
     # With one output, the product is a plain multiplication, and far quicker as one.

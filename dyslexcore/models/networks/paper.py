@@ -25,7 +25,7 @@ READS = ("stimulus", "pretraining")
 
 
 class PaperNetwork(Method):
-    """Only workers load torch, so the network is imported where it is needed.
+    """What the two share. Only workers load torch, so it is imported where it is needed.
 
     `path_steps` are the steps of integrated gradients, at the first try and at each further one.
     """
@@ -55,7 +55,7 @@ class PaperNetwork(Method):
         self, members: Sequence[FoldModel], inputs: Sequences, sentences: np.ndarray
     ) -> np.ndarray:
         everything = np.arange(len(inputs.starts))
-        return np.stack([of_subjects(Scores(own), inputs, everything) for own in sentences])
+        return np.stack([of_subjects(Scores(row), inputs, everything) for row in sentences])
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
         training_share = 1 - 2 / max(run.folds, 4)

@@ -18,7 +18,7 @@ EMPTY = -1  # a place in a batch that holds no sentence
 
 
 class Feeder:
-    """The words on the device, and each member's fitted inputs."""
+    """Gathers each member's sentences into one padded batch, scaled by its `fitted` inputs."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Feeder:
         if stimulus := sequences.stimulus:
             # Members with an encoder each have their own table; the others share one.
             tables = fitted if "encoder_weight" in fitted[0] else fitted[:1]
-            encoded = [text_inputs(stimulus.values, own) for own in tables]
+            encoded = [text_inputs(stimulus.values, inputs) for inputs in tables]
             self.text = self.tensor(np.concatenate(encoded))
             self.text_rows = stimulus.rows
             self.text_starts = np.arange(len(fitted)) % len(tables) * len(stimulus.values)
@@ -48,7 +48,7 @@ class Feeder:
         return torch.as_tensor(array, dtype=self.dtype, device=self.device)
 
     def batch(self, members: np.ndarray, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
-        """Inputs and mask for `chosen`, which is [member, sentence]."""
+        """Return inputs and mask for `chosen`, which is [member, sentence]."""
         lengths = self.lengths[chosen][:, None]
         steps = np.arange(max(lengths.max(), 1))[:, None]
         real = steps < lengths
@@ -66,7 +66,7 @@ class Feeder:
         return table.index_select(0, index).view(*rows.shape, -1).mT
 
     def longest_first(self, chosen: np.ndarray) -> np.ndarray:
-        """The order of `chosen` by falling length; ties stay as they are."""
+        """Return the order of `chosen` by falling length; ties stay as they are."""
         return np.argsort(-self.lengths[chosen].astype("int16"), kind="stable")
 
 
@@ -87,7 +87,10 @@ def logits(
     members: np.ndarray,
     selections: Sequence[np.ndarray],
 ) -> list[np.ndarray]:
-    """Each row of `parameters` on its own selection, with the inputs of its `members` entry."""
+    """Return the logits of each row of `parameters` on its selection of sentences.
+
+    `members` says whose fitted inputs each row uses.
+    """
     orders = [feeder.longest_first(chosen) for chosen in selections]
     plan = side_by_side([chosen[order] for chosen, order in zip(selections, orders, strict=True)])
     parts, done = [], 0
@@ -104,6 +107,7 @@ def logits(
 def restore(
     kind: type[Network], model: FoldModel, sequences: Sequences
 ) -> tuple[Network, Tensor, Feeder]:
+    """Return a fold model's architecture, its parameters, and a feeder for the sequences."""
     feeder = Feeder(sequences, [model.weights])
     network = kind(model.settings, feeder.channels)
     return network, torch.tensor(model.weights["parameters"])[None], feeder

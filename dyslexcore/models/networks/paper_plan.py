@@ -42,7 +42,7 @@ class Round:
 
 
 def draw_candidates(space: dict[str, tuple], count: int, seed: int) -> list[Settings]:
-    """The paper's Table 2. A smaller `count` gives the first of the same candidates."""
+    """Draw settings from the paper's Table 2. A smaller `count` gives the first of the same."""
     rng = np.random.default_rng(seed)
     space = space | {
         "learning_rate": tuple((10 ** rng.uniform(-5, -1, 15)).tolist()),
@@ -59,6 +59,7 @@ def draw_candidates(space: dict[str, tuple], count: int, seed: int) -> list[Sett
 
 
 def plan_rounds(search: str, candidates: int) -> list[Round]:
+    """Return the rounds of a search: one for the paper's, and three for the quick one."""
     if search == "paper":
         return [Round(candidates, None, Stopping())]
 

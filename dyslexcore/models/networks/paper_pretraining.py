@@ -29,7 +29,7 @@ def pretrain(
     seed: Sequence[int],
     tick: Callable[[float], None] = lambda done: None,
 ) -> Arrays:
-    """`parameters`, and each step's loss relative to predicting the mean."""
+    """Return the `parameters`, and each step's loss relative to predicting the mean."""
     rng, everything = np.random.default_rng(seed), np.arange(len(source.starts))
     # Each word stands for the window around it. The source is scaled by its own means and SDs.
     centres = source.word_rows(everything)

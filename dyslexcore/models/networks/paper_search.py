@@ -39,6 +39,8 @@ FOLDS_PER_UNIT = 5
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """One draw of settings, with all that a worker needs to train it."""
+
     architecture: str
     number: int
     settings: Settings
@@ -53,7 +55,7 @@ class Candidate:
 def fit_one(
     info: Info, sequences: Sequences, fold: Fold, settings: Settings, seed: int
 ) -> FoldModel:
-    """One fold alone, in this process."""
+    """Fit one fold alone, in this process."""
     candidate, split, tick = Candidate(info.name, 0, settings, seed, "cpu"), fold.final, Tick("")
     if sequences.pretraining is not None:
         learned = _pretrain(sequences, tick, candidate)["parameters"]
@@ -67,6 +69,7 @@ def fit_one(
 def fit_folds(
     info: Info, run: RunSettings, folds: list[Fold], work: Work
 ) -> tuple[list[Tested], pd.DataFrame]:
+    """Pre-train and search if the run asks for it, and then fit and test every fold."""
     searching = run.search != "none"
     drawn = draw_candidates(info.space, run.candidates or 0, run.seed)
     candidates = [
@@ -85,7 +88,7 @@ def fit_folds(
     ]
     inputs = dict(zip(trains, work.run("Fitting the inputs", input_share, units), strict=True))
 
-    nested = _Nested(folds, candidates, inputs, work)
+    nested = _NestedSearch(folds, candidates, inputs, work)
     if not searching:
         return nested.final_fits({fold.number: 0 for fold in folds}, final_share), pd.DataFrame()
     search = nested.search(plan_rounds(run.search, len(candidates)), round_shares)
@@ -94,7 +97,7 @@ def fit_folds(
 
 
 def _pretrained(candidates: list[Candidate], work: Work) -> list[Candidate]:
-    """The source shares no subject with any fold, so one pre-training serves them all."""
+    """Pre-train each candidate once for all folds, with which the source shares no subject."""
     units = [Unit(f"pretrain-{c.number}", _pretrain, (c,)) for c in candidates]
     results = work.run("Pre-training", 0.15, units)
     return [
@@ -104,13 +107,16 @@ def _pretrained(candidates: list[Candidate], work: Work) -> list[Candidate]:
 
 
 @dataclass
-class _Nested:
+class _NestedSearch:
+    """The search and the final fits. `inputs` has each training set's fitted inputs, by key."""
+
     folds: list[Fold]
     candidates: list[Candidate]
     inputs: dict[int, Arrays]
     work: Work
 
     def search(self, rounds: list[Round], shares: Sequence[float]) -> pd.DataFrame:
+        """Run the rounds, and return all inner scores. `shares` are those of the progress bar."""
         scores: list[pd.DataFrame] = []
         entered = {(fold.number, c.number) for fold in self.folds for c in self.candidates}
         for number, (round_, share) in enumerate(zip(rounds, shares, strict=True), 1):
@@ -128,7 +134,7 @@ class _Nested:
     def _groups(
         self, round_: Round, entered: set[tuple[int, int]]
     ) -> Iterator[tuple[Candidate, list[Training]]]:
-        """A training is validated only for the folds that themselves kept its candidate."""
+        """Yield each unit's candidate and trainings, for the folds that kept that candidate."""
         for candidate in self.candidates:
             folds = [fold for fold in self.folds if (fold.number, candidate.number) in entered]
             trainings = shared_trainings(folds, round_.inner_splits)
@@ -150,6 +156,7 @@ class _Nested:
         )
 
     def final_fits(self, chosen: dict[int, int], share: float) -> list[Tested]:
+        """Train and test each fold with its `chosen` candidate's number."""
         choosers = defaultdict(list)
         for fold in self.folds:
             choosers[chosen[fold.number]].append(fold)
@@ -179,12 +186,11 @@ class _Nested:
 
 
 def _model(candidate: Candidate, fold: Fold, inputs: Arrays, result: Arrays, at: int) -> FoldModel:
+    """Return the fold model of member `at` of a unit's result."""
     if f"parameters-{at}" not in result:
         raise InputError(
-            "Training diverged in fold {fold}. Look for extreme values in the measures, or search "
-            "more candidates.",
-            kind="diverged",
-            fold=fold.number,
+            f"Training diverged in fold {fold.number}. Look for extreme values in the measures, "
+            "or search more candidates."
         )
     settings = candidate.settings | {"best_epoch": int(result["best_epoch"][at])}
     return FoldModel(settings, inputs | {"parameters": result[f"parameters-{at}"]})

@@ -1,4 +1,4 @@
-"""Train many members of one architecture as one computation.
+"""The paper's training, with early stopping, of many members of one architecture at once.
 
 A member depends on its seed and its own data alone: it has its own initial weights, shuffling,
 dropout and Adam state, and sits out the steps for which it has no batch.
@@ -60,7 +60,7 @@ class Trainer:
     def fit(
         self, stopping: Stopping, on_progress: Callable[[float], None] = lambda share: None
     ) -> list[Best]:
-        """One result for each validation set of each member, in their order."""
+        """Train, and return the best epoch for each validation set of each member, in order."""
         rules = [Best(at, chosen) for at, m in enumerate(self.members) for chosen in m.validations]
         watching = rules
         for epoch in range(1, stopping.most + 1):
@@ -100,7 +100,7 @@ class Trainer:
             self._adam_step(rows, filled[:, slot, 0])
 
     def _plan_epoch(self) -> tuple[np.ndarray, torch.Tensor | None]:
-        """Sentences as [member, batch, place], and the dropout mask for each."""
+        """Return the sentences as [member, batch, place], and the dropout mask for each."""
         size = self.settings["batch_size"]
         shuffled = [
             self.rngs[at].permutation(self.members[at].train) for at in self.active.tolist()
@@ -144,6 +144,7 @@ class Trainer:
                 rule.parameters, rule.logits = row.copy(), output
 
     def _keep(self, members: set[int]) -> None:
+        """Drop all other members, whose training has stopped."""
         if len(members) < len(self.active):
             rows = np.searchsorted(self.active, sorted(members))
             self.active = self.active[rows]

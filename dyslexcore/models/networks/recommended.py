@@ -30,7 +30,7 @@ INPUTS += "line in the departure of reading time"
 
 
 class RecommendedNetwork(OnDepartures):
-    """Only workers load torch, so the networks are imported where they are needed.
+    """What the two share. Only workers load torch, so it is imported where it is needed.
 
     `path_steps` are the steps of integrated gradients, at the first try and at each further one.
     """

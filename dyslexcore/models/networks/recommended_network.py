@@ -114,7 +114,7 @@ def architecture(settings: Settings, channels: int) -> Network:
 
 
 def in_output_unit(model: FoldModel, outputs: Tensor) -> Tensor:
-    """A regression is trained on a standardised target; this undoes that."""
+    """Undo the standardising of the target, on which a regression is trained."""
     scale, shift = model.weights["output_unit"].tolist()
     return scale * outputs + shift
 
@@ -132,6 +132,7 @@ def sentence_outputs(model: FoldModel, sequences: Sequences, chosen: np.ndarray)
 
 
 def _of_like_length(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield groups of sentences of similar length, so that little of a batch is padding."""
     waiting = np.argsort(-lengths, kind="stable")
     while len(waiting):
         size = max(WORDS_AT_ONCE // 2 // lengths[waiting[0]], 1)
@@ -161,7 +162,7 @@ class RecommendedProbe(Probe):
         return RecommendedProbe(self.steps, self.model, sequences)
 
     def untrained(self, rng: np.random.Generator) -> FoldModel:
-        """The line is flat, as before training: with any slope, it would mark slow words."""
+        """Also flatten the line, as before training: with any slope, it would mark slow words."""
         model = super().untrained(rng)
         flat = np.zeros_like(model.weights["line"])
         return dataclasses.replace(model, weights=model.weights | {"line": flat})

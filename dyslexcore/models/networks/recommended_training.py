@@ -9,7 +9,6 @@ few words the model stays near reading speed, and with many it is free.
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from dyslexcore.execution.arrays import with_prefix
 from dyslexcore.models.fact_effects import training_subjects
@@ -17,9 +16,10 @@ from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.networks.inputs import fit_text_inputs
 from dyslexcore.models.networks.network import Network
 from dyslexcore.models.networks.recommended_network import TEXT, Ensemble, Words, architecture
-from dyslexcore.models.networks.training import descend
+from dyslexcore.models.networks.training import descend, loss_for
 from dyslexcore.models.norms.departures import fit_departures, time_channel
 from dyslexcore.models.sequences import Sequences
+from dyslexcore.models.tasks import Task
 
 PASSAGE = 32  # words: the unit in which a study's size is counted
 
@@ -32,20 +32,21 @@ def fit_network(
     steps: int,
     subjects_per_step: int,
 ) -> FoldModel:
+    """Fit the norms, and train the ensemble on the departures of the sequences `train`."""
     weights, departed = fit_departures(sequences, train)
     weights |= with_prefix(TEXT, fit_text_inputs(sequences, train, seed))
     words = Words(sequences, train, weights, departed)
     firsts, owners, _ = training_subjects(sequences, train)
-    truth, regression = sequences.truth[firsts].astype(float), sequences.targets is not None
-    scale, shift = (truth.std() or 1.0, truth.mean()) if regression else (1.0, 0.0)
+    truth, task = sequences.truth[firsts].astype(float), sequences.task
+    scale, shift = (1.0, 0.0) if task.has_groups else (truth.std() or 1.0, truth.mean())
     rng = np.random.default_rng(seed)
-    draws = _Draws(settings, words, owners, (truth - shift) / scale, regression, rng)
+    draws = _Draws(settings, words, owners, (truth - shift) / scale, task, rng)
     network = architecture(settings, words.channels)
     initial = np.stack([network.initial(rng) for _ in range(settings["members"])])
     parameters = torch.tensor(initial, dtype=torch.float32, requires_grad=True)
     lines = torch.zeros(len(initial), 2, requires_grad=True)
     gains = _gains(network, parameters, settings)
-    error = functional.mse_loss if regression else functional.binary_cross_entropy_with_logits
+    error = loss_for(task)
     passages = int(np.maximum(draws.words_read // PASSAGE, 1).sum())
     penalty, decay = settings["penalty"] / passages, settings["decay"] / passages
 
@@ -67,7 +68,7 @@ def fit_network(
         # The loss was on subjects' means, with equal groups, so those need no calibration.
         "subject_line": np.array([1.0, 0.0]),
     }
-    return FoldModel(settings, weights, regression)
+    return FoldModel(settings, weights, regression=not task.has_groups)
 
 
 def _gains(network: Network, parameters: Tensor, settings: Settings) -> Tensor:
@@ -77,9 +78,8 @@ def _gains(network: Network, parameters: Tensor, settings: Settings) -> Tensor:
     """
     gains = torch.ones_like(parameters)
     if "recurrent_gain" in settings:
-        network.unpack(gains)["gates"][:, :, -settings["hidden_size"] :] = settings[
-            "recurrent_gain"
-        ]
+        recurrent = network.unpack(gains)["gates"][:, :, -settings["hidden_size"] :]
+        recurrent[:] = settings["recurrent_gain"]
     return gains
 
 
@@ -92,17 +92,17 @@ class _Draws:
         words: Words,
         owners: np.ndarray,
         targets: np.ndarray,
-        regression: bool,
+        task: Task,
         rng: np.random.Generator,
     ) -> None:
         """`owners` has each sentence's subject, in rising order, and `targets` each subject's."""
         self.settings, self.words, self.targets, self.rng = settings, words, targets, rng
         self.words_read = np.bincount(owners, words.lengths).astype(int)
         self.first_words = np.cumsum(self.words_read) - self.words_read
-        if regression:
-            self.groups = [np.arange(len(targets))]
-        else:
+        if task.has_groups:
             self.groups = [np.flatnonzero(targets == label) for label in np.unique(targets)]
+        else:
+            self.groups = [np.arange(len(targets))]
 
     def next_batch(self, subject_count: int) -> tuple[Tensor, Tensor, Tensor]:
         """Return inputs and mask, with a subject's sentences side by side, and the targets."""

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Option
+from dyslexcore.models.tasks import Task
 
 
 def descend(
@@ -31,13 +33,16 @@ def require_device(device: str) -> None:
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError(
             "torch finds no CUDA GPU. Install a CUDA build, or use {device}.",
-            kind="no_gpu",
             device=Option("device", "cpu"),
         )
 
 
 def configure_worker(device: str) -> None:
-    """One thread keeps results repeatable; denormal numbers slow a saturated network badly."""
+    """Use one thread, for repeatable results, and flush denormal numbers, which are slow."""
     require_device(device)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
+
+
+def loss_for(task: Task) -> Callable[..., Tensor]:
+    return functional.binary_cross_entropy_with_logits if task.has_groups else functional.mse_loss

@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 Numbers = TypeVar("Numbers", np.ndarray, "Tensor")
 # The first of these that a model reads is its measure of reading speed.
 READING_TIMES = ("total_duration", "gaze_duration", "first_fixation_duration")
-HINGE = 0.7
+HINGE = 0.7  # in SDs: where the `basis` bends
 ENOUGH_WORDS = 40_000  # for a handful of slopes
-IMAGINARY_READERS = 8
+PRIOR_READERS = 8  # who showed no offset, so that a rarely read word's shrinks towards zero
 FEWEST_READERS = 3  # or the stored offset would give away someone's recording
 
 
 def fit_departures(inputs: Sequences, train: np.ndarray) -> tuple[Arrays, np.ndarray]:
-    """The norms, and the training words' departures from them.
+    """Fit the norms, and return them with the training words' departures from them.
 
     A training word is judged by its other readers' offset, as a new reader's word will be.
     """
@@ -59,7 +59,7 @@ def fit_departures(inputs: Sequences, train: np.ndarray) -> tuple[Arrays, np.nda
 
 
 def departures(inputs: Sequences, fitted: Arrays, chosen: np.ndarray) -> np.ndarray:
-    """[word, channel]. Zero is a normal reading, and also stands for what is unknown."""
+    """Return departures as [word, channel]. Zero is a normal reading, or an unknown one."""
     assert inputs.texts is not None
     rows = inputs.word_rows(chosen)
     effects = effects_of(under_prefix("facts", fitted), facts_of(inputs, chosen))
@@ -72,12 +72,13 @@ def departures(inputs: Sequences, fitted: Arrays, chosen: np.ndarray) -> np.ndar
 
 
 def traits(inputs: Sequences, fitted: Arrays, chosen: np.ndarray) -> np.ndarray:
-    """[word, length and frequency], in SDs."""
+    """Return each word's length and frequency in SDs, as [word, trait]."""
     scaled = word_norms.design(inputs, fitted, inputs.word_rows(chosen))[:, 1:]
     return scaled.clip(-word_norms.MOST_SDS, word_norms.MOST_SDS)
 
 
 def _design(inputs: Sequences, fitted: Arrays, chosen: np.ndarray) -> np.ndarray:
+    """Return the norms' predictors: those of `design`, and whether a word is first or last."""
     ends = np.cumsum(lengths := inputs.lengths[chosen])
     edges = np.zeros((lengths.sum(), 2), "float32")
     edges[ends - lengths, 0] = edges[ends - 1, 1] = 1
@@ -85,7 +86,7 @@ def _design(inputs: Sequences, fitted: Arrays, chosen: np.ndarray) -> np.ndarray
 
 
 def _regression(design: np.ndarray, readings: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """[predictor, channel], by weighted least squares for each channel."""
+    """Return coefficients as [predictor, channel], by weighted least squares."""
     used, size = weights.any(axis=1), design.shape[1]
     design, weights = design[used].astype(float), weights[used].astype(float)
     products = weights.T @ (design[:, :, None] * design[:, None]).reshape(len(design), -1)
@@ -98,13 +99,13 @@ def _regression(design: np.ndarray, readings: np.ndarray, weights: np.ndarray) -
 def _offsets(
     residuals: np.ndarray, known: np.ndarray, keys: np.ndarray, readers: np.ndarray
 ) -> tuple[Arrays, np.ndarray]:
-    """Each word's offset from all its readers, and each row's from the others."""
+    """Return each word's offset from all its readers, and each row's from the other readers."""
     words, distinct = pd.factorize(keys)
     pairs = pd.factorize(words * (readers.max() + 1) + readers)[0]
     # A reader counts once, however often they read the word.
     shares = known / np.bincount(pairs)[pairs, None].astype("float32")
     residuals *= shares
-    totals, counts = group_sums(residuals, words), group_sums(shares, words) + IMAGINARY_READERS
+    totals, counts = group_sums(residuals, words), group_sums(shares, words) + PRIOR_READERS
     kept = np.bincount(words, 1 / np.bincount(pairs)[pairs]).round() >= FEWEST_READERS
     stored = {"words": distinct[kept], "offsets": (totals / counts)[kept].astype("float16")}
     others = totals[words] - group_sums(residuals, pairs)[pairs]
@@ -114,7 +115,7 @@ def _offsets(
 
 
 def group_sums(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Several times as fast as grouping by pandas or `reduceat`."""
+    """Sum the rows by group, several times as fast as pandas or `reduceat` do."""
     count = len(groups)
     members = sparse.csc_array((np.ones(count, "float32"), groups, np.arange(count + 1)))
     return members @ values
@@ -127,7 +128,10 @@ def time_channel(inputs: Sequences) -> int | None:
 
 
 def basis(words: Numbers, word_traits: Numbers) -> Iterator[Numbers]:
-    """Functions of the departures, with channels on axis 1. Each is zero for a normal reading."""
+    """Yield the functions of the departures that the linear model weighs, channels on axis 1.
+
+    Each is zero for a normal reading.
+    """
     yield words
     yield (words - HINGE).clip(min=0)
     yield (words + HINGE).clip(max=0)

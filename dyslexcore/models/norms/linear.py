@@ -1,4 +1,4 @@
-"""A ridge regression on how far each word's reading is from the norm for that word and reader."""
+"""The model `norms`: a ridge regression on each word's departures from the norms."""
 
 import dataclasses
 from collections.abc import Iterator
@@ -24,6 +24,7 @@ from dyslexcore.models.norms.word_models import OnDepartures
 from dyslexcore.models.norms.word_norms import TRAITS, channel_names
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
+from dyslexcore.models.tasks import Task
 
 if TYPE_CHECKING:
     from dyslexcore.models.probe import Probe
@@ -51,7 +52,7 @@ class Norms(OnDepartures):
     def freedoms(self, inputs: Sequences, passages: "_Passages", settings: Settings) -> np.ndarray:
         """Return each coefficient's C, the inverse of its penalty.
 
-        Reading time is nearly free. All else must earn its place, which more words make easier.
+        Reading time is hardly penalised. All else is, but less so the more words were read.
         """
         freedom = settings["C_per_passage"] * passages.per_subject
         freedoms = np.full((FUNCTIONS, len(channel_names(inputs))), freedom)
@@ -63,7 +64,7 @@ class Norms(OnDepartures):
         return freedoms.ravel()
 
     def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
-        train, regression = fold.training, inputs.targets is not None
+        train, task = fold.training, inputs.task
         norms, words = fit_departures(inputs, train)
         firsts, owners, _ = training_subjects(inputs, train)
         truth = inputs.truth[firsts].astype(float)
@@ -71,32 +72,30 @@ class Norms(OnDepartures):
         passages = _Passages(parts, np.bincount(owners, inputs.lengths[train]), settings["passage"])
         freedoms = self.freedoms(inputs, passages, settings)
 
-        def line_of(subjects: np.ndarray) -> tuple[np.ndarray, float]:
-            return passages.fit(subjects, truth, freedoms, regression)
-
         part_of = deal(inputs.persons[firsts], CALIBRATION_FOLDS, truth)
         unseen = np.zeros(len(truth))
         for part in np.unique(part_of):
-            unseen[part_of == part] = passages.outputs(*line_of(part_of != part))[part_of == part]
-        coefficients, intercept = line_of(np.full(len(truth), True))
-        if regression:  # so that a sentence and its words are in the target's unit too
+            held = part_of == part
+            unseen[held] = passages.outputs(*passages.fit(~held, truth, freedoms, task))[held]
+        coefficients, intercept = passages.fit(np.full(len(truth), True), truth, freedoms, task)
+        if task.has_groups:
+            shares = group_weights(truth) if inputs.equal_groups else None
+            slope, offset = rising_platt(unseen, truth, shares)
+        else:  # calibrated in place, so that a sentence and its words are in the target's unit too
             slope, offset = rising_line(unseen, truth)
             coefficients, intercept = slope * coefficients, slope * intercept + offset
             slope, offset = 1, 0
-        else:
-            shares = group_weights(truth) if inputs.equal_groups else None
-            slope, offset = rising_platt(unseen, truth, shares)
         learned = {
             "coefficients": coefficients.reshape(-1, words.shape[1]),
             "intercept": np.array([intercept]),
             "subject_line": np.array([slope, offset], float),
         }
-        return FoldModel(settings, norms | learned, regression)
+        return FoldModel(settings, norms | learned, regression=not task.has_groups)
 
     def outputs(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> np.ndarray:
         weights, lengths = fitted.weights, inputs.lengths[chosen]
         parts = basis(departures(inputs, weights, chosen), traits(inputs, weights, chosen))
-        words = sum(part @ own for part, own in zip(parts, weights["coefficients"], strict=True))
+        words = sum(part @ row for part, row in zip(parts, weights["coefficients"], strict=True))
         return np.add.reduceat(words, np.cumsum(lengths) - lengths) / lengths + weights["intercept"]
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
@@ -133,10 +132,13 @@ class _Passages:
         self.shares = lengths / words_read[self.subjects]
 
     def fit(
-        self, subjects: np.ndarray, truth: np.ndarray, freedoms: np.ndarray, regression: bool
+        self, subjects: np.ndarray, truth: np.ndarray, freedoms: np.ndarray, task: Task
     ) -> tuple[np.ndarray, float]:
-        """Subjects count equally, and so do the groups. The weights sum to their number."""
-        groups = np.zeros(len(truth), int) if regression else np.unique_inverse(truth)[1]
+        """Return coefficients and intercept, fitted on the `subjects` that are True.
+
+        Subjects count equally, and so do the groups. The weights sum to the number of subjects.
+        """
+        groups = np.unique_inverse(truth)[1] if task.has_groups else np.zeros(len(truth), int)
         sizes = np.bincount(groups, subjects)
         if not sizes.all():  # a part took a group's only subject
             return np.zeros(self.means.shape[1]), 0.0
@@ -145,13 +147,14 @@ class _Passages:
         # The libraries take one C, so a coefficient is held tighter by shrinking its input.
         cost = freedoms.max()
         scales = np.sqrt(freedoms / cost).astype(self.means.dtype)
-        # A logit's loss curves a quarter as much as a squared error, so the penalties are alike.
-        line = (
-            Ridge(4 / cost) if regression else LogisticRegression(C=cost, solver="newton-cholesky")
-        )
+        if task.has_groups:
+            line = LogisticRegression(C=cost, solver="newton-cholesky")
+        else:
+            # A logit's loss curves a quarter as much as a squared error, so this penalty is alike.
+            line = Ridge(4 / cost)
         line.fit(self.means[used] * scales, truth[self.subjects][used], weights)
         return line.coef_.ravel() * scales, np.ravel(line.intercept_)[0]
 
     def outputs(self, coefficients: np.ndarray, intercept: float) -> np.ndarray:
-        """Each subject's."""
+        """Return each subject's output."""
         return np.bincount(self.subjects, self.means @ coefficients * self.shares) + intercept

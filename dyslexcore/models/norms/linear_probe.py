@@ -1,4 +1,4 @@
-"""The model `norms` as attribution sees it."""
+"""The model `norms` as attribution sees it. Apart from `linear.py`, since it needs torch."""
 
 import dataclasses
 
@@ -37,5 +37,5 @@ class NormsProbe(Probe):
     def parts(self, inputs: Tensor, mask: Tensor) -> Tensor:
         functions = basis(inputs[:, : len(self.names)], inputs[:, len(self.names) :])
         coefficients = torch.tensor(self.model.weights["coefficients"])[:, :, None]
-        terms = [one * own for one, own in zip(functions, coefficients, strict=True)]
+        terms = [function * row for function, row in zip(functions, coefficients, strict=True)]
         return torch.stack(terms).sum(0) * mask / mask.sum(2, keepdim=True)

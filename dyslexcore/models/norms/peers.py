@@ -18,7 +18,7 @@ WORD_TIMES = FIXATION_TIMES[:2]  # the first that a dataset has is shown as the 
 
 
 def for_peers(inputs: Sequences, dataset: Dataset) -> Sequences:
-    """The same sequences, with the time on each word even where the model does not read it."""
+    """Return the sequences with the time on each word, even if the model does not read it."""
     times = [name for name in WORD_TIMES if name in dataset.measures]
     measures = tuple(dict.fromkeys([*inputs.measures, *times]))
     values, texts = dataset.words[list(measures)].to_numpy("float32"), comparable_words(dataset)
@@ -26,16 +26,16 @@ def for_peers(inputs: Sequences, dataset: Dataset) -> Sequences:
 
 
 def fit_peers(inputs: Sequences, train: np.ndarray) -> Arrays:
-    """Medians, as a control of average facts would have them. A word that most skip is skipped."""
+    """Fit each word's medians at average facts. A word that most controls skip is skipped."""
     assert inputs.texts is not None
     train = train[~inputs.lost[train]]
     adjustment = fit_adjustment(inputs, train)
     _, owners, is_control = training_subjects(inputs, train)
-    theirs = train[is_control[owners]]
-    rows = inputs.word_rows(theirs)
+    controls = train[is_control[owners]]
+    rows = inputs.word_rows(controls)
     read = pd.DataFrame(np.c_[adjusted(inputs, adjustment).values[rows], inputs.fixated[rows]])
     # A reader counts once, however often they read the word.
-    readers = inputs.subjects[theirs].repeat(inputs.lengths[theirs])
+    readers = inputs.subjects[controls].repeat(inputs.lengths[controls])
     by_word = read.groupby([inputs.texts[rows], readers], sort=False).mean().groupby(level=0)
     medians = by_word.median()[by_word.size() >= FEWEST_PEERS]
     values, fixated = medians.to_numpy("float32")[:, :-1], medians.to_numpy()[:, -1] >= 0.5
@@ -48,7 +48,7 @@ def fit_peers(inputs: Sequences, train: np.ndarray) -> Arrays:
 
 
 def peer_readings(peers: Arrays, inputs: Sequences, chosen: np.ndarray) -> PeerReadings:
-    """For the words of `chosen`, scaled to each reader's facts. Empty `peers` know no word."""
+    """Return how peers read the chosen words, at each reader's facts. `peers` may be empty."""
     assert inputs.texts is not None
     known, fixated = np.zeros((2, len(inputs.values)), bool)
     values = np.full_like(inputs.values, np.nan)

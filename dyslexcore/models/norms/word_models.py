@@ -5,7 +5,6 @@ from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import logit
 
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.word_table import comparable_words
@@ -20,11 +19,11 @@ from dyslexcore.models.settings import RunSettings
 
 
 class MeanOfWords(Method):
-    """Its weights have a `subject_line`, which calibrates the mean over a subject's words."""
+    """A model whose output is the mean over words. Its `subject_line` calibrates a subject's."""
 
     @abstractmethod
     def outputs(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> np.ndarray:
-        """Each sequence's logit, or predicted number."""
+        """Return each sequence's logit, or predicted number."""
 
     def choose_measures(self, dataset: Dataset, request: str) -> tuple[str, ...]:
         chosen = super().choose_measures(dataset, request)
@@ -44,7 +43,7 @@ class MeanOfWords(Method):
     ) -> np.ndarray:
         everything = np.arange(len(inputs.starts))
         pairs = zip(members, sentences, strict=True)
-        return np.stack([_of_subjects(one, inputs, everything, own) for one, own in pairs])
+        return np.stack([_of_subjects(member, inputs, everything, row) for member, row in pairs])
 
     def input_names(self, inputs: Sequences) -> tuple[str, ...]:
         return channel_names(inputs)
@@ -55,16 +54,17 @@ def _of_subjects(
 ) -> np.ndarray:
     owners = np.unique(inputs.subjects[chosen], return_inverse=True)[1]
     lengths = inputs.lengths[chosen]
-    outputs = scores if fitted.regression else logit(scores.clip(1e-15, 1 - 1e-15))
+    outputs = fitted.task.output_of(scores)
     slope, offset = fitted.weights["subject_line"]
     means = np.bincount(owners, outputs * lengths) / np.bincount(owners, lengths)
     return fitted.score_of(slope * means + offset)
 
 
 class OnDepartures(MeanOfWords):
-    """A model whose weights are the norms, and what it learned about departures from them.
+    """A model that reads departures from the norms: `norms`, and the recommended networks.
 
-    `learned` names the latter, or their prefixes.
+    Its weights are the norms, and what it learned about departures. `learned` names the latter, or
+    their prefixes.
     """
 
     learned: tuple[str, ...]
@@ -75,7 +75,7 @@ class OnDepartures(MeanOfWords):
     def with_local_norms(
         self, members: Sequence[FoldModel], inputs: Sequences, controls: np.ndarray
     ) -> list[FoldModel]:
-        """What a departure means is kept; what it departs from is learned anew."""
+        """Fit the norms anew on the local controls, and keep what was learned on departures."""
         if inputs.facts is not None:
             facts = typed_as_in(under_prefix("facts", members[0].weights), inputs.facts)
             inputs = dataclasses.replace(inputs, facts=facts)

@@ -1,4 +1,7 @@
-"""Each word's reading against what training controls do on a word of that length and frequency."""
+"""What controls do on a word of a given length and frequency, and the scales of the measures.
+
+The additive network reads these simple norms. `departures.py` builds on their parts.
+"""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +18,7 @@ MOST_SDS = 4
 
 
 def word_traits(dataset: Dataset) -> np.ndarray:
-    """Each row's log length and frequency; NaN where the word or its language is unknown."""
+    """Return each row's log length and frequency; NaN if the word or its language is unknown."""
     if "word" not in dataset.words:
         return np.full((len(dataset.words), TRAITS), np.nan, "float32")
     codes, distinct = dataset.words["word"].factorize()
@@ -28,11 +31,12 @@ def word_traits(dataset: Dataset) -> np.ndarray:
 
 
 def channel_names(sequences: Sequences) -> tuple[str, ...]:
-    """The channels that describe the reading. The word's traits follow them."""
+    """Return the channels that describe the reading. The word's traits follow them."""
     return (*sequences.measures, "skipped")
 
 
 def fit_scales(sequences: Sequences, rows: np.ndarray) -> Arrays:
+    """Fit each measure's typical size, and the traits' means and scales."""
     assert sequences.traits is not None
     sizes = pd.DataFrame(np.abs(sequences.values[rows]))
     traits = pd.DataFrame(sequences.traits[rows])
@@ -44,6 +48,7 @@ def fit_scales(sequences: Sequences, rows: np.ndarray) -> Arrays:
 
 
 def fit_norms(sequences: Sequences, train: np.ndarray) -> Arrays:
+    """Regress each channel on the words' traits, among the training controls."""
     fitted = fit_scales(sequences, rows := sequences.word_rows(train))
     controls = train[sequences.labels[train] == 0]
     norm_rows = sequences.word_rows(controls) if len(controls) else rows
@@ -60,14 +65,17 @@ def fit_norms(sequences: Sequences, train: np.ndarray) -> Arrays:
 
 
 def word_inputs(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:
-    """[word, channel]. Zero is a typical control's reading, and stands for what is unknown."""
+    """Return departures and traits as [word, channel]. Zero is typical, or unknown."""
     traits = design(sequences, fitted, rows)
     departures = (readings(sequences, fitted, rows) - traits @ fitted["norms"]) * fitted["scale"]
     return np.nan_to_num(np.c_[departures, traits[:, 1:]]).clip(-MOST_SDS, MOST_SDS)
 
 
 def readings(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:
-    """arcsinh acts as a logarithm that also takes zeros and leftward saccades, in any unit."""
+    """Return the measures, and whether the word was skipped, as [word, channel].
+
+    arcsinh acts as a logarithm that also takes zeros and leftward saccades, in any unit.
+    """
     channels = np.empty((len(rows), len(sequences.measures) + 1), "float32")
     channels[:, :-1] = np.arcsinh(2 * sequences.values[rows] / fitted["typical"])
     channels[:, -1] = ~sequences.fixated[rows]
@@ -75,11 +83,12 @@ def readings(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarr
 
 
 def design(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:
+    """Return the norms' predictors: a constant, and the standardised traits."""
     assert sequences.traits is not None
     traits = np.nan_to_num((sequences.traits[rows] - fitted["trait_mean"]) * fitted["trait_scale"])
     return np.c_[np.ones(len(rows), "float32"), traits]
 
 
 def scale_factors(deviations: np.ndarray) -> np.ndarray:
-    """What was constant or absent in training must not count later."""
+    """Return 1 / SD, or 0 so that what was constant or absent in training never counts."""
     return np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > 1e-5)

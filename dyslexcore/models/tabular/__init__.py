@@ -1,1 +1,1 @@
-"""Models on a table of means and SDs: SVM, forest, estimators and reading speed."""
+"""Models on a table of features: the SVM, standard classifiers, estimators and baselines."""

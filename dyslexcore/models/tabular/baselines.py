@@ -37,10 +37,7 @@ class ReadingSpeed(SummaryMethod):
         chosen = choose_measures(dataset, "all" if request in MEASURE_SETS else request)
         usable = (textless.DURATION,) if dataset.textless else TIMES
         if not (times := [name for name in usable if name in chosen]):
-            raise InputError(
-                "Reading speed needs the measure total_duration or gaze_duration.",
-                kind="no_reading_time",
-            )
+            raise InputError("Reading speed needs the measure total_duration or gaze_duration.")
         return (times[0],)
 
     def features(self, inputs: Sequences, chosen: np.ndarray, owners: np.ndarray) -> pd.DataFrame:
@@ -48,12 +45,12 @@ class ReadingSpeed(SummaryMethod):
         values.loc[~fixated] = 0
         return np.log1p(values.groupby(level=0).mean()).add_prefix("log time per word: ")
 
-    def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
+    def fit_level(self, rows: Summaries, settings: Settings, seed: int) -> Arrays:
         time = rows.features.iloc[:, 0].to_numpy()
-        if regression:
-            slope, offset = np.polyfit(time, rows.labels, 1)
-        else:
+        if rows.task.has_groups:
             slope, offset = platt(time, rows.labels, rows.weights)
+        else:
+            slope, offset = np.polyfit(time, rows.labels, 1)
         return {"coefficients": np.array([slope]), "intercept": np.array([offset])}
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
@@ -76,9 +73,7 @@ class Facts(Method):
     def prepare(self, dataset: Dataset, run: RunSettings) -> Sequences:
         if not run.adjust:
             raise InputError(
-                "Name the facts that this model reads with {adjust}.",
-                kind="no_facts_named",
-                adjust=Option("adjust"),
+                "Name the facts that this model reads with {adjust}.", adjust=Option("adjust")
             )
         return super().prepare(dataset, run)
 
@@ -86,10 +81,10 @@ class Facts(Method):
         firsts, _, _ = training_subjects(inputs, fold.training)
         coding = fit_coding(facts := facts_of(inputs, firsts), facts)
         weighting = "balanced" if inputs.equal_groups else None
-        line = LogisticRegression(class_weight=weighting) if inputs.targets is None else Ridge()
+        line = LogisticRegression(class_weight=weighting) if inputs.task.has_groups else Ridge()
         line.fit(coded(coding, facts), inputs.truth[firsts])
         weights = {"coefficients": line.coef_.ravel(), "intercept": np.ravel(line.intercept_)}
-        return FoldModel(settings, coding | weights, inputs.targets is not None)
+        return FoldModel(settings, coding | weights, regression=not inputs.task.has_groups)
 
     def score(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> Scores:
         weights = fitted.weights

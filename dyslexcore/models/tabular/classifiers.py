@@ -32,7 +32,7 @@ class Logistic(Estimator):
 
 
 class Boosting(Estimator):
-    learns_by_heart = True
+    needs_calibration = True
 
     def __init__(self) -> None:
         info = Info(
@@ -55,7 +55,9 @@ class Boosting(Estimator):
 
 
 class Forest(SummaryMethod):
-    learns_by_heart = True
+    """A random forest, stored as arrays of nodes."""
+
+    needs_calibration = True
     surest = 0.005  # half a tree's vote
     info = Info(
         "forest",
@@ -64,7 +66,7 @@ class Forest(SummaryMethod):
         "a random forest",
     )
 
-    def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
+    def fit_level(self, rows: Summaries, settings: Settings, seed: int) -> Arrays:
         return fit_forest(rows.features.to_numpy(), rows.labels, seed, rows.weights)
 
     def score_level(self, fitted: FoldModel, level: str, features: pd.DataFrame) -> np.ndarray:
@@ -82,6 +84,7 @@ def new_forest(seed: int) -> RandomForestClassifier:
 def fit_forest(
     features: np.ndarray, labels: np.ndarray, seed: int, weights: np.ndarray | None = None
 ) -> Arrays:
+    """Return all trees' nodes end to end, and where each tree's root is."""
     trees = [tree.tree_ for tree in new_forest(seed).fit(features, labels, weights).estimators_]
     sizes = [tree.node_count for tree in trees]
     roots = np.cumsum(sizes) - sizes

@@ -19,20 +19,21 @@ from dyslexcore.models.tabular import safe_storage
 from dyslexcore.models.tabular.summaries import (
     Summaries,
     SummaryMethod,
-    as_scaled,
     fit_scaling,
     mean_subject,
+    scaled_table,
 )
 
 
 class Estimator(SummaryMethod):
-    """`trusted` has the unusual types of an estimator that the user handed over."""
+    """Wraps an estimator. If the user handed it over, `trusted` has its unusual types."""
 
     def __init__(self, estimator: Any, info: Info, trusted: frozenset[str] | None = None) -> None:
         self.estimator, self.info, self.trusted = estimator, info, trusted
 
     @classmethod
     def of(cls, estimator: Any) -> "Estimator":
+        """Wrap a user's estimator, and describe it by its class and parameters."""
         last = estimator.steps[-1][1] if isinstance(estimator, Pipeline) else estimator
         name, shown = type(last).__name__, " ".join(repr(estimator).split())
         info = Info(
@@ -47,17 +48,17 @@ class Estimator(SummaryMethod):
         return cls(clone(estimator), info, safe_storage.unusual_types(estimator))
 
     @classmethod
-    def behind(cls, fitted: FoldModel, info: Info) -> "Estimator":
+    def from_fold_model(cls, fitted: FoldModel, info: Info) -> "Estimator":
         return cls(clone(safe_storage.from_array(fitted.weights["subject/estimator"], None)), info)
 
     def scaling(self, features: pd.DataFrame) -> Arrays:
-        """A pipeline does its own; only what is missing is filled in."""
+        """Fit the scaling. A pipeline scales for itself, so it only has gaps filled."""
         scaling = fit_scaling(features)
         if isinstance(self.estimator, Pipeline):
             scaling |= {"low": 0 * scaling["low"], "scale": np.ones_like(scaling["scale"])}
         return scaling
 
-    def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
+    def fit_level(self, rows: Summaries, settings: Settings, seed: int) -> Arrays:
         estimator = clone(self.estimator)
         unseeded = {
             name: seed
@@ -68,30 +69,23 @@ class Estimator(SummaryMethod):
             _fit(estimator.set_params(**unseeded), rows)
         except (ValueError, TypeError) as error:
             raise InputError(
-                "{model} cannot be fitted on {rows} rows of {features} features: {cause}",
-                kind="estimator_failed",
-                model=self.info.title,
-                rows=len(rows.features),
-                features=rows.features.shape[1],
-                cause=str(error),
+                f"{self.info.title} cannot be fitted on {len(rows.features)} rows of "
+                f"{rows.features.shape[1]} features: {error}"
             ) from error
         return {"estimator": safe_storage.to_array(estimator)}
 
-    def restored(self, fitted: FoldModel, level: str) -> Any:
-        return safe_storage.from_array(fitted.weights[f"{level}/estimator"], self.trusted)
-
     def score_level(self, fitted: FoldModel, level: str, features: pd.DataFrame) -> np.ndarray:
-        estimator = self.restored(fitted, level)
-        if not fitted.regression and hasattr(estimator, "predict_proba"):
+        estimator = safe_storage.from_array(fitted.weights[f"{level}/estimator"], self.trusted)
+        if fitted.task.has_groups and hasattr(estimator, "predict_proba"):
             return estimator.predict_proba(features)[:, 1].astype(float)
-        if not fitted.regression and hasattr(estimator, "decision_function"):
+        if fitted.task.has_groups and hasattr(estimator, "decision_function"):
             return expit(estimator.decision_function(features))
         return np.ravel(estimator.predict(features)).astype(float)
 
     def explain_features(
         self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray
     ) -> tuple[pd.DataFrame, np.ndarray, float]:
-        """Kernel SHAP: the values add up exactly, and their division is sampled."""
+        """Return kernel SHAP values. They add up exactly, and their division is sampled."""
         import shap
 
         by_passage = self.judges_passages(inputs)
@@ -101,10 +95,10 @@ class Estimator(SummaryMethod):
             scores = self.calibrated_scores(
                 fitted, "subject", pd.DataFrame(rows, columns=features.columns)
             )
-            return self.output_of(fitted, scores)
+            return fitted.task.output_of(scores, self.surest)
 
         explainer = shap.KernelExplainer(output, mean_subject(fitted, features).to_numpy())
-        rows = as_scaled(under_prefix("subject", fitted.weights), features).to_numpy()
+        rows = scaled_table(under_prefix("subject", fitted.weights), features).to_numpy()
         state, values = np.random.get_state(), []
         with warnings.catch_warnings(action="ignore"):
             for row in rows:

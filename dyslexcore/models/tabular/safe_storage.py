@@ -40,28 +40,27 @@ def to_array(estimator: Any) -> np.ndarray:
 
 
 def unusual_types(estimator: Any) -> frozenset[str]:
+    """Return the types in an estimator that neither skops nor we trust by default."""
     from skops import io
 
     try:
         return frozenset(io.get_untrusted_types(data=io.dumps(estimator))) - USUAL_TYPES
     except (TypeError, io.exceptions.UnsupportedTypeException) as error:
-        raise InputError(
-            "This estimator cannot be stored without pickle: {cause}",
-            kind="estimator_not_storable",
-            cause=str(error),
-        ) from error
+        raise InputError(f"This estimator cannot be stored without pickle: {error}") from error
 
 
 def from_array(array: np.ndarray, trusted: frozenset[str] | None) -> Any:
-    """`trusted` is None unless the user handed the estimator over, and so vouched for it."""
+    """Rebuild an estimator. `trusted` is None unless the user handed it over, and so vouched."""
     return _loaded(array.tobytes(), trusted)
 
 
 def _is_vouched_for(name: str, trusted: frozenset[str] | None) -> bool:
-    """Fitting adds classes of the same packages to those that the user's object holds."""
-    if trusted is None or name in trusted:
-        return trusted is not None
-    packages = {own.partition(".")[0] for own in trusted} - sys.stdlib_module_names | {"sklearn"}
+    """Return whether a type is `trusted`, or a class of the same packages, as fitting adds."""
+    if trusted is None:
+        return False
+    if name in trusted:
+        return True
+    packages = {path.partition(".")[0] for path in trusted} - sys.stdlib_module_names | {"sklearn"}
     module, _, title = name.rpartition(".")
     found = getattr(import_module(module), title, None) if name.split(".")[0] in packages else None
     return isinstance(found, type) and found.__module__ == module
@@ -77,41 +76,45 @@ def _loaded(content: bytes, trusted: frozenset[str] | None) -> Any:
         raise InputError(
             "This model holds types that are not trusted: {types}. If it is yours, hand its "
             "estimator over again: in Python to register_method, or with {method}.",
-            kind="untrusted_types",
             types=strange,
             method=Option("method"),
         )
     estimator = io.loads(content, trusted=found)
     if not all(_trees_in_bounds(estimator, getattr(estimator, "n_features_in_", np.inf), set())):
-        raise InputError("This model's trees are damaged. Save it again.", kind="damaged_model")
+        raise InputError("This model's trees are damaged. Save it again.")
     return estimator
 
 
 def _trees_in_bounds(part: Any, features: float, seen: set[int]) -> Iterator[bool]:
-    """Compiled code follows a tree's indexes without checking them."""
+    """Yield whether each tree in `part` is sound: compiled code never checks its indexes."""
     if id(part) in seen:
         return
     seen.add(id(part))
     kind = type(part).__name__
     if kind == "Tree":
         branches = part.children_left != -1
-        yield _leads_on(branches, part.children_left, part.children_right, part.feature, features)
+        yield _nodes_in_bounds(
+            branches, part.children_left, part.children_right, part.feature, features
+        )
     elif kind == "TreePredictor":
         nodes = part.nodes
         branches = nodes["is_leaf"] == 0
-        yield _leads_on(branches, nodes["left"], nodes["right"], nodes["feature_idx"], features)
+        yield _nodes_in_bounds(
+            branches, nodes["left"], nodes["right"], nodes["feature_idx"], features
+        )
     elif isinstance(part, list | tuple) or (isinstance(part, np.ndarray) and part.dtype == object):
         for inner in part.ravel() if isinstance(part, np.ndarray) else part:
             yield from _trees_in_bounds(inner, features, seen)
     elif isinstance(part, dict) or hasattr(part, "get_params") or kind == "_CalibratedClassifier":
-        own = part if isinstance(part, dict) else vars(part)
-        for inner in own.values():
-            yield from _trees_in_bounds(inner, own.get("n_features_in_", features), seen)
+        contents = part if isinstance(part, dict) else vars(part)
+        for inner in contents.values():
+            yield from _trees_in_bounds(inner, contents.get("n_features_in_", features), seen)
 
 
-def _leads_on(
+def _nodes_in_bounds(
     branches: np.ndarray, left: np.ndarray, right: np.ndarray, feature: np.ndarray, features: float
 ) -> bool:
+    """Return whether every branch leads to later nodes of its tree, and reads a real feature."""
     at = np.arange(len(branches))
     sound = (np.minimum(left, right) > at) & (np.maximum(left, right) < len(at))
     return bool(len(at) and (sound & (feature >= 0) & (feature < features))[branches].all())

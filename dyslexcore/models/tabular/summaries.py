@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from dyslexcore.execution.arrays import Arrays, under_prefix, with_prefix
 from dyslexcore.execution.work import Work
@@ -16,18 +16,23 @@ from dyslexcore.models.folds import Fold, deal
 from dyslexcore.models.method import Method
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
+from dyslexcore.models.tasks import CLASSIFICATION, Task
 
 LEVELS = ("sentence", "subject")
 CALIBRATION_FOLDS = 3
 
 
 class Summaries(NamedTuple):
-    """Rows to fit on. `weights` make groups and subjects count equally; None counts rows."""
+    """A row for each sentence or subject. `labels` holds the true numbers in a regression.
+
+    `weights` make groups and subjects count equally; with None, rows do.
+    """
 
     features: pd.DataFrame
     labels: np.ndarray
     persons: np.ndarray
     weights: np.ndarray | None = None
+    task: Task = CLASSIFICATION
 
 
 def row_weights(labels: np.ndarray, subjects: np.ndarray) -> np.ndarray:
@@ -48,7 +53,7 @@ def fit_scaling(features: pd.DataFrame) -> Arrays:
 
 
 def scaled(weights: Arrays, features: pd.DataFrame) -> np.ndarray:
-    """Min-max scaling; an undefined mean or SD takes the training mean."""
+    """Scale the features from 0 to 1 as in training. A missing one takes the training mean."""
     filled = np.where(features.isna(), weights["mean"], features)
     return (filled - weights["low"]) * weights["scale"]
 
@@ -56,7 +61,7 @@ def scaled(weights: Arrays, features: pd.DataFrame) -> np.ndarray:
 def word_values(
     sequences: Sequences, chosen: np.ndarray, owners: np.ndarray
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """The words' measures, indexed by their sequence's entry in `owners`; and which are fixated."""
+    """Return the words' measures, indexed by their sequence's owner, and which are fixated."""
     rows = sequences.word_rows(chosen)
     index = np.repeat(owners, sequences.lengths[chosen])
     values = pd.DataFrame(sequences.values[rows], index, list(sequences.measures), "float64")
@@ -64,32 +69,32 @@ def word_values(
 
 
 class SummaryMethod(Method):
-    """Its settings and weights have an entry for each level."""
+    """Fits one model for sentences and one for subjects. Settings and weights are by level."""
 
     is_linear = False
     # Trees fit their training rows whatever the weights, so only calibration balances their cut.
-    learns_by_heart = False
+    needs_calibration = False
     surest = 1e-12  # keeps the logit of a saturated probability finite
 
     def judges_passages(self, inputs: Sequences) -> bool:
-        """A short recording's means are more extreme, by which a tree would know its length. So
-        without a text it judges each passage, and a subject has the mean of their logits."""
+        """Return whether a subject's score is the mean of their passages' logits.
+
+        Without a text, a short recording has more extreme means, by which a tree would know its
+        length.
+        """
         return inputs.textless and not self.is_linear
 
-    def output_of(self, fitted: FoldModel, scores: np.ndarray) -> np.ndarray:
-        return scores if fitted.regression else logit(scores.clip(self.surest, 1 - self.surest))
-
     @abstractmethod
-    def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
-        """`rows` are scaled."""
+    def fit_level(self, rows: Summaries, settings: Settings, seed: int) -> Arrays:
+        """Return the weights for one level, fitted on scaled `rows`."""
 
     def score_level(self, fitted: FoldModel, level: str, features: pd.DataFrame) -> np.ndarray:
-        """Linear, unless a model says otherwise. `features` are scaled."""
+        """Return the scores of scaled `features`; by default those of a linear model."""
         weights = under_prefix(level, fitted.weights)
         return fitted.score_of(features.to_numpy() @ weights["coefficients"] + weights["intercept"])
 
     def features(self, inputs: Sequences, chosen: np.ndarray, owners: np.ndarray) -> pd.DataFrame:
-        """A row for each owner of the `chosen` sequences. Nothing counts a subject's sentences."""
+        """Return a row for each owner of the chosen sequences. None counts the sentences."""
         if inputs.table is not None:
             return inputs.table.loc[inputs.starts[chosen]].groupby(owners).mean()
         values, fixated = word_values(inputs, chosen, owners)
@@ -110,9 +115,9 @@ class SummaryMethod(Method):
         else:
             features = self.features(inputs, chosen, owners).reindex(distinct)
         weights = None
-        if inputs.equal_groups and inputs.targets is None:
+        if inputs.equal_groups and inputs.task.has_groups:
             weights = row_weights(labels, inputs.subjects[first])
-        return Summaries(features, truth, inputs.persons[first], weights)
+        return Summaries(features, truth, inputs.persons[first], weights, inputs.task)
 
     def choose_settings(
         self, run: RunSettings, folds: list[Fold], work: Work
@@ -121,19 +126,18 @@ class SummaryMethod(Method):
 
     def fit(self, inputs: Sequences, fold: Fold, settings: Settings, seed: int) -> FoldModel:
         weights: Arrays = {}
-        regression = inputs.targets is not None
         for level in LEVELS:
             if level == "subject" and self.judges_passages(inputs):
                 weights |= with_prefix(level, under_prefix("sentence", weights))
                 continue
             rows = self.summarise(inputs, fold.training, level)
             scaling = self.scaling(rows.features)
-            rows = rows._replace(features=as_scaled(scaling, rows.features))
-            learned = self.fit_level(rows, settings[level], seed, regression)
-            if self.learns_by_heart and rows.weights is not None:
+            rows = rows._replace(features=scaled_table(scaling, rows.features))
+            learned = self.fit_level(rows, settings[level], seed)
+            if self.needs_calibration and rows.weights is not None:
                 learned["line"] = self._calibration_line(rows, level, settings, seed)
             weights |= with_prefix(level, scaling | learned)
-        return FoldModel(settings, weights, regression)
+        return FoldModel(settings, weights, regression=not inputs.task.has_groups)
 
     def _calibration_line(
         self, rows: Summaries, level: str, settings: Settings, seed: int
@@ -147,11 +151,10 @@ class SummaryMethod(Method):
             others = Summaries(
                 rows.features[~held], rows.labels[~held], rows.persons[~held], rows.weights[~held]
             )
-            learned = self.fit_level(others, settings[level], seed, False)
+            learned = self.fit_level(others, settings[level], seed)
             refit = FoldModel(settings, with_prefix(level, learned))
-            unseen[held] = self.output_of(
-                refit, self.score_level(refit, level, rows.features[held])
-            )
+            scores = self.score_level(refit, level, rows.features[held])
+            unseen[held] = refit.task.output_of(scores, self.surest)
         return np.array(rising_platt(unseen, rows.labels, rows.weights))
 
     def calibrated_scores(
@@ -162,7 +165,7 @@ class SummaryMethod(Method):
         if f"{level}/line" not in fitted.weights:
             return scores
         slope, offset = fitted.weights[f"{level}/line"]
-        return expit(slope * self.output_of(fitted, scores) + offset)
+        return expit(slope * fitted.task.output_of(scores, self.surest) + offset)
 
     def score(self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray) -> Scores:
         sentences, subjects = (self._scores([fitted], inputs, chosen, level)[0] for level in LEVELS)
@@ -176,24 +179,25 @@ class SummaryMethod(Method):
     def _scores(
         self, members: Sequence[FoldModel], inputs: Sequences, chosen: np.ndarray, level: str
     ) -> np.ndarray:
+        """Return the scores at one level, as [member, sentence or subject]."""
         if level == "subject" and self.judges_passages(inputs):
             passages = self._scores(members, inputs, chosen, "sentence")
-            outputs = pd.DataFrame(self.output_of(members[0], passages).T)
+            outputs = pd.DataFrame(members[0].task.output_of(passages, self.surest).T)
             means = outputs.groupby(inputs.subjects[chosen]).mean().to_numpy().T
             return members[0].score_of(means)
         features = self.summarise(inputs, chosen, level).features
         scores = []
         for member in members:
-            rows = as_scaled(under_prefix(level, member.weights), features)
+            rows = scaled_table(under_prefix(level, member.weights), features)
             scores.append(self.calibrated_scores(member, level, rows))
         return np.stack(scores)
 
 
-def as_scaled(weights: Arrays, features: pd.DataFrame) -> pd.DataFrame:
+def scaled_table(weights: Arrays, features: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(scaled(weights, features), columns=features.columns)
 
 
 def mean_subject(fitted: FoldModel, features: pd.DataFrame) -> pd.DataFrame:
-    """The mean training subject, scaled: where SHAP values start from."""
+    """Return the mean training subject, scaled, which is where SHAP values start from."""
     weights = under_prefix("subject", fitted.weights)
-    return as_scaled(weights, pd.DataFrame([weights["mean"]], columns=features.columns))
+    return scaled_table(weights, pd.DataFrame([weights["mean"]], columns=features.columns))

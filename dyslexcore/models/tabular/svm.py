@@ -45,7 +45,7 @@ class SVM(SummaryMethod):
         explains="features",
     )
 
-    def fit_level(self, rows: Summaries, settings: Settings, seed: int, regression: bool) -> Arrays:
+    def fit_level(self, rows: Summaries, settings: Settings, seed: int) -> Arrays:
         count = settings.get("features", rows.features.shape[1])
         features = rows.features.to_numpy()
         return fit_svm(features, rows.labels, rows.persons, settings["C"], count, rows.weights)
@@ -53,24 +53,24 @@ class SVM(SummaryMethod):
     def choose_settings(
         self, run: RunSettings, folds: list[Fold], work: Work
     ) -> tuple[list[Settings], pd.DataFrame]:
-        """C and the number of features, for each level."""
+        """Choose C and the number of features, for each level."""
         settings, search = super().choose_settings(run, folds, work)
         if run.search != "none":
             search = _search(folds, 2 * len(run.measures), work)
-            by_number = {fold.number: own for fold, own in zip(folds, settings, strict=True)}
+            by_number = {fold.number: levels for fold, levels in zip(folds, settings, strict=True)}
             for row in search[search["chosen"]].itertuples():
                 by_number[row.fold][row.level] = {"C": row.C, "features": row.features}
         return settings, search
 
     def seconds(self, run: RunSettings, inputs: Sequences) -> float:
         trainings = 1 if run.splits_digest else run.folds / 2
-        searching = (run.search != "none") * trainings * len(run.measures)
+        searching = 0 if run.search == "none" else trainings * len(run.measures)
         return super().seconds(run, inputs) * 0.8 * (1 + searching)
 
     def explain_features(
         self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray
     ) -> tuple[pd.DataFrame, np.ndarray, float]:
-        """Exact SHAP values."""
+        """Return exact SHAP values."""
         import shap
 
         weights = under_prefix("subject", fitted.weights)
@@ -91,7 +91,7 @@ def elimination_path(
     fewest: int = 1,
     weights: np.ndarray | None = None,
 ) -> Iterator[tuple[np.ndarray, LinearSVC]]:
-    """The kept columns and their SVM at every feature count, from all down to `fewest`."""
+    """Yield the kept columns and their SVM at every feature count, from all to `fewest`."""
     kept = np.arange(features.shape[1])
     while len(kept) >= fewest:
         svm = new_svm(cost).fit(features[:, kept], labels, weights)
@@ -107,6 +107,7 @@ def fit_svm(
     count: int,
     weights: np.ndarray | None = None,
 ) -> Arrays:
+    """Fit an SVM on the best `count` features, and return it as a calibrated line."""
     *_, (kept, svm) = elimination_path(features, labels, cost, count, weights)
     margins = _held_out_margins(features[:, kept], labels, subjects, cost, weights)
     slope, offset = rising_platt(margins, labels, weights)
@@ -134,7 +135,7 @@ def _held_out_margins(
 def _search(folds: list[Fold], features: int, work: Work) -> pd.DataFrame:
     trainings = shared_trainings(folds)
     units = [
-        Unit(f"search-{training.key}", score_paths, (training.train, training.validations))
+        Unit(f"search-{training.key}", _score_paths, (training.train, training.validations))
         for training in trainings
     ]
     results = work.run("Searching C and the number of features", SEARCH_SHARE, units)
@@ -149,10 +150,10 @@ def _search(folds: list[Fold], features: int, work: Work) -> pd.DataFrame:
     return mark_choices(scores)
 
 
-def score_paths(
+def _score_paths(
     sequences: Sequences, tick: Tick, train: np.ndarray, validations: tuple[np.ndarray, ...]
 ) -> Arrays:
-    """F1 as [validation set, candidate]. One elimination for each C gives every feature count."""
+    """Return F1 as [validation set, candidate]. One elimination gives every feature count."""
     scores = {}
     for level in LEVELS:
         table, labels, *_ = SVM().summarise(sequences, train, level)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from dyslexcore.models.lookup import built_in
 from dyslexcore.models.networks.inputs import fit_inputs
 from dyslexcore.models.networks.paper_network import Feeder
 from dyslexcore.models.networks.paper_plan import Member, Stopping
 from dyslexcore.models.networks.paper_trainer import Trainer
-from dyslexcore.models.registry import built_in
 from tests.models.networks.oracles import PLAIN
 from tests.support import untuned
 

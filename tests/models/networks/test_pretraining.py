@@ -4,8 +4,8 @@ import torch
 
 import dyslexcore
 from dyslexcore.corpora.demos import simulate_demo
+from dyslexcore.models.lookup import built_in
 from dyslexcore.models.networks import paper_pretraining
-from dyslexcore.models.registry import built_in
 from dyslexcore.workspace.runs import RunFolder
 from tests.support import untuned
 

@@ -7,9 +7,9 @@ from sklearn.metrics import f1_score
 import dyslexcore
 from dyslexcore.evaluation.folds import build_folds
 from dyslexcore.evaluation.metrics import candidate_scores, fold_choices
+from dyslexcore.models.lookup import built_in
 from dyslexcore.models.networks import paper_search
 from dyslexcore.models.networks.paper_plan import draw_candidates
-from dyslexcore.models.registry import built_in
 from dyslexcore.models.search import shared_trainings
 from dyslexcore.models.tabular.summaries import fit_scaling, scaled
 from dyslexcore.models.tabular.svm import SVM, new_svm

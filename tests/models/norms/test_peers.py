@@ -8,11 +8,12 @@ import pytest
 from scipy.special import logit
 
 import dyslexcore
-from dyslexcore.attribution import explaining
+from dyslexcore.attribution import checks
 from dyslexcore.attribution.words import sentence_totals, with_reasons
 from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.evaluation.runner import stored_plan
 from dyslexcore.models.adjustment import adjusted, fit_adjustment
+from dyslexcore.models.lookup import built_in
 from dyslexcore.models.norms.peers import (
     fit_peers,
     for_peers,
@@ -20,7 +21,6 @@ from dyslexcore.models.norms.peers import (
     with_peers,
     with_texts,
 )
-from dyslexcore.models.registry import built_in
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.plots.attributions import running_text
 from dyslexcore.workspace import model_files
@@ -138,7 +138,7 @@ def test_a_model_file_brings_its_peers_and_without_them_compares_with_controls(s
 
 
 def test_the_checks_follow_the_baseline(small, monkeypatch):
-    monkeypatch.setattr(explaining, "FOLDS_TRAINED_AGAIN", 0)
+    monkeypatch.setattr(checks, "FOLDS_TRAINED_AGAIN", 0)
     run = small_run("norms")
     peers, skipped = (
         dyslexcore.check_attributions(run, baseline=name).set_index("check")["value"]

@@ -1,6 +1,6 @@
-"""Models of the user's own, and finding the model of a stored run.
+"""Find a model: by its name, from the user's object or code, or from a stored run.
 
-A module is imported only where the user names it in a call or a command, never for a stored name.
+A user's module is imported only where a call or a command names it, never for a stored name.
 """
 
 import dataclasses
@@ -9,30 +9,31 @@ import inspect
 import re
 import sys
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dyslexcore.errors import InputError
+from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
 from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.fitted import FoldModel, Scores, Settings
 from dyslexcore.models.folds import Fold
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.protocols import PAPER, PAPER_TITLE, RECOMMENDED
-from dyslexcore.models.registry import MODELS, built_in
+from dyslexcore.models.registry import MODELS, PAPER_MODELS
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 
 IMPORT_PATH = re.compile(r"([^\W\d][\w.]*):([^\W\d]\w*)")
 NOT_STORED = ("untuned", "space")
-_HANDED_OVER: dict[str, Method] = {}
+_HANDED_OVER: dict[str, Method] = {}  # the user's models that this process has seen, by name
 
 
 class GivenScores(Method):
-    """The user's table has a column for each fold."""
+    """Stands for a model that was trained elsewhere. Its table of scores has a column a fold."""
 
     info = Info(
         "scores",
@@ -52,8 +53,20 @@ class GivenScores(Method):
         return Scores(inputs.table.loc[inputs.starts[chosen], fitted.settings["fold"]].to_numpy())
 
 
+def built_in(name: str, protocol: str = RECOMMENDED) -> Method:
+    """Return the built-in model of that name, as the protocol defines it."""
+    require_choice("model", name, MODELS)
+    return _instance((PAPER_MODELS if protocol == PAPER else MODELS)[name])
+
+
+@cache
+def _instance(path: str) -> Method:
+    module, _, class_name = path.rpartition(".")
+    return getattr(import_module(f"dyslexcore.models.{module}"), class_name)()
+
+
 def method_for(model: Any, protocol: str = RECOMMENDED) -> Method:
-    """From a model's name, `PACKAGE.MODULE:NAME`, a `Method`, or a scikit-learn estimator."""
+    """Return the model for a name, `PACKAGE.MODULE:NAME`, a `Method`, or an estimator."""
     if isinstance(model, str):
         if not (path := IMPORT_PATH.fullmatch(model)):
             return built_in(model, protocol)
@@ -66,16 +79,15 @@ def method_for(model: Any, protocol: str = RECOMMENDED) -> Method:
         model = Estimator.of(model)
     if not isinstance(model, Method) or not isinstance(getattr(model, "info", None), Info):
         raise InputError(
-            "A {type} is no model. Give a scikit-learn estimator, or a Method with its info.",
-            kind="no_model",
-            type=type(model).__name__,
+            f"A {type(model).__name__} is no model. "
+            "Give a scikit-learn estimator, or a Method with its info."
         )
     _HANDED_OVER[model.info.name] = model
     return model
 
 
 def describe(method: Method, protocol: str) -> dict[str, Any] | None:
-    """What a run stores of a model that is not built in, so that pages can do without it."""
+    """Return what a run stores of a user's model, so that pages need no code; else None."""
     if method.info.name in MODELS and method is built_in(method.info.name, protocol):
         return None
     info = {
@@ -88,6 +100,7 @@ def describe(method: Method, protocol: str) -> dict[str, Any] | None:
 
 
 def info_of(run: RunSettings) -> Info:
+    """Return the description of a run's model, without needing a user's code."""
     if run.own_model is None:
         return built_in(run.model, run.protocol).info
     stored = run.own_model["info"].items()
@@ -103,11 +116,11 @@ def title_of(run: RunSettings, details: str = "") -> str:
 
 
 def method_of(run: RunSettings, fitted: FoldModel | None) -> Method:
+    """Return a run's model with its adjustment. `fitted` is one of its fold models, if any."""
     return with_adjustment(_unadjusted(run, fitted), run)
 
 
 def _unadjusted(run: RunSettings, fitted: FoldModel | None) -> Method:
-    """An estimator that was not handed over again is taken from a `fitted` fold model."""
     if run.own_model is None:
         return built_in(run.model, run.protocol)
     info, known = info_of(run), _HANDED_OVER.get(run.model)
@@ -115,17 +128,17 @@ def _unadjusted(run: RunSettings, fitted: FoldModel | None) -> Method:
         return GivenScores()
     if known and _digest(known) == run.own_model["digest"]:
         return known
+    # An estimator that was not handed over again is rebuilt from the fold model.
     if run.own_model["estimator"] and fitted:
         from dyslexcore.models.tabular.estimator import Estimator
 
-        return Estimator.behind(fitted, info)
+        return Estimator.from_fold_model(fitted, info)
     # Its source may read differently here, or not at all, so the revision must vouch for it.
     if known and fitted and known.info.revision == info.revision:
         return known
     raise InputError(
         "The model '{model}' (revision {revision}) is your own, and its code is not loaded. Use it "
         "from Python, after register_method, or from the command line, with {method}.",
-        kind="model_not_loaded",
         model=run.model,
         revision=info.revision,
         method=Option("method"),
@@ -147,13 +160,7 @@ def _imported(module: str, name: str) -> Any:
     try:
         return getattr(import_module(module), name)
     except (ImportError, AttributeError) as error:
-        raise InputError(
-            "{module}:{name} cannot be imported: {cause}.",
-            kind="model_not_found",
-            module=module,
-            name=name,
-            cause=str(error),
-        ) from error
+        raise InputError(f"{module}:{name} cannot be imported: {error}.") from error
 
 
 def _built(maker: Any) -> Any:
@@ -161,15 +168,13 @@ def _built(maker: Any) -> Any:
         return maker()
     except TypeError as error:
         raise InputError(
-            "{name} cannot be built without arguments: {cause}. Name a finished object instead.",
-            kind="model_not_built",
-            name=maker.__name__,
-            cause=str(error),
+            f"{maker.__name__} cannot be built without arguments: {error}. "
+            "Name a finished object instead."
         ) from error
 
 
 def _digest(method: Method) -> str:
-    """Of its parameters and code, so that an edited model is not taken for the earlier one."""
+    """Hash a model's parameters and code, so that an edited one is told from the earlier one."""
     parts = [repr(dataclasses.astuple(method.info))]
     if (estimator := getattr(method, "estimator", None)) is not None:
         parts.append(repr(sorted(estimator.get_params().items())))
