@@ -19,8 +19,9 @@ from benchmarks.common import scratch_workspace
 from benchmarks.large_study import simulate_large_study
 from dyslexcore.evaluation.intervals import metric_intervals
 from dyslexcore.importing.tables.files import File
-from dyslexcore.models.protocols import DEFAULT_MODEL, PROTOCOLS, RECOMMENDED
-from dyslexcore.models.registry import MODELS, WITHOUT_GAZE, built_in
+from dyslexcore.models.lookup import built_in
+from dyslexcore.models.protocols import PROTOCOLS, RECOMMENDED
+from dyslexcore.models.registry import DEFAULT_MODEL, MODELS, WITHOUT_GAZE
 from dyslexcore.reporting.publication.analyses import analyses_of
 from dyslexcore.reporting.publication.tables import results_table
 

@@ -6,8 +6,8 @@ import pytest
 
 import dyslexcore
 from dyslexcore.api.accepted_forms import plan_run
+from dyslexcore.models.lookup import built_in
 from dyslexcore.models.options import RunOptions
-from dyslexcore.models.registry import built_in
 
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"

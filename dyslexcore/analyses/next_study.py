@@ -10,7 +10,7 @@ from dyslexcore.evaluation.intervals import paired_differences
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.execution.work import Unit
 from dyslexcore.messages import Option
-from dyslexcore.models.own_models import require_trained_here
+from dyslexcore.models.lookup import require_trained_here
 from dyslexcore.models.registry import BASELINE
 from dyslexcore.progress import Reporter
 from dyslexcore.scoring import screening

@@ -19,7 +19,7 @@ from dyslexcore.errors import require_choice
 from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.runner import Machine
 from dyslexcore.evaluation.subject_errors import subject_outcomes
-from dyslexcore.models.own_models import info_of
+from dyslexcore.models.lookup import info_of
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Reporter
 from dyslexcore.scoring import predicting

@@ -12,10 +12,9 @@ from dyslexcore.errors import InputError
 from dyslexcore.evaluation import planning, runner
 from dyslexcore.evaluation.table_one import ROWS, assemble
 from dyslexcore.messages import Option
+from dyslexcore.models.lookup import built_in, info_of
 from dyslexcore.models.options import RunOptions
-from dyslexcore.models.own_models import info_of
 from dyslexcore.models.protocols import PAPER, RECOMMENDED
-from dyslexcore.models.registry import built_in
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Progress, Reporter
 from dyslexcore.workspace import run_names, runs

@@ -198,7 +198,7 @@ def _dataset_with(subject: str) -> Dataset:
 
 def _published_run(entry: dict[str, Any]) -> Run:
     """Find the stored run that an entry of a publication's record stands for."""
-    from dyslexcore.models.own_models import info_of
+    from dyslexcore.models.lookup import info_of
     from dyslexcore.reporting.publication.reproduction import settings_digest
 
     if fault_of(snapshots.describe, entry["dataset_digest"]):

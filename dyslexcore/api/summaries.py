@@ -9,7 +9,7 @@ from dyslexcore.evaluation.intervals import run_intervals
 from dyslexcore.evaluation.notes import coverage_notes
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import listing
-from dyslexcore.models.own_models import title_of
+from dyslexcore.models.lookup import title_of
 from dyslexcore.scoring.model import Model
 from dyslexcore.stimulus.sources import describe_sources
 

@@ -133,7 +133,7 @@ def register_method(method: Any) -> None:
     Example:
         >>> dyslexcore.register_method("sklearn.naive_bayes:GaussianNB")
     """
-    from dyslexcore.models.own_models import method_for
+    from dyslexcore.models.lookup import method_for
 
     method_for(method)
 

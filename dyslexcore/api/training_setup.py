@@ -16,10 +16,11 @@ from dyslexcore.evaluation.hold_out import suitable_facts
 from dyslexcore.evaluation.planning import Plan, usual_facts
 from dyslexcore.importing.choices import parse_columns
 from dyslexcore.importing.tables.files import WORKBOOKS
+from dyslexcore.models.lookup import built_in
 from dyslexcore.models.method import Info
 from dyslexcore.models.options import OPTIONS, RunOptions
-from dyslexcore.models.protocols import DEFAULT_MODEL, RECOMMENDED
-from dyslexcore.models.registry import BASELINE, MODELS, USUAL, WITHOUT_GAZE, built_in
+from dyslexcore.models.protocols import RECOMMENDED
+from dyslexcore.models.registry import BASELINE, DEFAULT_MODEL, MODELS, USUAL, WITHOUT_GAZE
 from dyslexcore.models.sequences import MEASURE_SETS
 from dyslexcore.stimulus.sources import (
     FEATURES,

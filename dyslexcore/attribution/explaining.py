@@ -17,6 +17,7 @@ from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Unit, Work
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.folds import Fold
+from dyslexcore.models.lookup import built_in
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.norms.peers import (
     fit_peers,
@@ -25,7 +26,7 @@ from dyslexcore.models.norms.peers import (
     with_peers,
     with_texts,
 )
-from dyslexcore.models.registry import MODELS, built_in
+from dyslexcore.models.registry import MODELS
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Reporter
 

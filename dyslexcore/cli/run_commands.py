@@ -97,7 +97,7 @@ def explain(
     from dyslexcore.api.summaries import word_relations
     from dyslexcore.attribution.baselines import baseline_name
     from dyslexcore.attribution.words import sentence_totals
-    from dyslexcore.models.own_models import info_of
+    from dyslexcore.models.lookup import info_of
 
     with progress_bar() as progress:
         table = dyslexcore.explain(

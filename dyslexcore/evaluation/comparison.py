@@ -19,8 +19,8 @@ from dyslexcore.evaluation.results import Run, RunStorage, has_one_group
 from dyslexcore.execution.work import work_here
 from dyslexcore.messages import signed
 from dyslexcore.models.adjustment import with_adjustment
-from dyslexcore.models.own_models import title_of
-from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE, built_in
+from dyslexcore.models.lookup import built_in, title_of
+from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE
 from dyslexcore.models.settings import RunSettings
 
 # The settings that a rival takes over from the run that it is compared with.

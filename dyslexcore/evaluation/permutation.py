@@ -16,8 +16,8 @@ from dyslexcore.execution.work import Unit, work_here
 from dyslexcore.execution.workers import Tick
 from dyslexcore.messages import Option
 from dyslexcore.models.folds import Fold, Split
+from dyslexcore.models.lookup import require_trained_here
 from dyslexcore.models.method import Method
-from dyslexcore.models.own_models import require_trained_here
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Reporter, silently

@@ -33,11 +33,17 @@ from dyslexcore.importing.tables.files import TABLE_SUFFIXES, File
 from dyslexcore.messages import Option, listing
 from dyslexcore.models.adjustment import with_adjustment
 from dyslexcore.models.folds import Fold
+from dyslexcore.models.lookup import (
+    GivenScores,
+    built_in,
+    describe,
+    method_for,
+    require_trained_here,
+)
 from dyslexcore.models.method import Info, Method
 from dyslexcore.models.options import RunOptions
-from dyslexcore.models.own_models import GivenScores, describe, method_for, require_trained_here
 from dyslexcore.models.protocols import RECOMMENDED
-from dyslexcore.models.registry import FOR_OWN_FEATURES, MODELS, built_in
+from dyslexcore.models.registry import FOR_OWN_FEATURES, MODELS
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.quality.same_child import find_duplicates, shared_subjects

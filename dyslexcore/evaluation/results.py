@@ -17,8 +17,8 @@ from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.messages import SIMULATED, Note
 from dyslexcore.models.fitted import THRESHOLD, FoldModel
+from dyslexcore.models.lookup import info_of, title_of
 from dyslexcore.models.method import Info
-from dyslexcore.models.own_models import info_of, title_of
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.models.tasks import Task, task_of
 from dyslexcore.version import __version__

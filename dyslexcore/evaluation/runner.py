@@ -18,8 +18,8 @@ from dyslexcore.execution.cluster import open_cluster
 from dyslexcore.execution.work import Work
 from dyslexcore.execution.workers import open_workers
 from dyslexcore.messages import Note
+from dyslexcore.models.lookup import method_of
 from dyslexcore.models.options import DEVICES
-from dyslexcore.models.own_models import method_of
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.progress import Reporter
 from dyslexcore.stimulus.features import bert_stimulus, linguistic_features, linguistic_stimulus

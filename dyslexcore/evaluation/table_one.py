@@ -9,7 +9,7 @@ from dyslexcore.evaluation.intervals import Estimate, t_interval
 from dyslexcore.evaluation.metrics import with_error
 from dyslexcore.evaluation.results import Run
 from dyslexcore.messages import signed
-from dyslexcore.models.registry import built_in
+from dyslexcore.models.lookup import built_in
 from dyslexcore.models.tasks import CLASSIFICATION
 from dyslexcore.stimulus.sources import STIMULI, describe_sources
 

@@ -12,8 +12,8 @@ from typing import Any, get_args
 
 from dyslexcore.errors import InputError, require_choice
 from dyslexcore.messages import Option
-from dyslexcore.models.protocols import DEFAULT_MODEL, PAPER, PROTOCOLS, RECOMMENDED
-from dyslexcore.models.registry import MODELS
+from dyslexcore.models.protocols import PAPER, PROTOCOLS, RECOMMENDED
+from dyslexcore.models.registry import DEFAULT_MODEL, MODELS
 
 DEVICES = ("cpu", "cuda")
 

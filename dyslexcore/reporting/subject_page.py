@@ -13,7 +13,7 @@ from dyslexcore.attribution.words import time_measure, with_gaze
 from dyslexcore.dataset.dataset import Dataset, word_labels
 from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.messages import SIMULATED
-from dyslexcore.models.own_models import title_of
+from dyslexcore.models.lookup import title_of
 from dyslexcore.plots.reading import scene_of, svg_of
 from dyslexcore.quality.flags import quality_table
 from dyslexcore.version import __version__

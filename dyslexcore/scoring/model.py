@@ -15,7 +15,7 @@ from dyslexcore.evaluation.results import Run
 from dyslexcore.evaluation.subject_errors import subject_outcomes
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.fitted import FoldModel
-from dyslexcore.models.own_models import require_trained_here
+from dyslexcore.models.lookup import require_trained_here
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.quality.same_child import Signature, recognised, signature_of

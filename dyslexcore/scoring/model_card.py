@@ -14,7 +14,7 @@ from dyslexcore.dataset.languages import language_names
 from dyslexcore.dataset.schema import MEASURE_TITLES
 from dyslexcore.importing.formats import FORMATS
 from dyslexcore.messages import NO_DIAGNOSIS, listing
-from dyslexcore.models.own_models import title_of
+from dyslexcore.models.lookup import title_of
 from dyslexcore.models.settings import RunSettings
 
 TRACKER = re.compile(r"(?i)(eye.?)?tracker|device")

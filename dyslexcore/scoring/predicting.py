@@ -19,9 +19,9 @@ from dyslexcore.evaluation.own_tables import features_by_sequence, read_own_tabl
 from dyslexcore.importing.tables.files import Source
 from dyslexcore.messages import Option
 from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.lookup import info_of, method_of
 from dyslexcore.models.method import Method
 from dyslexcore.models.norms.peers import with_texts
-from dyslexcore.models.own_models import info_of, method_of
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Progress, Reporter

@@ -8,7 +8,7 @@ from dyslexcore.dataset.dataset import Dataset, id_digest
 from dyslexcore.dataset.facts import outside_range
 from dyslexcore.dataset.languages import base_code
 from dyslexcore.messages import Note
-from dyslexcore.models.own_models import info_of
+from dyslexcore.models.lookup import info_of
 from dyslexcore.scoring.model import Model
 from dyslexcore.stimulus.sources import base_language
 

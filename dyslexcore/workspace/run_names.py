@@ -4,8 +4,8 @@ import dataclasses
 
 from dyslexcore.errors import InputError
 from dyslexcore.messages import Option
+from dyslexcore.models.lookup import info_of
 from dyslexcore.models.options import PLAIN_OPTIONS, Declaration
-from dyslexcore.models.own_models import info_of
 from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.sequences import MEASURE_SETS
 from dyslexcore.models.settings import RunSettings

@@ -10,9 +10,9 @@ import dyslexcore
 from dyslexcore.attribution.checks import deletions, verdicts
 from dyslexcore.attribution.words import measure_parts, sentence_totals, with_gaze
 from dyslexcore.evaluation.runner import stored_plan
+from dyslexcore.models.lookup import built_in
 from dyslexcore.models.networks.paper_network import restore
 from dyslexcore.models.protocols import PROTOCOLS
-from dyslexcore.models.registry import built_in
 from dyslexcore.plots.attributions import running_text
 from dyslexcore.workspace.runs import RunFolder
 from tests.models.networks.oracles import PLAIN

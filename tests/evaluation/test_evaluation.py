@@ -5,7 +5,7 @@ from sklearn import metrics
 
 import dyslexcore
 from dyslexcore import InputError
-from dyslexcore.models.registry import built_in
+from dyslexcore.models.lookup import built_in
 from dyslexcore.workspace.runs import RunFolder
 from tests.support import small_run
 

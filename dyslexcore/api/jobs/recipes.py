@@ -3,9 +3,9 @@
 from typing import Any
 
 from dyslexcore.api.jobs.steps import trains
+from dyslexcore.models.lookup import built_in, info_of
 from dyslexcore.models.method import Info
-from dyslexcore.models.own_models import info_of
-from dyslexcore.models.registry import USUAL, built_in
+from dyslexcore.models.registry import USUAL
 from dyslexcore.workspace import datasets
 from dyslexcore.workspace.files import home
 from dyslexcore.workspace.jobs import queueing

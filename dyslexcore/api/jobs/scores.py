@@ -12,7 +12,7 @@ import pandas as pd
 from dyslexcore import api
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
-from dyslexcore.models.own_models import info_of
+from dyslexcore.models.lookup import info_of
 from dyslexcore.progress import Reporter
 from dyslexcore.scoring.model import Model
 from dyslexcore.version import __version__

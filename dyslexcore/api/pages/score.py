@@ -4,8 +4,8 @@ from dyslexcore.api.runs import list_runs
 from dyslexcore.api.scoring import load_model
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.errors import InputError
-from dyslexcore.models.own_models import info_of
-from dyslexcore.models.protocols import DEFAULT_MODEL
+from dyslexcore.models.lookup import info_of
+from dyslexcore.models.registry import DEFAULT_MODEL
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.scoring.predicting import require_inputs
 from dyslexcore.workspace import model_files

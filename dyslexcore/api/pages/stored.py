@@ -6,8 +6,8 @@ import pandas as pd
 
 from dyslexcore.api.runs import list_runs
 from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.models.own_models import info_of
-from dyslexcore.models.protocols import DEFAULT_MODEL
+from dyslexcore.models.lookup import info_of
+from dyslexcore.models.registry import DEFAULT_MODEL
 from dyslexcore.workspace import datasets, histories, model_files, runs
 from dyslexcore.workspace.names import fitted_name
 from dyslexcore.workspace.runs import RunFolder

@@ -14,7 +14,7 @@ from dyslexcore.attribution.words import group_average, with_reasons
 from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.evaluation.comparison import on_same_folds
 from dyslexcore.evaluation.results import Run
-from dyslexcore.models.own_models import info_of
+from dyslexcore.models.lookup import info_of
 
 BASELINE_LABELS = {
     PEERS: "Controls on the same word",

@@ -20,7 +20,7 @@ from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.results import Run
 from dyslexcore.execution.work import Work, work_here
 from dyslexcore.execution.workers import open_workers
-from dyslexcore.models.own_models import title_of
+from dyslexcore.models.lookup import title_of
 from dyslexcore.models.protocols import PAPER
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Reporter

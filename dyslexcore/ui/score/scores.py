@@ -11,7 +11,7 @@ from dyslexcore.api.jobs import scores as job_scores
 from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.revisions import in_unit
-from dyslexcore.models.own_models import info_of
+from dyslexcore.models.lookup import info_of
 from dyslexcore.plots import attributions
 from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
