@@ -27,11 +27,7 @@ def baseline_name(
 ) -> str:
     """Say what a model's attributions compare with, to complete "Compared with …".
 
-    Args:
-        info: The model's.
-        baseline: The one that was asked for.
-        stimulus: Whether the model reads features of the text.
-        has_peers: False for a model file that holds no peers, where the controls' mean stands in.
+    `stimulus` is whether it reads the text's features. Without peers, the controls' mean stands in.
     """
     if info.explains == "features":
         return "the mean training subject"
@@ -42,7 +38,6 @@ def baseline_name(
 
 
 def _reading_name(info: Info, baseline: str) -> str:
-    """Describe the baseline's gaze, which depends on what the model reads."""
     if baseline in (PEERS, "skipped"):
         return BASELINES[baseline]
     if "departures" in info.reads:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dyslexcore.attribution.baselines import BASELINES, DEFAULT, PEERS, attributions_table
+from dyslexcore.attribution.baselines import BASELINES, PEERS, attributions_table
 from dyslexcore.attribution.words import time_measure, word_table
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import SENTENCE_KEY
@@ -54,7 +54,7 @@ def explain_run(
 
     def compute(work: Work | None) -> pd.DataFrame:
         folds = [fold for fold in plan.folds() if fold.number in chosen]
-        peers = None
+        peers = {}
         if run.info.explains == "words":
             peers = peers_by_fold(dataset, sequences, folds, baseline)
         return explain_with_models(
@@ -69,7 +69,6 @@ def explain_run(
 
 
 def require_words(run: Run) -> None:
-    """Refuse a run whose model gives no attributions to words."""
     if run.info.explains != "words":
         raise InputError(
             f"Run '{run.name}' has no word attributions. Train {_models_that_explain('words')}."
@@ -77,7 +76,6 @@ def require_words(run: Run) -> None:
 
 
 def require_attributions(info: Info, baseline: str) -> None:
-    """Refuse an unknown baseline, and a model that gives no attributions at all."""
     require_choice("baseline", baseline, BASELINES)
     if info.explains is None:
         raise InputError(
@@ -117,9 +115,9 @@ def explain_with_models(
     dataset: Dataset,
     sequences: Sequences,
     held_out: dict[int, np.ndarray],
-    work: Work | None = None,
-    baseline: str = DEFAULT,
-    peers: Mapping[int, Arrays] | None = None,
+    work: Work | None,
+    baseline: str,
+    peers: Mapping[int, Arrays],
 ) -> pd.DataFrame:
     """Return the attributions of the sequences in `held_out`, each from its fold's model.
 
@@ -131,7 +129,6 @@ def explain_with_models(
             for fold, chosen in held_out.items()
         ]
         return pd.concat(tables).sort_values("subject", kind="stable", ignore_index=True)
-    peers = peers or {fold: {} for fold in held_out}
     units = [
         Unit(
             f"{baseline}-{fold}",

@@ -58,7 +58,6 @@ def ranked(run: Run, words: pd.DataFrame, level: str) -> pd.DataFrame:
 
 
 def contrast_name(run: Run) -> str:
-    """Say which subjects a contrast subtracts from which."""
     if run.task.has_groups:
         return "dyslexia minus control"
     return f"upper minus lower half in {run.task.predicts}"

@@ -79,7 +79,6 @@ def _deal_for_regression(sequences: Sequences, count: int, seed: int) -> pd.Seri
 
 
 def _deal_by_label(sequences: Sequences, count: int, seed: int) -> pd.Series:
-    """Return each labelled subject's test fold, with the groups spread evenly."""
     labels = pd.Series(sequences.labels).groupby(sequences.keys["subject"]).first()
     labels = labels.dropna().astype(int)
     leaders = _leaders(sequences, labels.index)

@@ -104,7 +104,6 @@ def hold_out_notes(
 
 
 def _with_truth(sequences: Sequences) -> pd.Index:
-    """Return the subjects who have a label, or the number to predict."""
     return pd.Index(sequences.keys["subject"][pd.notna(sequences.truth)].unique())
 
 

@@ -62,8 +62,7 @@ def pooling_note(run: Run) -> str:
 def _classification(scores: pd.DataFrame) -> dict[str, Estimate]:
     found = {}
     if scores["label"].nunique() == 2:
-        auc = metric_intervals(scores).set_index("metric").loc["auc"]
-        found["auc"] = (auc["value"], auc["low"], auc["high"])
+        found["auc"] = tuple(metric_intervals(scores).set_index("metric").loc["auc"])
     is_right = is_flagged(scores) == (scores["label"] == 1)
     for name, label in (("sensitivity", 1), ("specificity", 0)):
         if len(in_group := is_right[scores["label"] == label]):

@@ -49,7 +49,6 @@ def _regression_metrics(true: pd.Series, predicted: pd.Series) -> dict[str, floa
 
 
 def by_repeat(scores: pd.DataFrame) -> pd.DataFrame:
-    """Return the pooled metrics, with a row for each repeat."""
     return pd.DataFrame(
         {repeat: pooled_metrics(rows) for repeat, rows in scores.groupby("repeat")}
     ).T
@@ -110,7 +109,6 @@ def mean_curve(curves: pd.DataFrame) -> pd.DataFrame:
 
 
 def setting_names(search: pd.DataFrame) -> list[str]:
-    """Return the names of the settings that a search varied."""
     return [name for name in search if name not in NOT_SETTINGS]
 
 

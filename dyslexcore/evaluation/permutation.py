@@ -100,7 +100,6 @@ def _run_shuffled(
     folds: list[Fold],
     number: int,
 ) -> Arrays:
-    """Cross-validate on the shuffle `number`, in a worker, and return its AUC or r."""
     rng = np.random.default_rng([run.seed, number])
     if run.repeats == 1:
         sequences = shuffled(sequences, folds, rng)

@@ -63,7 +63,6 @@ def evaluate(
 
 
 def outcome_of(result: CrossValidation) -> Outcome:
-    """Return a run's tables: the scores of a cross-validation, and their metrics."""
     metrics, by_fold = metric_tables({"subject": result.subjects, "sentence": result.predictions})
     return Outcome(
         predictions=result.predictions,

@@ -86,7 +86,6 @@ def _step(run: Run, level: str) -> float:
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """Format the table for reading, with titles and each mean ± its standard error."""
 
     def difference(row: pd.Series) -> str:
         text = "{} [{}, {}]".format(*map(signed, row[DIFFERENCE]))
@@ -107,7 +106,6 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def verdict(table: pd.DataFrame) -> str:
-    """Say in how many comparisons the words helped or hurt."""
     compared = table.dropna(subset="difference_low")
     better, worse = (compared["difference_low"] > 0).sum(), (compared["difference_high"] < 0).sum()
     return (

@@ -22,7 +22,6 @@ PARTS = 4
 
 
 def require_enough(inputs: Sequences, folds: list[Fold]) -> None:
-    """Refuse folds whose training set cannot give each of its parts both groups."""
     for fold in folds:
         subjects, labels = inputs.persons[fold.training], inputs.labels[fold.training]
         if min(len(np.unique(subjects[labels == label])) for label in (0, 1)) < PARTS:

@@ -71,8 +71,7 @@ def without_flagged(run: Run) -> pd.DataFrame | None:
         counts = [scores.loc[scores["label"] == label, "subject"].nunique() for label in (1, 0)]
         if min(counts) < FEWEST_IN_GROUP:
             return None
-        auc = metric_intervals(scores).set_index("metric").loc["auc"]
-        rows.append((name, *counts, auc["value"], auc["low"], auc["high"]))
+        rows.append((name, *counts, *metric_intervals(scores).set_index("metric").loc["auc"]))
     return pd.DataFrame(rows, columns=["subjects", "dyslexia", "control", "auc", "low", "high"])
 
 
