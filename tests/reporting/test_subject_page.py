@@ -41,7 +41,7 @@ def test_a_new_subject_is_found_scored_and_set_against_the_training_controls(run
     assert "Compared with 20 controls, allowing for grade" in text_of(page)
     assert "of the dataset pilot" in page
     later = dyslexcore.load_dataset("later")
-    case = new_case(dyslexcore.load_model(run), later, "<b>new00", None, silently)
+    case = new_case(dyslexcore.load_model(run), later, "<b>new00", None, run.dataset, silently)
     assert case.profile.table.at[0, "percentile"] > 95
 
 
