@@ -171,13 +171,6 @@ def word_labels(words: pd.DataFrame) -> pd.Series:
     return words["word"].fillna(positions) if "word" in words else positions
 
 
-def fingerprints(words: pd.DataFrame, measures: Iterable[str]) -> pd.Series:
-    """A number for each subject's recordings, which a new id does not change."""
-    recordings = words[list(measures) or list(words.select_dtypes("float"))]
-    rows = pd.util.hash_pandas_object(recordings.round(3), index=False)
-    return rows.groupby(words["subject"]).sum()
-
-
 def new_id(copied_from: str = "") -> str:
     """Return a new dataset id. A copy's starts as its source's, so that a withdrawal finds it."""
     return f"{study_of(copied_from) or uuid.uuid4().hex[:12]}-{uuid.uuid4().hex[:12]}"

@@ -143,7 +143,7 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
     joined = {}
     for name in ("subjects", "fixations", "boxes"):
         parts = [rows for rows in (getattr(dataset, name), getattr(new, name)) if rows is not None]
-        joined[name] = _stacked(parts) if parts else None
+        joined[name] = _one_type(pd.concat(parts, ignore_index=True)) if parts else None
     notes = [
         Note(
             "Added {subjects}. {source}",
@@ -222,13 +222,8 @@ def subset(
             without_trials_option=Option("without_trials"),
             shared_texts_option=Option("shared_texts"),
         )
-    note = Note(
-        "A subset of '{dataset}': {rules}.",
-        kind="subset",
-        dataset=dataset.name,
-        rules="; ".join(rules),
-        criteria=criteria,
-    )
+    text = "A subset of '{dataset}': {rules}."
+    note = Note(text, kind="subset", dataset=dataset.name, rules="; ".join(rules))
     step = Subset(
         criteria=tuple(criteria),
         named_subjects=len(set(without_subjects)),
@@ -283,10 +278,6 @@ def by_trial(dataset: Dataset) -> Dataset:
     return dataclasses.replace(
         dataset, words=words, fixations=fixations, boxes=boxes, digest=f"{dataset.digest}-trials"
     )
-
-
-def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    return _one_type(pd.concat(parts, ignore_index=True))
 
 
 def _one_type(rows: pd.DataFrame) -> pd.DataFrame:

@@ -38,10 +38,6 @@ class Change(NamedTuple):
     text: str
     size: Size
 
-    @property
-    def kind(self) -> str:
-        return self.title.lower()
-
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -74,8 +74,15 @@ def load(name: str) -> Dataset:
 
 def load_version(name: str, dataset_id: str, digest: str) -> Dataset:
     """Return the dataset as it was when it had `digest`, even if it has been deleted since."""
-    dataset = histories.with_history(snapshots.load(digest), dataset_id)
-    return dataclasses.replace(dataset, name=name)
+    snapshot, record = snapshots.load(digest), histories.read(dataset_id, digest)
+    return dataclasses.replace(
+        snapshot,
+        name=name,
+        id=dataset_id,
+        source=record["source"],
+        notes=tuple(map(migrations.read_note, record["notes"])),
+        history=migrations.read_steps(record, snapshot.words),
+    )
 
 
 def save(

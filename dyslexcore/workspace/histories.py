@@ -4,7 +4,6 @@ They are filed under the dataset's id. Two datasets may share a snapshot, and a 
 to another dataset.
 """
 
-import dataclasses
 import hashlib
 from pathlib import Path
 from typing import Any
@@ -42,17 +41,6 @@ def write(change: Change, dataset: Dataset) -> None:
 def read(dataset_id: str, digest: str) -> dict[str, Any]:
     """Return the record of one version of a dataset. Raises if it or its snapshot is damaged."""
     return migrations.read_history_record(path_of(dataset_id, digest), snapshots.describe(digest))
-
-
-def with_history(snapshot: Dataset, dataset_id: str) -> Dataset:
-    record = read(dataset_id, snapshot.digest)
-    return dataclasses.replace(
-        snapshot,
-        id=dataset_id,
-        source=record["source"],
-        notes=tuple(map(migrations.read_note, record["notes"])),
-        history=migrations.read_steps(record, snapshot.words),
-    )
 
 
 def subject_note(dataset_id: str, subject: str) -> str:

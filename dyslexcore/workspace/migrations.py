@@ -24,7 +24,6 @@ from dyslexcore.workspace.files import home, read_json, read_table, write_json
 from dyslexcore.workspace.transactions import changing
 
 POINTER = ("digest", "earlier")
-LAST_FORMAT_WITHOUT_PROTOCOLS = 7
 OLD_PROTOCOL = {"protocol": "paper"}
 FLAG_IN_TEXT = re.compile(r"(?<![^\s(])--([a-z][a-z-]*)(?: ([\w.]+=[\w@]*))?")
 CITATION_STARTS = {"CopCo, by": "copco", "ETDD70, by": "etdd70"}
@@ -180,15 +179,11 @@ def read_job_file(path: Path) -> dict[str, Any]:
     content = read_json(path)
     if path.name == "job.json":
         return {"place": 0, "started": None} | content
-    if path.name == "steps.json" and _format_of(path) <= LAST_FORMAT_WITHOUT_PROTOCOLS:
+    if path.name == "steps.json" and json.loads(path.read_bytes())["format"] <= 7:
         for step in content["steps"]:
             if step["verb"] == "evaluate":
                 step["arguments"] |= OLD_PROTOCOL
     return content
-
-
-def _format_of(path: Path) -> int:
-    return json.loads(path.read_bytes())["format"]
 
 
 def _readable_records(kind: str, needs: Iterable[str]) -> Iterator[tuple[Path, dict[str, Any]]]:

@@ -50,7 +50,7 @@ def describe(digest: str) -> dict[str, Any]:
 
 def load(digest: str) -> Dataset:
     about, folder = describe(digest), folder_of(digest)
-    parts: dict[str, Any] = {name: about[name] for name in PROPERTIES if name in about}
+    parts: dict[str, Any] = {name: about[name] for name in PROPERTIES}
     for table in about["tables"]:
         state = (path := folder / f"{table}.parquet").stat()
         parts[table] = _read_once(path, state.st_mtime_ns, state.st_size)

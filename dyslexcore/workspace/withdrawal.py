@@ -61,7 +61,10 @@ class Search:
 def withdraw(name: str, subject: str, dry_run: bool) -> list[Item]:
     """Remove a subject of the dataset `name` from everything, and return what held them."""
     with locked():
-        found = _items(search := _search(name, subject))
+        search = _search(name, subject)
+        finders = (_data, _runs, _models, _notes, _caches)
+        found = [item for finder in finders for item in finder(search)]
+        found.sort(key=lambda item: item.action == LEFT)
         if dry_run:
             return found
         runs = [item for item in found if item.kind == "run"]
@@ -133,11 +136,6 @@ def _is_same_child(version: Dataset, search: Search) -> bool:
         is_same_child(version.words, other.words, version.measures)
         for other in search.containing.values()
     )
-
-
-def _items(search: Search) -> list[Item]:
-    found = [*_data(search), *_runs(search), *_models(search), *_notes(search), *_caches(search)]
-    return sorted(found, key=lambda item: item.action == LEFT)
 
 
 def _data(search: Search) -> Iterator[Item]:

@@ -253,5 +253,6 @@ def test_capitals_do_not_matter_in_scoring(schools):
         pd.testing.assert_frame_equal(
             verb(run, other, local_controls=controls), verb(run, same, local_controls=controls)
         )
-    case = new_case(dyslexcore.load_model(run), other, controls[0], None, lambda progress: None)
+    model = dyslexcore.load_model(run)
+    case = new_case(model, other, controls[0], None, None, lambda progress: None)
     assert list(case.profile.facts) == ["grade"]

@@ -258,7 +258,7 @@ def test_names_that_we_compose_are_never_too_long():
     assert len(run.name) == 100
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(paper_table, "ROWS", [("lstm", "none"), ("cnn", "none")])
-        rows = paper_table.plan_rows(name, name, RunOptions(folds=3, measures="all"))
+        rows = paper_table.plan_rows(run.dataset, name, RunOptions(folds=3, measures="all"))
     assert [len(row) for row in rows] == [100, 100]
 
 
