@@ -107,7 +107,7 @@ def test_a_methods_text_and_a_flow_tell_the_history(stored):
     )
     run = dyslexcore.evaluate(cleaned, model="speed", folds=3, store=False)
     assert flow_table(run).iloc[:4, :3].to_numpy().tolist() == [
-        ["Imported", 8, 36],
+        ["Simulated", 8, 36],
         ["Relabelled", 8, 36],
         ["Cleaned", 8, 36],
         ["Consent withdrawn", 7, 34],
