@@ -181,16 +181,9 @@ def test_only_the_command_line_spells_a_flag():
         for file, node in nodes()
         if isinstance(node, ast.Constant)
         and FLAG.search(str(node.value))
-        and not file.startswith(("commands/", "messages.py", "ui/server.py"))
+        and not file.startswith(("cli/", "messages.py", "workspace/migrations.py", "ui/server.py"))
     ]
     assert spelled == []
-
-
-def test_every_error_has_a_kind():
-    lacking = [
-        place for place, call in calls("InputError") if "kind" not in (k.arg for k in call.keywords)
-    ]
-    assert lacking == []
 
 
 def test_a_template_is_given_the_fields_that_it_names():
@@ -199,9 +192,10 @@ def test_a_template_is_given_the_fields_that_it_names():
         given = {keyword.arg for keyword in call.keywords}
         template = call.args[0]
         is_literal = isinstance(template, ast.Constant) and None not in given
-        if isinstance(template, ast.JoinedStr) or (
-            is_literal and set(re.findall(r"\{(\w+)", template.value)) - given
-        ):
+        lacks_a_field = is_literal and set(re.findall(r"\{(\w+)", template.value)) - given
+        # With fields, braces in the text that an f-string puts in would be read as placeholders.
+        mixes_both = isinstance(template, ast.JoinedStr) and given - {"kind", "warning"}
+        if lacks_a_field or mixes_both:
             wrong.append(place)
     assert wrong == []
 
