@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dyslexcore.analyses.profile import of_run
 from dyslexcore.analyses.profile.percentiles import FEW_CONTROLS, Profile, profile
 from dyslexcore.analyses.profile.reading_habits import Habits, habits_of
+from dyslexcore.analyses.profile.summary import profile_in
 from dyslexcore.attribution import explaining
 from dyslexcore.attribution.baselines import PEERS
 from dyslexcore.dataset.dataset import Dataset
@@ -28,8 +28,9 @@ from dyslexcore.scoring.model import Model, model_of
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Case:
-    """`bounds` is the score's 95% range. `words` are attributions, if the model has them.
+    """One subject's score, profile and attributions, for their page.
 
+    `bounds` is the score's 95% range. `words` are attributions, if the model has them.
     `peers_from` names the dataset of the profile's controls.
     """
 
@@ -48,10 +49,11 @@ class Case:
 
 
 def held_out_case(run: Run, subject: str, report: Reporter) -> Case:
-    own, dataset = run.settings, run.dataset
+    """Describe a run's subject, by the fold models that never saw them."""
+    dataset = run.dataset
     outcome = subject_outcomes(run).set_index("subject").loc[subject]
     bounds, words = (np.nan, np.nan), None
-    if info_of(own).learns and not own.table_digest:
+    if run.info.learns and not run.settings.table_digest:
         tests = run.folds.loc[run.folds["role"].eq("test") & run.folds["subject"].eq(subject)]
         members = run.storage.models()
         unaware = dataclasses.replace(
@@ -59,18 +61,18 @@ def held_out_case(run: Run, subject: str, report: Reporter) -> Case:
         )
         row = predicting.predict(unaware, _only(dataset, [subject]), None, report).iloc[0]
         bounds = (row["low"], row["high"])
-    if info_of(own).explains == "words":
+    if run.info.explains == "words":
         words = explaining.explain_run(run, subject, PEERS, Machine(jobs=1), report)
     return Case(
         subject=subject,
         model=run.name,
-        settings=own,
+        settings=run.settings,
         dataset=dataset,
         is_held_out=True,
         score=outcome["score"],
         bounds=bounds,
         threshold=outcome.get("threshold", np.nan),
-        profile=of_run.profile_in(run, subject),
+        profile=profile_in(run, subject),
         peers_from=dataset.name,
         words=words,
     )
@@ -84,7 +86,7 @@ def new_case(
     trained_on: Dataset | None,
     report: Reporter,
 ) -> Case:
-    """`controls` are local ones, and `trained_on` is the model's data, if that is at hand."""
+    """Describe a new subject. `controls` are local; `trained_on` is the model's data, if known."""
     require_choice("subject", subject, list(dataset.subjects["subject"]))
     dataset = with_spellings(dataset, model.settings.adjust)
     scores = predicting.predict(
@@ -119,23 +121,23 @@ def _only(dataset: Dataset, subjects: Collection[str]) -> Dataset:
 def _among_controls(
     trained_on: Dataset | None, dataset: Dataset, subject: str, local: Collection[str]
 ) -> tuple[Habits, str]:
-    """Their own cohort's controls, or else the model's, if that data is at hand."""
-    own = habits_of(dataset)
-    labels = own.subjects["label"].mask(own.subjects.index.isin(local), 0)
-    own = dataclasses.replace(own, subjects=own.subjects.assign(label=labels))
+    """Return the habits of the cohort, or with too few controls of the training data; and whose."""
+    cohort = habits_of(dataset)
+    labels = cohort.subjects["label"].mask(cohort.subjects.index.isin(local), 0)
+    cohort = dataclasses.replace(cohort, subjects=cohort.subjects.assign(label=labels))
     has_enough = local or labels.drop(subject).eq(0).sum() >= FEW_CONTROLS
     if has_enough or trained_on is None:
-        return own, dataset.name
-    theirs = habits_of(with_spellings(trained_on, dataset.facts))
-    titles = dict(own.titles.items() & theirs.titles.items())  # a title holds the unit
+        return cohort, dataset.name
+    training = habits_of(with_spellings(trained_on, dataset.facts))
+    titles = dict(cohort.titles.items() & training.titles.items())  # a title holds the unit
 
     def joined(new: pd.DataFrame, trained: pd.DataFrame) -> pd.DataFrame:
         return pd.concat([new.loc[[subject]], trained.drop(index=subject, errors="ignore")])
 
-    among_theirs = dataclasses.replace(
-        own,
-        subjects=joined(own.subjects, theirs.subjects),
-        values=joined(own.values, theirs.values),
-        titles={name: title for name, title in own.titles.items() if name in titles},
+    among_training = dataclasses.replace(
+        cohort,
+        subjects=joined(cohort.subjects, training.subjects),
+        values=joined(cohort.values, training.values),
+        titles={name: title for name, title in cohort.titles.items() if name in titles},
     )
-    return among_theirs, trained_on.name
+    return among_training, trained_on.name

@@ -1,4 +1,4 @@
-"""The verb for planning a study."""
+"""Plan a study from a pilot run."""
 
 import pandas as pd
 
@@ -36,10 +36,10 @@ def plan_study(
         >>> dyslexcore.plan_study(run)["varying"].unique().tolist()
         ['subjects', 'sentences']
     """
-    from dyslexcore.analyses import next_study
+    from dyslexcore.analyses import study_size
     from dyslexcore.evaluation import runner
 
     pilot = run_from(run)
     if refit:
-        next_study.refit(pilot, runner.Machine(jobs), progress)
-    return mark_simulated(next_study.plan_table(pilot, lead), pilot.settings.simulated)
+        study_size.refit(pilot, runner.Machine(jobs), progress)
+    return mark_simulated(study_size.plan_table(pilot, lead), pilot.settings.simulated)

@@ -1,8 +1,8 @@
-"""The verb for one subject's reading profile."""
+"""One subject's reading profile."""
 
 import pandas as pd
 
-from dyslexcore.analyses.profile.of_run import profile_in, profile_table
+from dyslexcore.analyses.profile.summary import profile_in, profile_table
 from dyslexcore.api.accepted_forms import run_from
 from dyslexcore.dataset.export import mark_simulated
 from dyslexcore.evaluation.results import Run

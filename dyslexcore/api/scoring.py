@@ -1,4 +1,4 @@
-"""The verbs for trained models and new subjects."""
+"""Save and load trained models, and score new subjects with them."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -38,7 +38,7 @@ def save_model(run: str | Run, path: str | Path) -> None:
 
 
 def load_model(source: Source | Run | Model) -> Model:
-    """The model of a file, or of a run. No code in the file is run.
+    """Return the model of a file, or of a run. No code in the file is run.
 
     Args:
         source: A model file, or a run. A name is taken for a run before a file.
@@ -116,8 +116,8 @@ def predict(
     from dyslexcore.scoring import predicting
 
     loaded, data = load_model(model), dataset_from(dataset)
-    own = source_of(feature_table, "the feature table")
-    table = predicting.predict(loaded, data, own, progress, ids_of(local_controls))
+    features = source_of(feature_table, "the feature table")
+    table = predicting.predict(loaded, data, features, progress, ids_of(local_controls))
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
 
 
@@ -155,8 +155,10 @@ def validate(
     from dyslexcore.scoring import predicting, validating
 
     loaded, data = load_model(model), dataset_from(dataset)
-    own = source_of(feature_table, "the feature table")
-    scores = predicting.predict(loaded, data, own, progress, ids_of(local_controls), ranges=False)
+    features = source_of(feature_table, "the feature table")
+    scores = predicting.predict(
+        loaded, data, features, progress, ids_of(local_controls), ranges=False
+    )
     table = validating.figures(loaded, data, scores)
     return mark_simulated(table, loaded.settings.simulated or data.simulated)
 
@@ -192,6 +194,6 @@ def explain_prediction(
     from dyslexcore.scoring import predicting
 
     loaded, data = load_model(model), dataset_from(dataset)
-    own = source_of(feature_table, "the feature table")
-    table = predicting.explain(loaded, data, own, subject, baseline, progress)
+    features = source_of(feature_table, "the feature table")
+    table = predicting.explain(loaded, data, features, subject, baseline, progress)
     return mark_simulated(table, loaded.settings.simulated or data.simulated)

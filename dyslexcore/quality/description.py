@@ -7,12 +7,14 @@ from dyslexcore.dataset.schema import GROUP_NAMES, SENTENCE_KEY, TRIAL_KEY
 
 
 def subject_means(dataset: Dataset) -> pd.DataFrame:
+    """Return each subject's label, and their mean of each measure over fixated words."""
     fixated = dataset.words[is_fixated(dataset.words, dataset.measures)]
     means = fixated.groupby("subject", sort=False)[dataset.measures].mean()
     return dataset.subjects[["subject", "label"]].join(means, on="subject")
 
 
 def subject_overview(dataset: Dataset) -> pd.DataFrame:
+    """Return how much each subject read and lost, and their facts."""
     words = dataset.words[SENTENCE_KEY].assign(fixated=is_fixated(dataset.words, dataset.measures))
     lost = ~words.groupby(SENTENCE_KEY)["fixated"].any()
     counts = lost.groupby("subject").agg(sentences_shown="size", sentences_lost="sum")
@@ -38,7 +40,7 @@ def group_overview(dataset: Dataset) -> pd.DataFrame:
 
 
 def effect_sizes(dataset: Dataset) -> pd.DataFrame:
-    """Hedges' g between the groups' subject means, with its large-sample 95% interval."""
+    """Return Hedges' g between the groups' subject means, with its large-sample 95% interval."""
     means = subject_means(dataset).dropna(subset="label")
     dyslexia, control = (means.loc[means["label"] == k, dataset.measures] for k in (1, 0))
     first, second = dyslexia.count(), control.count()

@@ -11,9 +11,12 @@ from scipy import stats
 
 from dyslexcore.dataset.dataset import Dataset, gaze_measures, is_fixated
 from dyslexcore.dataset.schema import CALIBRATION_ERROR, MEASURES, SENTENCE_KEY
+from dyslexcore.messages import listing
 
 
 class Check(NamedTuple):
+    """A figure that is computed for each subject, and the limits that it must keep."""
+
     reason: str
     title: str
     most: float
@@ -41,7 +44,7 @@ SHARES = ("short_fixations", "long_fixations", "off_words", "lost_sentences")
 
 
 def quality_table(dataset: Dataset) -> pd.DataFrame:
-    """A row a subject: subject, flagged, reasons, and a figure for each of `CHECKS`."""
+    """Return a row a subject: subject, flagged, reasons, and a figure for each of `CHECKS`."""
     figures = _figures(dataset)
     failed = failures(figures)
     reasons = np.array([check.reason for check in CHECKS.values()])
@@ -50,8 +53,20 @@ def quality_table(dataset: Dataset) -> pd.DataFrame:
     return figures.reset_index()
 
 
+def quality_summary(table: pd.DataFrame) -> str:
+    """Say how many subjects of a `quality_table` are flagged, and why."""
+    if not (count := table["flagged"].sum()):
+        return f"None of the {len(table)} recordings is flagged."
+    failed = failures(table).sum()
+    reasons = listing(
+        f"{number} for {CHECKS[str(name)].reason}"
+        for name, number in failed[failed > 0].sort_values(ascending=False).items()
+    )
+    return f"{count} of {len(table)} recordings {'is' if count == 1 else 'are'} flagged: {reasons}."
+
+
 def limits(figures: pd.DataFrame) -> dict[str, float]:
-    """The most that each figure may be in this study."""
+    """Return the most that each figure may be in this study."""
     found = {name: check.most for name, check in CHECKS.items()}
     for name, check in CHECKS.items():
         if check.is_relative and len(values := figures[name].dropna()) >= FEWEST_SUBJECTS:
@@ -61,7 +76,7 @@ def limits(figures: pd.DataFrame) -> dict[str, float]:
 
 
 def failures(figures: pd.DataFrame) -> pd.DataFrame:
-    """A column a check. A figure that is not known fails nothing."""
+    """Return who fails each check, a column a check. An unknown figure fails nothing."""
     return pd.DataFrame(
         {
             name: (figures[name] > most) | (figures[name] < CHECKS[name].least)
@@ -87,7 +102,7 @@ def _figures(dataset: Dataset) -> pd.DataFrame:
         "words_per_minute": speed,
         "distance": _distance(words[fixated], dataset.measures, speed),
     }
-    if fixations is not None and not dataset.textless:
+    if fixations is not None and dataset.supports("text"):
         found["off_words"] = fixations["position"].isna().groupby(fixations["subject"]).mean()
         if CALIBRATION_ERROR in fixations:
             errors = pd.to_numeric(fixations[CALIBRATION_ERROR], errors="coerce")
@@ -98,7 +113,7 @@ def _figures(dataset: Dataset) -> pd.DataFrame:
 
 
 def _durations(dataset: Dataset) -> pd.Series:
-    """Indexed by subject. Where theirs are not stored, one fixation a word stands for them."""
+    """Return fixations' durations by subject. If they are not stored, one a word stands in."""
     words = dataset.words.set_index("subject")
     of_words = pd.Series(np.nan, words.index)
     if "first_fixation_duration" in words:
@@ -107,8 +122,8 @@ def _durations(dataset: Dataset) -> pd.Series:
         of_words = words["total_duration"] / words["fixation_count"].where(lambda count: count > 0)
     if dataset.fixations is None:
         return of_words.dropna()
-    own = dataset.fixations.set_index("subject")["duration"]
-    return pd.concat([own, of_words[~of_words.index.isin(own.index.unique())]]).dropna()
+    stored = dataset.fixations.set_index("subject")["duration"]
+    return pd.concat([stored, of_words[~of_words.index.isin(stored.index.unique())]]).dropna()
 
 
 def _duration_shares(durations: pd.Series) -> pd.DataFrame:
@@ -120,7 +135,7 @@ def _duration_shares(durations: pd.Series) -> pd.DataFrame:
 
 
 def _words_per_minute(words: pd.DataFrame) -> pd.Series:
-    """By the time on words, in sentences that were not lost."""
+    """Return each subject's speed, by their time on words."""
     time = next((name for name in ("total_duration", "gaze_duration") if name in words), None)
     if time is None:
         return pd.Series(dtype=float)
@@ -129,7 +144,10 @@ def _words_per_minute(words: pd.DataFrame) -> pd.Series:
 
 
 def _distance(words: pd.DataFrame, measures: list[str], speed: pd.Series) -> pd.Series:
-    """From readers of the same speed: the root mean square over measures, in robust SDs."""
+    """Return how far each subject is from readers of the same speed.
+
+    It is the root mean square over the measures, in robust SDs.
+    """
     values = words[gaze_measures(measures)].astype(float)
     # Geometric means of times, so that one pause of a minute does not decide them.
     times = [name for name in values if name in MEASURES and MEASURES[name].unit == "ms"]
@@ -139,15 +157,18 @@ def _distance(words: pd.DataFrame, measures: list[str], speed: pd.Series) -> pd.
     pace = np.log(speed.reindex(means.index)).fillna(0)
     scores = {}
     for name in means:
-        if len(own := means[name].dropna()) < FEWEST_SUBJECTS:
+        if len(column := means[name].dropna()) < FEWEST_SUBJECTS:
             continue
         # Times and counts spread in proportion to their size.
-        is_positive = bool((own > 0).all())
-        own = np.log(own) if is_positive else own
-        if pace[own.index].nunique() > 1:
-            own = own - stats.siegelslopes(own, pace[own.index]).slope * pace[own.index]
-        if (spread := _spread(own)) > 0:
-            scores[name] = (own - own.median()) / max(spread, LEAST_SPREAD * is_positive)
+        is_positive = bool((column > 0).all())
+        column = np.log(column) if is_positive else column
+        if pace[column.index].nunique() > 1:
+            column = (
+                column - stats.siegelslopes(column, pace[column.index]).slope * pace[column.index]
+            )
+        if (spread := _spread(column)) > 0:
+            spread = max(spread, LEAST_SPREAD) if is_positive else spread
+            scores[name] = (column - column.median()) / spread
     return (pd.DataFrame(scores, means.index) ** 2).mean(axis=1) ** 0.5
 
 

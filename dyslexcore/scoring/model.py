@@ -1,13 +1,14 @@
 """A trained model: a run's fold models, and what scoring must know of their training subjects."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from dyslexcore.dataset.dataset import id_digest
+from dyslexcore.dataset.dataset import Dataset, id_digest
 from dyslexcore.dataset.facts import fact_ranges, fact_table
 from dyslexcore.dataset.schema import SENTENCE_KEY
 from dyslexcore.evaluation.in_memory import TextCacheInMemory
@@ -24,6 +25,8 @@ from dyslexcore.stimulus.sources import base_language
 
 if TYPE_CHECKING:
     from dyslexcore.stimulus.features import Cache
+
+Levels = dict[str, dict[str, list[float]]]  # by group, then by measure
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -76,9 +79,8 @@ class Model:
 
 def model_of(run: Run) -> Model:
     """Return a run's model. It holds the subjects' scores and groups, but no recordings."""
-    # These are slow to import, and opening a model file needs none of them.
+    # These are slow to import, and opening a model file needs neither.
     from dyslexcore.evaluation.intervals import run_intervals
-    from dyslexcore.scoring.validity import levels
     from dyslexcore.stimulus.features import categories_of
 
     require_trained_here(run.settings)
@@ -104,7 +106,7 @@ def model_of(run: Run) -> Model:
         "ids": sorted(map(id_digest, words["subject"].unique())),
         "fingerprints": signature.fingerprints,
         "categories": categories_of(storage.table("text_features")) if has_features else {},
-        "levels": levels(dataset, subjects, measures),
+        "levels": measure_levels(dataset, subjects, measures),
         "origin": origin_of(dataset, subjects),
         "results": results[["value", "low", "high"]].T.to_dict("list"),
     }
@@ -120,6 +122,21 @@ def model_of(run: Run) -> Model:
         marks=dict(signature.marks),
         text_cache=storage.text_cache,
     )
+
+
+def measure_levels(dataset: Dataset, subjects: pd.Series, measures: Sequence[str]) -> Levels:
+    """Return the mean, SD and number of these subjects' means, for `everyone` and `controls`."""
+    means = dataset.words.groupby("subject")[list(measures)].mean().reindex(subjects.unique())
+    controls = dataset.subjects.loc[dataset.subjects["label"].isin([0]), "subject"]
+    groups = {"everyone": means, "controls": means[means.index.isin(controls)]}
+    return {
+        group: {
+            name: [float(values.mean()), float(values.std()), int(values.count())]
+            for name, values in rows.items()
+            if values.count() > 2  # fewer would give their values away
+        }
+        for group, rows in groups.items()
+    }
 
 
 def _peers_of(run: Run) -> Arrays:

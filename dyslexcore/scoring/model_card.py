@@ -26,11 +26,11 @@ RESULTS |= {"r": "r", "mae": "mean absolute error"}
 
 
 def origin_of(dataset: Dataset, subjects: pd.Series) -> dict[str, Any]:
-    """The dataset's `source` names files, and so perhaps subjects: only known phrases are taken."""
+    """Return the training data's sources, trackers and ages, with nothing that names a subject."""
     rows = dataset.subjects[dataset.subjects["subject"].isin(subjects)]
-    formats = dataset.source.partition(", as ")[2]
-    sources = [text.rstrip(".") for text in CITATIONS.values() if text in dataset.source]
-    sources += dict.fromkeys(one.name for one in FORMATS if one.name in formats)
+    corpus, formats = dataset.origin.corpus, ", ".join(dataset.origin.formats)
+    sources = [CITATIONS[corpus].rstrip(".")] if corpus else []
+    sources += dict.fromkeys(known.name for known in FORMATS if known.name in formats)
     trackers = [
         value
         for fact in filter(TRACKER.fullmatch, dataset.facts)
@@ -42,8 +42,8 @@ def origin_of(dataset: Dataset, subjects: pd.Series) -> dict[str, Any]:
 
 
 def card_of(settings: RunSettings, training: dict[str, Any], threshold: float) -> dict[str, str]:
-    """Older files have no `origin` and no `results`."""
-    origin, language = training.get("origin", {}), training["language"]
+    """Return the card's text by heading."""
+    origin, language = training["origin"], training["language"]
     measures = [MEASURE_TITLES.get(name, name) for name in settings.measures]
     reads = training.get("features") or measures
     card = {
@@ -51,12 +51,12 @@ def card_of(settings: RunSettings, training: dict[str, Any], threshold: float) -
         "Trained on": _subjects(settings, training),
         "Source": "simulated"
         if settings.simulated
-        else "; ".join(origin.get("sources", ())) or NOT_RECORDED,
-        "Tracker": ", ".join(origin.get("trackers", ())) or NOT_RECORDED,
+        else "; ".join(origin["sources"]) or NOT_RECORDED,
+        "Tracker": ", ".join(origin["trackers"]) or NOT_RECORDED,
         "Language": language_names().get(language, language) or NOT_RECORDED,
-        "Results": _results(settings, training.get("results", {})),
+        "Results": _results(settings, training["results"]),
     }
-    if not settings.target:
+    if settings.task.has_groups:
         card["Threshold"] = f"{threshold:.3g}, {_aim(settings)}"
     return card | {"Limits": _limits(settings, len(training["scores"]))}
 
@@ -68,7 +68,7 @@ def _subjects(settings: RunSettings, training: dict[str, Any]) -> str:
         text += f", to predict {settings.target}"
     else:
         text += f", {groups['dyslexia']} with dyslexia and {groups['control']} controls"
-    for fact, known in training.get("origin", {}).get("ages", {}).items():
+    for fact, known in training["origin"]["ages"].items():
         text += f"; {fact} {shown_range(known['low'], known['high'])}"
     return text
 
@@ -91,7 +91,10 @@ def _aim(settings: RunSettings) -> str:
 
 
 def _limits(settings: RunSettings, subjects: int) -> str:
-    limits = ["It says nothing about real readers."] * settings.simulated
-    limits += ["The study is small, so its results are uncertain."] * (subjects < SMALL_STUDY)
+    limits = []
+    if settings.simulated:
+        limits.append("It says nothing about real readers.")
+    if subjects < SMALL_STUDY:
+        limits.append("The study is small, so its results are uncertain.")
     limits.append("Validate it before use with another tracker, language, text or age.")
     return " ".join([*limits, NO_DIAGNOSIS])

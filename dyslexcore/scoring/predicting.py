@@ -1,7 +1,7 @@
-"""Score new subjects with all of a run's fold models together."""
+"""Score new subjects with all of a run's fold models together, and say what is doubtful."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,9 @@ import pandas as pd
 from dyslexcore.attribution import explaining
 from dyslexcore.attribution.baselines import DEFAULT, PEERS, baseline_name
 from dyslexcore.attribution.explaining import require_attributions
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.facts import with_spellings
+from dyslexcore.dataset.dataset import Dataset, id_digest
+from dyslexcore.dataset.facts import outside_range, with_spellings
+from dyslexcore.dataset.languages import base_code
 from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.dataset.schema import GROUP_NAMES
 from dyslexcore.errors import InputError, require_choice
@@ -25,39 +26,49 @@ from dyslexcore.models.norms.peers import with_texts
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 from dyslexcore.progress import Progress, Reporter
-from dyslexcore.scoring.local_controls import Local, localise, require_usable, subject_scores
+from dyslexcore.scoring.local_controls import LocalModel, localise, require_usable, subject_scores
 from dyslexcore.scoring.model import Model
-from dyslexcore.scoring.warnings import FACT_COLUMN, dataset_warnings, subject_warnings
 from dyslexcore.stimulus import features
+from dyslexcore.stimulus.sources import base_language
 from dyslexcore.stimulus.text import require_words
 
 RESAMPLES = 200
+
+FACT_COLUMN = "fact_"
+FEWEST_SENTENCES = 5
+UNUSUAL_RATIO = 3  # between a measure's typical size here and in training
 
 
 def predict(
     model: Model,
     dataset: Dataset,
-    own: Source | None,
+    feature_table: Source | None,
     report: Reporter,
     controls: Sequence[str] | None = None,
     ranges: bool = True,
 ) -> pd.DataFrame:
-    """`controls` are local ones. The subjects' `ranges` take most of the time."""
+    """Return a row a subject, as `dyslexcore.predict` describes it.
+
+    `controls` are the local ones. Each score's 95% range takes most of the time, so is optional.
+    """
     if controls is not None:
         require_usable(model, dataset, controls)
-    given = dataset
-    method, dataset, sequences = _prepared(model, dataset, own, report)
-    seen, local = model.trained_on(given.words), Local(model.members, model.threshold, {})
+    method, as_read, sequences = _prepared(model, dataset, feature_table, report)
+    seen, dataset = model.trained_on(dataset.words), as_read
+    local = LocalModel(model.members, model.threshold, {})
     if controls is not None:
         report(Progress("Learning from the local controls", 0))
         local = localise(method, model, sequences, controls, seen)
-    table = _ranged(method, local, sequences, report) if ranges else _bare(method, local, sequences)
+    if ranges:
+        table = _scores_with_ranges(method, local, sequences, report)
+    else:
+        table = _scores_alone(method, local, sequences)
     table = dataset.subjects[["subject"]].join(table, on="subject")
     table["sentences"] = table["sentences"].fillna(0).astype(int)
     trained, groups = (np.array(model.training[key]) for key in ("scores", "groups"))
     for group in GROUP_NAMES.values():
-        if len(theirs := trained[groups == group]):
-            share = np.searchsorted(theirs, table["score"]) / len(theirs)
+        if len(in_group := trained[groups == group]):
+            share = np.searchsorted(in_group, table["score"]) / len(in_group)
             table[f"{group}_percentile"] = (100 * pd.Series(share)).where(table["score"].notna())
     table["label"] = dataset.subjects["label"]
     table = table.join(dataset.subjects[list(model.settings.adjust)].add_prefix(FACT_COLUMN))
@@ -69,31 +80,29 @@ def predict(
         " ".join([*subject_warnings(model, row["subject"], row), *general])
         for _, row in table.iterrows()
     ]
-    if not model.settings.target:
+    if model.settings.task.has_groups:
         flagged = table["score"] >= local.threshold
         table["flagged"] = flagged.astype("boolean").mask(table["score"].isna())
     if controls is not None:
-        table["local_control"], table["threshold"] = (
-            table["subject"].isin(controls),
-            local.threshold,
-        )
+        table["local_control"] = table["subject"].isin(controls)
+        table["threshold"] = local.threshold
     return table
 
 
 def threshold_of(model: Model, predicted: pd.DataFrame) -> float:
+    """Return the threshold that a table of `predict` used: the local one, or the model's."""
     return predicted["threshold"].iloc[0] if "threshold" in predicted else model.threshold
 
 
 def unseen(predicted: pd.DataFrame) -> pd.DataFrame:
-    """The scored subjects who had no part in the model, its norms or its threshold."""
+    """Return the scored subjects who had no part in the model, its norms or its threshold."""
     used = predicted["in_training"] | predicted.get("local_control", False)
     return predicted[~used].dropna(subset="score")
 
 
 def metrics_of(model: Model, predicted: pd.DataFrame) -> pd.DataFrame | None:
-    """Over the subjects whose truth is known, and whom the model never saw."""
-    truth = "target" if model.settings.target else "label"
-    if truth not in predicted:
+    """Return the metrics over unseen subjects whose truth is known, or None without any."""
+    if (truth := model.settings.task.truth) not in predicted:
         return None
     known = unseen(predicted).dropna(subset=truth)
     return metric_intervals(known) if known[truth].nunique() > 1 else None
@@ -107,7 +116,7 @@ def explain(
     baseline: str,
     report: Reporter,
 ) -> pd.DataFrame:
-    """The mean of the fold models' attributions, which explains their mean logit."""
+    """Return the mean of the fold models' attributions, which explains their mean logit."""
     require_attributions(info_of(model.settings), baseline)
     method, dataset, sequences = _prepared(model, dataset, table, report)
     sequences, peers = with_texts(sequences, dataset), {0: model.peers if baseline == PEERS else {}}
@@ -122,7 +131,7 @@ def explain(
                 method, {0: member}, dataset, sequences, {0: chosen}, None, baseline, peers
             )
         )
-    first = tables[0].drop(columns=["label"] * (method.info.explains == "features"))
+    first = tables[0].drop(columns="label") if method.info.explains == "features" else tables[0]
     numbers = first.select_dtypes("floating").columns
     return first.assign(**pd.concat(table[numbers] for table in tables).groupby(level=0).mean())
 
@@ -133,54 +142,100 @@ def baseline_of(model: Model, baseline: str = DEFAULT) -> str:
     return baseline_name(info, baseline, stimulus=stimulus, has_peers=bool(model.peers))
 
 
-def require_inputs(run: RunSettings, dataset: Dataset) -> None:
-    """That the dataset has what a model of this run reads."""
-    own = [
+def require_inputs(settings: RunSettings, dataset: Dataset) -> None:
+    """Refuse a dataset that lacks measures, facts or words that the model reads."""
+    from_columns = [
         source.removeprefix("column:")
-        for source in run.sources.values()
+        for source in settings.sources.values()
         if source.startswith("column:")
     ]
-    lacking = [name for name in run.measures if name not in dataset.measures]
-    if lacking := lacking + [name for name in own if name not in dataset.words]:
+    lacking = [name for name in settings.measures if name not in dataset.measures]
+    if lacking := lacking + [name for name in from_columns if name not in dataset.words]:
         raise InputError(
             "The model needs {lacking}, which '{dataset}' lacks. Import that, or train a model "
             "without it, using {measures}.",
-            kind="dataset_lacks_measures",
             lacking=lacking,
             dataset=dataset.name,
             measures=Option("measures"),
         )
-    facts = with_spellings(dataset, run.adjust).facts
-    if lacking := [name for name in run.adjust if name not in facts]:
+    facts = with_spellings(dataset, settings.adjust).facts
+    if lacking := [name for name in settings.adjust if name not in facts]:
         raise InputError(
             "The model judges gaze by {lacking}, which '{dataset}' lacks. Import that for each "
             "subject, with {subjects}, or train a model with {adjust}.",
-            kind="dataset_lacks_facts",
             lacking=lacking,
             dataset=dataset.name,
             subjects=Option("subjects"),
             adjust=Option("adjust", "none"),
         )
-    if run.stimulus != "none" and len(own) < len(run.sources):
+    if settings.stimulus != "none" and len(from_columns) < len(settings.sources):
         require_words(dataset)
+
+
+def dataset_warnings(model: Model, dataset: Dataset) -> list[str]:
+    """Say how the new data differs from the training data, in ways that put all scores in doubt."""
+    training, warnings = model.training, []
+
+    def differs(what: str, here: str, then: str) -> None:
+        warnings.append(f"{what} is {here}, but was {then} in training.")
+
+    if (language := base_language(dataset)) != base_code(training["language"]):
+        differs("The language", language or "not given", training["language"] or "not given")
+    if dataset.strict_first_pass != training["strict_first_pass"]:
+        here, then = ("strict", "not") if dataset.strict_first_pass else ("not strict", "strict")
+        differs("The first pass", here, then)
+    row_in_training = "fixation" if training["textless"] else "word"
+    if dataset.terms.word != row_in_training:
+        differs("What is measured", f"a {dataset.terms.word}", f"a {row_in_training}")
+    reads_traits = "traits" in info_of(model.settings).reads
+    if reads_traits and training["has_words"] and "word" not in dataset.words:
+        warnings.append("The words are unknown, but their lengths were used in training.")
+    for name, unit in training["units"].items():
+        size, trained = dataset.words[name].abs().mean(), training["sizes"][name]
+        if unit and dataset.units[name] not in ("", unit):
+            differs(name, f"in {dataset.units[name]}", f"in {unit}")
+        elif not trained / UNUSUAL_RATIO <= size <= trained * UNUSUAL_RATIO:
+            differs(name, f"typically {size:.3g}", f"{trained:.3g}")
+    if model.settings.simulated:
+        warnings.append(
+            "The model was trained on simulated data, and says nothing about real readers."
+        )
+    return warnings
+
+
+def subject_warnings(model: Model, subject: str, row: pd.Series) -> Iterator[str]:
+    """Yield the reasons to doubt one subject's score, from their `row` of `predict`."""
+    if row["in_training"]:
+        yield "These recordings were in the training data, so the score is too good."
+    elif id_digest(subject) in model.training["ids"]:
+        yield "A training subject had this id. If it is the same person, the score is too good."
+    for name, known in model.training["facts"].items():
+        if warning := outside_range(name, row[FACT_COLUMN + name], known):
+            yield warning
+    count, fewest = int(row["sentences"]), model.training["fewest_sentences"]
+    if count < max(min(FEWEST_SENTENCES, fewest), fewest / 2):
+        yield f"Too few sentences: {count}, where training subjects had {fewest} or more."
 
 
 def _prepared(
     model: Model, dataset: Dataset, table: Source | None, report: Reporter
 ) -> tuple[Method, Dataset, Sequences]:
-    run, method = model.settings, method_of(model.settings, model.members[0])
-    require_inputs(run, dataset)
-    dataset = in_unit(with_spellings(dataset, [*run.adjust, run.target]), run.unit)
-    sequences = method.prepare(dataset, dataclasses.replace(run, splits_digest=None, target=None))
+    """Return the model's method, the dataset in the model's unit, and the model's inputs."""
+    settings, method = model.settings, method_of(model.settings, model.members[0])
+    require_inputs(settings, dataset)
+    dataset = in_unit(with_spellings(dataset, [*settings.adjust, settings.target]), settings.unit)
+    sequences = method.prepare(
+        dataset, dataclasses.replace(settings, splits_digest=None, target=None)
+    )
     sequences = dataclasses.replace(sequences, table=_own_features(model, table, sequences))
-    if run.stimulus == "none":
+    if settings.stimulus == "none":
         return method, dataset, sequences
-    if run.stimulus == "linguistic":
-        text = features.linguistic_features(dataset, run.sources, model.text_cache, report)
+    if settings.stimulus == "linguistic":
+        text = features.linguistic_features(dataset, settings.sources, model.text_cache, report)
         stimulus = features.linguistic_stimulus(dataset, text, model.training["categories"])
     else:
         stimulus = features.bert_stimulus(
-            dataset, run.stimulus, run.sources, model.text_cache, report
+            dataset, settings.stimulus, settings.sources, model.text_cache, report
         )
     return method, dataset, dataclasses.replace(sequences, stimulus=stimulus)
 
@@ -199,8 +254,8 @@ def _own_features(model: Model, source: Source | None, inputs: Sequences) -> pd.
     return features_by_sequence(table, inputs, np.arange(len(inputs.starts)))[names]
 
 
-def _bare(method: Method, local: Local, sequences: Sequences) -> pd.DataFrame:
-    """Without ranges, and without the local controls' scores."""
+def _scores_alone(method: Method, local: LocalModel, sequences: Sequences) -> pd.DataFrame:
+    """Return each subject's score and number of sentences. Local controls get no score."""
     subjects = sequences.keys["subject"]
     table = subjects.value_counts().to_frame("sentences")
     chosen = np.flatnonzero(~subjects.isin(list(local.without)))
@@ -208,17 +263,19 @@ def _bare(method: Method, local: Local, sequences: Sequences) -> pd.DataFrame:
     return table.assign(score=scores)
 
 
-def _ranged(method: Method, local: Local, sequences: Sequences, report: Reporter) -> pd.DataFrame:
+def _scores_with_ranges(
+    method: Method, local: LocalModel, sequences: Sequences, report: Reporter
+) -> pd.DataFrame:
     def scored(members: list[FoldModel], chosen: np.ndarray) -> np.ndarray:
-        return np.stack([method.score(one, sequences, chosen).sentences for one in members])
+        return np.stack([method.score(member, sequences, chosen).sentences for member in members])
 
     scores = scored(local.members, np.arange(len(sequences.starts)))
     read, rows = sequences.keys.groupby("subject", sort=False).indices, {}
     for at, (subject, chosen) in enumerate(read.items()):
         report(Progress(f"Scoring subject {at + 1} of {len(read)}", at / len(read)))
         members = local.without.get(subject, local.members)
-        theirs = scored(members, chosen) if subject in local.without else scores[:, chosen]
-        rows[subject] = _with_interval(method, members, sequences, chosen, theirs)
+        of_subject = scored(members, chosen) if subject in local.without else scores[:, chosen]
+        rows[subject] = _with_interval(method, members, sequences, chosen, of_subject)
     return pd.DataFrame.from_dict(rows, "index", columns=["score", "low", "high", "sentences"])
 
 
@@ -229,7 +286,7 @@ def _with_interval(
     chosen: np.ndarray,
     scores: np.ndarray,
 ) -> tuple[float, float, float, int]:
-    """The score, and its 95% range when the subject's sentences are resampled."""
+    """Return a score, its 95% range over resampled sentences, and the number of those."""
     count = len(chosen)
     draws = np.r_[
         np.arange(count), np.random.default_rng(0).integers(count, size=RESAMPLES * count)

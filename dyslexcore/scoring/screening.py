@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.special import expit, logit
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve
 
-from dyslexcore.analyses.study_size import auc_interval
+from dyslexcore.evaluation.intervals import widening
 
 DRAWS = 200
 LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 
 
 class Confusion(NamedTuple):
-    """Counts, as the mean over repeats."""
+    """How many subjects are found, missed, falsely flagged and cleared, as a mean over repeats."""
 
     found: float
     missed: float
@@ -24,14 +25,14 @@ class Confusion(NamedTuple):
 
     @classmethod
     def at(cls, scores: pd.DataFrame, threshold: float | None = None) -> "Confusion":
-        """By default, at the model's own threshold."""
+        """Count a table of scores at a threshold, by default the model's own."""
         true = scores["label"] == 1
         flagged = scores["flagged"] if threshold is None else scores["score"] >= threshold
         cells = (true & flagged, true & ~flagged, ~true & flagged, ~true & ~flagged)
         return cls(*(cell.sum() / scores["repeat"].nunique() for cell in cells))
 
     def in_population(self, prevalence: float, size: int = 1000) -> "Confusion":
-        """The same rates among `size` people, of whom a share has dyslexia."""
+        """Return the counts among `size` people, of whom the share `prevalence` has dyslexia."""
         counts = np.reshape(self, (2, 2))
         rates = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-12)
         return Confusion(*(rates * [[prevalence], [1 - prevalence]] * size).ravel())
@@ -40,7 +41,7 @@ class Confusion(NamedTuple):
         return self.found / flagged if (flagged := self.found + self.false_alarms) else np.nan
 
     def lowest_precision(self, prevalence: float) -> float:
-        """With the false alarm rate at its exact 95% upper bound: few controls say little."""
+        """Return the precision if the false alarm rate is at its exact 95% upper bound."""
         rate = stats.beta.ppf(0.975, self.false_alarms + 1, self.cleared) if self.cleared else 1
         return (
             self._replace(false_alarms=rate, cleared=1 - rate).in_population(prevalence).precision()
@@ -70,7 +71,7 @@ def precision_recall(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def calibration(scores: pd.DataFrame) -> pd.DataFrame:
-    """Bins of equal size: about ten subjects each, and ten bins at most."""
+    """Return the share with dyslexia by mean score, in up to ten bins of ten or more subjects."""
     bins = int(np.clip(len(scores) / scores["repeat"].nunique() // 10, 2, 10))
     observed, mean = calibration_curve(
         scores["label"], scores["score"], n_bins=bins, strategy="quantile"
@@ -79,7 +80,7 @@ def calibration(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def auc_by_length(sentences: pd.DataFrame) -> pd.DataFrame:
-    """Subject AUC from the mean score of a few consecutive sentences, over random starts.
+    """Return the AUC from the mean score of a few consecutive sentences, over random starts.
 
     It goes up to the length that half the subjects read; the others give all that they have.
     `low` and `high` span 95% of the starts; the interval is that of testing these subjects.
@@ -101,3 +102,21 @@ def auc_by_length(sentences: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         rows, columns=["sentences", "auc", "low", "high", "interval_low", "interval_high"]
     )
+
+
+def auc_interval(scores: np.ndarray, true: np.ndarray, folds: pd.DataFrame) -> tuple[float, float]:
+    """Return DeLong's 95% interval, on the logit scale, for a typical column of `scores`.
+
+    `scores` is (subjects, draws), and `true` says who has dyslexia.
+    """
+    ranks, variance = stats.rankdata(scores, axis=0), 0.0
+    for group in (true, ~true):
+        places = (ranks[group] - stats.rankdata(scores[group], axis=0)) / (~group).sum()
+        variance += places.var(axis=0, ddof=min(1, group.sum() - 1)).mean() / group.sum()
+    auc, smaller = 1 - places.mean(), min(true.sum(), (~true).sum())
+    if not 0 < auc < 1:
+        bound = 0.025 ** (widening(folds) / smaller)
+        return (bound, 1.0) if auc else (0.0, 1 - bound)
+    error = widening(folds) * variance**0.5 / (auc * (1 - auc))
+    margin = stats.t.ppf(0.975, max(2 * smaller - 2, 2)) * error
+    return expit(logit(auc) - margin), expit(logit(auc) + margin)

@@ -103,8 +103,8 @@ def terms(dataset, **options):
     return dyslexcore.effects(dataset, **options).set_index("term")
 
 
-def kinds(effects):
-    return {note.kind for note in effects.notes}
+def has_only_notes(effects, *phrases):
+    return all(phrase in note for phrase, note in zip(phrases, effects.notes, strict=True))
 
 
 def test_planted_effects_are_found_in_milliseconds():
@@ -138,7 +138,8 @@ def test_skipping_is_logistic_and_lost_sentences_are_not_skipping():
     fitted = fit_effects(lost, "skipping", "length")
     group = fitted.table.set_index("term").loc["group"]
     assert group["low"] < -1.5 < group["high"] < 0 and group["unit"] == "percentage points"
-    assert "lost_left_out" in kinds(fitted) and "logistic" in methods_sentence(fitted)
+    assert "without any fixation are left out" in " ".join(fitted.notes)
+    assert "logistic" in methods_sentence(fitted)
 
 
 def test_the_start_for_large_studies_is_near_the_optimum(monkeypatch):
@@ -186,7 +187,7 @@ def test_rereading_unlabelled_subjects_and_bare_signs_change_nothing():
         subjects=pd.concat([data.subjects, stranger[["subject", "label"]].head(1)]),
     )
     fitted = fit_effects(untidy)
-    assert kinds(fitted) == {"subjects_left_out", "repeats_left_out", "property_lacking"}
+    assert has_only_notes(fitted, "with no label", "Repeated readings", "as their word has no")
     assert fitted.table["estimate"].to_numpy() == pytest.approx(terms(data)["estimate"], abs=1e-5)
 
 
@@ -200,11 +201,13 @@ def test_holding_a_fact_constant_removes_its_confound():
         subjects=data.subjects.assign(grade=grade.mask(grade.index == 0), school=list("aabb") * 10),
     )
     plain, held = fit_effects(data), fit_effects(data, adjust="Grade,school")
-    assert plain.table.at[1, "p"] < 0.001 and "groups_differ_in_fact" in kinds(plain)
+    assert plain.table.at[1, "p"] < 0.001
+    assert "groups_differ_in_fact" in [note.kind for note in plain.notes]
     table = held.table.set_index("term")
     assert table.at["group", "p"] > 0.05 and table.at["group", "df"] == 39 - 4
     assert table.at["grade", "low"] < -0.3 < table.at["grade", "high"]
-    assert {"school=b", "grade:length"} < set(table.index) and kinds(held) == {"subjects_left_out"}
+    assert {"school=b", "grade:length"} < set(table.index)
+    assert has_only_notes(held, "with no grade are left out")
 
 
 def test_own_properties_stay_text():
@@ -234,21 +237,21 @@ def test_less_is_fitted_where_less_is_known():
 
 
 @pytest.mark.parametrize(
-    ("subjects", "options", "kind"),
+    ("subjects", "options", "kind", "message"),
     [
-        (5, {}, "too_few_subjects"),
-        (8, {"measure": "skipping"}, "measure_constant"),
-        (8, {"measure": "speed"}, "unknown_choice"),
-        (8, {"by": "colour"}, "unknown_choice"),
-        (8, {"by": "length,letters"}, "properties_redundant"),
-        (8, {"adjust": "diagnosis"}, "facts_redundant"),
+        (5, {}, "too_few_subjects", "needs 3 subjects"),
+        (8, {"measure": "skipping"}, "invalid", "the same on every word"),
+        (8, {"measure": "speed"}, "unknown_choice", "Unknown"),
+        (8, {"by": "colour"}, "unknown_choice", "Unknown"),
+        (8, {"by": "length,letters"}, "invalid", "properties cannot be told apart"),
+        (8, {"adjust": "diagnosis"}, "facts_redundant", "facts cannot be told apart"),
     ],
 )
-def test_what_cannot_be_fitted_is_refused(subjects, options, kind):
+def test_what_cannot_be_fitted_is_refused(subjects, options, kind, message):
     data = study(subjects=subjects)
     data.words["letters"] = data.words["word"].str.len()
     data.subjects["diagnosis"] = data.subjects["label"].astype("str")
-    with pytest.raises(InputError) as refusal:
+    with pytest.raises(InputError, match=message) as refusal:
         dyslexcore.effects(data, **options)
     assert refusal.value.kind == kind
 

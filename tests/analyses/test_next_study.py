@@ -5,9 +5,10 @@ from scipy import stats
 
 import dyslexcore
 from dyslexcore.analyses import study_size
-from dyslexcore.analyses.learning_curve import thinned
+from dyslexcore.analyses.study_size import thinned
 from dyslexcore.evaluation import runner
 from dyslexcore.evaluation.intervals import metric_intervals
+from dyslexcore.scoring.screening import auc_interval
 from dyslexcore.workspace.runs import RunFolder
 from tests.graded_study import graded_words, store_graded
 
@@ -47,7 +48,7 @@ def test_a_perfect_pilot_still_has_an_interval_that_narrows():
 
 def test_delong_agrees_with_resampling():
     pilot = scores(100, np.random.default_rng(2))
-    found = study_size.auc_interval(pilot[["score"]].values, pilot["label"].values == 1, pilot)
+    found = auc_interval(pilot[["score"]].values, pilot["label"].values == 1, pilot)
     assert found == pytest.approx(tuple(metric_intervals(pilot).loc[0, ["low", "high"]]), abs=0.01)
 
 

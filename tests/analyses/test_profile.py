@@ -8,10 +8,9 @@ import pytest
 from scipy import stats
 
 import dyslexcore
-from dyslexcore.analyses.profile import of_run, wording
-from dyslexcore.analyses.profile.percentiles import profile
+from dyslexcore.analyses.profile import summary
+from dyslexcore.analyses.profile.percentiles import profile, standing
 from dyslexcore.analyses.profile.reading_habits import Habits, habits_of
-from dyslexcore.analyses.profile.single_case import standing
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.schema import MEASURE_TITLES, MEASURES
 from dyslexcore.plots.subjects import percentiles
@@ -76,7 +75,7 @@ def test_an_older_slow_reader_stands_out_only_for_their_grade():
     found = profile_of(study())
     assert column(found, "low")["total_duration"] > 99
     assert column(profile_of(study(), facts=()))["total_duration"] < 90
-    assert wording.comparison(found) == "24 controls, allowing for grade (8 with grade 3)"
+    assert summary.comparison(found) == "24 controls, allowing for grade (8 with grade 3)"
     assert column(found, "value")["long_word_cost"] == pytest.approx(5, abs=1.5)
 
 
@@ -97,7 +96,7 @@ def test_finds_which_words_cost_more_whatever_the_pace(hard, dear, other):
     costs = ["long_word_cost", "rare_word_cost"]
     np.testing.assert_allclose(column(slowed(is_case))[costs], column(profile_of(dataset))[costs])
     found = slowed(is_case & words["word"].isin(hard))
-    said = wording.reading(found, found.table)
+    said = summary.reading(found, found.table)
     assert f"and {dear} words cost them more" in said and other not in said
 
 
@@ -120,32 +119,37 @@ def test_a_lost_sentence_is_not_skipping():
     assert np.isnan(column(found)["skipped_words"])  # all controls are alike in it
 
 
+UNKNOWN = "Warning: Their grade is unknown, and is not allowed for."
+UNUSABLE = "Warning: Too few controls are comparable in grade, so it is not allowed for."
+BEYOND = "Warning: Their grade is outside the range of the controls, so the norms are extended."
+
+
 @pytest.mark.parametrize(
-    ("grades", "kinds", "used", "count"),
+    ("grades", "notes", "used", "count"),
     [
-        ([1, 2, 3] * 8 + [None], ["profile_fact_lacking"], [], 24),
+        ([1, 2, 3] * 8 + [None], [UNKNOWN], [], 24),
         ([None, 2, 3] * 8 + [3], [], ["grade"], 16),
-        ([None] * 24 + [3], ["profile_fact_unusable"], [], 24),
-        ([2] * 24 + [3], ["profile_fact_unusable"], [], 24),
-        ([1, 2, 3] * 8 + [5], ["profile_fact_beyond"], ["grade"], 24),
+        ([None] * 24 + [3], [UNUSABLE], [], 24),
+        ([2] * 24 + [3], [UNUSABLE], [], 24),
+        ([1, 2, 3] * 8 + [5], [BEYOND], ["grade"], 24),
         ([*"abc"] * 8 + ["c"], [], ["grade"], 24),
-        ([*"abc"] * 8 + ["d"], ["profile_fact_unusable"], [], 24),
+        ([*"abc"] * 8 + ["d"], [UNUSABLE], [], 24),
     ],
 )
-def test_says_when_a_fact_cannot_serve(grades, kinds, used, count):
+def test_says_when_a_fact_cannot_serve(grades, notes, used, count):
     found = profile_of(dataset := study(), subjects=dataset.subjects.assign(grade=grades))
-    assert ([note.kind for note in found.notes], list(found.facts)) == (kinds, used)
+    assert (list(found.notes), list(found.facts)) == (notes, used)
     assert found.count == count and found.table["percentile"].notna().all()
 
 
 def test_few_controls_give_wide_intervals_or_none():
     found = profile_of(study(3))
-    assert [note.kind for note in found.notes] == ["profile_fact_unusable", "profile_few_controls"]
+    assert found.notes == (UNUSABLE, "Warning: With only 3 controls, these percentiles are rough.")
     assert (column(found, "high") - column(found, "low"))["total_duration"] > 50
     for subject, count in (("case", 1), ("c0", 0)):
         found = profile_of(study(1), subject)
         assert found.table["percentile"].isna().all()
-        assert f"it has {count}" in wording.reading(found, found.table.dropna())
+        assert f"it has {count}" in summary.reading(found, found.table.dropna())
 
 
 def test_without_words_frequencies_labels_or_known_measures():
@@ -157,7 +161,7 @@ def test_without_words_frequencies_labels_or_known_measures():
     assert (unlabelled.peers, unlabelled.count) == ("other subjects", 24)
     words = dataset.words.rename(columns={"total_duration": "<b>pupil"})
     own = profile_of(dataset, words=words, units={"<b>pupil": ""})
-    assert "in 1 of 2 measures" in wording.reading(own, own.table)
+    assert "in 1 of 2 measures" in summary.reading(own, own.table)
     assert percentiles(own.table, own.peers).layout.yaxis.ticktext[0] == "&lt;b&gt;pupil"
 
 
@@ -181,7 +185,7 @@ def test_the_sentence_claims_only_what_the_pace_shows(pace, overall, has_dyslexi
     found = profile(Habits(subjects, values, {"total_duration": "Total time (ms)"}), ["grade"], 0)
     among_all = overall and found.table.assign(percentile=overall)
     rows = found.table.assign(percentile=pace)
-    assert said in wording.verdict(found, rows, among_all, has_dyslexia, is_right)
+    assert said in summary.verdict(found, rows, among_all, has_dyslexia, is_right)
 
 
 def test_a_runs_profile(small):
@@ -190,10 +194,10 @@ def test_a_runs_profile(small):
     own = small.words.loc[small.words["subject"] == subject, "gaze_duration"]
     assert table.at["gaze_duration", "value"] == pytest.approx(own.mean())
     assert table["simulated"].all() and set(table["compared_with"]) == {"7 controls"}
-    found = of_run.profile_in(run, subject)
-    assert "The model" in of_run.summary(run, found)
+    found = summary.profile_in(run, subject)
+    assert "The model" in summary.profile_summary(run, found)
     blind = dataclasses.replace(run, settings=dataclasses.replace(run.settings, measures=()))
-    assert "The model" not in of_run.summary(blind, found)
+    assert "The model" not in summary.profile_summary(blind, found)
     with pytest.raises(dyslexcore.InputError, match="Unknown subject"):
         dyslexcore.reading_profile(run, "nobody")
 
@@ -204,7 +208,7 @@ def test_the_runs_facts_come_before_the_suggested_one(small, empty_home):
     dyslexcore.import_dataset("graded", small.words, subjects=facts)
     for adjust, fact in ((None, "grade"), ("school", "school")):
         run = dyslexcore.evaluate("graded", model="speed", folds=3, adjust=adjust)
-        assert list(of_run.profile_in(run, "sim01").facts) == [fact]
+        assert list(summary.profile_in(run, "sim01").facts) == [fact]
 
 
 def test_every_measure_has_its_own_title():

@@ -12,10 +12,8 @@ import dyslexcore
 from dyslexcore.cli import main as cli
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.evaluation.verdict import without_flagged
-from dyslexcore.quality.categories import category_auc
-from dyslexcore.quality.confounds import confound_warnings
+from dyslexcore.quality.confounds import category_auc, confound_warnings, quality_warnings
 from dyslexcore.quality.flags import CHECKS, quality_table
-from dyslexcore.quality.warnings import quality_warnings
 from tests.support import ROOT
 from tests.ui.test_upload import RUSSIAN
 
@@ -178,8 +176,8 @@ def test_one_click_stores_the_unflagged_and_a_run_shows_both_aucs(stored):
     rows = without_flagged(run)
     assert list(rows["auc"]) == pytest.approx(expected) and list(rows["control"]) == [20, 12]
     view = AppTest.from_string(
-        "import dyslexcore\nfrom dyslexcore.ui.results import quality_view\n"
-        "quality_view.with_and_without_flagged(dyslexcore.load_run('mine'))",
+        "import dyslexcore\nfrom dyslexcore.ui.results import what_gaze_adds\n"
+        "what_gaze_adds.without_doubtful_recordings(dyslexcore.load_run('mine'))",
         default_timeout=120,
     ).run()
     assert f"{expected[1]:.2f} without the 8" in view.markdown[0].value

@@ -20,7 +20,7 @@ from dyslexcore.progress import silently
 from dyslexcore.quality.same_child import recognised, signature_of
 from dyslexcore.scoring import validating
 from dyslexcore.scoring.local_controls import threshold_above
-from dyslexcore.scoring.validity import calibration
+from dyslexcore.scoring.validating import calibration
 from dyslexcore.workspace import model_files
 from tests.support import small_run
 from tests.workspace.stored_fixtures import unpacked
@@ -71,7 +71,7 @@ def test_the_figures_are_those_of_the_new_subjects_scores(small, model, cohort):
 def test_local_controls_undo_a_sites_shift(model, cohort, controls):
     slow = slowed(cohort, 3)
     table = dyslexcore.validate(model, slow)
-    (shifted,) = (one for one in validating.notes(model, table) if one.kind == "measures_shifted")
+    (shifted,) = (note for note in validating.notes(model, table) if "are far from the" in note)
     assert "Total time +" in shifted and "Visits" not in shifted
     assert table.set_index("metric")["value"]["specificity"] < 0.5
     here, there = (figures(model, data, local_controls=controls) for data in (cohort, slow))
@@ -132,16 +132,15 @@ def test_calibration_finds_a_known_distortion():
 def test_unfit_local_controls_are_refused(small, model, cohort, controls):
     dyslexic = cohort.subjects.query("label == 1")["subject"].iloc[0]
     cases = {
-        "local_controls_unknown": (cohort, [*controls, "{nobody}"]),
-        "local_controls_with_dyslexia": (cohort, [*controls, dyslexic]),
-        "few_local_controls": (cohort, controls[:4] * 2),
-        "local_controls_in_training": (small, small.subjects.query("label == 0")["subject"]),
-        "lacking_header": (cohort, File("ids.csv", b"colour\nred\n")),
+        "are not in the dataset: {nobody}": (cohort, [*controls, "{nobody}"]),
+        "are labelled dyslexia": (cohort, [*controls, dyslexic]),
+        "Too few local controls: 4": (cohort, controls[:4] * 2),
+        "were in the training data": (small, small.subjects.query("label == 0")["subject"]),
+        "ids.csv.*subject": (cohort, File("ids.csv", b"colour\nred\n")),
     }
-    for kind, (dataset, given) in cases.items():
-        with pytest.raises(InputError) as caught:
+    for message, (dataset, given) in cases.items():
+        with pytest.raises(InputError, match=message):
             dyslexcore.validate(model, dataset, local_controls=given)
-        assert caught.value.kind == kind
     by_grade = dataclasses.replace(model.settings, adjust=("grade",))
     graded = cohort.subjects.assign(grade=1 + cohort.subjects["subject"].isin(controls))
     with pytest.raises(InputError, match="some of each grade"):
@@ -211,7 +210,7 @@ def test_an_older_model_file_is_validated(empty_home):
     model = dyslexcore.load_model(unpacked("format-1", empty_home) / "svm.dyslexcore")
     table = dyslexcore.validate(model, "study")
     assert table.set_index("metric")["value"]["in_training"] == len(model.training["scores"])
-    assert "shifts_unknown" in [note.kind for note in validating.notes(model, table)]
+    assert any("too old to tell" in note for note in validating.notes(model, table))
     assert model.card()["Results"] == "not recorded"
 
 

@@ -30,6 +30,7 @@ EVENTS = {
     "regression_in_flag": "Regression to a word",
     "regression_out_flag": "First-pass regression from a word",
 }
+WITHOUT_TEXT = {"first_fixation_duration": "Fixation duration", "regression_in_flag": "Regression"}
 FEWEST_IN_GROUP = 3
 FEWEST_SENTENCES = 40
 MOST_UNLISTED = 0.05
@@ -39,8 +40,9 @@ MOST_EVENTS = 30_000  # a logistic model has no quick start, as a linear one has
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """`rows` has subject, label, item and outcome; `properties` and `facts` share its index.
+    """What a mixed model is fitted to.
 
+    `rows` has subject, label, item and outcome; `properties` and `facts` share its index.
     A fact with several categories has a column of 0 and 1 for each but the first.
     """
 
@@ -54,37 +56,38 @@ class Observations:
 
 
 def measure_choices(dataset: Dataset) -> dict[str, str]:
-    """Each with its title; the default comes first."""
+    """Return the measures that can be fitted, each with its title. The default comes first."""
     times = [name for name in FIXATION_TIMES if name in dataset.measures]
     times += [name for name, unit in dataset.units.items() if unit == "ms"]
     titles = {name: MEASURE_TITLES.get(name, name) for name in times}
     events = {name: title for name, title in EVENTS.items() if name in dataset.measures}
-    if dataset.textless:
-        return _without_text(titles | events)
-    return titles | {SKIPPING: EVENTS[SKIPPING]} | events
+    if dataset.supports("text"):
+        return titles | {SKIPPING: EVENTS[SKIPPING]} | events
+    return {name: WITHOUT_TEXT.get(name, title) for name, title in (titles | events).items()}
 
 
 def property_choices(dataset: Dataset) -> list[str]:
-    if dataset.textless:
+    """Return the word properties that can be used: computed ones, and the dataset's columns."""
+    if not dataset.supports("text"):
         return []
     words = dataset.words
-    own = [name for name in words if name not in (*LEADING_COLUMNS, *dataset.measures)]
-    most_values = words.groupby(TEXT_KEY)[own].nunique().max()
-    own = [
+    columns = [name for name in words if name not in (*LEADING_COLUMNS, *dataset.measures)]
+    most_values = words.groupby(TEXT_KEY)[columns].nunique().max()
+    columns = [
         name
-        for name in own
+        for name in columns
         if most_values[name] == 1
         and (words[name].nunique() > 1 if is_numeric(words[name]) else words[name].nunique() == 2)
     ]
     computed = []
     if "word" in words and words["word"].notna().any():
         computed = [LENGTH, FREQUENCY] if has_wordfreq(base_language(dataset)) else [LENGTH]
-    return list(dict.fromkeys([*computed, *own]))
+    return list(dict.fromkeys([*computed, *columns]))
 
 
 def usual_properties(choices: Sequence[str]) -> list[str]:
     frequency = [name for name in (FREQUENCY, "frequency") if name in choices][:1]
-    return [LENGTH] * (LENGTH in choices) + frequency
+    return [LENGTH, *frequency] if LENGTH in choices else frequency
 
 
 def observations(
@@ -93,6 +96,7 @@ def observations(
     by: str | Sequence[str] | None,
     adjust: str | Sequence[str] | None,
 ) -> Observations:
+    """Gather the first readings of labelled subjects, with notes on what is left out."""
     measures = measure_choices(dataset)
     measure = measure or next(iter(measures))
     require_choice("measure for a mixed model", measure, measures)
@@ -100,7 +104,7 @@ def observations(
     words = _first_readings(dataset, _usable_subjects(dataset, adjusted, notes), notes)
     outcome = _outcome(dataset, words, measure).dropna()
     words = words.loc[outcome.index]
-    if measure in EVENTS and len(words) > MOST_EVENTS and not dataset.textless:
+    if measure in EVENTS and len(words) > MOST_EVENTS and dataset.supports("text"):
         words = _some_sentences(words, notes)
         outcome = outcome.loc[words.index]
     properties, steps = _properties(dataset, words, by, notes)
@@ -109,7 +113,7 @@ def observations(
         lacking = [property_title(name) for name in properties if properties[name].isna().any()]
         fields = {"count": unknown.sum(), "total": len(words), "names": " or no ".join(lacking)}
         is_many = bool(unknown.mean() > MOST_UNLISTED)
-        notes.append(Note(text, kind="property_lacking", warning=is_many, **fields))
+        notes.append(Note(text, warning=is_many, **fields))
     words = words[~unknown]
     rows = words[["subject", "label"]].assign(
         item=words.groupby(TEXT_KEY).ngroup(), outcome=outcome[~unknown]
@@ -125,23 +129,19 @@ def property_title(name: str) -> str:
     return {LENGTH: "word length", FREQUENCY: "word frequency"}.get(name, name)
 
 
-def _without_text(titles: dict[str, str]) -> dict[str, str]:
-    own = {"first_fixation_duration": "Fixation duration", "regression_in_flag": "Regression"}
-    return {name: own.get(name, title) for name, title in titles.items()}
-
-
 def _usable_subjects(dataset: Dataset, facts: Sequence[str], notes: list[Note]) -> pd.Series:
     people = dataset.subjects
     for name in ("label", *facts):
         if len(lacking := people.loc[people[name].isna(), "subject"]):
             text = "Subjects with no {fact} are left out ({count}): {subjects}."
-            fields = {"fact": name, "count": len(lacking), "subjects": list(lacking)}
-            notes.append(Note(text, kind="subjects_left_out", warning=name != "label", **fields))
+            ids, is_fact = list(lacking), name != "label"
+            notes.append(Note(text, warning=is_fact, fact=name, count=len(ids), subjects=ids))
         people = people.dropna(subset=name)
     return people["subject"]
 
 
 def _imbalance(dataset: Dataset, fact: str) -> Note | None:
+    """Warn if the groups differ in a fact."""
     people = dataset.subjects[["label"]].join(typed(dataset.subjects[fact])).dropna()
     if people.nunique().min() < 2:
         return None
@@ -168,18 +168,16 @@ def _first_readings(dataset: Dataset, subjects: pd.Series, notes: list[Note]) ->
     # A text that is read again is read faster.
     in_order = words.assign(number=reading).sort_values("reading", kind="stable")
     first = in_order.groupby(["subject", "sentence"])["number"].transform("first")
-    is_first = (reading == first.loc[reading.index]) | dataset.textless
-    for kind, text, count in (
-        ("lost_left_out", "Sentences without any fixation", lost.nunique()),
-        ("repeats_left_out", "Repeated readings of a sentence", reading[~is_first].nunique()),
-    ):
-        if count:
-            notes.append(Note(text + " are left out ({count:,}).", kind=kind, count=count))
+    is_first = (reading == first.loc[reading.index]) | (not dataset.supports("text"))
+    if count := lost.nunique():
+        notes.append(Note(f"Sentences without any fixation are left out ({count:,})."))
+    if count := reading[~is_first].nunique():
+        notes.append(Note(f"Repeated readings of a sentence are left out ({count:,})."))
     return words[is_first]
 
 
 def _some_sentences(words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
-    """Subjects, not words, limit what is known about the groups. The draw is always the same."""
+    """Keep a fixed random draw of sentences: subjects, not words, limit what is known."""
     sizes = words.groupby("sentence").size().sample(frac=1, random_state=0)
     kept = sizes.index[: max(FEWEST_SENTENCES, (sizes.cumsum() <= MOST_EVENTS).sum())]
     if len(kept) < len(sizes):
@@ -202,7 +200,7 @@ def _outcome(dataset: Dataset, words: pd.DataFrame, measure: str) -> pd.Series:
 def _properties(
     dataset: Dataset, words: pd.DataFrame, by: str | Sequence[str] | None, notes: list[Note]
 ) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The values, and for each property what a step of 1 is."""
+    """Return each word's properties, and for each property what a step of 1 is."""
     choices = property_choices(dataset)
     names = usual_properties(choices) if by is None else _asked(dataset, by, choices)
     table, steps = pd.DataFrame(index=words.index), {}
@@ -210,16 +208,17 @@ def _properties(
         values, steps[name] = _property(dataset, words, name, notes)
         if by is not None or values.nunique() > 1:
             table[name] = values
-    if by is None and not dataset.textless and table.shape[1] < 2:
+    if by is None and dataset.supports("text") and table.shape[1] < 2:
         text = (
             "The model lacks word length or frequency, which need the words and a language with a "
             "frequency list. Your own word properties can be named with {by}."
         )
-        notes.append(Note(text, kind="properties_unknown", by=Option("by")))
+        notes.append(Note(text, by=Option("by")))
     return table, steps
 
 
 def _asked(dataset: Dataset, by: str | Sequence[str], choices: Sequence[str]) -> list[str]:
+    """Return the properties that `by` names, as the dataset spells them."""
     if isinstance(by, str):
         by = [by] if by in choices else by.split(",")
     spellings = {"frequency": FREQUENCY} | {name.casefold(): name for name in choices}
@@ -229,7 +228,7 @@ def _asked(dataset: Dataset, by: str | Sequence[str], choices: Sequence[str]) ->
         require_text(dataset, "A word property")
         if not choices:
             text = "Nothing is known about these words. Import them with {words}."
-            raise InputError(text, kind="no_word_properties", words=Option("words"))
+            raise InputError(text, words=Option("words"))
         require_choice("word property", name, choices)
     return list(dict.fromkeys(names))
 
@@ -244,10 +243,10 @@ def _property(
         values = words[name].astype(float)
         if values.skew() > MOST_SKEW:
             text = (
-                "Your column '{name}' is used as it is, and a few words have far higher values "
+                f"Your column '{name}' is used as it is, and a few words have far higher values "
                 "than the rest. Frequencies are usually analysed as logarithms."
             )
-            notes.append(Note(text, kind="property_skewed", warning=True, name=name))
+            notes.append(Note(text, warning=True))
         return values, "per unit"
     if name == LENGTH:
         lengths = {word: word_length(word) for word in words["word"].dropna().unique()}
@@ -255,7 +254,7 @@ def _property(
     language = base_language(dataset)
     if (unlisted := 1 - (share_found(words["word"], language) or 0)) > MOST_UNLISTED:
         text = "{share:.0%} of the words are not in the frequency list, and count as its rarest."
-        notes.append(Note(text, kind="words_unlisted", warning=unlisted > 0.25, share=unlisted))
+        notes.append(Note(text, warning=unlisted > 0.25, share=unlisted))
     return frequencies(FREQUENCY, f"wordfreq:{language}", words["word"]), "per Zipf unit"
 
 
@@ -272,8 +271,8 @@ def _require_groups(rows: pd.DataFrame, title: str) -> None:
             control=control,
         )
     if rows.groupby("label")["outcome"].nunique().min() < 2:
-        text = "'{measure}' is the same on every word of a group, so no model can be fitted."
-        raise InputError(text, kind="measure_constant", measure=title)
+        text = f"'{title}' is the same on every word of a group, so no model can be fitted."
+        raise InputError(text)
 
 
 def _coded_facts(dataset: Dataset, subjects: pd.Series, names: Sequence[str]) -> pd.DataFrame:

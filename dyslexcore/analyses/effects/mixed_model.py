@@ -18,7 +18,7 @@ ITEMS_AT_ONCE = 2000
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """A row for each observation. `slopes` has the columns whose effect varies by subject."""
+    """A model's data, a row an observation. The effects of `slopes` vary by subject."""
 
     outcome: np.ndarray
     fixed: np.ndarray
@@ -30,7 +30,7 @@ class Design:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`variances` are of subjects, of items if there are any, and of each slope."""
+    """A model's estimates. `variances` are of subjects, of any items, and of each slope."""
 
     coefficients: np.ndarray
     covariance: np.ndarray
@@ -74,7 +74,7 @@ def fit_mixed(design: Design) -> Fit:
 
 
 def _covariance(design: Design, weights: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """Of the coefficients, from Henderson's equations. gpboost gives only its diagonal."""
+    """Return the coefficients' covariance by Henderson's equations; gpboost gives its diagonal."""
     precisions = list(1 / variances.clip(min=1e-12))
     of_items = 0.0 if design.items is None else precisions.pop(1)
     by_subject = _by_subject(design)
@@ -91,7 +91,7 @@ def _covariance(design: Design, weights: np.ndarray, variances: np.ndarray) -> n
 
 
 def _start(design: Design) -> np.ndarray:
-    """Variances for gpboost to start from, the residual's first in a linear model."""
+    """Return variances for gpboost to start from, the residual's first in a linear model."""
     ratios = np.r_[[0.2] * (1 if design.items is None else 2), [0.015] * design.slopes.shape[1]]
     if design.binary:
         return ratios
@@ -101,7 +101,7 @@ def _start(design: Design) -> np.ndarray:
 
 
 def _near_optimum(design: Design, items: np.ndarray, ratios: np.ndarray) -> np.ndarray:
-    """With thousands of items, one of gpboost's steps costs as much as this whole search."""
+    """Search the variances directly: with many items, that costs as much as one gpboost step."""
     by_subject, count = _by_subject(design), len(items)
     subjects = by_subject[0].shape[1]
     random = np.arange(subjects * len(by_subject))
@@ -119,7 +119,7 @@ def _near_optimum(design: Design, items: np.ndarray, ratios: np.ndarray) -> np.n
         return left
 
     def profile(logs: np.ndarray) -> tuple[float, float]:
-        """The deviance but for a constant, and the residual variance."""
+        """Return the deviance but for a constant, and the residual variance."""
         of_subjects, of_items = np.delete(logs, 1).repeat(subjects), np.exp(logs[1])
         system = without_items(of_items).copy()
         system[random, random] += np.exp(-of_subjects)

@@ -1,13 +1,19 @@
-"""One subject's reading as percentiles among the controls who have the same facts."""
+"""One subject's reading as percentiles among the controls who have the same facts.
+
+The method is Crawford and Garthwaite's, by regression; without facts it is Crawford and Howell's
+test. Both take the controls' residuals as normal.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import optimize, special
 
 from dyslexcore.analyses.profile.reading_habits import SKIPPING, Habits
-from dyslexcore.analyses.profile.single_case import LEAST_FREEDOM, is_comparable, standing
 from dyslexcore.dataset.facts import is_numeric, typed
 from dyslexcore.dataset.schema import MEASURES
 from dyslexcore.messages import Note
@@ -17,7 +23,7 @@ USUAL_RANGE = (5, 95)
 FEW_CONTROLS = 10
 COLUMNS = ["measure", "title", "value", "expected", "percentile", "low", "high", "controls"]
 
-# There and back again: the method needs roughly normal values.
+# A transformation and its inverse, since the method needs roughly normal values.
 Scale = tuple[Callable, Callable]
 PLAIN: Scale = (lambda values: values, lambda value: value)
 LOGARITHM: Scale = (np.log, np.exp)
@@ -27,11 +33,16 @@ ANGLE: Scale = (
     lambda angle: np.sin(np.clip(angle, 0, np.pi / 2)) ** 2,
 )
 
+LEAST_FREEDOM = 2
+TAIL = 0.025
+NODES = 2000
+
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """`facts` has the subject's value of each fact that was allowed for.
+    """A subject's percentile in each measure, as a `table`.
 
+    `facts` has the subject's value of each fact that was allowed for.
     `peers` says who they were compared with, `count` how many those are, and `alike` how many of
     them have exactly those facts.
     """
@@ -46,35 +57,47 @@ class Profile:
     textless: bool = False
 
 
+class Standing(NamedTuple):
+    """The percentage of comparable controls below the case, with its 95% interval."""
+
+    expected: float = np.nan
+    percentile: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+
+
 def profile(habits: Habits, facts: Sequence[str], subject: str) -> Profile:
-    """The subject needs no label, and is never among their own controls."""
+    """Compare a subject with the controls. They need no label, and are never among those."""
     is_control = habits.subjects["label"].eq(0).fillna(False).astype(bool)
     peers = "controls" if is_control.any() else "other subjects"
     has_read = habits.values.notna().any(axis=1)
     people = pd.DataFrame(
         {name: typed(habits.subjects[name]) for name in facts}, habits.subjects.index
     )
-    others = people[(is_control | (not is_control.any())) & has_read]
-    others, own = others.drop(index=subject, errors="ignore"), people.loc[[subject]]
-    used, notes = _usable_facts(own, others, facts, peers)
+    others = people[is_control & has_read] if is_control.any() else people[has_read]
+    others, case = others.drop(index=subject, errors="ignore"), people.loc[[subject]]
+    used, notes = _usable_facts(case, others, facts, peers)
     others = others.dropna(subset=used)
-    own_row, other_rows = _predictors(own, others, used)
+    if LEAST_FREEDOM < len(others) < FEW_CONTROLS:
+        text = f"With only {len(others)} {peers}, these percentiles are rough."
+        notes.append(Note(text, warning=True))
+    case_row, other_rows = _predictors(case, others, used)
 
     rows = []
     for name, title in habits.titles.items():
         value, values = habits.values.at[subject, name], habits.values.loc[others.index, name]
         known = values.notna().to_numpy()
         there, back = _scale(name, pd.Series([value, *values]).dropna())
-        found = standing(there(value), own_row, there(values.to_numpy()[known]), other_rows[known])
+        found = standing(there(value), case_row, there(values.to_numpy()[known]), other_rows[known])
         rows.append((name, title, value, back(found.expected), *found[1:], known.sum()))
     return Profile(
         subject,
         pd.DataFrame(rows, columns=COLUMNS),
-        {name: own[name].iloc[0] for name in used},
+        {name: case[name].iloc[0] for name in used},
         peers,
         len(others),
-        int((others[used] == own[used].iloc[0]).all(axis=1).sum()),
-        (*notes, *_count_notes(len(others), peers)),
+        int((others[used] == case[used].iloc[0]).all(axis=1).sum()),
+        tuple(notes),
         habits.textless,
     )
 
@@ -83,40 +106,68 @@ def is_unusual(table: pd.DataFrame) -> pd.Series:
     return (table["percentile"] < USUAL_RANGE[0]) | (table["percentile"] > USUAL_RANGE[1])
 
 
+def standing(
+    value: float, predictors: np.ndarray, values: np.ndarray, others: np.ndarray
+) -> Standing:
+    """Place one `value` among the controls' `values`.
+
+    `predictors` are the case's, and `others` has a row of them for each control. All is NaN where
+    the controls are too few, all alike, or say nothing about such a case.
+    """
+    design, case = np.c_[np.ones(len(values)), others], np.r_[1, predictors]
+    if not np.isfinite(value) or not is_comparable(predictors, others):
+        return Standing()
+    inverse = np.linalg.pinv(design, 1e-9)
+    weights, freedom = case @ inverse, len(values) - _rank(design)
+    expected, leverage = weights @ values, weights @ weights
+    spread = np.sqrt(np.square(values - design @ (inverse @ values)).sum() / freedom)
+    if spread <= 1e-9 * np.abs(values).max():
+        return Standing(expected)
+    distance = (value - expected) / spread
+    percentile = special.stdtr(freedom, distance / np.sqrt(1 + leverage))
+    low, high = (special.ndtr(_limit(distance, leverage, freedom, p)) for p in (TAIL, 1 - TAIL))
+    # Far in a tail, the estimate for very few controls is less extreme than both limits.
+    return Standing(
+        expected, 100 * percentile, 100 * min(low, percentile), 100 * max(high, percentile)
+    )
+
+
+def is_comparable(predictors: np.ndarray, others: np.ndarray) -> bool:
+    """Say whether these controls give an expected value and a spread for such a case."""
+    if len(others) <= LEAST_FREEDOM:
+        return False
+    rank = _rank(design := np.c_[np.ones(len(others)), others])
+    return (
+        len(others) - rank >= LEAST_FREEDOM and _rank(np.r_[design, [np.r_[1, predictors]]]) == rank
+    )
+
+
 def _usable_facts(
-    own: pd.DataFrame, others: pd.DataFrame, facts: Sequence[str], peers: str
+    case: pd.DataFrame, others: pd.DataFrame, facts: Sequence[str], peers: str
 ) -> tuple[list[str], list[Note]]:
+    """Return the facts that can be allowed for, and warnings about them."""
     used: list[str] = []
     notes = []
     for name in facts:
-        value, known = own[name].iloc[0], others.dropna(subset=[*used, name])
+        value, known = case[name].iloc[0], others.dropna(subset=[*used, name])
         if pd.isna(value):
-            kind, text = "profile_fact_lacking", "Their {fact} is unknown, and is not allowed for."
-        elif known.empty or not is_comparable(*_predictors(own, known, [*used, name])):
-            kind = "profile_fact_unusable"
-            text = "Too few {peers} are comparable in {fact}, so it is not allowed for."
+            text = f"Their {name} is unknown, and is not allowed for."
+        elif known.empty or not is_comparable(*_predictors(case, known, [*used, name])):
+            text = f"Too few {peers} are comparable in {name}, so it is not allowed for."
         else:
             used.append(name)
             if not is_numeric(known[name]) or known[name].min() <= value <= known[name].max():
                 continue
-            kind = "profile_fact_beyond"
-            text = "Their {fact} is outside the range of the {peers}, so the norms are extended."
-        notes.append(Note(text, kind=kind, warning=True, fact=name, peers=peers))
+            text = f"Their {name} is outside the range of the {peers}, so the norms are extended."
+        notes.append(Note(text, warning=True))
     return used, notes
 
 
-def _count_notes(count: int, peers: str) -> list[Note]:
-    if not LEAST_FREEDOM < count < FEW_CONTROLS:
-        return []
-    text = "With only {count} {peers}, these percentiles are rough."
-    return [Note(text, kind="profile_few_controls", warning=True, count=count, peers=peers)]
-
-
 def _predictors(
-    own: pd.DataFrame, others: pd.DataFrame, facts: list[str]
+    case: pd.DataFrame, others: pd.DataFrame, facts: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Facts count as they do in the models."""
-    everyone = pd.concat([own[facts], others[facts]])
+    """Return the facts as numbers, coded as in the models: the case's row, and the others'."""
+    everyone = pd.concat([case[facts], others[facts]])
     rows = coded(fit_coding(everyone, others[facts]), everyone)
     return rows[0], rows[1:]
 
@@ -128,3 +179,27 @@ def _scale(name: str, values: pd.Series) -> Scale:
     if name in ("regressions_in", "regressions_out") and (values >= 0).all():
         return ROOT
     return LOGARITHM if unit in ("ms", "count") and (values > 0).all() else PLAIN
+
+
+def _rank(design: np.ndarray) -> int:
+    return int(np.linalg.matrix_rank(design, rtol=1e-9))
+
+
+def _limit(distance: float, leverage: float, freedom: int, share: float) -> float:
+    """Return a confidence limit of the true distance in SDs, from the non-central t distribution.
+
+    It is summed here, since SciPy's can be NaN as far out as some readers are.
+    """
+    centres, error = distance * _spread_ratios(freedom), np.sqrt(leverage)
+    return optimize.brentq(
+        lambda limit: special.ndtr((limit - centres) / error).mean() - share,
+        centres.min() - 5 * error,
+        centres.max() + 5 * error,
+        xtol=1e-5,
+    )
+
+
+@cache
+def _spread_ratios(freedom: int) -> np.ndarray:
+    """Return equally likely ratios of a sample's SD to the true one."""
+    return np.sqrt(special.chdtri(freedom, (np.arange(NODES) + 0.5) / NODES) / freedom)

@@ -21,7 +21,7 @@ FEWEST_WORDS = 20
 
 @dataclass(frozen=True, eq=False)
 class Habits:
-    """`subjects` has labels and facts, `values` a column for each of `titles`; both by subject."""
+    """Tables by subject: `subjects` has labels and facts, `values` a column for each title."""
 
     subjects: pd.DataFrame
     values: pd.DataFrame
@@ -30,7 +30,7 @@ class Habits:
 
 
 def habits_of(dataset: Dataset) -> Habits:
-    """A subject's numbers depend on nobody else's reading."""
+    """Sum up each subject's reading. Their numbers depend on nobody else's."""
     words, fixated = dataset.words, is_fixated(dataset.words, dataset.measures)
     # A sentence without any fixation is lost data, not skipping.
     is_read = fixated.groupby([words[name] for name in SENTENCE_KEY]).transform("any")
@@ -48,12 +48,12 @@ def habits_of(dataset: Dataset) -> Habits:
         subject_means(dataset).set_index("subject")[names].assign(**derived).astype(float),
         {name: measure_title(name, dataset.units[name]) for name in names}
         | {name: TITLES[name] for name in derived},
-        dataset.textless,
+        not dataset.supports("text"),
     )
 
 
 def _word_costs(dataset: Dataset) -> dict[str, pd.Series]:
-    """Slopes of log time, so that someone who is equally slow on all words has ordinary costs."""
+    """Return what long and rare words cost each subject, in percent of their time on a word."""
     time = next((name for name in FIXATION_TIMES if name in dataset.measures), None)
     if time is None:
         return {}
@@ -67,15 +67,15 @@ def _word_costs(dataset: Dataset) -> dict[str, pd.Series]:
     times = dataset.words[time]
     rows = traits.assign(time=np.log(times.where(times > 0))).dropna()
     slopes = {
-        subject: _slopes(own.to_numpy(float))
-        for subject, own in rows.groupby(dataset.words["subject"])
+        subject: _slopes(of_subject.to_numpy(float))
+        for subject, of_subject in rows.groupby(dataset.words["subject"])
     }
     table = pd.DataFrame(list(slopes.values()), list(slopes), traits.columns, dtype=float)
     return dict((100 * np.expm1(table)).items())
 
 
 def _slopes(rows: np.ndarray) -> np.ndarray:
-    """Of the last column on the others together, since long words tend to be rare."""
+    """Regress the last column on the others together, since long words tend to be rare."""
     centred = rows - rows.mean(axis=0)
     slopes, _, rank, _ = np.linalg.lstsq(centred[:, :-1], centred[:, -1], rcond=1e-6)
     return slopes if len(rows) >= FEWEST_WORDS and rank == len(slopes) else slopes * np.nan

@@ -1,12 +1,28 @@
-"""A reading profile in plain sentences. They describe, and never claim to know a model's reason."""
+"""The reading profile of a run's subject, and the sentences that sum a profile up.
+
+They describe, and never claim to know a model's reason.
+"""
+
+from functools import lru_cache
 
 import pandas as pd
 
-from dyslexcore.analyses.profile.percentiles import Profile, is_unusual
-from dyslexcore.analyses.profile.reading_habits import LONG_WORDS, RARE_WORDS
-from dyslexcore.analyses.profile.single_case import LEAST_FREEDOM
-from dyslexcore.dataset.facts import shown_number
-from dyslexcore.dataset.schema import FIXATION_TIMES
+from dyslexcore.analyses.profile.percentiles import LEAST_FREEDOM, Profile, is_unusual, profile
+from dyslexcore.analyses.profile.reading_habits import (
+    LONG_WORDS,
+    RARE_WORDS,
+    TITLES,
+    Habits,
+    habits_of,
+)
+from dyslexcore.dataset.facts import shown_number, usual_adjustment
+from dyslexcore.dataset.schema import FIXATION_TIMES, MEASURES, PORTABLE_MEASURES
+from dyslexcore.errors import require_choice
+from dyslexcore.evaluation.results import Run, RunStorage
+from dyslexcore.evaluation.subject_errors import subject_outcomes
+from dyslexcore.models.settings import RunSettings
+
+MAIN = (*PORTABLE_MEASURES, "regression_in_flag", "regression_out_flag", *TITLES)
 
 # Percentiles of reading time. Between the two, the pace speaks for neither group.
 SLOW, ORDINARY = 90, 75
@@ -21,8 +37,50 @@ OUTCOMES = {
 }
 
 
+def profile_in(run: Run, subject: str) -> Profile:
+    """Return a subject's profile, allowing for the run's facts, or else for grade or age."""
+    habits, usual_facts = _habits_in(run.storage)
+    require_choice("subject", subject, list(habits.subjects.index))
+    return profile(habits, run.settings.adjust or usual_facts, subject)
+
+
+def profile_table(found: Profile) -> pd.DataFrame:
+    """Return the table for a file, which must say by itself who the controls were."""
+    notes = " ".join(found.notes)
+    return found.table.assign(compared_with=comparison(found), notes=notes)
+
+
+def main_rows(settings: RunSettings, table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows that fit one picture: no positions, saccades or unused own measures."""
+    table = table.dropna(subset="percentile")
+    names = table["measure"]
+    is_main = names.isin([*MAIN, *(name for name in settings.measures if name not in MEASURES)])
+    return table[is_main] if (is_main & ~names.isin(TITLES)).any() else table
+
+
+def profile_summary(run: Run, found: Profile) -> str:
+    """Say how the subject read, and what that may have to do with their score."""
+    rows = main_rows(run.settings, found.table)
+    how_they_read = reading(found, rows)
+    outcomes = subject_outcomes(run).set_index("subject")
+    saw_measures = run.settings.measures and not run.settings.table_digest
+    if (
+        not run.task.has_groups
+        or not saw_measures
+        or rows.empty
+        or found.subject not in outcomes.index
+    ):
+        return how_they_read
+    label, outcome = outcomes.loc[found.subject, ["label", "outcome"]]
+    # A model that was not told the grade judged them against all controls.
+    is_untold = outcome != "correct" and found.facts and not run.settings.adjust
+    among_all = profile(_habits_in(run.storage)[0], (), found.subject).table if is_untold else None
+    why = verdict(found, rows, among_all, label == 1, outcome == "correct")
+    return f"{how_they_read} {why}"
+
+
 def comparison(found: Profile) -> str:
-    """Who the subject was compared with."""
+    """Say who the subject was compared with."""
     if not found.facts:
         return f"{found.count} {found.peers}"
     return (
@@ -32,6 +90,7 @@ def comparison(found: Profile) -> str:
 
 
 def reading(found: Profile, rows: pd.DataFrame) -> str:
+    """Say how the subject read, by these `rows` of their profile."""
     if rows.empty:
         if found.count <= LEAST_FREEDOM:
             return f"A profile needs three {found.peers} to compare with; it has {found.count}."
@@ -56,7 +115,10 @@ def verdict(
     has_dyslexia: bool,
     is_right: bool,
 ) -> str:
-    """`among_all` is the profile without facts, for a model that was not told them."""
+    """Say whether the subject's pace fits the model's decision.
+
+    `among_all` is the profile without facts, for a model that was not told them.
+    """
     did, is_flagged = OUTCOMES[has_dyslexia, is_right], has_dyslexia == is_right
     if (pace := _pace(rows)) is None:
         return f"The model {did}."
@@ -83,8 +145,15 @@ def verdict(
     return f"The model {did}, which this pace does not explain."
 
 
+@lru_cache(maxsize=4)
+def _habits_in(storage: RunStorage) -> tuple[Habits, tuple[str, ...]]:
+    """Return a run's subjects' habits, and the facts that are usually allowed for."""
+    dataset = storage.dataset()
+    return habits_of(dataset), usual_adjustment(dataset)
+
+
 def _pace(rows: pd.DataFrame) -> float | None:
-    """One measure that is fixed beforehand: the most extreme of a dozen would mislead."""
+    """Return the percentile of one fixed measure: the most extreme of a dozen would mislead."""
     percentiles = rows.set_index("measure")["percentile"].dropna()
     return next((percentiles[name] for name in FIXATION_TIMES if name in percentiles), None)
 
