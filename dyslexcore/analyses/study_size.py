@@ -16,15 +16,15 @@ from dyslexcore.errors import InputError
 from dyslexcore.evaluation import comparison, runner
 from dyslexcore.evaluation.cross_validation import cross_validate
 from dyslexcore.evaluation.intervals import metric_intervals, paired_differences
-from dyslexcore.evaluation.permutation import statistic
+from dyslexcore.evaluation.metrics import main_metric_of
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.execution.work import Unit, work_here
 from dyslexcore.execution.workers import Tick
 from dyslexcore.messages import Option
 from dyslexcore.models.folds import Fold, Split
+from dyslexcore.models.lookup import require_trained_here
 from dyslexcore.models.method import Method
-from dyslexcore.models.own_models import require_trained_here
 from dyslexcore.models.registry import BASELINE
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
@@ -183,7 +183,7 @@ def _refit_point(
         sum(len(np.unique(sequences.subjects[fold.training])) for fold in part)
         for part in (fewer, first)
     )
-    return {"point": np.array([now / before, statistic(outcome.subjects)])}
+    return {"point": np.array([now / before, main_metric_of(outcome.subjects)])}
 
 
 def _require_auc(run: Run) -> None:

@@ -210,9 +210,8 @@ def attempt_import(request: Request) -> Attempt:
 
 def review_import(tried: Attempt) -> Review:
     """Return what to check before storing an attempt's dataset, or raise its error."""
-    from dyslexcore.quality.confounds import confound_warnings
+    from dyslexcore.quality.confounds import confound_warnings, quality_warnings
     from dyslexcore.quality.description import group_overview
-    from dyslexcore.quality.warnings import quality_warnings
 
     dataset = tried.result()
     notes = [*dataset.notes, *quality_warnings(dataset), *confound_warnings(dataset)]

@@ -61,7 +61,7 @@ def word_relations(
 
 def prediction_warnings(model: Model, dataset: Dataset, scores: pd.DataFrame) -> list[str]:
     """Return each warning about the scores once, with its subjects unless it concerns them all."""
-    from dyslexcore.scoring.warnings import dataset_warnings, subject_warnings
+    from dyslexcore.scoring.predicting import dataset_warnings, subject_warnings
 
     concerned: dict[str, list[str]] = {}
     for subject, row in scores.set_index("subject").iterrows():

@@ -138,7 +138,8 @@ def describe(name: str) -> None:
 def quality(name: str, out: Out) -> None:
     """Flag doubtful recordings, with the reasons."""
     from dyslexcore import api
-    from dyslexcore.quality.warnings import quality_summary, warnings_from
+    from dyslexcore.quality.confounds import warnings_from
+    from dyslexcore.quality.flags import quality_summary
 
     dataset = api.load_dataset(name)
     write(table := api.quality(dataset), out)
@@ -279,8 +280,7 @@ def _confirm(question: str, is_confirmed: bool) -> None:
 
 
 def _summarise(dataset: "dyslexcore.Dataset") -> None:
-    from dyslexcore.quality.confounds import confound_warnings
-    from dyslexcore.quality.warnings import quality_warnings
+    from dyslexcore.quality.confounds import confound_warnings, quality_warnings
 
     where = f"Stored as '{dataset.name}'" if dataset.name else "Not stored"
     print(f"{where}: {dataset.summary()}", dataset.source, *dataset.notes, sep="\n")

@@ -88,8 +88,8 @@ def validate(
     method: OwnMethod = None,
 ) -> None:
     """Test a trained model on another cohort."""
+    from dyslexcore.scoring.predicting import dataset_warnings
     from dyslexcore.scoring.validating import notes, readable, verdict
-    from dyslexcore.scoring.warnings import dataset_warnings
 
     model, dataset = dyslexcore.load_model(source), dyslexcore.load_dataset(name)
     with progress_bar() as progress:

@@ -12,9 +12,8 @@ from dyslexcore.evaluation.intervals import metric_intervals, paired_differences
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import Note, listing, signed
 from dyslexcore.models.registry import BASELINE, WITHOUT_GAZE
-from dyslexcore.quality.confounds import confound_warnings
+from dyslexcore.quality.confounds import confound_warnings, quality_warnings
 from dyslexcore.quality.flags import quality_table
-from dyslexcore.quality.warnings import quality_warnings
 
 FEWEST_IN_GROUP, SMALL_GROUP, MANY_RUNS = 2, 20, 5
 GRADES = {0.9: "very well", 0.8: "well", 0.7: "moderately", 0: "weakly"}

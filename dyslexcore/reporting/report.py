@@ -39,9 +39,8 @@ from dyslexcore.plots.attributions import contrast_bars, shap_summary, with_glos
 from dyslexcore.plots.runs import SHOWN_RANKS, reading_view, subjects_chart
 from dyslexcore.plots.style import chart_config, mark_simulated_figure
 from dyslexcore.plots.subjects import error_map
-from dyslexcore.quality.confounds import confound_warnings
+from dyslexcore.quality.confounds import confound_warnings, quality_warnings
 from dyslexcore.quality.description import effect_sizes, group_overview
-from dyslexcore.quality.warnings import quality_warnings
 from dyslexcore.reporting.flow import flow_table
 from dyslexcore.reporting.methods import LIMITS, methods_sections
 from dyslexcore.scoring import screening

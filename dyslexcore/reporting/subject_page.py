@@ -6,7 +6,8 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from dyslexcore.analyses.profile import of_run, wording
+from dyslexcore.analyses.profile import summary
+from dyslexcore.analyses.profile import summary as wording
 from dyslexcore.analyses.profile.percentiles import USUAL_RANGE, is_unusual
 from dyslexcore.analyses.single_subject import Case
 from dyslexcore.attribution.words import time_measure, with_gaze
@@ -22,7 +23,7 @@ MOST_MEASURES, HARDEST = 12, 5
 
 
 def build(case: Case) -> str:
-    rows = of_run.main_rows(case.settings, case.profile.table)
+    rows = summary.main_rows(case.settings, case.profile.table)
     dataset = in_unit(case.dataset, case.settings.unit)
     hardest = _hardest_words(case, dataset)
     quality = quality_table(case.dataset).set_index("subject").loc[case.subject]

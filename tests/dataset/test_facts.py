@@ -26,7 +26,7 @@ from dyslexcore.evaluation.hold_out import parts_of
 from dyslexcore.evaluation.subject_errors import by_fact
 from dyslexcore.execution.work import work_here
 from dyslexcore.models.fact_effects import coded, fit_coding
-from dyslexcore.quality.categories import categorical_facts
+from dyslexcore.quality.confounds import categorical_facts
 from dyslexcore.reporting.publication.codes import Codes
 from dyslexcore.reporting.publication.tables import participants
 from tests.graded_study import graded_words, masked_by_grade, store_graded

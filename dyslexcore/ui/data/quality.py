@@ -8,7 +8,8 @@ from dyslexcore.api.pages import stored
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.plots.data import against_limit
 from dyslexcore.quality import flags
-from dyslexcore.quality.warnings import quality_summary, quality_warnings
+from dyslexcore.quality.confounds import quality_warnings
+from dyslexcore.quality.flags import quality_summary
 from dyslexcore.ui.shared import loading, selection, shell, widgets
 from dyslexcore.workspace import datasets
 

@@ -12,8 +12,7 @@ from dyslexcore.dataset.export import exported_table
 from dyslexcore.dataset.schema import MEASURES, measure_title
 from dyslexcore.plots.data import group_distributions
 from dyslexcore.quality import description
-from dyslexcore.quality.confounds import confound_warnings
-from dyslexcore.quality.warnings import quality_warnings
+from dyslexcore.quality.confounds import confound_warnings, quality_warnings
 from dyslexcore.ui.data.upload import report
 from dyslexcore.ui.data.upload.form import upload_form
 from dyslexcore.ui.shared import job_views, layout, loading, reading, selection, shell, widgets

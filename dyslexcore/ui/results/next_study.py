@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dyslexcore.analyses import next_study
+from dyslexcore.analyses import study_size
 from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.messages import signed
 from dyslexcore.plots import results
@@ -20,7 +20,7 @@ def plan_next_study(run: Run) -> None:
     with left:
         _more_subjects(run)
     with right:
-        curve, unit = loading.from_run(run, next_study.by_sentences), run.settings.unit
+        curve, unit = loading.from_run(run, study_size.by_sentences), run.settings.unit
         aid = (
             f"Each subject gets the mean score of that many consecutive {unit}s. The band is the "
             "95% interval with as many subjects as now; the bars show the choice of text."
@@ -29,7 +29,7 @@ def plan_next_study(run: Run) -> None:
 
 
 def _lead(run: Run) -> None:
-    if (leads := loading.from_run(run, next_study.by_lead).set_index("lead")).empty:
+    if (leads := loading.from_run(run, study_size.by_lead).set_index("lead")).empty:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         options = list(leads.index)
@@ -47,8 +47,8 @@ def _lead(run: Run) -> None:
 
 
 def _more_subjects(run: Run) -> None:
-    is_refitted = next_study.is_refitted(run)
-    curve = next_study.by_subjects(run)
+    is_refitted = study_size.is_refitted(run)
+    curve = study_size.by_subjects(run)
     aid = "The band is the 95% interval. " + (
         "The AUC follows its trend with fewer training subjects."
         if is_refitted

@@ -17,8 +17,7 @@ from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
 from dyslexcore.scoring import local_controls, predicting, validating
 from dyslexcore.scoring.model import Model
-from dyslexcore.scoring.predicting import baseline_of
-from dyslexcore.scoring.warnings import dataset_warnings, subject_warnings
+from dyslexcore.scoring.predicting import baseline_of, dataset_warnings, subject_warnings
 from dyslexcore.ui.shared import (
     job_views,
     layout,

@@ -3,8 +3,8 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dyslexcore.analyses.profile import of_run
-from dyslexcore.analyses.profile.wording import comparison
+from dyslexcore.analyses.profile import summary
+from dyslexcore.analyses.profile.summary import comparison
 from dyslexcore.api.pages import subjects as about
 from dyslexcore.dataset.languages import isolated
 from dyslexcore.evaluation.results import Run
@@ -47,10 +47,10 @@ def _reading(run: Run, subject: str, chooser: DeltaGenerator) -> None:
 
 
 def _profile(run: Run, subject: str) -> None:
-    found = loading.from_run(run, of_run.profile_in, subject)
+    found = loading.from_run(run, summary.profile_in, subject)
     widgets.notes(found.notes)
-    table = of_run.profile_table(found)
-    if len(rows := of_run.main_rows(run.settings, found.table)):
+    table = summary.profile_table(found)
+    if len(rows := summary.main_rows(run.settings, found.table)):
         aid = (
             f"Compared with {widgets.plain(comparison(found))}. Lines are 95% intervals. Nine in "
             f"ten {found.peers} fall in the band, so a mark or two outside it can be chance."
@@ -65,7 +65,7 @@ def _profile(run: Run, subject: str) -> None:
 
 
 def _summary(run: Run, subject: str) -> str:
-    return of_run.summary(run, loading.from_run(run, of_run.profile_in, subject))
+    return summary.profile_summary(run, loading.from_run(run, summary.profile_in, subject))
 
 
 def _sentences(run: Run, subject: str) -> None:
