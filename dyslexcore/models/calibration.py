@@ -16,10 +16,7 @@ def group_weights(labels: np.ndarray) -> np.ndarray:
 def platt(
     values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None
 ) -> tuple[float, float]:
-    """Return the slope and offset of Platt's sigmoid.
-
-    Its softened targets keep the slope finite when the groups separate.
-    """
+    """Return the slope and offset of Platt's sigmoid, finite even if the groups separate."""
     weights = np.ones(len(values)) if weights is None else weights / weights.mean()
     positives, negatives = weights @ labels, weights @ (1 - labels)
     targets = np.where(labels == 1, (positives + 1) / (positives + 2), 1 / (negatives + 2))

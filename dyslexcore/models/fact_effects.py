@@ -57,15 +57,6 @@ def coded(coding: Arrays, facts: pd.DataFrame) -> np.ndarray:
     return np.hstack(columns)
 
 
-def typed_as_in(coding: Arrays, facts: pd.DataFrame) -> pd.DataFrame:
-    """Return new subjects' facts as numbers or categories, as a model was fitted with them."""
-    retyped = facts.copy()
-    for at, name in enumerate(facts):
-        is_number = f"line-{at}" in coding
-        retyped[name] = as_numbers(facts[name]) if is_number else facts[name].astype(object)
-    return retyped
-
-
 def fit_effects(facts: pd.DataFrame, outcomes: np.ndarray, is_control: np.ndarray) -> Arrays:
     """Fit a ridge regression of each outcome on the facts, among the controls.
 
@@ -89,12 +80,10 @@ def effects_of(fitted: Arrays, facts: pd.DataFrame) -> np.ndarray:
 def training_subjects(
     inputs: Sequences, train: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each subject's first sequence, each sequence's subject, and who is a control.
-
-    In a regression without labels, everyone counts as a control.
-    """
+    """Return each subject's first sequence, each sequence's subject, and who is a control."""
     _, firsts, owners = np.unique(inputs.subjects[train], return_index=True, return_inverse=True)
     is_control = inputs.labels[train[firsts]] == 0
+    # In a regression without labels, everyone counts as a control.
     return train[firsts], owners, is_control | ~is_control.any()
 
 

@@ -54,7 +54,6 @@ class GivenScores(Method):
 
 
 def built_in(name: str, protocol: str = RECOMMENDED) -> Method:
-    """Return the built-in model of that name, as the protocol defines it."""
     require_choice("model", name, MODELS)
     return _instance((PAPER_MODELS if protocol == PAPER else MODELS)[name])
 

@@ -181,7 +181,6 @@ class Method(ABC):
 def fit_each(
     method: Method, run: RunSettings, folds: list[Fold], settings: list[Settings], work: Work
 ) -> list[Tested]:
-    """Fit and test every fold with its settings, each as one unit of work."""
     units = [
         Unit(f"fold-{fold.number}", _fit_and_test, (method, chosen, fold, run.seed))
         for fold, chosen in zip(folds, settings, strict=True)
@@ -242,13 +241,14 @@ def _fit_and_test(
     weights = {name: np.asarray(array) for name, array in model.weights.items()}
     if any(array.dtype.kind not in "biuf" for array in weights.values()):
         raise _broken(method, "its weights must be arrays of numbers")
-    result = _checked(method, method.score(model, inputs, fold.test), inputs, fold.test)
+    result = _checked_scores(method, method.score(model, inputs, fold.test), inputs, fold.test)
     result["settings"] = np.frombuffer(json.dumps(model.settings).encode(), "uint8")
     return result | with_prefix("weights", weights)
 
 
-def _checked(method: Method, scores: Scores, inputs: Sequences, chosen: np.ndarray) -> Arrays:
-    """Return the scores by level, or refuse what a user's model got wrong."""
+def _checked_scores(
+    method: Method, scores: Scores, inputs: Sequences, chosen: np.ndarray
+) -> Arrays:
     sizes = {"sentence": len(chosen), "subject": len(np.unique(inputs.subjects[chosen]))}
     given = dict(zip(sizes, scores, strict=True)) if isinstance(scores, tuple) else {}
     result = {level: np.asarray(part, float) for level, part in given.items() if part is not None}

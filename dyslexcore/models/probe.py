@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from dyslexcore.models.fitted import FoldModel
+from dyslexcore.models.norms.word_norms import channel_names
 from dyslexcore.models.sequences import Sequences
 
 
@@ -26,16 +27,17 @@ class Probe(ABC):
         learned: The names of the weights that training sets.
     """
 
-    model: FoldModel
-    sequences: Sequences
-    names: tuple[str, ...]
-    reading_channels: int
     steps: tuple[int, ...]
     learned: tuple[str, ...]
 
-    @abstractmethod
+    def __init__(self, model: FoldModel, sequences: Sequences) -> None:
+        self.model, self.sequences = model, sequences
+        self.names = channel_names(sequences)
+        self.reading_channels = len(self.names)
+
     def on(self, sequences: Sequences) -> "Probe":
         """Return the same model on other recordings."""
+        return type(self)(self.model, sequences)
 
     @abstractmethod
     def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:

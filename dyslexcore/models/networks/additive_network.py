@@ -16,7 +16,7 @@ from dyslexcore.models.calibration import group_weights, rising_platt
 from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.folds import deal
 from dyslexcore.models.networks.training import descend, loss_for
-from dyslexcore.models.norms.word_norms import channel_names, fit_norms, word_inputs
+from dyslexcore.models.norms.word_norms import fit_norms, word_inputs
 from dyslexcore.models.probe import Probe, padded
 from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.tasks import Task
@@ -39,7 +39,6 @@ def additive_outputs(model: FoldModel, sequences: Sequences, chosen: np.ndarray)
 def fit_additive(
     settings: Settings, sequences: Sequences, train: np.ndarray, seed: int
 ) -> FoldModel:
-    """Train the members, and calibrate them on the subjects that each left out."""
     norms, rng = fit_norms(sequences, train), np.random.default_rng(seed)
     words = _Words(sequences, train, norms, settings["window"])
     _, firsts, owners = np.unique(sequences.subjects[train], return_index=True, return_inverse=True)
@@ -139,14 +138,6 @@ def _tensors(model: FoldModel) -> dict[str, Tensor]:
 class AdditiveProbe(Probe):
     steps = (16, 64, 256, 1024)
     learned = LEARNED
-
-    def __init__(self, model: FoldModel, sequences: Sequences) -> None:
-        self.model, self.sequences = model, sequences
-        self.names = channel_names(sequences)
-        self.reading_channels = len(self.names)
-
-    def on(self, sequences: Sequences) -> Probe:
-        return AdditiveProbe(self.model, sequences)
 
     def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
         rows = self.sequences.word_rows(chosen)

@@ -14,10 +14,7 @@ LOGGED = ("gaze_duration", "total_duration", "go_past_duration")
 
 
 def gaze_inputs(sequences: Sequences) -> np.ndarray:
-    """Return the measures, with long times logged and zeros for a skipped word.
-
-    What a fixated word lacks stays NaN, and later scales to the mean.
-    """
+    """Return the measures. A skipped word is zeros; what a fixated word lacks stays NaN."""
     values = np.array(sequences.values, order="C")
     for column, name in enumerate(sequences.measures):
         if name in LOGGED:
@@ -31,12 +28,6 @@ def text_inputs(values: np.ndarray, fitted: Arrays) -> np.ndarray:
     if "encoder_weight" not in fitted:
         return values
     return values @ fitted["encoder_weight"] + fitted["encoder_bias"]
-
-
-def input_names(sequences: Sequences, channels: int) -> tuple[str, ...]:
-    """Return the measure or feature that each channel belongs to."""
-    features = sequences.stimulus.features if sequences.stimulus else ()
-    return (*sequences.measures, *features)[:channels]
 
 
 def fit_inputs(sequences: Sequences, train: np.ndarray, seed: int = 0) -> Arrays:

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.fitted import FoldModel
-from dyslexcore.models.networks.inputs import gaze_inputs, input_names, text_inputs
+from dyslexcore.models.networks.inputs import gaze_inputs, text_inputs
 from dyslexcore.models.networks.network import WORDS_AT_ONCE, Network
 from dyslexcore.models.probe import Probe
 from dyslexcore.models.sequences import Sequences
@@ -127,7 +127,8 @@ class PaperProbe(Probe):
     ) -> None:
         self.model, self.sequences, self.steps = model, sequences, steps
         self._network, self._parameters, self._feeder = restore(kind, model, sequences)
-        self.names = input_names(sequences, self._feeder.channels)
+        features = sequences.stimulus.features if sequences.stimulus else ()
+        self.names = (*sequences.measures, *features)[: self._feeder.channels]
         self.reading_channels = len(sequences.measures)
 
     def on(self, sequences: Sequences) -> Probe:

@@ -59,7 +59,6 @@ def draw_candidates(space: dict[str, tuple], count: int, seed: int) -> list[Sett
 
 
 def plan_rounds(search: str, candidates: int) -> list[Round]:
-    """Return the rounds of a search: one for the paper's, and three for the quick one."""
     if search == "paper":
         return [Round(candidates, None, Stopping())]
 

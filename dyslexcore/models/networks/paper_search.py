@@ -32,6 +32,7 @@ from dyslexcore.models.sequences import Sequences
 from dyslexcore.models.settings import RunSettings
 
 if TYPE_CHECKING:
+    from dyslexcore.models.networks.network import Network
     from dyslexcore.models.networks.paper_trainer import Best
 
 FOLDS_PER_UNIT = 5
@@ -47,6 +48,12 @@ class Candidate:
     seed: int
     device: str
     pretrained: np.ndarray | None = None
+
+    @property
+    def network(self) -> "type[Network]":
+        from dyslexcore.models.networks.architectures import ARCHITECTURES
+
+        return ARCHITECTURES[self.architecture]
 
     def cost(self, members: int, stopping: Stopping) -> float:
         return training_cost(self.architecture, self.settings, members, stopping)
@@ -138,9 +145,8 @@ class _NestedSearch:
         for candidate in self.candidates:
             folds = [fold for fold in self.folds if (fold.number, candidate.number) in entered]
             trainings = shared_trainings(folds, round_.inner_splits)
-            parts = -(
-                -len(trainings) // members_per_unit(candidate.architecture, candidate.settings)
-            )
+            size = members_per_unit(candidate.architecture, candidate.settings)
+            parts = -(-len(trainings) // size)
             for part in range(parts):
                 yield candidate, trainings[part::parts]
 
@@ -156,7 +162,6 @@ class _NestedSearch:
         )
 
     def final_fits(self, chosen: dict[int, int], share: float) -> list[Tested]:
-        """Train and test each fold with its `chosen` candidate's number."""
         choosers = defaultdict(list)
         for fold in self.folds:
             choosers[chosen[fold.number]].append(fold)
@@ -186,7 +191,6 @@ class _NestedSearch:
 
 
 def _model(candidate: Candidate, fold: Fold, inputs: Arrays, result: Arrays, at: int) -> FoldModel:
-    """Return the fold model of member `at` of a unit's result."""
     if f"parameters-{at}" not in result:
         raise InputError(
             f"Training diverged in fold {fold.number}. Look for extreme values in the measures, "
@@ -210,14 +214,11 @@ def _fit_inputs(sequences: Sequences, tick: Tick, train: np.ndarray, seed: int) 
 
 
 def _pretrain(sequences: Sequences, tick: Tick, candidate: Candidate) -> Arrays:
-    from dyslexcore.models.networks.architectures import ARCHITECTURES
-    from dyslexcore.models.networks.paper_pretraining import pretrain
+    from dyslexcore.models.networks.paper_trainer import pretrain
 
     assert sequences.pretraining is not None
     seed = (candidate.seed, candidate.number)
-    return pretrain(
-        ARCHITECTURES[candidate.architecture], candidate.settings, sequences.pretraining, seed, tick
-    )
+    return pretrain(candidate.network, candidate.settings, sequences.pretraining, seed, tick)
 
 
 def _validate(
@@ -250,10 +251,8 @@ def _train_and_test(
     members: list[Member],
     tests: list[np.ndarray],
 ) -> Arrays:
-    from dyslexcore.models.networks.architectures import ARCHITECTURES
     from dyslexcore.models.networks.paper_network import network_scores
 
-    network = ARCHITECTURES[candidate.architecture]
     rules = _train(sequences, tick, candidate, members, Stopping())
     result = {"best_epoch": np.array([rule.epoch for rule in rules])}
     for at, (rule, member, test) in enumerate(zip(rules, members, tests, strict=True)):
@@ -261,7 +260,7 @@ def _train_and_test(
             weights = member.inputs | {"parameters": rule.parameters}
             model = FoldModel(candidate.settings, weights)
             result[f"parameters-{at}"] = rule.parameters
-            result[f"scores-{at}"] = network_scores(network, model, sequences, test)
+            result[f"scores-{at}"] = network_scores(candidate.network, model, sequences, test)
     return result
 
 
@@ -272,13 +271,12 @@ def _train(
     members: list[Member],
     stopping: Stopping,
 ) -> list["Best"]:
-    from dyslexcore.models.networks.architectures import ARCHITECTURES
     from dyslexcore.models.networks.paper_trainer import Trainer
     from dyslexcore.models.networks.training import configure_worker
 
     configure_worker(candidate.device)
     trainer = Trainer(
-        ARCHITECTURES[candidate.architecture],
+        candidate.network,
         candidate.settings,
         sequences,
         members,

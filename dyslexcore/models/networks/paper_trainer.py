@@ -1,21 +1,27 @@
-"""The paper's training, with early stopping, of many members of one architecture at once.
+"""Training under the paper's protocol: many members at once with early stopping, and pre-training.
 
 A member depends on its seed and its own data alone: it has its own initial weights, shuffling,
 dropout and Adam state, and sits out the steps for which it has no batch.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
+from torch.nn import functional
 from torch.optim.adam import adam
 
+from dyslexcore.execution.arrays import Arrays
 from dyslexcore.models.fitted import Settings
+from dyslexcore.models.networks.inputs import fit_inputs
 from dyslexcore.models.networks.network import Network, Tape
 from dyslexcore.models.networks.paper_network import EMPTY, Feeder, logits, side_by_side
 from dyslexcore.models.networks.paper_plan import Member, Stopping
 from dyslexcore.models.sequences import Sequences
+
+PRETRAINING_STEPS, PRETRAINING_BATCH, PRETRAINING_RATE = 1500, 128, 0.003
+NEIGHBOURS = 3  # on each side of a masked word
 
 
 @dataclass(eq=False)
@@ -144,9 +150,53 @@ class Trainer:
                 rule.parameters, rule.logits = row.copy(), output
 
     def _keep(self, members: set[int]) -> None:
-        """Drop all other members, whose training has stopped."""
         if len(members) < len(self.active):
             rows = np.searchsorted(self.active, sorted(members))
             self.active = self.active[rows]
             self.parameters, self.steps = self.parameters[rows], self.steps[rows]
             self.moments = self.moments[:, rows]
+
+
+def pretrain(
+    kind: type[Network],
+    settings: Settings,
+    source: Sequences,
+    seed: Sequence[int],
+    tick: Callable[[float], None] = lambda done: None,
+) -> Arrays:
+    """Teach a network to predict a masked word's measures, before it sees a label.
+
+    It gets a few words around that word, whose measures are replaced by the mean and flagged in one
+    more channel. All layers but the output carry over. Returns the `parameters`, and each step's
+    loss relative to predicting the mean.
+    """
+    rng, everything = np.random.default_rng(seed), np.arange(len(source.starts))
+    # Each word stands for the window around it. The source is scaled by its own means and SDs.
+    centres = source.word_rows(everything)
+    firsts = np.maximum(centres - NEIGHBOURS, np.repeat(source.starts, source.lengths))
+    ends = np.minimum(
+        centres + NEIGHBOURS + 1, np.repeat(source.starts + source.lengths, source.lengths)
+    )
+    windows = replace(source, starts=firsts, lengths=ends - firsts)
+    feeder = Feeder(windows, [fit_inputs(source, everything)])
+
+    network = kind(settings, feeder.channels + 1, outputs=feeder.channels)
+    parameters = feeder.tensor(network.initial(rng))[None].requires_grad_()
+    optimiser = torch.optim.Adam([parameters], PRETRAINING_RATE)
+    losses = []
+    for step in range(PRETRAINING_STEPS):
+        chosen = rng.integers(len(centres), size=PRETRAINING_BATCH)
+        inputs, mask = feeder.batch(np.array([0]), chosen[None])
+        places = np.arange(inputs.shape[2])[:, None] == (centres - firsts)[chosen]
+        flag = feeder.tensor(places)[None, None]
+        wanted = (inputs * flag).sum(2)
+        output = network(parameters, torch.cat([inputs * (1 - flag), flag], dim=1), mask)
+        # Robust, because a few saccades last hundreds of SDs.
+        loss = functional.smooth_l1_loss(output.view_as(wanted), wanted)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        losses.append(loss.item() / max(functional.smooth_l1_loss(0 * wanted, wanted).item(), 1e-9))
+        if step % 100 == 0:
+            tick(step / PRETRAINING_STEPS)
+    return {"parameters": parameters.detach().numpy(), "relative_loss": np.array(losses)}

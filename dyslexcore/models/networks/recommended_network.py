@@ -18,8 +18,8 @@ from dyslexcore.models.fitted import FoldModel, Settings
 from dyslexcore.models.networks.architectures import ARCHITECTURES
 from dyslexcore.models.networks.inputs import text_inputs
 from dyslexcore.models.networks.network import WORDS_AT_ONCE, Network
-from dyslexcore.models.norms import word_norms
 from dyslexcore.models.norms.departures import departures, time_channel, traits
+from dyslexcore.models.norms.word_norms import TRAITS
 from dyslexcore.models.probe import Probe
 from dyslexcore.models.sequences import Sequences
 
@@ -125,14 +125,13 @@ def sentence_outputs(model: FoldModel, sequences: Sequences, chosen: np.ndarray)
     words = Words.of(model, sequences, chosen)
     ensemble = Ensemble.restored(model, sequences, words.channels)
     outputs = np.empty(len(chosen))
-    for group in _of_like_length(words.lengths):
+    for group in _groups_of_similar_length(words.lengths):
         batch = words.batch(words.starts[None, group], words.lengths[None, group])
         outputs[group] = in_output_unit(model, ensemble.mean_output(*batch).double()).numpy()
     return outputs
 
 
-def _of_like_length(lengths: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield groups of sentences of similar length, so that little of a batch is padding."""
+def _groups_of_similar_length(lengths: np.ndarray) -> Iterator[np.ndarray]:
     waiting = np.argsort(-lengths, kind="stable")
     while len(waiting):
         size = max(WORDS_AT_ONCE // 2 // lengths[waiting[0]], 1)
@@ -150,13 +149,11 @@ class RecommendedProbe(Probe):
     learned = ("parameters",)
 
     def __init__(self, steps: tuple[int, ...], model: FoldModel, sequences: Sequences) -> None:
-        self.model, self.steps = model, steps
-        self.sequences = dataclasses.replace(sequences, peers=None)
-        self.names = word_norms.channel_names(sequences)
-        self.reading_channels = len(self.names)
+        super().__init__(model, dataclasses.replace(sequences, peers=None))
+        self.steps = steps
         if stimulus := sequences.stimulus:
             self.names += stimulus.features[: len(model.weights[f"{TEXT}/mean"])]
-        self._ensemble = Ensemble.restored(model, sequences, len(self.names) + word_norms.TRAITS)
+        self._ensemble = Ensemble.restored(model, sequences, len(self.names) + TRAITS)
 
     def on(self, sequences: Sequences) -> Probe:
         return RecommendedProbe(self.steps, self.model, sequences)

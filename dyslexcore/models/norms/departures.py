@@ -128,10 +128,7 @@ def time_channel(inputs: Sequences) -> int | None:
 
 
 def basis(words: Numbers, word_traits: Numbers) -> Iterator[Numbers]:
-    """Yield the functions of the departures that the linear model weighs, channels on axis 1.
-
-    Each is zero for a normal reading.
-    """
+    """Yield the linear model's functions of the departures. Each is 0 for a normal reading."""
     yield words
     yield (words - HINGE).clip(min=0)
     yield (words + HINGE).clip(max=0)

@@ -156,5 +156,4 @@ class _Passages:
         return line.coef_.ravel() * scales, np.ravel(line.intercept_)[0]
 
     def outputs(self, coefficients: np.ndarray, intercept: float) -> np.ndarray:
-        """Return each subject's output."""
         return np.bincount(self.subjects, self.means @ coefficients * self.shares) + intercept

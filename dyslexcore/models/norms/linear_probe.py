@@ -8,7 +8,6 @@ from torch import Tensor
 
 from dyslexcore.models.fitted import FoldModel
 from dyslexcore.models.norms.departures import basis, departures, traits
-from dyslexcore.models.norms.word_norms import channel_names
 from dyslexcore.models.probe import Probe, padded
 from dyslexcore.models.sequences import Sequences
 
@@ -20,12 +19,7 @@ class NormsProbe(Probe):
     learned = ("coefficients",)
 
     def __init__(self, model: FoldModel, sequences: Sequences) -> None:
-        self.model, self.sequences = model, dataclasses.replace(sequences, peers=None)
-        self.names = channel_names(sequences)
-        self.reading_channels = len(self.names)
-
-    def on(self, sequences: Sequences) -> Probe:
-        return NormsProbe(self.model, sequences)
+        super().__init__(model, dataclasses.replace(sequences, peers=None))
 
     def batch(self, chosen: np.ndarray) -> tuple[Tensor, Tensor]:
         about = (self.sequences, self.model.weights, chosen)

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.facts import as_numbers
 from dyslexcore.dataset.word_table import comparable_words
-from dyslexcore.execution.arrays import under_prefix
-from dyslexcore.models.fact_effects import typed_as_in
 from dyslexcore.models.fitted import FoldModel, Scores
 from dyslexcore.models.method import Method
 from dyslexcore.models.norms.departures import fit_departures
@@ -77,7 +76,10 @@ class OnDepartures(MeanOfWords):
     ) -> list[FoldModel]:
         """Fit the norms anew on the local controls, and keep what was learned on departures."""
         if inputs.facts is not None:
-            facts = typed_as_in(under_prefix("facts", members[0].weights), inputs.facts)
+            facts = inputs.facts.copy()
+            for at, name in enumerate(facts):  # as numbers or categories, as they were in training
+                is_number = f"facts/line-{at}" in members[0].weights
+                facts[name] = as_numbers(facts[name]) if is_number else facts[name].astype(object)
             inputs = dataclasses.replace(inputs, facts=facts)
         norms, _ = fit_departures(inputs, controls)
         localised = []

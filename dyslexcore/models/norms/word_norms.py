@@ -72,10 +72,7 @@ def word_inputs(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.nd
 
 
 def readings(sequences: Sequences, fitted: Arrays, rows: np.ndarray) -> np.ndarray:
-    """Return the measures, and whether the word was skipped, as [word, channel].
-
-    arcsinh acts as a logarithm that also takes zeros and leftward saccades, in any unit.
-    """
+    """Return [word, channel]. arcsinh is a logarithm that also takes zeros and negatives."""
     channels = np.empty((len(rows), len(sequences.measures) + 1), "float32")
     channels[:, :-1] = np.arcsinh(2 * sequences.values[rows] / fitted["typical"])
     channels[:, -1] = ~sequences.fixated[rows]

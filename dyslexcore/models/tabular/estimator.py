@@ -33,7 +33,6 @@ class Estimator(SummaryMethod):
 
     @classmethod
     def of(cls, estimator: Any) -> "Estimator":
-        """Wrap a user's estimator, and describe it by its class and parameters."""
         last = estimator.steps[-1][1] if isinstance(estimator, Pipeline) else estimator
         name, shown = type(last).__name__, " ".join(repr(estimator).split())
         info = Info(

@@ -114,7 +114,6 @@ def _trees_in_bounds(part: Any, features: float, seen: set[int]) -> Iterator[boo
 def _nodes_in_bounds(
     branches: np.ndarray, left: np.ndarray, right: np.ndarray, feature: np.ndarray, features: float
 ) -> bool:
-    """Return whether every branch leads to later nodes of its tree, and reads a real feature."""
     at = np.arange(len(branches))
     sound = (np.minimum(left, right) > at) & (np.maximum(left, right) < len(at))
     return bool(len(at) and (sound & (feature >= 0) & (feature < features))[branches].all())

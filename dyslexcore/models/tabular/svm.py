@@ -70,7 +70,6 @@ class SVM(SummaryMethod):
     def explain_features(
         self, fitted: FoldModel, inputs: Sequences, chosen: np.ndarray
     ) -> tuple[pd.DataFrame, np.ndarray, float]:
-        """Return exact SHAP values."""
         import shap
 
         weights = under_prefix("subject", fitted.weights)

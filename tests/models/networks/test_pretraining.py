@@ -5,7 +5,7 @@ import torch
 import dyslexcore
 from dyslexcore.corpora.demos import simulate_demo
 from dyslexcore.models.lookup import built_in
-from dyslexcore.models.networks import paper_pretraining
+from dyslexcore.models.networks import paper_trainer
 from dyslexcore.workspace.runs import RunFolder
 from tests.support import untuned
 
@@ -14,9 +14,9 @@ NETWORKS = {name: built_in(name, "paper").network for name in ("lstm", "cnn")}
 
 @pytest.mark.parametrize("kind", NETWORKS)
 def test_masked_words_are_predicted_better_than_by_the_mean(kind, sequences, monkeypatch):
-    monkeypatch.setattr(paper_pretraining, "STEPS", 300)
+    monkeypatch.setattr(paper_trainer, "PRETRAINING_STEPS", 300)
     settings = untuned(kind) | {"hidden_size": 20}
-    losses = paper_pretraining.pretrain(NETWORKS[kind], settings, sequences, [0])["relative_loss"]
+    losses = paper_trainer.pretrain(NETWORKS[kind], settings, sequences, [0])["relative_loss"]
     # Far below this, the network would be seeing the word.
     assert 0.4 < losses[-30:].mean() < 0.9
 
