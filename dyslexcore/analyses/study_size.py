@@ -65,13 +65,11 @@ def is_refitted(run: Run) -> bool:
 
 
 def by_subjects(run: Run) -> pd.DataFrame:
-    """Return the AUC and its interval at other numbers of subjects."""
     refits = run.storage.table(STORED) if is_refitted(run) else None
     return auc_by_subjects(run.subject_scores, refits)
 
 
 def by_sentences(run: Run) -> pd.DataFrame:
-    """Return the AUC and its interval if each subject read fewer sentences."""
     return screening.auc_by_length(run.predictions)
 
 

@@ -17,7 +17,6 @@ from dyslexcore.quality.flags import CHECKS, commonest_failure, quality_table
 BACKGROUND = re.compile(r"(?<![a-z])(age|grade|sex|gender|school|native)(?![a-z])", re.IGNORECASE)
 FEWEST_IN_GROUP = 5
 LEAST_AUC, LEVEL = 0.6, 0.05
-TEXTS_READ = Note("Which texts a subject read")
 
 MANY_FLAGGED, FEWEST_FLAGGED = 0.1, 3
 
@@ -49,12 +48,11 @@ def confound_warnings(dataset: Dataset) -> list[Note]:
         elif name in categories:
             aucs[fact] = _auc_of_categories(values, labels[values.index])
     if len(read.drop_duplicates()) > 1:
-        aucs[TEXTS_READ] = _auc_of_texts(read, labels)
+        aucs[Note("Which texts a subject read")] = _auc_of_texts(read, labels)
     return [
         Note(
             "{suspect} alone predicts the label (AUC {auc:.2f}). A model may be picking up that "
             "difference between the groups, not dyslexia.",
-            kind="confound",
             warning=True,
             suspect=suspect,
             auc=auc,
@@ -71,7 +69,6 @@ def quality_warnings(dataset: Dataset) -> list[Note]:
 
 
 def warnings_from(table: pd.DataFrame, dataset: Dataset) -> list[Note]:
-    """Return the `quality_warnings` of a `quality_table` that is already at hand."""
     flagged = table.set_index("subject")["flagged"]
     if flagged.sum() < FEWEST_FLAGGED:
         return []

@@ -14,7 +14,6 @@ def subject_means(dataset: Dataset) -> pd.DataFrame:
 
 
 def subject_overview(dataset: Dataset) -> pd.DataFrame:
-    """Return how much each subject read and lost, and their facts."""
     words = dataset.words[SENTENCE_KEY].assign(fixated=is_fixated(dataset.words, dataset.measures))
     lost = ~words.groupby(SENTENCE_KEY)["fixated"].any()
     counts = lost.groupby("subject").agg(sentences_shown="size", sentences_lost="sum")

@@ -135,7 +135,6 @@ def _duration_shares(durations: pd.Series) -> pd.DataFrame:
 
 
 def _words_per_minute(words: pd.DataFrame) -> pd.Series:
-    """Return each subject's speed, by their time on words."""
     time = next((name for name in ("total_duration", "gaze_duration") if name in words), None)
     if time is None:
         return pd.Series(dtype=float)

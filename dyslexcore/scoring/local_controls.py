@@ -47,7 +47,6 @@ def read_ids(source: Source) -> list[str]:
 
 
 def require_usable(model: Model, dataset: Dataset, controls: Sequence[str]) -> None:
-    """Refuse local controls who are unknown, dyslexic, too few, or all alike in a fact."""
     if not model.settings.task.has_groups:
         raise InputError(
             "This model predicts a number, so it has no threshold to set. Drop {option}.",
@@ -124,7 +123,6 @@ def logits(scores: np.ndarray) -> np.ndarray:
 
 
 def advice(model: Model, count: int) -> Note:
-    """Say what `count` local controls do, or that some are needed."""
     if not count:
         return Note(
             "The threshold is that of the training study, and seldom suits another site. Name "

@@ -42,7 +42,6 @@ def origin_of(dataset: Dataset, subjects: pd.Series) -> dict[str, Any]:
 
 
 def card_of(settings: RunSettings, training: dict[str, Any], threshold: float) -> dict[str, str]:
-    """Return the card's text by heading."""
     origin, language = training["origin"], training["language"]
     measures = [MEASURE_TITLES.get(name, name) for name in settings.measures]
     reads = training.get("features") or measures

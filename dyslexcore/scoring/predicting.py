@@ -143,7 +143,6 @@ def baseline_of(model: Model, baseline: str = DEFAULT) -> str:
 
 
 def require_inputs(settings: RunSettings, dataset: Dataset) -> None:
-    """Refuse a dataset that lacks measures, facts or words that the model reads."""
     from_columns = [
         source.removeprefix("column:")
         for source in settings.sources.values()

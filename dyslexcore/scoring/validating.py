@@ -71,7 +71,6 @@ def verdict(table: pd.DataFrame) -> str:
 
 
 def notes(model: Model, table: pd.DataFrame) -> list[Note]:
-    """Return what a reader of the `figures` should know."""
     values, found = table.set_index("metric")["value"], []
     if seen := int(values["in_training"]):
         found.append(Note(f"{seen} subjects were in the training data, and are left out."))
@@ -90,7 +89,6 @@ def notes(model: Model, table: pd.DataFrame) -> list[Note]:
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the `figures` as text, under titles."""
     titles = [TITLES.get(name) or f"Shift (SDs): {_measure(name)}" for name in table["metric"]]
     values = [_shown(row.value, row.low) for row in table.itertuples()]
     ranges = [

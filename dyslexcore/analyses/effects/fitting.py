@@ -186,7 +186,6 @@ def readable(effects: Effects) -> pd.DataFrame:
 
 
 def methods_sentence(effects: Effects) -> str:
-    """Describe the model for a paper's methods."""
     names = list(effects.property_axes.values())
     what = effects.title[0].lower() + effects.title[1:]
     if effects.binary:

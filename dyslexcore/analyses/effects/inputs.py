@@ -141,7 +141,6 @@ def _usable_subjects(dataset: Dataset, facts: Sequence[str], notes: list[Note]) 
 
 
 def _imbalance(dataset: Dataset, fact: str) -> Note | None:
-    """Warn if the groups differ in a fact."""
     people = dataset.subjects[["label"]].join(typed(dataset.subjects[fact])).dropna()
     if people.nunique().min() < 2:
         return None
@@ -218,7 +217,6 @@ def _properties(
 
 
 def _asked(dataset: Dataset, by: str | Sequence[str], choices: Sequence[str]) -> list[str]:
-    """Return the properties that `by` names, as the dataset spells them."""
     if isinstance(by, str):
         by = [by] if by in choices else by.split(",")
     spellings = {"frequency": FREQUENCY} | {name.casefold(): name for name in choices}

@@ -145,7 +145,6 @@ def is_comparable(predictors: np.ndarray, others: np.ndarray) -> bool:
 def _usable_facts(
     case: pd.DataFrame, others: pd.DataFrame, facts: Sequence[str], peers: str
 ) -> tuple[list[str], list[Note]]:
-    """Return the facts that can be allowed for, and warnings about them."""
     used: list[str] = []
     notes = []
     for name in facts:

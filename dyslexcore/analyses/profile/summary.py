@@ -147,7 +147,6 @@ def verdict(
 
 @lru_cache(maxsize=4)
 def _habits_in(storage: RunStorage) -> tuple[Habits, tuple[str, ...]]:
-    """Return a run's subjects' habits, and the facts that are usually allowed for."""
     dataset = storage.dataset()
     return habits_of(dataset), usual_adjustment(dataset)
 
