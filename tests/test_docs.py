@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import ROOT
 
-MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_tutorial_runs(empty_home, tmp_path, monkeypatch):

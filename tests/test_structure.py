@@ -1,5 +1,6 @@
 """Everything imported is declared, and only the models know a model's name."""
 
+import grimp
 import ast
 import re
 import sys
@@ -52,3 +53,21 @@ def test_the_dependencies_are_what_is_imported():
     imported = {owners[module][0].lower().replace("_", "-") for module in modules}
     assert imported - declared == set()
     assert declared - imported <= {"pyarrow", "python-calamine"}  # pandas loads these
+
+
+def test_the_pages_scripts_use_only_the_dashboard_and_the_api():
+    """import-linter holds this for `ui/`, but cannot see scripts outside the package."""
+    scripts = [ROOT / "app.py", *ROOT.glob("pages/*.py")]
+    modules = {node.module for _, node in nodes(scripts) if isinstance(node, ast.ImportFrom)}
+    assert {module.split(".")[1] for module in modules} <= {"ui", "api", "messages"}
+
+
+def test_no_modules_of_the_models_import_each_other_in_a_circle():
+    graph = grimp.build_graph("dyslexcore", cache_dir=None)
+    circles = [
+        (module, imported)
+        for module in graph.find_descendants("dyslexcore.models")
+        for imported in graph.find_modules_directly_imported_by(module)
+        if graph.chain_exists(imported, module)
+    ]
+    assert circles == []

@@ -38,7 +38,7 @@ def test_a_run_that_is_not_stored_does_everything_and_touches_no_workspace(empty
     dyslexcore.save_model(run, tmp_path / "model")
     for figure in (dyslexcore.plot_roc([run, other]), dyslexcore.plot_ranking(run)):
         assert figure.data
-    assert "<svg" in dyslexcore.plot_reading(run, "kid01", "s0")._repr_html_()
+    assert "small" in dyslexcore.plot_reading(run, "kid01", "s0")._repr_html_()
     assert run.name in dyslexcore.report(run)
     assert not empty_home.exists()
 

@@ -68,6 +68,7 @@ WITHOUT_CONTROL = {
     "feature_table": "a feature table, in Python or on the command line",
     "method": "its package, module and name",
     "scheduler": "a cluster's scheduler",
+    "store": "storing, in Python",
     "progress": "the progress bar",
 }
 VALUES: dict[str, dict] = {"stimulus": STIMULI, "protocol": PROTOCOL_TITLES}
