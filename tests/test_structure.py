@@ -1,11 +1,12 @@
 """Everything imported is declared, and only the models know a model's name."""
 
-import grimp
 import ast
 import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
+
+import grimp
 
 from dyslexcore.models.registry import MODELS
 from tests.support import ROOT
