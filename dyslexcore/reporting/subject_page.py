@@ -7,7 +7,6 @@ import jinja2
 import pandas as pd
 
 from dyslexcore.analyses.profile import summary
-from dyslexcore.analyses.profile import summary as wording
 from dyslexcore.analyses.profile.percentiles import USUAL_RANGE, is_unusual
 from dyslexcore.analyses.single_subject import Case
 from dyslexcore.attribution.words import time_measure, with_gaze
@@ -36,8 +35,8 @@ def build(case: Case) -> str:
         has_score=pd.notna(case.score),
         has_range=pd.notna(case.bounds[0]),
         standing=_standing(case),
-        pace=wording.reading(case.profile, rows),
-        compared=wording.comparison(case.profile),
+        pace=summary.reading(case.profile, rows),
+        compared=summary.comparison(case.profile),
         measures=rows.assign(unusual=is_unusual(rows)).head(MOST_MEASURES).to_dict("records"),
         usual=USUAL_RANGE,
         faults=quality["reasons"],

@@ -4,12 +4,39 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from dyslexcore.evaluation.comparison import ladder, on_same_folds, rivals_below
+from dyslexcore.analyses.study_size import by_lead, by_sentences, by_subjects
+from dyslexcore.analyses.study_size import is_refitted as has_learning_curve
+from dyslexcore.dataset.facts import usual_adjustment
+from dyslexcore.evaluation.comparison import (
+    gains,
+    ladder,
+    on_same_folds,
+    rivals_below,
+    stored_rival,
+)
+from dyslexcore.evaluation.hold_out_results import TITLES as PARTS_TITLES
+from dyslexcore.evaluation.hold_out_results import part_results, pooling_note
+from dyslexcore.evaluation.hold_out_results import readable as parts_readable
 from dyslexcore.evaluation.intervals import paired_differences, run_intervals
-from dyslexcore.evaluation.metrics import metric_tables
-from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.metrics import (
+    by_repeat,
+    candidate_scores,
+    fold_choices,
+    metric_tables,
+    setting_names,
+    with_error,
+)
+from dyslexcore.evaluation.permutation import stored_permutations
+from dyslexcore.evaluation.results import Run, has_one_group
+from dyslexcore.evaluation.table_one import CAPTION as TABLE_ONE_CAPTION
+from dyslexcore.evaluation.table_one import ROWS as TABLE_ONE_ROWS
+from dyslexcore.evaluation.table_one import readable as table_one_readable
+from dyslexcore.evaluation.table_one import verdict as table_one_verdict
+from dyslexcore.evaluation.verdict import runs_tried, verdict, without_flagged
 from dyslexcore.messages import Note
-from dyslexcore.reporting.report import build
+from dyslexcore.reporting.methods import methods_paragraph, threshold_phrase
+from dyslexcore.reporting.report import build, settings_table
+from dyslexcore.scoring.screening import Confusion, calibration, meaning_of_a_flag, precision_recall
 
 LEVELS = ("subject", "sentence")
 

@@ -2,13 +2,30 @@
 
 from dyslexcore.api.runs import list_runs
 from dyslexcore.api.scoring import load_model
+from dyslexcore.attribution.words import sentence_totals
 from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.dataset.revisions import in_unit
 from dyslexcore.errors import InputError
 from dyslexcore.models.lookup import info_of
 from dyslexcore.models.registry import DEFAULT_MODEL
 from dyslexcore.models.settings import RunSettings
-from dyslexcore.scoring.predicting import require_inputs
+from dyslexcore.scoring.local_controls import ENOUGH as LOCAL_CONTROLS_ENOUGH
+from dyslexcore.scoring.local_controls import EXPLAINED_AS_TRAINED, require_usable
+from dyslexcore.scoring.local_controls import HOW_MANY as LOCAL_CONTROLS_HOW_MANY
+from dyslexcore.scoring.predicting import (
+    baseline_of,
+    dataset_warnings,
+    require_inputs,
+    subject_warnings,
+    threshold_of,
+)
+from dyslexcore.scoring.validating import figures as validation_figures
+from dyslexcore.scoring.validating import notes as validation_notes
+from dyslexcore.scoring.validating import readable as validation_readable
+from dyslexcore.scoring.validating import verdict as validation_verdict
 from dyslexcore.workspace import model_files
+from dyslexcore.workspace.model_files import SUFFIX as MODEL_FILE_SUFFIX
+from dyslexcore.workspace.model_files import keep as keep_model_file
 from dyslexcore.workspace.runs import RunFolder
 
 

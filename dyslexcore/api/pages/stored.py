@@ -9,7 +9,9 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.models.lookup import info_of
 from dyslexcore.models.registry import DEFAULT_MODEL
 from dyslexcore.workspace import datasets, histories, model_files, runs
-from dyslexcore.workspace.names import fitted_name
+from dyslexcore.workspace.datasets import is_present
+from dyslexcore.workspace.names import fitted_name, suggest_name
+from dyslexcore.workspace.rename_and_delete import dataset_deletion, run_deletion
 from dyslexcore.workspace.runs import RunFolder
 
 
@@ -32,10 +34,6 @@ class Damaged(NamedTuple):
     kind: str
     name: str
     fault: str
-
-
-def dataset_names() -> list[str]:
-    return datasets.names()
 
 
 def sound_dataset_names() -> list[str]:

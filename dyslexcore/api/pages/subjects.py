@@ -2,8 +2,24 @@
 
 import pandas as pd
 
+from dyslexcore.analyses.profile.summary import comparison as profile_comparison
+from dyslexcore.analyses.profile.summary import (
+    main_rows,
+    profile_in,
+    profile_summary,
+    profile_table,
+)
 from dyslexcore.attribution.words import sentence_texts
+from dyslexcore.dataset.facts import dividing as dividing_facts
+from dyslexcore.evaluation.comparison import on_same_folds, one_of_each_model
 from dyslexcore.evaluation.results import Run
+from dyslexcore.evaluation.subject_errors import (
+    at_threshold,
+    by_fact,
+    error_map,
+    subject_outcomes,
+    typical_subject,
+)
 from dyslexcore.workspace import histories
 
 

@@ -9,8 +9,16 @@ from dyslexcore.attribution.baselines import (
     baseline_name,
     stored_as,
 )
-from dyslexcore.attribution.word_properties import word_properties
-from dyslexcore.attribution.words import group_average, with_reasons
+from dyslexcore.attribution.ranking import FEWEST_READERS, kinds_verdict
+from dyslexcore.attribution.ranking import verdict as ranking_verdict
+from dyslexcore.attribution.word_properties import (
+    PROPERTIES,
+    by_property,
+    correlations,
+    word_properties,
+)
+from dyslexcore.attribution.words import SHARES as WORD_SHARES
+from dyslexcore.attribution.words import group_average, sentence_texts, with_reasons
 from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.evaluation.comparison import on_same_folds
 from dyslexcore.evaluation.results import Run

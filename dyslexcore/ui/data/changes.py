@@ -3,13 +3,12 @@
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.revisions import LABELS
-from dyslexcore.dataset.schema import GROUP_NAMES
+from dyslexcore.api import Dataset
+from dyslexcore.api.pages.data import GROUP_NAMES, LABELS
+from dyslexcore.api.pages.stored import fitted_name
 from dyslexcore.ui.shared import removal, selection, shell
 from dyslexcore.ui.shared.widgets import showing_mistakes
 from dyslexcore.ui.shared.wording import CONTROLS, REPLACE_DATASET
-from dyslexcore.workspace.names import fitted_name
 
 MOST_FACT_VALUES = 40
 

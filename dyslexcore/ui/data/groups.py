@@ -4,16 +4,19 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import streamlit as st
 
-from dyslexcore.analyses.effects import inputs
-from dyslexcore.analyses.effects.fitting import (
+from dyslexcore.api import Dataset
+from dyslexcore.api.pages.data import (
     Effects,
+    effects_headline,
+    effects_readable,
     fit_effects,
-    headline,
+    measure_choices,
     methods_sentence,
-    readable,
+    property_choices,
+    property_title,
+    usual_properties,
+    varying_facts,
 )
-from dyslexcore.dataset import facts
-from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.plots.data import effect_curves, group_means
 from dyslexcore.ui.shared import loading, selection, shell, widgets
 from dyslexcore.ui.shared.redrawing import redraw_when_idle
@@ -39,16 +42,16 @@ def differences(chosen: Dataset | None) -> None:
 
 
 def _choices(dataset: Dataset) -> tuple[str, tuple[str, ...] | None, tuple[str, ...]]:
-    measures = inputs.measure_choices(dataset)
-    properties = loading.from_dataset(dataset, inputs.property_choices)
+    measures = measure_choices(dataset)
+    properties = loading.from_dataset(dataset, property_choices)
     left, middle, right = st.columns([2, 3, 2])
-    usual, varying = inputs.usual_properties(properties), facts.varying(dataset)
+    usual, varying = usual_properties(properties), varying_facts(dataset)
     with left:
         measure = selection.choose(
             "outcome", CONTROLS["measure"], list(measures), describe=measures.__getitem__
         )
     with middle:
-        style = {"format_func": inputs.property_title, "disabled": not properties}
+        style = {"format_func": property_title, "disabled": not properties}
         by = selection.choose_many("by", CONTROLS["by"], properties, usual, **style)
     with right:
         adjust = selection.choose_many(
@@ -85,7 +88,7 @@ def _waiting(future: Future[Effects]) -> None:
 
 
 def _answer(effects: Effects) -> None:
-    st.markdown(f"**{widgets.plain(headline(effects))}**")
+    st.markdown(f"**{widgets.plain(effects_headline(effects))}**")
     if effects.steps:
         averages = "shares" if effects.binary else "geometric means"
         aid = f"Lines are the model's, with 95% bands. Points are the observed {averages}"
@@ -100,5 +103,5 @@ def _answer(effects: Effects) -> None:
     widgets.notes(effects.notes)
     with st.expander("The model's table, and words for a methods section"):
         aid = "An interaction is what remains beyond the groups' overall ratio."
-        widgets.table(readable(effects), "effects", aid, data=effects.table, whole=True)
+        widgets.table(effects_readable(effects), "effects", aid, data=effects.table, whole=True)
         st.markdown(widgets.plain(methods_sentence(effects)))

@@ -4,17 +4,23 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
+from dyslexcore.api import Dataset
 from dyslexcore.api.pages import stored
-from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.api.pages.data import (
+    CHECKS,
+    QUALITY_SHARES,
+    SHORT_MS,
+    commonest_failure,
+    quality_summary,
+    quality_table,
+    quality_warnings,
+)
+from dyslexcore.api.pages.stored import is_present
 from dyslexcore.plots.data import against_limit
-from dyslexcore.quality import flags
-from dyslexcore.quality.confounds import quality_warnings
-from dyslexcore.quality.flags import quality_summary
 from dyslexcore.ui.shared import loading, selection, shell, widgets
-from dyslexcore.workspace import datasets
 
 AIDS = {
-    "short_fixations": f"The share under {flags.SHORT_MS} ms. Many suggest that the tracker "
+    "short_fixations": f"The share under {SHORT_MS} ms. Many suggest that the tracker "
     "broke fixations into pieces.",
     "long_fixations": "The share that is far too long even for that reader, as when gaze freezes.",
     "off_words": "Many suggest a poor calibration.",
@@ -27,13 +33,13 @@ AIDS = {
 
 def recordings(chosen: Dataset | None) -> None:
     dataset = shell.need_dataset(chosen)
-    table = loading.from_dataset(dataset, flags.quality_table)
-    known = [name for name in flags.CHECKS if table[name].notna().any()]
-    titles = {name: check.title for name, check in flags.CHECKS.items()}
+    table = loading.from_dataset(dataset, quality_table)
+    known = [name for name in CHECKS if table[name].notna().any()]
+    titles = {name: check.title for name, check in CHECKS.items()}
     st.markdown(f"**{widgets.plain(quality_summary(table))}**")
     picture, controls = st.columns([2, 1], gap="medium")
     with controls:
-        first = flags.commonest_failure(table)
+        first = commonest_failure(table)
         name = selection.choose(
             "check",
             "Check",
@@ -49,7 +55,7 @@ def recordings(chosen: Dataset | None) -> None:
     widgets.notes(loading.from_dataset(dataset, quality_warnings))
     shown = table.sort_values("flagged", ascending=False, kind="stable")
     shown = shown[["subject", "flagged", "reasons", *known]]
-    shares = [share for share in flags.SHARES if share in known]
+    shares = [share for share in QUALITY_SHARES if share in known]
     shown[shares] *= 100
     shown = shown.rename(columns=titles | {share: f"{titles[share]} (%)" for share in shares})
     aid = "The limits never see a label. Click a row to open it."
@@ -60,7 +66,7 @@ def recordings(chosen: Dataset | None) -> None:
 
 def _subset_button(dataset: Dataset, table: pd.DataFrame) -> None:
     flagged = list(table.loc[table["flagged"], "subject"])
-    if not 0 < len(flagged) < len(table) or not datasets.is_present(dataset):
+    if not 0 < len(flagged) < len(table) or not is_present(dataset):
         return
     name = stored.free_dataset_name(f"{dataset.name}-unflagged")
     aid = f"As ‘{widgets.plain(name)}’. This dataset stays as it is."

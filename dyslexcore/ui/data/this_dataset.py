@@ -4,15 +4,22 @@ from functools import partial
 
 import streamlit as st
 
+from dyslexcore.api import Dataset
 from dyslexcore.api.jobs import recipes
-from dyslexcore.api.pages.data import table_for_excel
-from dyslexcore.corpora.public import CITATIONS, DEMOS
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.export import exported_table
-from dyslexcore.dataset.schema import MEASURES, measure_title
+from dyslexcore.api.pages.data import (
+    CITATIONS,
+    DEMOS,
+    MEASURES,
+    confound_warnings,
+    exported_table,
+    group_overview,
+    measure_title,
+    quality_warnings,
+    subject_means,
+    subject_overview,
+    table_for_excel,
+)
 from dyslexcore.plots.data import group_distributions
-from dyslexcore.quality import description
-from dyslexcore.quality.confounds import confound_warnings, quality_warnings
 from dyslexcore.ui.data.upload import report
 from dyslexcore.ui.data.upload.form import upload_form
 from dyslexcore.ui.shared import job_views, layout, loading, reading, selection, shell, widgets
@@ -49,10 +56,10 @@ def summary(chosen: Dataset | None) -> None:
 
 
 def _subjects(dataset: Dataset) -> None:
-    groups = loading.from_dataset(dataset, description.group_overview)
+    groups = loading.from_dataset(dataset, group_overview)
     aid = "A sentence without any fixation is lost data, and is not scored."
     widgets.table(groups, "groups", aid)
-    subjects = loading.from_dataset(dataset, description.subject_overview)
+    subjects = loading.from_dataset(dataset, subject_overview)
     aid = "Click a row to open it."
     if clicked := widgets.table(subjects, "subject_overview", aid, opens="subject"):
         selection.open_subject(clicked)
@@ -106,7 +113,7 @@ def _distribution(dataset: Dataset) -> None:
     measure = selection.choose(
         "measure", "Measure", list(titles), describe=titles.__getitem__, width=360
     )
-    means = loading.from_dataset(dataset, description.subject_means)
+    means = loading.from_dataset(dataset, subject_means)
     meaning = f" The measure: {MEASURES[measure].meaning}." if measure in MEASURES else ""
     aid = f"Each point is one subject's mean over the words that they fixated.{meaning}"
     widgets.chart(

@@ -2,16 +2,15 @@
 
 import streamlit as st
 
+from dyslexcore.api import Dataset, Run
+from dyslexcore.api.datasets import dataset_exists
 from dyslexcore.api.jobs import recipes
-from dyslexcore.api.pages import stored
+from dyslexcore.api.pages import jobs
 from dyslexcore.api.pages import words as explained
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.subject_errors import typical_subject
+from dyslexcore.api.pages.subjects import typical_subject
 from dyslexcore.plots.runs import NO_COLOUR
 from dyslexcore.ui.results import summary
 from dyslexcore.ui.shared import layout, loading, reading, selection, shell
-from dyslexcore.workspace.jobs import job
 
 
 def ways_on() -> None:
@@ -34,9 +33,9 @@ def findings(dataset: Dataset) -> None:
 
 
 def _open_demo() -> None:
-    if "demo" in stored.dataset_names():
+    if dataset_exists("demo"):
         selection.go_to("words", dataset="demo")
-    if not job.running():
+    if not jobs.running():
         recipes.demo()
     st.session_state["awaited_dataset"] = "demo"
     st.rerun()

@@ -3,13 +3,19 @@
 import pandas as pd
 import streamlit as st
 
-from dyslexcore.evaluation import hold_out_results, metrics, permutation
-from dyslexcore.evaluation.metrics import (
+from dyslexcore.api import Run
+from dyslexcore.api.pages.results import (
+    PARTS_TITLES,
     by_repeat,
+    candidate_scores,
+    fold_choices,
+    part_results,
+    parts_readable,
+    pooling_note,
+    setting_names,
+    stored_permutations,
 )
-from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import results
-from dyslexcore.plots import results as statistics
 from dyslexcore.plots.runs import folds_chart
 from dyslexcore.ui.shared import job_views, layout, loading, selection, widgets
 
@@ -27,14 +33,14 @@ def _luck(run: Run) -> None:
         if pd.isna(run.pooled(metric)):  # with one group tested, there is nothing to shuffle
             return
     st.markdown("**Could it be chance?**")
-    if (shuffles := permutation.stored_permutations(run)) is not None:
+    if (shuffles := stored_permutations(run)) is not None:
         aid = (
             f"**p = {shuffles['p'][0]:.3g}**, the lowest possible being "
             f"{1 / (len(shuffles) + 1):.3g}. Each of "
             f"{len(shuffles)} shuffles swaps labels between subjects and trains every fold again."
         )
         widgets.chart(
-            statistics.shuffles(shuffles, f"Pooled subject {title}"), shuffles, "shuffles", aid
+            results.shuffles(shuffles, f"Pooled subject {title}"), shuffles, "shuffles", aid
         )
     done = 0 if shuffles is None else len(shuffles)
     if counts := [count for count in (19, 99, 999) if count > done]:
@@ -75,18 +81,17 @@ def held_out_parts(run: Run) -> None:
     fact, by_part = run.settings.hold_out, loading.from_run(run, _part_results)
     st.markdown(f"**Does it carry over to another {widgets.plain(fact)}?**")
     widgets.table(
-        hold_out_results.readable(by_part),
+        parts_readable(by_part),
         "held_out_parts",
         "Each part was scored by a model trained on the others. In brackets, 95% intervals; a "
-        "cell is empty where a part lacks the subjects for it. "
-        + widgets.plain(hold_out_results.pooling_note(run)),
+        "cell is empty where a part lacks the subjects for it. " + widgets.plain(pooling_note(run)),
         data=by_part,
         whole=True,
     )
     metric, chance = run.task.main_metric, run.task.chance
     if len(rows := by_part[by_part["metric"] == metric]) > 1:
-        figure = statistics.estimates(
-            rows, f"{fact} " + rows["part"], "value", hold_out_results.TITLES[metric], chance
+        figure = results.estimates(
+            rows, f"{fact} " + rows["part"], "value", PARTS_TITLES[metric], chance
         )
         widgets.chart(figure, rows, f"held_out_{metric}", "The dotted line is chance.")
 
@@ -95,14 +100,14 @@ def _search(run: Run) -> None:
     levels = list(run.search["level"].unique())
     level = selection.switch("search_level", "Level", levels) if len(levels) > 1 else levels[0]
     scores = run.search[run.search["level"] == level]
-    candidates = metrics.candidate_scores(scores)
+    candidates = candidate_scores(scores)
     st.markdown("**Each fold's choice**")
     widgets.table(
-        metrics.fold_choices(scores).drop(columns="level"),
+        fold_choices(scores).drop(columns="level"),
         "search_choices",
         "F1 is the mean over the fold's inner splits, which never hold its test subjects.",
     )
-    names = metrics.setting_names(scores)
+    names = setting_names(scores)
     first = "learning_rate" if "learning_rate" in names else None
     setting = selection.choose(
         "setting", "How a setting relates to the score", names, default=first
@@ -119,4 +124,4 @@ def _search(run: Run) -> None:
 
 
 def _part_results(run: Run) -> pd.DataFrame:
-    return hold_out_results.part_results(run, loading.dataset_of(run))
+    return part_results(run, loading.dataset_of(run))

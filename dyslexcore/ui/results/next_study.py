@@ -2,8 +2,14 @@
 
 import streamlit as st
 
-from dyslexcore.analyses import study_size
-from dyslexcore.evaluation.results import Run, has_one_group
+from dyslexcore.api import Run
+from dyslexcore.api.pages.results import (
+    by_lead,
+    by_sentences,
+    by_subjects,
+    has_learning_curve,
+    has_one_group,
+)
 from dyslexcore.messages import signed
 from dyslexcore.plots import results
 from dyslexcore.ui.shared import job_views, loading, selection, widgets
@@ -20,7 +26,7 @@ def plan_next_study(run: Run) -> None:
     with left:
         _more_subjects(run)
     with right:
-        curve, unit = loading.from_run(run, study_size.by_sentences), run.settings.unit
+        curve, unit = loading.from_run(run, by_sentences), run.settings.unit
         aid = (
             f"Each subject gets the mean score of that many consecutive {unit}s. The band is the "
             "95% interval with as many subjects as now; the bars show the choice of text."
@@ -29,7 +35,7 @@ def plan_next_study(run: Run) -> None:
 
 
 def _lead(run: Run) -> None:
-    if (leads := loading.from_run(run, study_size.by_lead).set_index("lead")).empty:
+    if (leads := loading.from_run(run, by_lead).set_index("lead")).empty:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         options = list(leads.index)
@@ -47,8 +53,8 @@ def _lead(run: Run) -> None:
 
 
 def _more_subjects(run: Run) -> None:
-    is_refitted = study_size.is_refitted(run)
-    curve = study_size.by_subjects(run)
+    is_refitted = has_learning_curve(run)
+    curve = by_subjects(run)
     aid = "The band is the 95% interval. " + (
         "The AUC follows its trend with fewer training subjects."
         if is_refitted

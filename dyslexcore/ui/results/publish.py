@@ -3,10 +3,9 @@
 import streamlit as st
 
 from dyslexcore import api
+from dyslexcore.api import Run
 from dyslexcore.api.pages import results
-from dyslexcore.evaluation.results import Run
-from dyslexcore.reporting.methods import methods_paragraph
-from dyslexcore.reporting.report import settings_table
+from dyslexcore.api.pages.results import methods_paragraph, settings_table
 from dyslexcore.ui.shared import loading, selection, widgets
 
 

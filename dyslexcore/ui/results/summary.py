@@ -3,19 +3,15 @@
 import pandas as pd
 import streamlit as st
 
+from dyslexcore.api import Dataset, Run
 from dyslexcore.api.pages import results, stored
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation.metrics import (
-    with_error,
-)
-from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.verdict import runs_tried, verdict
+from dyslexcore.api.pages.results import runs_tried, verdict, with_error
+from dyslexcore.api.pages.stored import suggest_name
 from dyslexcore.plots.results import estimates
 from dyslexcore.plots.runs import subjects_chart
 from dyslexcore.plots.style import literal
 from dyslexcore.ui.shared import loading, selection, threshold, widgets
 from dyslexcore.ui.shared.wording import worded
-from dyslexcore.workspace.names import suggest_name
 
 
 def headline(run: Run) -> None:

@@ -2,12 +2,18 @@
 
 import streamlit as st
 
-from dyslexcore.api.pages.results import LEVELS
+from dyslexcore.api import Run
+from dyslexcore.api.pages.results import (
+    LEVELS,
+    Confusion,
+    calibration,
+    has_one_group,
+    meaning_of_a_flag,
+    precision_recall,
+)
 from dyslexcore.errors import InputError
-from dyslexcore.evaluation.results import Run, has_one_group
 from dyslexcore.plots import results
 from dyslexcore.plots.runs import roc_chart
-from dyslexcore.scoring import screening
 from dyslexcore.ui.results.summary import level_name, metrics_table
 from dyslexcore.ui.shared import layout, selection, threshold, widgets
 
@@ -17,7 +23,7 @@ def threshold_and_roc(run: Run) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         threshold.slider(run)
-        confusion = screening.Confusion.at(cut.subject_scores)
+        confusion = Confusion.at(cut.subject_scores)
         st.markdown(
             f"**{confusion.found:.3g} of {confusion.found + confusion.missed:.3g} with dyslexia "
             f"are found, and "
@@ -50,10 +56,10 @@ def _roc_curve(run: Run, level: str) -> None:
     widgets.chart(figure, curves, f"roc_{level}", aid)
 
 
-def _in_a_school(confusion: screening.Confusion) -> None:
+def _in_a_school(confusion: Confusion) -> None:
     label = "Prevalence: 3 to 7% in a school"
     share = selection.choose_number("prevalence", label, 1, 50, 5, format="%d%%", width=380) / 100
-    st.markdown(f"**{screening.meaning_of_a_flag(confusion, share)}**")
+    st.markdown(f"**{meaning_of_a_flag(confusion, share)}**")
     pupils = confusion.in_population(share).table().round()
     widgets.table(pupils, "flags_in_a_school", "The same rates among 1,000 pupils.")
 
@@ -66,7 +72,7 @@ def _calibration(run: Run) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         bins, brier = (
-            screening.calibration(scores),
+            calibration(scores),
             ((scores["score"] - scores["label"]) ** 2).mean(),
         )
         share = scores["label"].mean()
@@ -76,6 +82,6 @@ def _calibration(run: Run) -> None:
         )
         widgets.chart(results.calibration(bins), bins, "calibration", aid)
     with right:
-        curve = screening.precision_recall(scores)
+        curve = precision_recall(scores)
         aid = "Precision at each recall, in this sample. The nearer the top right, the better."
         widgets.chart(results.precision_recall(curve, share), curve, "precision_recall", aid)

@@ -3,14 +3,20 @@
 import pandas as pd
 import streamlit as st
 
+from dyslexcore.api import Run
 from dyslexcore.api.pages import results
-from dyslexcore.api.pages.results import LEVELS
+from dyslexcore.api.pages.results import (
+    LEVELS,
+    TABLE_ONE_CAPTION,
+    TABLE_ONE_ROWS,
+    gains,
+    stored_rival,
+    table_one_readable,
+    table_one_verdict,
+    usual_adjustment,
+    without_flagged,
+)
 from dyslexcore.api.paper_table import stored_rows
-from dyslexcore.dataset.facts import usual_adjustment
-from dyslexcore.evaluation import table_one
-from dyslexcore.evaluation.comparison import gains, stored_rival
-from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.verdict import without_flagged
 from dyslexcore.plots.results import estimates
 from dyslexcore.ui.shared import layout, loading, selection, widgets
 
@@ -93,14 +99,14 @@ def _any_run(run: Run) -> None:
 
 def _table_one(run: Run) -> None:
     table = stored_rows(run.settings)
-    if (found := len(table) // len(LEVELS)) < len(table_one.ROWS):
+    if (found := len(table) // len(LEVELS)) < len(TABLE_ONE_ROWS):
         st.info(f"{found} of the table's nine rows are trained on this dataset with like settings.")
         selection.link("train", "Train the whole table")
     if not found:
         return
     if table["difference_low"].notna().any():
-        st.markdown(f"**{table_one.verdict(table)}**")
-    widgets.table(table_one.readable(table), "table_1", table_one.CAPTION, data=table, whole=True)
+        st.markdown(f"**{table_one_verdict(table)}**")
+    widgets.table(table_one_readable(table), "table_1", TABLE_ONE_CAPTION, data=table, whole=True)
     for used in filter(None, table["sources"].unique()):
         st.caption(widgets.plain(used))
     st.caption("For LaTeX or Word, include these runs in the Publish tab.")

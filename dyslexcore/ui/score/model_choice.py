@@ -3,21 +3,19 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from dyslexcore.api import Dataset, Model
 from dyslexcore.api.jobs import scores as job_scores
 from dyslexcore.api.pages import score
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.models.settings import RunSettings
-from dyslexcore.scoring.model import Model
+from dyslexcore.api.pages.score import MODEL_FILE_SUFFIX, RunSettings, keep_model_file
 from dyslexcore.ui.shared import loading, selection, widgets
 from dyslexcore.ui.shared.wording import worded
-from dyslexcore.workspace import model_files
 
 
 def model_uploader() -> None:
     upload = st.file_uploader("A model file", key="model_file")
     if upload and st.session_state.get("loaded_file") != upload.file_id:
         with widgets.showing_mistakes():
-            selection.select("model", f"file {model_files.keep(widgets.uploaded(upload))}")
+            selection.select("model", f"file {keep_model_file(widgets.uploaded(upload))}")
             st.session_state["loaded_file"] = upload.file_id
     if upload and st.session_state.get("loaded_file") == upload.file_id:
         st.success("The model is loaded, and ready on the Score page.")
@@ -29,7 +27,7 @@ def save_button(run: str) -> None:
     widgets.file_button(
         "Save the model",
         lambda: score.model_file(run),
-        run + model_files.SUFFIX,
+        run + MODEL_FILE_SUFFIX,
     )
 
 

@@ -7,17 +7,28 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore import api
+from dyslexcore.api import Dataset, Model
 from dyslexcore.api.jobs import scores as job_scores
-from dyslexcore.attribution.words import sentence_totals
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.revisions import in_unit
-from dyslexcore.models.lookup import info_of
+from dyslexcore.api.pages.score import (
+    EXPLAINED_AS_TRAINED,
+    LOCAL_CONTROLS_ENOUGH,
+    LOCAL_CONTROLS_HOW_MANY,
+    baseline_of,
+    dataset_warnings,
+    in_unit,
+    info_of,
+    require_usable,
+    sentence_totals,
+    subject_warnings,
+    threshold_of,
+    validation_figures,
+    validation_notes,
+    validation_readable,
+    validation_verdict,
+)
 from dyslexcore.plots import attributions
 from dyslexcore.plots.style import SCORE_TITLE
 from dyslexcore.plots.subjects import among_training
-from dyslexcore.scoring import local_controls, predicting, validating
-from dyslexcore.scoring.model import Model
-from dyslexcore.scoring.predicting import baseline_of, dataset_warnings, subject_warnings
 from dyslexcore.ui.shared import (
     job_views,
     layout,
@@ -73,9 +84,9 @@ def _choose_controls(model: Model, dataset: Dataset) -> list[str] | None:
         "local_controls",
         CONTROLS["local_controls"],
         list(subjects.loc[~subjects["label"].isin([1]), "subject"]),
-        placeholder=f"Optional: {local_controls.ENOUGH} known typical readers of this site",
+        placeholder=f"Optional: {LOCAL_CONTROLS_ENOUGH} known typical readers of this site",
         help="They set the threshold, and the norms if the model can renew them, and are left "
-        f"out of the validation. {local_controls.HOW_MANY}",
+        f"out of the validation. {LOCAL_CONTROLS_HOW_MANY}",
     )
     return sorted(chosen) or None
 
@@ -86,7 +97,7 @@ def _score_table(
     """Return the scores, once they have been asked for and computed."""
     label, chosen = f"Score the subjects of {widgets.plain(dataset.name)}", key[0]
     if controls:
-        local_controls.require_usable(model, dataset, controls)
+        require_usable(model, dataset, controls)
     if job_scores.takes_long(model, dataset):
         rows = job_scores.rows_of(dataset, controls)
         if (table := job_scores.stored(chosen, dataset, rows)) is None:
@@ -107,7 +118,7 @@ def _score_table(
 def _all_subjects(model: Model, table: pd.DataFrame, scored: pd.DataFrame) -> None:
     training = pd.DataFrame({"score": model.training["scores"], "group": model.training["groups"]})
     target = model.settings.target
-    threshold = None if target else predicting.threshold_of(model, table)
+    threshold = None if target else threshold_of(model, table)
     if not target:
         st.markdown(f"**{scored['flagged'].sum()} of {len(scored)} scored subjects are flagged.**")
     figure = among_training(scored.head(MOST_DRAWN), training, target or SCORE_TITLE, threshold)
@@ -140,7 +151,7 @@ def _one_subject(
         reading.uncoloured_reading(seen, subject, chooser)
         return
     if "local_control" in scored:
-        st.caption(local_controls.EXPLAINED_AS_TRAINED)
+        st.caption(EXPLAINED_AS_TRAINED)
     with st.spinner("Computing attributions"):
         words = loading.cached(
             ("new words", *key, subject),
@@ -178,12 +189,12 @@ def _one_subject(
 
 def _validation(model: Model, key: tuple, dataset: Dataset, predicted: pd.DataFrame) -> None:
     table = loading.cached(
-        ("validation", *key), lambda: validating.figures(model, dataset, predicted)
+        ("validation", *key), lambda: validation_figures(model, dataset, predicted)
     )
-    st.markdown(f"**{validating.verdict(table)}**")
-    widgets.notes(validating.notes(model, table))
+    st.markdown(f"**{validation_verdict(table)}**")
+    widgets.notes(validation_notes(model, table))
     widgets.table(
-        validating.readable(table),
+        validation_readable(table),
         "validation",
         "A shift is the distance from the training study, between controls where both have them.",
         data=table,

@@ -5,10 +5,10 @@ from typing import Any
 import streamlit as st
 
 from dyslexcore.api.jobs import recipes
+from dyslexcore.api.pages import jobs
 from dyslexcore.ui.shared import selection
 from dyslexcore.ui.shared.widgets import plain
 from dyslexcore.ui.shared.wording import worded
-from dyslexcore.workspace.jobs import job, queueing
 
 TRAINING_VERBS = ("evaluate", "table", "resume")
 
@@ -17,19 +17,19 @@ def job_list() -> None:
     """Show the queue, the jobs that need a decision, and how the latest ones ended."""
     # One place whatever it holds: a form that moved down the page would be drawn anew.
     with st.container():
-        if job.running():
+        if jobs.running():
             _queue()
-        states = job.states()
+        states = jobs.states()
         _endings(list(states.values()))
         for each, state in states.items():
-            if state.status in (*job.STOPPED, "damaged"):
+            if state.status in (*jobs.STOPPED, "damaged"):
                 _unfinished(each, state)
 
 
 def offer(label: str, title: str, verb: str, **arguments: Any) -> None:
     """Show a button that starts work which the page needs. The page redraws when it ends."""
-    state = next((s for s in job.states().values() if _does(s, verb, arguments)), None)
-    if state and state.status in job.ACTIVE:
+    state = next((s for s in jobs.states().values() if _does(s, verb, arguments)), None)
+    if state and state.status in jobs.ACTIVE:
         now = "is under way" if state.status == "running" else "is waiting for earlier jobs"
         st.info(f"Work {now}; this page will update. It can be cancelled on the Train page.")
         return
@@ -40,7 +40,7 @@ def offer(label: str, title: str, verb: str, **arguments: Any) -> None:
         st.rerun()
 
 
-def _does(state: job.State, verb: str, arguments: dict[str, Any]) -> bool:
+def _does(state: jobs.State, verb: str, arguments: dict[str, Any]) -> bool:
     """Say whether a job is this work. For work on a run, only the run must match."""
     names = ["run"] if "run" in arguments else list(arguments)
     return [step["verb"] for step in state.steps] == [verb] and all(
@@ -48,7 +48,7 @@ def _does(state: job.State, verb: str, arguments: dict[str, Any]) -> bool:
     )
 
 
-def _endings(newest_first: list[job.State]) -> None:
+def _endings(newest_first: list[jobs.State]) -> None:
     """Show the newest job's success, and every failure since the queue was last empty."""
     for at, state in enumerate(s for s in newest_first if s.status != "damaged"):
         if state.status == "failed":
@@ -61,7 +61,7 @@ def _endings(newest_first: list[job.State]) -> None:
             return
 
 
-def _unfinished(each: job.Job, state: job.State) -> None:
+def _unfinished(each: jobs.Job, state: jobs.State) -> None:
     name = each.folder.name
     with st.container(horizontal=True, vertical_alignment="center", key=f"job_{name}"):
         if state.status == "damaged":
@@ -73,7 +73,7 @@ def _unfinished(each: job.Job, state: job.State) -> None:
                 f"Steps left: {left}."
             )
             if st.button("Resume", key=f"resume_{name}", icon=":material/resume:"):
-                queueing.resume(each)
+                jobs.resume(each)
                 st.rerun()
         if st.button("Remove the job", key=f"remove_{name}", icon=":material/close:"):
             each.delete()
@@ -82,7 +82,7 @@ def _unfinished(each: job.Job, state: job.State) -> None:
 
 @st.fragment(run_every=1)
 def _queue() -> None:
-    for active in job.running():
+    for active in jobs.running():
         state = active.state()
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.progress(state.done, f"**{plain(state.title)}** · {plain(state.message)}")

@@ -7,11 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
+from dyslexcore.api import Dataset, Run
 from dyslexcore.api.pages import stored
-from dyslexcore.api.pages.words import is_explained
-from dyslexcore.attribution.baselines import PEERS
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation.results import Run
+from dyslexcore.api.pages.words import PEERS, is_explained
 
 T = TypeVar("T")
 

@@ -7,16 +7,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dyslexcore import api
+from dyslexcore.api import Dataset, Model, Run
 from dyslexcore.api.pages import words as explained
-from dyslexcore.attribution import words as tables
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.dataset.languages import isolated
-from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.subject_errors import subject_outcomes
+from dyslexcore.api.pages.data import isolated
+from dyslexcore.api.pages.subjects import subject_outcomes
+from dyslexcore.api.pages.words import sentence_texts
 from dyslexcore.messages import signed
 from dyslexcore.plots import attributions as plots
 from dyslexcore.plots.reading import html_of, player, scene_of, svg_of
-from dyslexcore.scoring.model import Model
 from dyslexcore.ui.shared import (
     loading,
     selection,
@@ -61,7 +59,7 @@ def choose_among(dataset: Dataset, rows: pd.DataFrame, remarks: pd.Series) -> pd
 
 
 def _numbered_openings(dataset: Dataset) -> dict[str, tuple[int, str]]:
-    texts = loading.from_dataset(dataset, tables.sentence_texts).items()
+    texts = loading.from_dataset(dataset, sentence_texts).items()
     return {name: (number, isolated(text[:90])) for number, (name, text) in enumerate(texts, 1)}
 
 

@@ -6,11 +6,11 @@ from functools import partial
 import streamlit as st
 
 from dyslexcore import api
-from dyslexcore.dataset.dataset import Dataset
+from dyslexcore.api import Dataset
+from dyslexcore.api.pages.stored import dataset_deletion, run_deletion
 from dyslexcore.messages import OUTSIDE_WORKSPACE
 from dyslexcore.ui.shared import loading, selection
 from dyslexcore.ui.shared.widgets import plain, showing_mistakes
-from dyslexcore.workspace import rename_and_delete
 
 
 def dataset_controls(dataset: Dataset) -> None:
@@ -25,12 +25,12 @@ def run_controls(name: str) -> None:
 
 
 def ask_dataset(name: str, with_runs: bool = False) -> None:
-    lines = rename_and_delete.dataset_deletion(name, with_runs).lines()
+    lines = dataset_deletion(name, with_runs).lines()
     _ask("dataset", lines, lambda: api.delete_dataset(name, with_runs=with_runs))
 
 
 def ask_run(name: str) -> None:
-    _ask("run", rename_and_delete.run_deletion(name).lines(), lambda: api.delete_run(name))
+    _ask("run", run_deletion(name).lines(), lambda: api.delete_run(name))
 
 
 def ask_model(name: str) -> None:

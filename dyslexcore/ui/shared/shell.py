@@ -7,17 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
+from dyslexcore.api import Dataset, Run
+from dyslexcore.api.datasets import dataset_names
 from dyslexcore.api.jobs import recipes
-from dyslexcore.api.pages import stored
-from dyslexcore.dataset.dataset import Dataset
-from dyslexcore.evaluation.results import Run
+from dyslexcore.api.pages import jobs, stored
+from dyslexcore.api.pages.stored import is_present
 from dyslexcore.messages import SIMULATED
 from dyslexcore.resources import APP
 from dyslexcore.ui.shared import loading, removal, selection
 from dyslexcore.ui.shared.redrawing import redraw_when_idle
 from dyslexcore.ui.shared.widgets import notes, plain, showing_mistakes
-from dyslexcore.workspace import datasets
-from dyslexcore.workspace.jobs import job
 
 STYLE = """<style>
 .stMainBlockContainer { padding: 2rem 2.5rem 4rem; max-width: 82rem }
@@ -60,7 +59,7 @@ def heading(title: str, question: str) -> None:
         st.session_state["names_slot"] = st.container(horizontal=True, key="names")
     st.session_state.update(simulated=False, shown="")
     # Asked first: a result that arrives while the page is drawn then counts as new.
-    state = _workspace_state() if job.running() else None
+    state = _workspace_state() if jobs.running() else None
     with st.sidebar:
         st.session_state["choices_slot"] = st.container()
         if state:
@@ -71,7 +70,7 @@ def heading(title: str, question: str) -> None:
 def choose_dataset(label: str) -> Dataset | None:
     """Offer the stored datasets, and deleted ones for as long as they have runs."""
     sound, deleted = stored.sound_dataset_names(), stored.deleted_datasets()
-    if not job.running() and (awaited := st.session_state.pop("awaited_dataset", None)) in sound:
+    if not jobs.running() and (awaited := st.session_state.pop("awaited_dataset", None)) in sound:
         selection.select("dataset", awaited)
         selection.forget(*selection.FOR_ANY_DATASET)
     labels = {name: name for name in sound} | {name: f"{name} (deleted)" for name in deleted}
@@ -93,7 +92,7 @@ def name_dataset(dataset: Dataset | None) -> None:
     if dataset is not None:
         name_shown("Dataset", dataset.name, dataset.simulated)
     with st.container():  # also when empty, so that what follows keeps its place
-        if dataset is not None and not datasets.is_present(dataset):
+        if dataset is not None and not is_present(dataset):
             st.warning("This dataset was deleted. Its runs keep the data they were trained on.")
         if message := st.session_state.pop("stored_message", None):
             st.success(plain(message))
@@ -114,7 +113,7 @@ def need_dataset(dataset: Dataset | None) -> Dataset:
 
 
 def need_stored(dataset: Dataset | None) -> Dataset:
-    if not datasets.is_present(dataset := need_dataset(dataset)):
+    if not is_present(dataset := need_dataset(dataset)):
         _dead_end("Choose another dataset, or add this one again.", "data", "Add data")
     return dataset
 
@@ -140,14 +139,14 @@ def need_run(dataset: Dataset | None) -> Run:
 
 
 def _dead_end(message: str, page: str, action: str) -> NoReturn:
-    st.info(message + (" Work is under way; this page will update." if job.running() else ""))
+    st.info(message + (" Work is under way; this page will update." if jobs.running() else ""))
     selection.link(page, action)
     st.stop()
 
 
 def _workspace_state() -> tuple:
     runs = api.list_runs()
-    return stored.dataset_names(), list(runs["name"][runs["status"] == "complete"]), job.running()
+    return dataset_names(), list(runs["name"][runs["status"] == "complete"]), jobs.running()
 
 
 @st.fragment(run_every=1)
@@ -155,7 +154,7 @@ def _watch_jobs(shown: tuple) -> None:
     """Show progress, and redraw the page whenever a result arrives."""
     if _workspace_state() != shown:
         redraw_when_idle()
-    for active in job.running():
+    for active in jobs.running():
         state = active.state()
         waiting = state.status == "waiting"
         st.progress(state.done, plain(f"Waiting: {state.title}" if waiting else state.message))

@@ -1,8 +1,8 @@
 """The one threshold that errors, slices, metrics and their downloads follow."""
 
-from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.subject_errors import at_threshold
-from dyslexcore.reporting.methods import threshold_phrase
+from dyslexcore.api import Run
+from dyslexcore.api.pages.results import threshold_phrase
+from dyslexcore.api.pages.subjects import at_threshold
 from dyslexcore.ui.shared import loading, selection
 
 FLATTERS = (

@@ -11,10 +11,15 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from dyslexcore.dataset.export import csv_bytes, for_excel, mark_simulated
-from dyslexcore.dataset.schema import MEASURES, measure_title
+from dyslexcore.api.pages.data import (
+    MEASURES,
+    File,
+    csv_bytes,
+    for_excel,
+    mark_simulated,
+    measure_title,
+)
 from dyslexcore.errors import InputError
-from dyslexcore.importing.tables.files import File
 from dyslexcore.messages import Note
 from dyslexcore.plots.style import chart_config, mark_simulated_figure
 from dyslexcore.ui.shared.wording import worded

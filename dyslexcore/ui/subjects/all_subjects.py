@@ -3,10 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from dyslexcore.dataset.facts import dividing
-from dyslexcore.evaluation import comparison
-from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.subject_errors import by_fact, error_map, subject_outcomes
+from dyslexcore.api import Run
+from dyslexcore.api.pages.subjects import (
+    by_fact,
+    dividing_facts,
+    error_map,
+    on_same_folds,
+    one_of_each_model,
+    subject_outcomes,
+)
 from dyslexcore.plots import subjects as plots
 from dyslexcore.plots.runs import subjects_chart
 from dyslexcore.ui.shared import layout, loading, selection, threshold, widgets
@@ -47,8 +52,8 @@ def open_subject(clicked: str | None) -> None:
 
 
 def across_models(run: Run) -> None:
-    offered = list(comparison.on_same_folds(run))
-    usual = comparison.one_of_each_model(run)
+    offered = list(on_same_folds(run))
+    usual = one_of_each_model(run)
     if not (names := selection.choose_many("runs", "Runs on these folds", offered, usual)):
         st.info("Choose the runs to compare.")
         return
@@ -70,7 +75,7 @@ def across_models(run: Run) -> None:
 
 def for_each_value(run: Run) -> None:
     dataset = loading.dataset_of(run)
-    if not (facts := dividing(dataset)):
+    if not (facts := dividing_facts(dataset)):
         st.info("These subjects differ in no known fact. Import facts with a subjects file.")
         return
     fewest = min(facts, key=lambda name: dataset.subjects[name].nunique())

@@ -3,11 +3,16 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dyslexcore.analyses.profile import summary
-from dyslexcore.analyses.profile.summary import comparison
+from dyslexcore.api import Run
 from dyslexcore.api.pages import subjects as about
-from dyslexcore.dataset.languages import isolated
-from dyslexcore.evaluation.results import Run
+from dyslexcore.api.pages.data import isolated
+from dyslexcore.api.pages.subjects import (
+    main_rows,
+    profile_comparison,
+    profile_in,
+    profile_summary,
+    profile_table,
+)
 from dyslexcore.plots import subjects as plots
 from dyslexcore.plots.runs import NO_COLOUR
 from dyslexcore.plots.subjects import percentiles
@@ -47,13 +52,14 @@ def _reading(run: Run, subject: str, chooser: DeltaGenerator) -> None:
 
 
 def _profile(run: Run, subject: str) -> None:
-    found = loading.from_run(run, summary.profile_in, subject)
+    found = loading.from_run(run, profile_in, subject)
     widgets.notes(found.notes)
-    table = summary.profile_table(found)
-    if len(rows := summary.main_rows(run.settings, found.table)):
+    table = profile_table(found)
+    if len(rows := main_rows(run.settings, found.table)):
         aid = (
-            f"Compared with {widgets.plain(comparison(found))}. Lines are 95% intervals. Nine in "
-            f"ten {found.peers} fall in the band, so a mark or two outside it can be chance."
+            f"Compared with {widgets.plain(profile_comparison(found))}. Lines are 95% intervals. "
+            f"Nine in ten {found.peers} fall in the band, so a mark or two outside it can be "
+            "chance."
         )
         widgets.chart(percentiles(rows, found.peers), table, f"{subject}_reading_profile", aid)
     shown = found.table.drop(columns="measure").rename(columns={"title": "measure"})
@@ -65,7 +71,7 @@ def _profile(run: Run, subject: str) -> None:
 
 
 def _summary(run: Run, subject: str) -> str:
-    return summary.profile_summary(run, loading.from_run(run, summary.profile_in, subject))
+    return profile_summary(run, loading.from_run(run, profile_in, subject))
 
 
 def _sentences(run: Run, subject: str) -> None:

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from dyslexcore import api
+from dyslexcore.api import Run
 from dyslexcore.api.pages import words as explained
-from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions
 from dyslexcore.ui.shared import job_views, loading, reading, widgets
 

@@ -6,13 +6,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from dyslexcore.api import Run
 from dyslexcore.api.pages import words as explained
-from dyslexcore.attribution import words as tables
-from dyslexcore.attribution.baselines import PEERS
-from dyslexcore.dataset.languages import isolated
-from dyslexcore.dataset.schema import GROUP_NAMES
-from dyslexcore.evaluation.results import Run
-from dyslexcore.evaluation.subject_errors import subject_outcomes
+from dyslexcore.api.pages.data import GROUP_NAMES, isolated
+from dyslexcore.api.pages.score import sentence_totals
+from dyslexcore.api.pages.subjects import subject_outcomes
+from dyslexcore.api.pages.words import PEERS, WORD_SHARES
 from dyslexcore.messages import signed
 from dyslexcore.plots import attributions as plots
 from dyslexcore.plots.reading import Beside
@@ -45,7 +44,7 @@ def one_sentence(run: Run) -> None:
     with columns[1]:
         words = reading.choose_sentence(dataset, read)
     limit = reading.colour_limit(run, read) if baseline == PEERS else plots.colour_limit(read)
-    total = tables.sentence_totals(words).iloc[0]
+    total = sentence_totals(words).iloc[0]
     if own_terms:
         terms = read.assign(attribution=read["contribution"], baseline_logit=0.0)
         reading.show_reading(run, words, terms, limit=limit)
@@ -149,7 +148,7 @@ def _by_measure(words: pd.DataFrame, baseline: str, limit: float) -> None:
     name = "{subject}_{sentence}".format(**words.iloc[0])
     aid = "Each column sums to its word's attribution above."
     widgets.chart(plots.heat_map(words, limit), words, f"{name}_word_by_measure", aid)
-    if tables.SHARES[0] in words and baseline != PEERS:
+    if WORD_SHARES[0] in words and baseline != PEERS:
         st.markdown("**From the gaze, or from the text?**")
         aid = "Each word's two shares sum to its attribution above."
         widgets.chart(plots.shares(words), words, f"{name}_gaze_and_text", aid)

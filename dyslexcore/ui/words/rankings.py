@@ -4,9 +4,16 @@ import pandas as pd
 import streamlit as st
 
 from dyslexcore import api
+from dyslexcore.api import Run
 from dyslexcore.api.pages import words as explained
-from dyslexcore.attribution import ranking, word_properties
-from dyslexcore.evaluation.results import Run
+from dyslexcore.api.pages.words import (
+    FEWEST_READERS,
+    PROPERTIES,
+    by_property,
+    correlations,
+    kinds_verdict,
+    ranking_verdict,
+)
 from dyslexcore.plots.attributions import PROPERTY_TITLES, contrast_by
 from dyslexcore.plots.runs import ranking_chart
 from dyslexcore.ui.shared import job_views, layout, loading, selection, widgets
@@ -27,9 +34,9 @@ def rankings(run: Run) -> None:
     with right:
         kinds = loading.from_run(run, _ranked, "kind")
         figure = ranking_chart(run, kinds, "kind").figure
-        widgets.chart(figure, kinds, "contrast_by_kind_of_word", ranking.kinds_verdict(kinds))
+        widgets.chart(figure, kinds, "contrast_by_kind_of_word", kinds_verdict(kinds))
         with st.container(horizontal=True, gap="large"):
-            levels, least = ["word", "sentence"], ranking.FEWEST_READERS
+            levels, least = ["word", "sentence"], FEWEST_READERS
             level = selection.choose("rank", "Rank", levels, describe="{}s".format, widget=st.radio)
             sign = SIGNS[selection.choose("sign", "That", list(SIGNS), widget=st.radio)]
             label = "Readers in each group, at least"
@@ -37,7 +44,7 @@ def rankings(run: Run) -> None:
                 "readers", label, least, 1000, least, st.number_input, width=200
             )
     ranked = loading.from_run(run, _ranked, level)
-    is_steady, said = ranking.verdict(ranked, level)
+    is_steady, said = ranking_verdict(ranked, level)
     (headline.success if is_steady else headline.warning)(said)
     with left:
         _strongest(run, ranked, sign, level, fewest)
@@ -63,7 +70,7 @@ def _strongest(run: Run, ranked: pd.DataFrame, sign: int, level: str, fewest: in
 
 def _by_properties(run: Run) -> None:
     words = loading.from_run(run, _with_properties)
-    known = [name for name in word_properties.PROPERTIES if name in words]
+    known = [name for name in PROPERTIES if name in words]
     if lacking := [
         PROPERTY_TITLES[name].split(" (")[0] for name in PROPERTY_TITLES if name not in known
     ]:
@@ -74,7 +81,7 @@ def _by_properties(run: Run) -> None:
     if not known:
         return
     widgets.table(
-        word_properties.correlations(words),
+        correlations(words),
         "contrast_and_word_properties",
         "Spearman's correlation, over the text's words, with their contrast. These properties go "
         "together, so none is shown to be the cause. The CSV has every word.",
@@ -83,7 +90,7 @@ def _by_properties(run: Run) -> None:
     columns = st.columns(2, gap="large")
     for at, name in enumerate(known):
         with columns[at % 2]:
-            groups = word_properties.by_property(words, name)
+            groups = by_property(words, name)
             widgets.chart(
                 contrast_by(groups, name), groups, f"contrast_by_{name}", "Mean ± 1 SE over words."
             )

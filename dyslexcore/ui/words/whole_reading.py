@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from dyslexcore.api import Run
 from dyslexcore.api.pages import words as explained
-from dyslexcore.evaluation.results import Run
 from dyslexcore.plots import attributions as plots
 from dyslexcore.ui.shared import (
     loading,
