@@ -12,16 +12,16 @@ from dyslexcore.importing.checks import check_words
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.recognition.layouts import Batch
-from dyslexcore.messages import Note, listing
-
-STRICT = Note("The first pass is strict: a word has none if a later word was fixated before it.")
+from dyslexcore.messages import listing
 
 
 def assemble(aligned: Aligned, batches: list[Batch], choices: Choices, ledger: Ledger) -> Dataset:
     """Return the dataset of these files alone, with the ledger as its account and notes."""
     if choices.strict_first_pass:
-        ledger.notes.append(STRICT)
-    check_words(aligned.words, ledger.notes)
+        ledger.note(
+            "The first pass is strict: a word has none if a later word was fixated before it."
+        )
+    check_words(aligned.words, ledger)
     fixations = aligned.fixations
     if fixations is not None:
         fixations = fixations.rename(columns=lambda name: final_name(name, KEPT))

@@ -6,6 +6,7 @@ import pandas as pd
 
 from dyslexcore.errors import InputError
 from dyslexcore.importing.fields import header_of
+from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.tables import limits
 from dyslexcore.messages import Note, Option
 
@@ -21,7 +22,6 @@ GROWING = {
 
 
 def file_of(rows: pd.DataFrame) -> str:
-    """Return the name of the first row's file."""
     return rows.index[0][0]
 
 
@@ -93,22 +93,18 @@ def check_join(shown: pd.DataFrame, text: pd.DataFrame, key: str, recorded: int)
     limits.require_within("The word table", words, limits.ROWS, "rows")
 
 
-def check_words(words: pd.DataFrame, notes: list[Note]) -> None:
+def check_words(words: pd.DataFrame, ledger: Ledger) -> None:
     """Warn of a word table that suggests wrong columns, and refuse one with swapped times."""
     if (most := words.groupby(["subject", "trial"])["reading"].nunique().max()) > MANY_READINGS:
-        notes.append(
-            Note(
-                f"a subject read one text {most} times. Check which column names it.", warning=True
-            )
-        )
+        ledger.warn(f"a subject read one text {most} times. Check which column names it.")
     spelled = words.get("word", pd.Series(dtype="str")).dropna().drop_duplicates()
     if spelled.str.fullmatch(r"[\d.,]+").mean() > 0.9:
-        notes.append(Note("the words are all digits. Check which column holds them.", warning=True))
+        ledger.warn("the words are all digits. Check which column holds them.")
     for shorter, longer in pairwise(name for name in GROWING if name in words):
-        _check_order(words, shorter, longer, notes)
+        _check_order(words, shorter, longer, ledger)
 
 
-def _check_order(words: pd.DataFrame, shorter: str, longer: str, notes: list[Note]) -> None:
+def _check_order(words: pd.DataFrame, shorter: str, longer: str, ledger: Ledger) -> None:
     excess = words[shorter] - words[longer]
     wrong = excess > 1  # more than rounding
     if not wrong.any():
@@ -129,4 +125,4 @@ def _check_order(words: pd.DataFrame, shorter: str, longer: str, notes: list[Not
     )
     if wrong.sum() > max(1, (excess < -1).sum()):
         raise InputError(f"The {problem}. The two columns seem to be swapped; check their mapping.")
-    notes.append(Note("the {problem}.", warning=True, problem=problem))
+    ledger.warn("the {problem}.", problem=problem)

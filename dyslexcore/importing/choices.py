@@ -68,7 +68,6 @@ class Choices:
 
     @classmethod
     def load(cls, source: Source) -> "Choices":
-        """Return the choices in a saved mapping."""
         file = open_file(source)
         try:
             saved = json.loads(file.content)

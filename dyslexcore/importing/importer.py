@@ -33,7 +33,6 @@ class Request:
     leaving_out: RowTests = field(default_factory=dict)
 
     def sources(self) -> Iterator[tuple[Source, str | None]]:
-        """Yield each source with the role that it was given."""
         yield from ((source, None) for source in self.files)
         yield from ((source, "subjects") for source in self.subjects)
         yield from ((source, "words") for source in self.words)

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,6 +45,13 @@ class Ledger:
     _ms_read: dict[str, float] = field(default_factory=dict)
     _left_out: dict[tuple[str, str], RowUse] = field(default_factory=dict)
     _note_positions: dict[tuple[str, str], int] = field(default_factory=dict)
+
+    def note(self, template: str, **fields: Any) -> None:
+        """Add a note. Text that may hold a subject's id belongs in `fields`."""
+        self.notes.append(Note(template, **fields))
+
+    def warn(self, template: str, **fields: Any) -> None:
+        self.note(template, warning=True, **fields)
 
     def read(self, role: str, times: pd.Series) -> None:
         """Count rows as read. `times` has each one's milliseconds."""

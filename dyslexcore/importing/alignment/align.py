@@ -12,7 +12,11 @@ from dyslexcore.dataset.history import RowUse
 from dyslexcore.dataset.schema import MEASURES, value_key
 from dyslexcore.errors import InputError
 from dyslexcore.importing.alignment import trials
-from dyslexcore.importing.alignment.fixations import from_fixations, unit_warnings, without_text
+from dyslexcore.importing.alignment.fixations import (
+    check_position_unit,
+    from_fixations,
+    without_text,
+)
 from dyslexcore.importing.alignment.own_columns import OwnColumns, final_name
 from dyslexcore.importing.alignment.subjects import (
     ask_about_sittings,
@@ -86,7 +90,7 @@ def align(
         batch = found.batches_of("words")[0]
         if batch.layout.headers.get("trial") == ("@file",):
             listed = trials.named_as_trials(listed, rows)
-        trials.ask_which_text(listed, rows, batch, choices, ledger.notes, feedback.questions)
+        trials.ask_which_text(listed, rows, batch, choices, ledger, feedback.questions)
     feedback.stop_if_asking()
 
     subjects = _take(found, "subjects")
@@ -102,11 +106,11 @@ def align(
     if role == "recordings":
         words, measures = from_word_rows(rows, listed, own_columns)
         uses = ledger.row_uses(role, words.pop(FROM_FILE).count(), milliseconds(words).sum())
-        words = with_first_pass(words, bool(choices.strict_first_pass), ledger.notes)
+        words = with_first_pass(words, bool(choices.strict_first_pass), ledger)
         units = declared | dict.fromkeys(map(final_name, measures), "")
     elif textless:
         words, fixations = without_text(rows, own_columns)
-        ledger.notes += unit_warnings(words, before)
+        check_position_unit(words, before, ledger)
         uses = ledger.row_uses("fixations", len(fixations), fixations["duration"].sum())
         units = {}
     else:
@@ -164,7 +168,7 @@ def _one_eye(
     if "eye" not in rows:
         if chosen:
             ledger.findings.no_eye_column = True
-            ledger.notes.append(Note("No column names the eye, so all rows were used."))
+            ledger.note("No column names the eye, so all rows were used.")
         return rows
     eyes = rows["eye"].map({cell: _side(cell) for cell in rows["eye"].dropna().unique()})
     rows = rows.drop(columns="eye")
@@ -176,19 +180,14 @@ def _one_eye(
     sides = sorted(eyes[both].dropna().unique())
     either = in_sequence((Option("eye", side) for side in sides), " or ")
     chosen = _side(chosen) if chosen and _side(chosen) in sides else None
-    questions.append(
-        Question(
-            Note(
-                "{file} has rows for both eyes, which would count the reading twice. Which eye is "
-                "to be used?",
-                kind="both_eyes",
-                file=rows[both.to_numpy()].index[0][0],
-            ),
-            Note("Choose with {either}.", either=either),
-            (Part("eye to use", "eye", "", {side: side for side in sides}, chosen),),
-            blocking=chosen is None,
-        )
+    asked = Note(
+        f"{file_of(rows[both.to_numpy()])} has rows for both eyes, which would count the reading "
+        "twice. Which eye is to be used?",
+        kind="both_eyes",
     )
+    remedy = Note("Choose with {either}.", either=either)
+    part = Part("eye to use", "eye", "", {side: side for side in sides}, chosen)
+    questions.append(Question(asked, remedy, (part,), blocking=chosen is None))
     if chosen is None:
         return rows
     rows = ledger.without(role, rows, both & (eyes != chosen), f"the {chosen} eye was chosen")
@@ -209,8 +208,8 @@ def _without_trials(
     for pattern in patterns:
         wanted = re.compile(fnmatch.translate(pattern.replace("[", "[[]")), re.IGNORECASE)
         if not (unwanted := ids.isin(list(filter(wanted.match, distinct)))).any():
-            ledger.notes.append(
-                Note("No trial is called '{pattern}', which was to be left out.", pattern=pattern)
+            ledger.note(
+                "No trial is called '{pattern}', which was to be left out.", pattern=pattern
             )
         rows = ledger.without(role, rows, unwanted, f"the trials '{pattern}' were not wanted")
         ids = ids[~unwanted.to_numpy()]

@@ -13,7 +13,7 @@ from dyslexcore.dataset.languages import is_right_to_left
 from dyslexcore.dataset.word_table import UNSPACED
 from dyslexcore.errors import InputError
 from dyslexcore.importing.ledger import Ledger
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Option
 
 ONE_HIGHER = "one higher than in the words file"
 LEAST_AGREEMENT = 0.8  # of areas' labels with the words; some trackers garble a few
@@ -49,9 +49,9 @@ def join_characters(words: pd.DataFrame) -> pd.DataFrame:
 def locate(fixations: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Return each fixation's `row` of the text and its `landing` letter; NaN off the words."""
     if "position" in fixations:
-        found = _by_area(fixations, words, ledger.notes)
+        found = _by_area(fixations, words, ledger)
     elif "left" in words and "y" in fixations:
-        found = _by_box(fixations, words, ledger.notes)
+        found = _by_box(fixations, words, ledger)
     else:
         raise InputError(
             "The fixations name no word. Map the column with {position_column}, or give x and y "
@@ -83,10 +83,10 @@ def landings(x: pd.Series, under: pd.DataFrame) -> pd.Series:
 
 def note_estimated_landings(ledger: Ledger) -> None:
     ledger.findings.landings_estimated = True
-    ledger.notes.append(Note("Landing positions are estimated from the word boxes."))
+    ledger.note("Landing positions are estimated from the word boxes.")
 
 
-def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Return `at`, the index in `words` of the box that each fixation lies in."""
     at, doubtful = np.full(len(fixations), np.nan), 0
     boxes = dict(iter(words.groupby("showing")[["left", "top", "right", "bottom"]]))
@@ -99,16 +99,13 @@ def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> 
         at[rows] = np.where(inside.any(axis=1), boxes[showing].index[away.argmin(axis=1)], np.nan)
         doubtful += (inside.sum(axis=1) > 1).sum()
     if doubtful:
-        notes.append(
-            Note(
-                f"{doubtful:,} fixations lie in word boxes that overlap, and went to the nearer "
-                "centre."
-            )
+        ledger.note(
+            f"{doubtful:,} fixations lie in word boxes that overlap, and went to the nearer centre."
         )
     return pd.DataFrame({"at": at}, fixations.index)
 
 
-def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Return `at`, the index in `words` of each fixation's area, by the numbering that fits best.
 
     Ids may count from 0 in one file and from 1 in the other, or count characters.
@@ -154,7 +151,7 @@ def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, notes: list[Note]) ->
             "count from 1. Add the fixated word as a column, or number both from 1."
         )
     if best:
-        notes.append(Note(f"The fixations' area ids were read as: {best}."))
+        ledger.note(f"The fixations' area ids were read as: {best}.")
     chosen = options[best].drop(columns="word", errors="ignore").drop_duplicates(key)
     return fixations[key].merge(chosen, "left", on=key).drop(columns=key).set_axis(fixations.index)
 

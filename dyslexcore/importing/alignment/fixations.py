@@ -25,7 +25,7 @@ from dyslexcore.importing.fields import BOX, SHOWING, own_names
 from dyslexcore.importing.gaze import lines
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.tables import limits
-from dyslexcore.messages import Note, Option, listing
+from dyslexcore.messages import Option, listing
 
 KEPT = [
     *("index", "duration", "x", "y", "landing", "saccade_duration", "saccade_distance", "onset"),
@@ -47,9 +47,9 @@ def from_fixations(
     rows = _with_extras(rows, own_columns)
     rows = in_time_order(trials.one_screen_a_sentence(rows), ledger)
     if listed is None:
-        rows, listed = _fixated_words(rows, ledger.notes)
+        rows, listed = _fixated_words(rows, ledger)
     listed = trials.one_screen_a_sentence(listed)
-    words, text = _text_of(_showings_of(listed, ledger.notes), own_columns)
+    words, text = _text_of(_showings_of(listed, ledger), own_columns)
     fixations = _on_listed_texts(rows, words, ledger)
     shown = fixations[[*TRIAL_KEY, "showing"]].drop_duplicates()
     check_join(shown, text, "trial", len(fixations))
@@ -61,11 +61,9 @@ def from_fixations(
         fixations = lines.with_lines_corrected(fixations, words, ledger.notes, ledger.findings)
     found = areas.locate(fixations, words, ledger)
     if off := int(found["row"].isna().sum()):
-        ledger.notes.append(
-            Note(
-                f"{off:,} of {len(found):,} fixations are on no word. They end a first pass.",
-                warning=2 * off > len(found),
-            )
+        ledger.note(
+            f"{off:,} of {len(found):,} fixations are on no word. They end a first pass.",
+            warning=2 * off > len(found),
         )
     places = (
         text[TEXT_KEY].astype({"position": "Int64"}).reindex(found["row"]).set_axis(found.index)
@@ -92,37 +90,32 @@ def without_text(rows: pd.DataFrame, own_columns: OwnColumns) -> tuple[pd.DataFr
     rows = trials.one_screen_a_sentence(rows)
     ledger.unused |= {("fixations", name): "the recordings have no text" for name in NEED_A_TEXT}
     rows = _with_extras(rows.drop(columns=list(NEED_A_TEXT), errors="ignore"), own_columns)
-    rows = trials.match_trials(in_time_order(rows, ledger), ledger.notes)
+    rows = trials.match_trials(in_time_order(rows, ledger), ledger)
     few = rows.groupby(TRIAL_KEY)["duration"].transform("size") < textless.FEWEST_FIXATIONS
     reason = f"a recording with no text needs {textless.FEWEST_FIXATIONS} fixations"
     rows = ledger.without("fixations", rows, few, reason, warning=True)
     if len(gone := subjects.difference(rows["subject"].unique())):
         ledger.findings.subjects_without_passages = True
         text = "{subjects} have too few fixations, and are not in the dataset."
-        ledger.notes.append(
-            Note(text, kind="subjects_without_passages", warning=True, subjects=listing(gone))
-        )
+        ledger.warn(text, kind="subjects_without_passages", subjects=listing(gone))
     ledger.notes.append(textless.EXPLANATION)
     return textless.in_passages(rows.filter([*TRIAL_KEY, *KEPT_WITHOUT_TEXT, *own_names(rows)]))
 
 
-def unit_warnings(words: pd.DataFrame, before: Dataset | None) -> list[Note]:
+def check_position_unit(words: pd.DataFrame, before: Dataset | None, ledger: Ledger) -> None:
     """Warn if added subjects' saccades are of another size, since no file states its unit."""
     name = "in_saccade_distance"
     if before is None or name not in before.words or name not in words:
-        return []
+        return
     here, there = words[name].median(), before.words[name].median()
-    if there / OTHER_UNIT <= here <= there * OTHER_UNIT:
-        return []
-    text = (
-        f"the added subjects' typical saccade is {here:.3g} long, and the others' {there:.3g}. "
-        "Check that positions are in the same unit."
-    )
-    return [Note(text, warning=True)]
+    if not there / OTHER_UNIT <= here <= there * OTHER_UNIT:
+        ledger.warn(
+            f"the added subjects' typical saccade is {here:.3g} long, and the others' {there:.3g}. "
+            "Check that positions are in the same unit."
+        )
 
 
 def _with_extras(rows: pd.DataFrame, own_columns: OwnColumns) -> pd.DataFrame:
-    """Keep the user's own columns beside the fixations, unless they are empty."""
     rows = rows.drop(columns=[name for name in own_names(rows) if rows[name].isna().all()])
     return own_columns.keep("fixations", rows, dict.fromkeys(own_names(rows), "extra"))
 
@@ -136,7 +129,7 @@ def _words_shown(shown: pd.DataFrame, words: pd.DataFrame, text: pd.DataFrame) -
     return shown.drop(columns=["showing", "row"])
 
 
-def _fixated_words(rows: pd.DataFrame, notes: list[Note]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _fixated_words(rows: pd.DataFrame, ledger: Ledger) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the rows with matched trials, and a list of words made of what anybody fixated."""
     if "position" not in rows or rows["position"].isna().all():
         raise InputError(
@@ -152,9 +145,9 @@ def _fixated_words(rows: pd.DataFrame, notes: list[Note]) -> tuple[pd.DataFrame,
             file=file_of(rows),
             words_option=Option("words"),
         )
-    rows = trials.match_trials(rows, notes)
+    rows = trials.match_trials(rows, ledger)
     if rows["position"].dtype.kind == "f":
-        rows = without_gaps(rows, notes)
+        rows = without_gaps(rows, ledger)
     elif not rows["position"].dropna().str.contains(r"\d").all():
         raise InputError(
             "{file}: the areas have names, such as '{example}', that do not give their order. Map "
@@ -167,12 +160,10 @@ def _fixated_words(rows: pd.DataFrame, notes: list[Note]) -> tuple[pd.DataFrame,
         )
     key = [name for name in ("trial", "sentence", "position") if name in rows]
     seen = rows.filter([*key, "word"]).dropna(subset=key)
-    notes.append(
-        Note(
-            "Without a words file, a word that nobody fixated has no text, and is missing if it "
-            "ends a trial. Give the text with {words_option}.",
-            words_option=Option("words"),
-        )
+    ledger.note(
+        "Without a words file, a word that nobody fixated has no text, and is missing if it "
+        "ends a trial. Give the text with {words_option}.",
+        words_option=Option("words"),
     )
     if seen["position"].dtype.kind != "f":
         ranks = {
@@ -186,11 +177,11 @@ def _fixated_words(rows: pd.DataFrame, notes: list[Note]) -> tuple[pd.DataFrame,
     return rows, pd.concat({file_of(rows): text})
 
 
-def _showings_of(listed: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def _showings_of(listed: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Return the listed words in reading order, each with its `showing` and its text's name."""
     name = file_of(listed)
     listed = _with_edges(listed).assign(showing=trials.showing_numbers(listed))
-    names = trials.name_texts(listed, listed["showing"].to_numpy(), notes)
+    names = trials.name_texts(listed, listed["showing"].to_numpy(), ledger)
     listed = listed.assign(
         item=listed.get("trial"), trial=pd.array(names, "str").take(listed["showing"].to_numpy())
     )
@@ -219,7 +210,7 @@ def _showings_of(listed: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
         and "position" in listed
         and areas.are_characters(listed["word"])
     ):
-        notes.append(Note("{name} lists characters, which were joined into words.", name=name))
+        ledger.note("{name} lists characters, which were joined into words.", name=name)
         return areas.join_characters(listed)
     return listed
 

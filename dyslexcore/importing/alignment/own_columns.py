@@ -13,7 +13,7 @@ from dyslexcore.importing.checks import place
 from dyslexcore.importing.fields import FIELDS, header_of, own_names
 from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.tables.cells import is_endless
-from dyslexcore.messages import Note, listing
+from dyslexcore.messages import listing
 
 ABOUT_TEXT = re.compile(r"length|länge|(^|_)len$|freq|surpris|predictab|cloze", re.IGNORECASE)
 NOTES = {
@@ -84,17 +84,14 @@ class OwnColumns:
         for kind, template in NOTES.items():
             names = [header_of(name) for name in kinds if kinds[name] == kind]
             if names and role in ("recordings", "fixations"):
-                self.ledger.notes.append(Note(template, columns=listing(names, 30)))
+                self.ledger.note(template, columns=listing(names, 30))
         for name in kinds:
             if rows[name].dtype.kind == "f" and (endless := is_endless(rows[name])).any():
-                self.ledger.notes.append(
-                    Note(
-                        "'{column}' is infinite or too large on {count:,} rows, and was left "
-                        "empty there.",
-                        warning=True,
-                        column=header_of(name),
-                        count=endless.sum(),
-                    )
+                self.ledger.warn(
+                    "'{column}' is infinite or too large on {count:,} rows, and was left "
+                    "empty there.",
+                    column=header_of(name),
+                    count=endless.sum(),
                 )
                 rows = rows.assign(**{name: rows[name].mask(endless.to_numpy())})
         return rows
@@ -121,14 +118,11 @@ class OwnColumns:
                 "empty."
             )
         if not self.chosen_kind(header) and (doubt := _doubt(rows, name)):
-            self.ledger.notes.append(
-                Note(
-                    "models will read '{column}', but {doubt}. If it is no measure of reading, "
-                    "have it ignored.",
-                    warning=True,
-                    column=header,
-                    doubt=doubt,
-                )
+            self.ledger.warn(
+                "models will read '{column}', but {doubt}. If it is no measure of reading, "
+                "have it ignored.",
+                column=header,
+                doubt=doubt,
             )
 
     def _why_ignored(self, rows: pd.DataFrame, name: str) -> str:
@@ -144,18 +138,12 @@ def _is_fact(values: pd.Series, subjects: pd.Series) -> bool:
         return distinct.max() == 1
     counts = values.groupby(subjects.to_numpy()).value_counts()
     usual = counts.groupby(level=0).head(1)
-    steady = usual[(distinct[usual.index.get_level_values(0)] == 1).to_numpy() & (usual > 1)]
+    is_steady = (distinct[usual.index.get_level_values(0)] == 1).to_numpy() & (usual > 1)
     # A rare event, such as a blink, is 0 nearly everywhere.
-    few_subjects = (distinct > 1).sum() <= max(1, len(distinct) / 5) and _any_but_zero(steady)
-    return few_subjects or (usual.sum() >= 0.95 * counts.sum() and _mostly_not_zero(usual))
-
-
-def _any_but_zero(counts: pd.Series) -> bool:
-    return bool((counts.index.get_level_values(1) != 0).any())
-
-
-def _mostly_not_zero(counts: pd.Series) -> bool:
-    return bool((counts.index.get_level_values(1) != 0).mean() > 0.5)
+    not_zero = usual.index.get_level_values(1) != 0
+    if (distinct > 1).sum() <= max(1, len(distinct) / 5) and (is_steady & not_zero).any():
+        return True
+    return usual.sum() >= 0.95 * counts.sum() and not_zero.mean() > 0.5
 
 
 def _varies_within_trials(rows: pd.DataFrame, name: str) -> bool:

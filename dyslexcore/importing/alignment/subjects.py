@@ -26,15 +26,15 @@ def split_subjects(
 
     `listed` has the rows of a subjects file, if one was given.
     """
-    facts, notes = own_columns.facts(rows), own_columns.ledger.notes
+    facts, ledger = own_columns.facts(rows), own_columns.ledger
     moved = [name for name in ("label", *facts) if name in rows]
     stated = rows[["subject", *moved]].drop_duplicates()
     stated = own_columns.keep(role, stated, dict.fromkeys(facts, "fact"))
     for name in facts:
-        stated[name] = _without_slips(stated, name, notes)
+        stated[name] = _without_slips(stated, name, ledger)
     subjects = pd.DataFrame({"label": pd.NA}, index=pd.Index(rows["subject"].unique()))
     if listed is not None:
-        listed = _recorded_only(listed, subjects.index, own_columns.ledger)
+        listed = _recorded_only(listed, subjects.index, ledger)
         listed = own_columns.keep("subjects", listed, dict.fromkeys(own_names(listed), "fact"))
         stated = pd.concat([stated, listed])
     if "label" in stated:
@@ -47,11 +47,9 @@ def split_subjects(
             _as_one_fact(stated, names), ["subject"], names[0], ONE_EACH
         )
     if len(unlabelled := subjects.index[subjects["label"].isna()]):
-        notes.append(
-            Note(
-                "Subjects without a label, left out of training: {subjects}.",
-                subjects=listing(unlabelled),
-            )
+        ledger.note(
+            "Subjects without a label, left out of training: {subjects}.",
+            subjects=listing(unlabelled),
         )
     return rows.drop(columns=moved), subjects.reset_index(names="subject")
 
@@ -66,30 +64,26 @@ def _as_one_fact(stated: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return rows
 
 
-def _without_slips(stated: pd.DataFrame, name: str, notes: list[Note]) -> pd.Series:
+def _without_slips(stated: pd.DataFrame, name: str, ledger: Ledger) -> pd.Series:
     """Return a fact's values, emptied for each subject who has several."""
     unsteady = (stated.groupby("subject")[name].transform("nunique") > 1).to_numpy()
     if unsteady.any():
         differing = stated[unsteady].dropna(subset=name).drop_duplicates(["subject", name])
         first = differing[differing["subject"] == differing["subject"].iloc[0]]
-        notes.append(
-            Note(
-                "'{column}' has several values for {subjects}, such as {value} ({place}) and "
-                "{other_value} ({other_place}). It was left empty for them.",
-                warning=True,
-                column=header_of(name),
-                subjects=listing(differing["subject"].unique()),
-                value=first[name].iloc[0],
-                place=place(first),
-                other_value=first[name].iloc[1],
-                other_place=place(first, 1),
-            )
+        ledger.warn(
+            "'{column}' has several values for {subjects}, such as {value} ({place}) and "
+            "{other_value} ({other_place}). It was left empty for them.",
+            column=header_of(name),
+            subjects=listing(differing["subject"].unique()),
+            value=first[name].iloc[0],
+            place=place(first),
+            other_value=first[name].iloc[1],
+            other_place=place(first, 1),
         )
     return stated[name].mask(unsteady)
 
 
 def _recorded_only(listed: pd.DataFrame, recorded: pd.Index, ledger: Ledger) -> pd.DataFrame:
-    """Return the rows of a subjects file whose subject has a recording."""
 
     def loosely(subject: str) -> str:
         return subject.casefold().lstrip("0")
@@ -145,37 +139,28 @@ def ask_about_sittings(
         return
     example = " and ".join(names[people == people[sizes.idxmax()]][:2])
     options = {False: "a person for each recording", True: "join them"}
-    questions.append(
-        Question(
-            Note(f"Are recordings such as {example} of one person?"),
-            Note(
-                "Answer with {join} or {keep_apart}.",
-                join=Option("join_recordings", True),
-                keep_apart=Option("join_recordings", False),
-            ),
-            (Part("recordings", "join_recordings", "", options, answer),),
-            blocking=False,
-        )
+    asked = Note(f"Are recordings such as {example} of one person?")
+    remedy = Note(
+        "Answer with {join} or {keep_apart}.",
+        join=Option("join_recordings", True),
+        keep_apart=Option("join_recordings", False),
     )
+    part = Part("recordings", "join_recordings", "", options, answer)
+    questions.append(Question(asked, remedy, (part,), blocking=False))
     if answer:
         ledger.findings.joined_recordings += len(names)
         ledger.findings.joined_subjects += int(people.nunique())
-        ledger.notes.append(
-            Note(
-                "{recordings} recordings were joined into {subjects} subjects.",
-                kind="recordings_joined",
-                recordings=len(names),
-                subjects=people.nunique(),
-            )
+        ledger.note(
+            "{recordings} recordings were joined into {subjects} subjects.",
+            kind="recordings_joined",
+            recordings=len(names),
+            subjects=people.nunique(),
         )
     elif answer is None:
-        ledger.notes.append(
-            Note(
-                "each recording was taken for a person, but these ids look like pairs: "
-                "{recordings}. If they are, join them ({join_recordings_option}).",
-                kind="recordings_look_paired",
-                warning=True,
-                recordings=listing(names[paired]),
-                join_recordings_option=Option("join_recordings"),
-            )
+        ledger.warn(
+            "each recording was taken for a person, but these ids look like pairs: "
+            "{recordings}. If they are, join them ({join_recordings_option}).",
+            kind="recordings_look_paired",
+            recordings=listing(names[paired]),
+            join_recordings_option=Option("join_recordings"),
         )

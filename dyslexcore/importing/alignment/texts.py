@@ -21,7 +21,7 @@ from dyslexcore.importing.checks import (
 )
 from dyslexcore.importing.ledger import Ledger, milliseconds
 from dyslexcore.importing.tables.limits import SENTENCE_WORDS, require_within
-from dyslexcore.messages import Note, Option, listing
+from dyslexcore.messages import Option, listing
 
 UNREAD = "nobody read the text"
 SAME_TEXT = "A sentence id must mean the same text for all subjects, whatever the order shown."
@@ -53,7 +53,7 @@ def complete_sentences(
         for name in ("word", "gloss", *about_text)
         if name in known
     }
-    text = _sentence_positions(known, ledger.notes)
+    text = _sentence_positions(known, ledger)
     for spelling in spellings.values():
         text = text.join(spelling, on=TEXT_KEY)
     if listed is not None:
@@ -65,7 +65,7 @@ def complete_sentences(
     check_join(shown, text, "sentence", len(rows))
     shown = shown.merge(text, on="sentence")
     if added := len(shown) - len(rows):
-        ledger.notes.append(Note(f"{added:,} words had no row and were taken as skipped."))
+        ledger.note(f"{added:,} words had no row and were taken as skipped.")
     words = shown.merge(rows.drop(columns=list(spellings), errors="ignore"), "left", on=WORD_KEY)
     return words.assign(position=words["position"] - words.pop("offset"))
 
@@ -150,14 +150,14 @@ def _refuse_unlisted(rows: pd.DataFrame, listed: pd.DataFrame) -> None:
         )
 
 
-def _sentence_positions(known: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def _sentence_positions(known: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Return each sentence's positions as the file counts them, and the offset to start at 1."""
     spans = known.groupby("sentence").agg(
         trial=("trial", "first"), first=("position", "min"), last=("position", "max")
     )
     spans["offset"], ran_on = _offsets(spans, across_trials=True)
     if ran_on:
-        notes.append(Note("Positions ran on between sentences, and now restart in each."))
+        ledger.note("Positions ran on between sentences, and now restart in each.")
     lengths = spans["last"] - spans["offset"]
     if lengths.max() > SENTENCE_WORDS:
         longest = known[known["sentence"] == lengths.idxmax()].sort_values("position")
@@ -169,7 +169,7 @@ def _sentence_positions(known: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     return text.assign(position=text.groupby("sentence").cumcount() + 1 + text["offset"])
 
 
-def without_gaps(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def without_gaps(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Close jumps in word numbers: ids from 101 do not stand for a hundred skipped words."""
     key = [*trials.text_key(rows)[:1], "position"]
     ids = rows[key].dropna().drop_duplicates().sort_values("position", ignore_index=True)
@@ -183,11 +183,9 @@ def without_gaps(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
         return rows
     surplus = (gap - (in_line - 1).clip(lower=0).where(coded, 0)).where(void, 0)
     ids["surplus"] = surplus.groupby(text).cumsum().astype("int64")
-    notes.append(
-        Note(
-            f"Areas' ids jump to numbers such as {ids['position'][void].iloc[0]:.0f}, which were "
-            "not taken for skipped words."
-        )
+    ledger.note(
+        f"Areas' ids jump to numbers such as {ids['position'][void].iloc[0]:.0f}, which were "
+        "not taken for skipped words."
     )
     shift = rows[key].merge(ids, "left", on=key)["surplus"].to_numpy()
     return rows.assign(position=rows["position"] - shift)
@@ -208,7 +206,7 @@ def _offsets(spans: pd.DataFrame, across_trials: bool) -> tuple[pd.Series, bool]
     return pd.Series(start, spans.index), False
 
 
-def with_shared_positions_parted(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def with_shared_positions_parted(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Renumber words that share a position in the rows' order, if as many numbers are unused."""
     key = trials.text_key(rows)
     if not key or "word" not in rows:
@@ -227,21 +225,18 @@ def with_shared_positions_parted(rows: pd.DataFrame, notes: list[Note]) -> pd.Da
         positions[texts == text] = of_text[pairs].merge(words, "left", on=pairs)["number"]
         shared = words[words.duplicated("position", keep=False)]
         unused = sorted(set(words["number"]) - set(words["position"]))
-        notes.append(
-            Note(
-                "in the text '{text}', {words} share a position ({place}), and {unused} is "
-                "unused. They were numbered in the order of their rows.",
-                warning=True,
-                text=shared[key[-1]].iloc[0],
-                words=listing(map(repr, shared["word"])),
-                place=place(shared),
-                unused=listing(unused),
-            )
+        ledger.warn(
+            "in the text '{text}', {words} share a position ({place}), and {unused} is "
+            "unused. They were numbered in the order of their rows.",
+            text=shared[key[-1]].iloc[0],
+            words=listing(map(repr, shared["word"])),
+            place=place(shared),
+            unused=listing(unused),
         )
     return rows.assign(position=positions)
 
 
-def with_repeats_numbered(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def with_repeats_numbered(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Number as further readings the few trials whose every word has a second, different row.
 
     Where most trials do, the cause is another, such as a missing column, and is refused later.
@@ -261,13 +256,10 @@ def with_repeats_numbered(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame
     ):
         return rows
     reading = by_word.cumcount().to_numpy() + 1
-    notes.append(
-        Note(
-            "{count} trials occur again for their subject, with other values (from {place}). They "
-            "were taken as second readings, in the rows' order.",
-            warning=True,
-            count=again.sum(),
-            place=place(rows[reading > 1]),
-        )
+    ledger.warn(
+        "{count} trials occur again for their subject, with other values (from {place}). They "
+        "were taken as second readings, in the rows' order.",
+        count=again.sum(),
+        place=place(rows[reading > 1]),
     )
     return rows.assign(reading=reading)

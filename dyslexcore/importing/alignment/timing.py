@@ -21,9 +21,7 @@ def in_time_order(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     _refuse_samples(rows)
     clock = next((name for name in ("index", "start") if name in rows), None)
     if clock is None:
-        ledger.notes.append(
-            Note("The fixations have no index or start time, so the rows' order was taken.")
-        )
+        ledger.note("The fixations have no index or start time, so the rows' order was taken.")
     elif (
         clash := first_clash(rows[[clock]].assign(showing=showing), ["showing", clock])
     ) is not None:
@@ -39,11 +37,11 @@ def in_time_order(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     rows, showing = rows.iloc[order], showing[order]
     if clock != "index":
         rows = rows.assign(index=rows.groupby(showing).cumcount().to_numpy() + 1)
-    _warn_of_word_rows(rows, showing, ledger.notes)
+    _warn_of_word_rows(rows, showing, ledger)
     if "start" not in rows:
         return rows
-    rows = _in_milliseconds(rows, showing, ledger.notes)
-    _check_overlap(rows, showing, ledger.notes)
+    rows = _in_milliseconds(rows, showing, ledger)
+    _check_overlap(rows, showing, ledger)
     if "saccade_duration" not in rows:
         gap = rows["start"].shift(-1) - rows.get("end", rows["start"] + rows["duration"])
         follows = (np.diff(showing, append=-1) == 0) & (rows["index"].diff(-1) == -1)
@@ -62,21 +60,18 @@ def _refuse_samples(rows: pd.DataFrame) -> None:
         )
 
 
-def _warn_of_word_rows(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> None:
+def _warn_of_word_rows(rows: pd.DataFrame, showing: np.ndarray, ledger: Ledger) -> None:
     if "position" not in rows or rows["position"].dtype.kind != "f" or len(rows) < 100:
         return
     key = [showing, *(["sentence"] if "sentence" in rows else [])]
     if not (rows.groupby(key)["position"].diff() <= 0).any():
-        notes.append(
-            Note(
-                "nobody ever refixates a word or goes back. If each row is a word, its duration "
-                "is a total reading time, not one fixation's.",
-                warning=True,
-            )
+        ledger.warn(
+            "nobody ever refixates a word or goes back. If each row is a word, its duration "
+            "is a total reading time, not one fixation's."
         )
 
 
-def _in_milliseconds(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> pd.DataFrame:
+def _in_milliseconds(rows: pd.DataFrame, showing: np.ndarray, ledger: Ledger) -> pd.DataFrame:
     """Convert start and end times to milliseconds, judging their unit by the durations.
 
     From one start to the next takes about as long as a fixation; with two eyes, every other time.
@@ -86,12 +81,12 @@ def _in_milliseconds(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note])
     power = round(np.log10(pace) / 3) if pace > 0 else 0
     if power not in CLOCKS:
         return rows
-    notes.append(Note(f"Start times were taken to be in {CLOCKS[power]}."))
+    ledger.note(f"Start times were taken to be in {CLOCKS[power]}.")
     clocks = rows.columns.intersection(["start", "end"])
     return rows.assign(**{name: (rows[name] / 1000.0**power).round(6) for name in clocks})
 
 
-def _check_overlap(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> None:
+def _check_overlap(rows: pd.DataFrame, showing: np.ndarray, ledger: Ledger) -> None:
     order = np.lexsort((rows["start"], showing))
     rows = rows[["start", "duration"]].iloc[order]
     follows = np.diff(showing[order], append=-1) == 0
@@ -113,4 +108,4 @@ def _check_overlap(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -
             problem=problem,
             eye_column=Option("columns", "eye=COLUMN"),
         )
-    notes.append(Note("{problem}.", warning=True, problem=problem))
+    ledger.warn("{problem}.", problem=problem)

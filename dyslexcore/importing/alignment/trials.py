@@ -14,6 +14,7 @@ from dyslexcore.errors import InputError
 from dyslexcore.importing.checks import file_of, place, require_one_spelling
 from dyslexcore.importing.choices import Choices
 from dyslexcore.importing.fields import SHOWING
+from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.questions import Question, column_part
 from dyslexcore.importing.recognition.column_questions import suggest
 from dyslexcore.importing.recognition.layouts import Batch
@@ -34,7 +35,6 @@ class _Text:
 
 
 def text_key(rows: pd.DataFrame) -> list[str]:
-    """Return the columns that name the rows' text."""
     return [name for name in ("trial", "sentence") if name in rows]
 
 
@@ -71,17 +71,17 @@ def first_rows(rows: pd.DataFrame, showing: np.ndarray) -> pd.DataFrame:
     return rows.iloc[np.unique(showing, return_index=True)[1]]
 
 
-def match_trials(rows: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def match_trials(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Return `rows` with a `trial` that means the same text for all subjects, and a `reading`."""
     showing = showing_numbers(rows)
     firsts = first_rows(rows, showing)
-    names = name_texts(rows, showing, notes)
+    names = name_texts(rows, showing, ledger)
     reading = number_readings(firsts.assign(trial=names))
     rows = rows.assign(trial=pd.array(names, "str").take(showing), reading=reading[showing])
     return rows.drop(columns=["session", "order"], errors="ignore")
 
 
-def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> list[str]:
+def name_texts(rows: pd.DataFrame, showing: np.ndarray, ledger: Ledger) -> list[str]:
     """Return each showing's trial: its item, with a suffix where that item has several texts."""
     firsts = first_rows(rows, showing)
     if "trial" in rows:
@@ -99,9 +99,7 @@ def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> li
     items = firsts["trial"].tolist() if "trial" in rows else [None] * len(firsts)
     texts = _group(words, items, firsts)
     if "trial" in rows and _is_presentation_order(texts):
-        notes.append(
-            Note("Trial ids follow the order of presentation, so trials were matched by text.")
-        )
+        ledger.note("Trial ids follow the order of presentation, so trials were matched by text.")
         texts = _group(words, [None] * len(firsts), firsts)
     names, variants = [""] * len(firsts), dict[str, int]()
     # Names come from the content, so that neither the rows' order nor a later import changes them.
@@ -111,16 +109,13 @@ def name_texts(rows: pd.DataFrame, showing: np.ndarray, notes: list[Note]) -> li
         if variants[name] > 1:
             name = f"{name}~{variants[name]}"
             readers = firsts.iloc[text.showings].get("subject", pd.Series(["the words file"]))
-            notes.append(
-                Note(
-                    "trial '{trial}' has other words for {subjects} ({place}). It is kept as a "
-                    "separate text, '{name}'.",
-                    warning=True,
-                    trial=text.item,
-                    subjects=listing(readers.unique()),
-                    place=place(firsts, text.showings[0]),
-                    name=name,
-                )
+            ledger.warn(
+                "trial '{trial}' has other words for {subjects} ({place}). It is kept as a "
+                "separate text, '{name}'.",
+                trial=text.item,
+                subjects=listing(readers.unique()),
+                place=place(firsts, text.showings[0]),
+                name=name,
             )
         for at in text.showings:
             names[at] = name
@@ -214,7 +209,7 @@ def ask_which_text(
     rows: pd.DataFrame,
     batch: Batch,
     choices: Choices,
-    notes: list[Note],
+    ledger: Ledger,
     questions: list[Question],
 ) -> None:
     """Ask which column of a words file names the text, if none is known to.
@@ -230,26 +225,20 @@ def ask_which_text(
     found = suggest(batch.head, ["subject", "position", "word"], batch.layout.used())
     proposed = found.get("trial") or found.get("sentence") or _column_in_blocks(batch)
     blocking = most > MOST_REREADINGS or proposed is not None
-    problem = Note(
-        "{files} names no text, so the trials {trials} would all be readings of the whole file.",
-        files=listing(batch.names, 2),
-        trials=listing(ids.unique(), 3),
+    problem = (
+        "{files} names no text, so the trials {trials} would all be readings of the whole file."
     )
-    questions.append(
-        Question(
-            Note("{problem} Which of its columns names the text?", problem=problem),
-            Note(
-                "Name it with {words_trial_column}, or confirm that there is one text with "
-                "{no_words_trial_column}.",
-                words_trial_column=Option("columns", f"words.trial={proposed or 'COLUMN'}"),
-                no_words_trial_column=Option("columns", "words.trial="),
-            ),
-            (column_part("text or item", "words.trial", batch.head, proposed),),
-            blocking,
-        )
+    fields = {"files": listing(batch.names, 2), "trials": listing(ids.unique(), 3)}
+    asked = Note(problem.format_map(fields) + " Which of its columns names the text?")
+    remedy = Note(
+        "Name it with {column}, or confirm that there is one text with {no_column}.",
+        column=Option("columns", f"words.trial={proposed or 'COLUMN'}"),
+        no_column=Option("columns", "words.trial="),
     )
+    part = column_part("text or item", "words.trial", batch.head, proposed)
+    questions.append(Question(asked, remedy, (part,), blocking))
     if not blocking:
-        notes.append(Note("{problem}", warning=True, problem=problem))
+        ledger.warn(problem, **fields)
 
 
 def _column_in_blocks(batch: Batch) -> str | None:

@@ -12,7 +12,7 @@ from dyslexcore.importing.alignment.trials import match_trials, text_key
 from dyslexcore.importing.checks import file_of
 from dyslexcore.importing.fields import BOX, FIRST_PASS_FLAGS, TEXT_FIELDS, header_of
 from dyslexcore.importing.ledger import Ledger
-from dyslexcore.messages import Note, Option
+from dyslexcore.messages import Option
 
 FROM_FILE = "from a file"  # tells a file's rows from the skipped words that are added
 
@@ -24,7 +24,7 @@ def from_word_rows(
 
     `listed` has the rows of a words file, if one was given.
     """
-    name, notes = file_of(rows), own_columns.ledger.notes
+    name, ledger = file_of(rows), own_columns.ledger
     unsplit = "sentence" not in rows
     if "order" in rows and "word" in rows and are_characters(rows["word"]):
         raise InputError(
@@ -33,17 +33,17 @@ def from_word_rows(
             name=name,
             words_option=Option("words"),
         )
-    rows = _with_landings(rows, own_columns.ledger)
+    rows = _with_landings(rows, ledger)
     rows = _empty_skipped_words(_without_empty_columns(rows, own_columns))
-    rows = texts.with_repeats_numbered(texts.with_shared_positions_parted(rows, notes), notes)
+    rows = texts.with_repeats_numbered(texts.with_shared_positions_parted(rows, ledger), ledger)
     if "order" in rows or "session" in rows or (unsplit and listed is None):
         lists_skipped = rows.filter(FIXATION_TIMES).isna().all(axis=1).any() and "order" in rows
-        rows = match_trials(rows, notes)
+        rows = match_trials(rows, ledger)
         if lists_skipped and listed is None:
             by_text = rows.groupby(text_key(rows))
             rows = rows.assign(position=by_text["position"].rank("dense").astype("int64"))
     if listed is None:
-        rows = texts.without_gaps(rows, notes)
+        rows = texts.without_gaps(rows, ledger)
     rows, kinds = own_columns.in_word_rows(rows)
     measures = [column for column, kind in kinds.items() if kind == "measure"]
     if not measures and not any(measure in rows for measure in MEASURES):
@@ -56,9 +56,7 @@ def from_word_rows(
     if listed is not None:
         listed, unsplit = _as_word_list(listed, own_columns), unsplit and "sentence" not in listed
     about_text = [column for column, kind in kinds.items() if kind == "property"]
-    rows = texts.complete_sentences(
-        rows.assign(**{FROM_FILE: True}), listed, about_text, own_columns.ledger
-    )
+    rows = texts.complete_sentences(rows.assign(**{FROM_FILE: True}), listed, about_text, ledger)
     return texts.split_trials(rows) if unsplit else rows, measures
 
 
@@ -119,7 +117,7 @@ def _empty_skipped_words(rows: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
-def with_first_pass(words: pd.DataFrame, strict: bool, notes: list[Note]) -> pd.DataFrame:
+def with_first_pass(words: pd.DataFrame, strict: bool, ledger: Ledger) -> pd.DataFrame:
     """Apply the strict first pass if it was chosen, by the report's own flags.
 
     The flags are only read when it was chosen, and are dropped here.
@@ -141,9 +139,7 @@ def with_first_pass(words: pd.DataFrame, strict: bool, notes: list[Note]) -> pd.
             first_pass_skip_column=Option("columns", "first_pass_skip=COLUMN"),
         )
     if lacking and not strict:
-        notes.append(
-            Note(
-                f"{lacking:,} fixated words have no gaze duration, as under the strict first pass."
-            )
+        ledger.note(
+            f"{lacking:,} fixated words have no gaze duration, as under the strict first pass."
         )
     return words

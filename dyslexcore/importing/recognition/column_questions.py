@@ -39,9 +39,7 @@ def lacking_columns(
     if open_groups or not proposed:
         lacking = (open_groups or [first])[0]
         remedies.append(
-            Note(
-                "Map it with {column_option}.", column_option=Option("columns", f"{lacking}=COLUMN")
-            )
+            Note("Map it with {column}.", column=Option("columns", f"{lacking}=COLUMN"))
         )
     problem = unknown or f"{listing(batch.names, 2)} has no column '{first}'."
     return Question(Note(f"{problem} Which column holds what?"), in_sequence(remedies), parts)

@@ -8,6 +8,7 @@ from typing import Any
 from dyslexcore.dataset.schema import value_key
 from dyslexcore.importing.appending import EarlierImports
 from dyslexcore.importing.choices import LABEL_LISTS, Choices
+from dyslexcore.importing.ledger import Ledger
 from dyslexcore.importing.questions import Feedback, Part, Question
 from dyslexcore.importing.tables.cells import MISSING
 from dyslexcore.importing.tables.headers import header_key
@@ -35,7 +36,7 @@ def label_codes(
     choices: Choices,
     earlier: EarlierImports,
     feedback: Feedback,
-    notes: list[Note],
+    ledger: Ledger,
 ) -> tuple[dict[str, dict[str, int]], Choices]:
     """Return 1 or 0 for each label, and the choices with the controls named.
 
@@ -58,27 +59,23 @@ def label_codes(
             feedback.questions.append(_question(names, header, found, choices))
         codes[role] = {value: CODES[name] for value, name in found.items() if name in CODES}
         controls += [value for value, name in found.items() if name == "control"]
-    _note_absent({value_key(cell) for labels in cells.values() for cell in labels}, choices, notes)
+    _note_absent({value_key(cell) for labels in cells.values() for cell in labels}, choices, ledger)
     if choices.positive and not choices.control:
         choices = choices.overridden(control=list(dict.fromkeys(controls)))
     return codes, choices
 
 
-def _note_absent(values: set[str], choices: Choices, notes: list[Note]) -> None:
+def _note_absent(values: set[str], choices: Choices, ledger: Ledger) -> None:
     for value in choices.leave_out:
         if values and value_key(value) not in values:
-            notes.append(
-                Note("No subject has the label '{value}' that was to be left out.", value=value)
-            )
+            ledger.note("No subject has the label '{value}' that was to be left out.", value=value)
     if values and choices.positive and not values & set(map(value_key, choices.positive)):
         is_doubtful = not choices.control
-        notes.append(
-            Note(
-                ("no" if is_doubtful else "No")
-                + " subject in these files has the label {labels} of dyslexia.",
-                warning=is_doubtful,
-                labels=listing(map(repr, choices.positive)),
-            )
+        ledger.note(
+            ("no" if is_doubtful else "No")
+            + " subject in these files has the label {labels} of dyslexia.",
+            warning=is_doubtful,
+            labels=listing(map(repr, choices.positive)),
         )
 
 
@@ -89,9 +86,10 @@ def _meanings(values: Collection[str], choices: Choices, header: str) -> dict[st
     }
     others = {value for value in values if value not in said}
     if choices.positive:
+        positives = {value for value, name in said.items() if name == "positive"}
         # One other value is the controls', unless they have a name, or it is dyslexia's own.
-        sure = len(set(values) - set(map(value_key, choices.leave_out)) - _positives(said)) == 1
-        known = bool(choices.control or _positives(said) & set(values))
+        sure = len(set(values) - set(map(value_key, choices.leave_out)) - positives) == 1
+        known = bool(choices.control or positives & set(values))
         controls = others - DYSLEXIA_NAMES if sure and not choices.control else set()
         found = dict.fromkeys(controls | (others & CONTROL if known else set()), "control")
     elif _are_codes(set(values), others, header):
@@ -124,10 +122,6 @@ def _question(files: str, column: str, found: dict[str, str | None], choices: Ch
     verb = "does" if len(unclear) == 1 else "do"
     asked = Note(f"{text} What {verb} {listing(map(repr, unclear))} mean?")
     return Question(asked, Note(remedy, **options), parts)
-
-
-def _positives(said: dict[str, str]) -> set[str]:
-    return {value for value, name in said.items() if name == "positive"}
 
 
 def _are_codes(values: set[str], unsaid: set[str], header: str) -> bool:

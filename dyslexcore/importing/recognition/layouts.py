@@ -161,7 +161,6 @@ def _are_samples(as_samples: Collection[str], otherwise: Collection[str]) -> boo
 
 
 def role_of(fields: Collection[str]) -> str:
-    """Return the role of a table that has these fields."""
     if "time" in fields:
         return "samples"
     has_span = {"start", "end"} <= set(fields) and ("position" in fields or "x" in fields)

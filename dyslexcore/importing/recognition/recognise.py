@@ -105,12 +105,10 @@ def recognise(
 
     unnamed = [batch for batch in found.batches if batch.given_role is None]
     feedback.questions = column_questions.with_folders_proposed(feedback.questions, unnamed)
-    _check_named_columns(given, feedback, ledger.notes)
+    _check_named_columns(given, feedback, ledger)
     if not blocking(feedback.questions):
         _check_roles(found, unnamed, feedback.questions)
-    found.label_codes, choices = label_codes(
-        parser.labels, choices, earlier, feedback, ledger.notes
-    )
+    found.label_codes, choices = label_codes(parser.labels, choices, earlier, feedback, ledger)
     return found, choices
 
 
@@ -168,7 +166,7 @@ class _Parser:
                 return None
             text = "The word boxes are those of {files}, not those that the recordings name."
             files = listing(self.found.batches_of("words")[0].names, 2)
-            self.ledger.notes.append(Note(text, files=files))
+            self.ledger.note(text, files=files)
         names = [name for rows in listed for key in trials.text_key(rows)[:1] for name in rows[key]]
         return TextNames(names) if listed else None
 
@@ -269,7 +267,7 @@ class _Parser:
         return pd.DataFrame(columns, rows.index)
 
 
-def _check_named_columns(given: Choices, feedback: Feedback, notes: list[Note]) -> None:
+def _check_named_columns(given: Choices, feedback: Feedback, ledger: Ledger) -> None:
     """Ask or warn about each column that the user named and no file has."""
     headers = [list(batch.head) for batch in feedback.batches]
     for key, column in given.columns.items():
@@ -278,7 +276,7 @@ def _check_named_columns(given: Choices, feedback: Feedback, notes: list[Note]) 
     for column in given.keep:
         if not any(find_header(names, column) for names in headers):
             text = "there is no column '{column}' to keep or ignore."
-            notes.append(Note(text, kind="no_column_to_keep", warning=True, column=column))
+            ledger.warn(text, kind="no_column_to_keep", column=column)
 
 
 def _check_roles(found: Recognised, unnamed: list[Batch], questions: list[Question]) -> None:
