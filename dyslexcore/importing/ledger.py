@@ -12,7 +12,6 @@ from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.history import ColumnUse, Findings, RowUse
 from dyslexcore.dataset.schema import FIXATION_TIMES, MEASURES
 from dyslexcore.errors import InputError
-from dyslexcore.importing.checks import file_of
 from dyslexcore.importing.choices import KINDS
 from dyslexcore.importing.fields import CONTENTS, OWN, RECORDED, title
 from dyslexcore.importing.recognition.layouts import Batch
@@ -95,7 +94,7 @@ class Ledger:
         if not unwanted.any():
             return rows
         if unwanted.all() and role in RECORDED:
-            raise InputError(f"No row of {file_of(rows)} would be left, since {reason}.")
+            raise InputError(f"No row of {rows.index[0][0]} would be left, since {reason}.")
         times = milliseconds(rows[unwanted.to_numpy()])
         self.leave_out(role, reason, times, noted=noted, warning=warning)
         return rows[~unwanted.to_numpy()]
