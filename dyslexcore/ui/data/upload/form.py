@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from dyslexcore.api.datasets import dataset_exists
+from dyslexcore.api.datasets import dataset_exists, dataset_names
 from dyslexcore.api.importing import (
     Attempt,
     example_file,
@@ -14,7 +14,6 @@ from dyslexcore.api.importing import (
     store_import,
     suggest_name,
 )
-from dyslexcore.api.pages.stored import dataset_names
 from dyslexcore.ui.data.upload import corrections, questions, report
 from dyslexcore.ui.data.upload.draft import Draft, bound, current, discard
 from dyslexcore.ui.shared import selection, widgets
