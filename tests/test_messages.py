@@ -147,8 +147,8 @@ def keywords(*functions):
 def test_every_keyword_has_words_on_the_page():
     verbs = ("import_dataset", "clean_dataset", "subset_dataset", "load_corpus", "evaluate")
     needed = keywords(*(getattr(dyslexcore, verb) for verb in verbs))
-    assert needed - {*wording.CONTROLS, *wording.WITHOUT_CONTROL} == set()
-    assert wording.control(Option("brand_new", 3)) == "the option brand new set to ‘3’"
+    assert needed - {*wording.WIDGET_LABELS, *wording.WITHOUT_WIDGET} == set()
+    assert wording.widget_name(Option("brand_new", 3)) == "the option brand new set to ‘3’"
 
 
 def test_a_dataset_prints_readably(empty_home):
@@ -171,7 +171,7 @@ def nodes():
 
 def calls(*names):
     for file, node in nodes():
-        if isinstance(node, ast.Call) and getattr(node.func, "id", None) in names:
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in names:
             yield f"{file}:{node.lineno}", node
 
 
@@ -188,7 +188,7 @@ def test_only_the_command_line_spells_a_flag():
 
 def test_a_template_is_given_the_fields_that_it_names():
     wrong = []
-    for place, call in calls("InputError", "Note"):
+    for place, call in calls("InputError", "Note", "ledger.note", "ledger.warn"):
         given = {keyword.arg for keyword in call.keywords}
         template = call.args[0]
         is_literal = isinstance(template, ast.Constant) and None not in given

@@ -22,14 +22,15 @@ def plan_study(
         run: The pilot, or its name.
         lead: The lead in AUC over reading speed that is to be shown. By default, several.
         refit: Train ten more times on fewer subjects, to learn how the AUC itself grows. The
-            result is kept with the run. Until then, only its interval changes with the size.
+            result is kept with the run. Without it, the AUC is held constant.
         jobs: How many processes.
         progress: As in `evaluate`.
 
     Returns:
         Rows of three kinds, by what is `varying`. For `subjects` and `sentences`, the `auc` with
         its 95% interval from `low` to `high`. For `lead`, the `subjects` that give 80% power; a
-        lead that would need an AUC above 1 has no row. `extrapolated` is above the pilot's size.
+        lead that would need an AUC above 1 has no row. `extrapolated` is true where the size
+        exceeds the pilot's.
 
     Example:
         >>> run = dyslexcore.evaluate("study", model="speed", folds=3)

@@ -97,8 +97,8 @@ def predict(
         model: A model, a model file or a run.
         dataset: The new subjects' dataset, or its name.
         local_controls: Known typical readers among them: a list of ids, or a file or table with a
-            column `subject`. They set the threshold, and the norms of a model that can renew
-            them. At least 5 are needed, and 15 or more are advised.
+            column `subject`. They set the threshold, and for the LSTM, CNN and `norms` also what
+            counts as normal reading. At least 5 are needed, and 15 or more are advised.
         feature_table: Their features, if the model was trained on your own.
         progress: As in `evaluate`.
 
@@ -135,8 +135,8 @@ def validate(
         model: A model, a model file or a run.
         dataset: The other cohort's dataset, or its name.
         local_controls: Known typical readers among them: a list of ids, or a file or table with a
-            column `subject`. They set the threshold, and the norms of a model that can renew
-            them. At least 5 are needed, and 15 or more are advised.
+            column `subject`. They set the threshold, and for the LSTM, CNN and `norms` also what
+            counts as normal reading. At least 5 are needed, and 15 or more are advised.
         feature_table: Their features, if the model was trained on your own.
         progress: As in `evaluate`.
 

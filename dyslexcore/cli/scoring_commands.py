@@ -13,14 +13,15 @@ from dyslexcore.errors import InputError
 from dyslexcore.messages import NO_DIAGNOSIS
 from dyslexcore.models.options import OPTIONS
 
+# No command reads its `method`: the flag itself registers the user's model.
 commands = typer.Typer()
 RunOrFile = Annotated[str, typer.Argument(metavar="RUN|FILE")]
 FeatureTable = Annotated[str | None, flag(OPTIONS["feature_table"].help, "FILE")]
 LocalControls = Annotated[
     str | None,
     flag(
-        "A column subject of typical readers here, who set the norms and the threshold: at least "
-        "5, better 15.",
+        "A file whose column subject lists this dataset's typical readers, who set the norms and "
+        "the threshold: at least 5, better 15.",
         "FILE",
     ),
 ]
@@ -41,7 +42,7 @@ def predict(
     out: Out,
     local_controls: LocalControls = None,
     feature_table: FeatureTable = None,
-    attributions: Annotated[Path | None, flag("Also write these.", "FILE")] = None,
+    attributions: Annotated[Path | None, flag("Also write the attributions here.", "FILE")] = None,
     baseline: Baseline = "peers",
     method: OwnMethod = None,
 ) -> None:
@@ -116,7 +117,7 @@ def report(
     out: Annotated[Path, typer.Argument(metavar="OUT.html")],
     subject: Annotated[str | None, flag("One printable page about this subject.", "ID")] = None,
     dataset: Annotated[
-        str | None, flag("A new subject's. The run may then be a model file.", "NAME")
+        str | None, flag("The dataset of a new subject. RUN may then be a model file.", "NAME")
     ] = None,
     local_controls: LocalControls = None,
     method: OwnMethod = None,

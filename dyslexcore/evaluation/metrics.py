@@ -86,8 +86,8 @@ def fold_curves(scores: pd.DataFrame) -> pd.DataFrame:
         pd.DataFrame(
             np.column_stack(roc_curve(rows["label"].to_numpy(int), rows["score"])[:2]),
             columns=["false_positive_rate", "true_positive_rate"],
-        ).assign(fold=fold)
-        for fold, rows in scores.groupby("fold")
+        ).assign(fold=fold, repeat=repeat)
+        for (fold, repeat), rows in scores.groupby(["fold", "repeat"])
         if rows["label"].nunique() == 2
     ]
     return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
@@ -103,7 +103,8 @@ def mean_curve(curves: pd.DataFrame) -> pd.DataFrame:
         {
             "false_positive_rate": ROC_GRID,
             "true_positive_rate": heights.mean(),
-            "standard_error": heights.sem().fillna(0),
+            # Repeats test the same subjects again, so they must not shrink it.
+            "standard_error": heights.sem().fillna(0) * curves["repeat"].nunique() ** 0.5,
         }
     )
 

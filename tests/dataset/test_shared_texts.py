@@ -12,7 +12,7 @@ from dyslexcore.cli.main import main
 from dyslexcore.dataset.shared_texts import groups_read_different_texts, shared_sentences
 from dyslexcore.evaluation.notes import design_notes
 from dyslexcore.stimulus.sources import FEATURES
-from dyslexcore.ui.shared.wording import CONTROLS
+from dyslexcore.ui.shared.wording import WIDGET_LABELS
 from tests.graded_study import graded_words, store_graded
 from tests.in_process import in_process  # noqa: F401
 from tests.support import plan_of
@@ -72,7 +72,7 @@ def test_the_data_page_offers_the_subset(overlapping):
         "changes._subset(dyslexcore.load_dataset('overlapping'))"
     )
     app = AppTest.from_string(script, default_timeout=60).run()
-    next(box for box in app.checkbox if box.label == CONTROLS["shared_texts"]).check()
+    next(box for box in app.checkbox if box.label == WIDGET_LABELS["shared_texts"]).check()
     app.button[0].click().run()
     assert dyslexcore.load_dataset("overlapping-subset").words["sentence"].nunique() == 4
 

@@ -12,7 +12,7 @@ from dyslexcore.cli.main import main
 from dyslexcore.evaluation import hold_out, runner
 from dyslexcore.evaluation.hold_out_results import part_results, pooling_note
 from dyslexcore.reporting.methods import methods_paragraph
-from dyslexcore.ui.shared.wording import CONTROLS
+from dyslexcore.ui.shared.wording import WIDGET_LABELS
 from dyslexcore.workspace import training
 from dyslexcore.workspace.runs import RunFolder
 from tests.graded_study import graded_words
@@ -85,7 +85,7 @@ def test_the_train_page_offers_the_facts_that_divide(schools):
         "import streamlit as st\nfrom dyslexcore.ui.train.training_options import fold_options\n"
         "st.text(fold_options(dyslexcore.load_dataset('schools'), 'none')['hold_out'])"
     )
-    box = next(box for box in app.selectbox if box.label == CONTROLS["hold_out"])
+    box = next(box for box in app.selectbox if box.label == WIDGET_LABELS["hold_out"])
     assert set(box.options) == {"grade", "school", "batch", "group"}
     assert box.select("school").run().text[0].value == "school"
 

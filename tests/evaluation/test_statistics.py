@@ -13,7 +13,7 @@ import dyslexcore
 from benchmarks.coverage import coverage as refitted_coverage
 from dyslexcore.evaluation import intervals, permutation
 from dyslexcore.evaluation.folds import build_folds, draw_assignment
-from dyslexcore.evaluation.metrics import by_repeat
+from dyslexcore.evaluation.metrics import by_repeat, fold_curves, mean_curve
 from dyslexcore.evaluation.subject_errors import by_fact, error_map, subject_outcomes
 from dyslexcore.evaluation.table_one import paired_interval
 from dyslexcore.models.calibration import platt, rising_line, rising_platt
@@ -260,3 +260,11 @@ def test_a_facts_values_are_in_their_own_order(values, bands):
     facts = pd.DataFrame({"fact": values}).reset_index(names="subject")
     outcomes = facts[["subject"]].assign(group="control", score=0.1, flagged=False)
     assert list(by_fact(outcomes, facts, "fact")["value"]) == bands
+
+
+def test_repeats_do_not_narrow_the_band_of_a_roc_curve(small):
+    once = small_run("speed").predictions
+    thrice = pd.concat(once.assign(repeat=n, fold=once["fold"] + 4 * n) for n in range(3))
+    single, repeated = (mean_curve(fold_curves(rows))["standard_error"] for rows in (once, thrice))
+    assert single.max() > 0.01
+    np.testing.assert_allclose(repeated, single, rtol=0.1, atol=1e-9)

@@ -8,7 +8,7 @@ from dyslexcore.api.pages.data import GROUP_NAMES, LABELS
 from dyslexcore.api.pages.stored import fitted_name
 from dyslexcore.ui.shared import removal, selection, shell
 from dyslexcore.ui.shared.widgets import showing_mistakes
-from dyslexcore.ui.shared.wording import CONTROLS, REPLACE_DATASET
+from dyslexcore.ui.shared.wording import REPLACE_DATASET, WIDGET_LABELS
 
 MOST_FACT_VALUES = 40
 
@@ -50,7 +50,7 @@ def _subset(dataset: Dataset) -> None:
     )
     subjects = left.multiselect("Without these subjects", dataset.subjects["subject"])
     trials = right.multiselect("Without these trials", dataset.words["trial"].unique())
-    shared_texts = st.checkbox(CONTROLS["shared_texts"], disabled=not dataset.supports("text"))
+    shared_texts = st.checkbox(WIDGET_LABELS["shared_texts"], disabled=not dataset.supports("text"))
     name = left.text_input("Name of the subset", fitted_name(f"{dataset.name}-subset")).strip()
     replace = st.checkbox(REPLACE_DATASET, key=f"replace_subset_{name}")
     if st.button("Store the subset"):

@@ -20,7 +20,7 @@ from dyslexcore.api.pages.data import (
 from dyslexcore.plots.data import effect_curves, group_means
 from dyslexcore.ui.shared import loading, selection, shell, widgets
 from dyslexcore.ui.shared.redrawing import redraw_when_idle
-from dyslexcore.ui.shared.wording import CONTROLS, HOLD_CONSTANT
+from dyslexcore.ui.shared.wording import HOLD_CONSTANT, WIDGET_LABELS
 
 PATIENCE_SECONDS = 2
 _fitting = ThreadPoolExecutor(1)
@@ -48,11 +48,11 @@ def _choices(dataset: Dataset) -> tuple[str, tuple[str, ...] | None, tuple[str, 
     usual, varying = usual_properties(properties), varying_facts(dataset)
     with left:
         measure = selection.choose(
-            "outcome", CONTROLS["measure"], list(measures), describe=measures.__getitem__
+            "outcome", WIDGET_LABELS["measure"], list(measures), describe=measures.__getitem__
         )
     with middle:
         style = {"format_func": property_title, "disabled": not properties}
-        by = selection.choose_many("by", CONTROLS["by"], properties, usual, **style)
+        by = selection.choose_many("by", WIDGET_LABELS["by"], properties, usual, **style)
     with right:
         adjust = selection.choose_many(
             "adjust", HOLD_CONSTANT, varying, placeholder="Such as grade", disabled=not varying

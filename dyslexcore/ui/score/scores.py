@@ -38,7 +38,7 @@ from dyslexcore.ui.shared import (
     shell,
     widgets,
 )
-from dyslexcore.ui.shared.wording import CONTROLS
+from dyslexcore.ui.shared.wording import WIDGET_LABELS
 from dyslexcore.ui.subjects.all_subjects import open_subject
 
 MOST_DRAWN = 80
@@ -82,7 +82,7 @@ def _choose_controls(model: Model, dataset: Dataset) -> list[str] | None:
     subjects = dataset.subjects
     chosen = selection.choose_many(
         "local_controls",
-        CONTROLS["local_controls"],
+        WIDGET_LABELS["local_controls"],
         list(subjects.loc[~subjects["label"].isin([1]), "subject"]),
         placeholder=f"Optional: {LOCAL_CONTROLS_ENOUGH} known typical readers of this site",
         help="They set the threshold, and the norms if the model can renew them, and are left "

@@ -1,4 +1,4 @@
-"""Messages as the page words them: an option is the control that sets it."""
+"""Word messages for the dashboard: name the widget where the command line would name a flag."""
 
 from functools import partial
 
@@ -8,7 +8,7 @@ from dyslexcore.messages import Note, Option
 PROTOCOL_TITLES = {RECOMMENDED: "Recommended", PAPER: "The paper's"}
 REPLACE_DATASET = "Replace a dataset of the same name"
 HOLD_CONSTANT = "Hold constant"
-CONTROLS = {
+WIDGET_LABELS = {
     # Upload
     "files": "Files",
     "subjects": "Files that give labels and facts alone",
@@ -52,8 +52,8 @@ CONTROLS = {
     # Train
     **{name: option.label for name, option in OPTIONS.items() if option.label},
 }
-# One keyword can have several controls. The kind of message tells which is meant.
-CONTROLS_BY_KIND = {
+# One keyword can have several widgets. The kind of message tells which is meant.
+WIDGET_LABELS_BY_KIND = {
     "dataset_exists": {"replace": REPLACE_DATASET},
     "different_dataset_exists": {"replace": REPLACE_DATASET},
     "append_and_replace": {"replace": REPLACE_DATASET},
@@ -61,7 +61,7 @@ CONTROLS_BY_KIND = {
     "groups_differ_in_fact": {"adjust": HOLD_CONSTANT},
     "no_subset_rule": {"without_trials": "Without these trials"},
 }
-WITHOUT_CONTROL = {
+WITHOUT_WIDGET = {
     "dataset": "the dataset",
     "mapping": "a saved mapping among the files",
     "dry_run": "the preview before storing",
@@ -72,6 +72,7 @@ WITHOUT_CONTROL = {
     "progress": "the progress bar",
 }
 VALUES: dict[str, dict] = {"stimulus": STIMULI, "protocol": PROTOCOL_TITLES}
+# The other fields are under ‘More fields’.
 ALWAYS_SHOWN = ("subject", "label", "trial", "sentence", "position", "word")
 ORIGINS = {
     "@file": "the file's name",
@@ -83,18 +84,18 @@ ORIGINS = {
 
 def worded(note: Note) -> str:
     """Return a note's text, with controls in place of flags."""
-    return note.worded(partial(control, kind=note.kind))
+    return note.worded(partial(widget_name, kind=note.kind))
 
 
-def control(option: Option, kind: str = "") -> str:
+def widget_name(option: Option, kind: str = "") -> str:
     """Name the control that sets an option, and any value. `kind` is that of the message."""
     keyword, value = option.keyword, option.value
     if keyword == "columns" and value is not None:
         return _column(str(value))
     if keyword == "join_recordings" and value is False:
         return "‘a person for each recording’"
-    label = (CONTROLS | CONTROLS_BY_KIND.get(kind, {})).get(keyword)
-    plain_words = WITHOUT_CONTROL.get(keyword, f"the option {keyword.replace('_', ' ')}")
+    label = (WIDGET_LABELS | WIDGET_LABELS_BY_KIND.get(kind, {})).get(keyword)
+    plain_words = WITHOUT_WIDGET.get(keyword, f"the option {keyword.replace('_', ' ')}")
     named = f"‘{label}’" if label else plain_words
     if value is None or value is True:
         return named

@@ -8,7 +8,7 @@ from dyslexcore.api import Dataset
 from dyslexcore.api import training_setup as setup
 from dyslexcore.api.labels import OPTIONS, PAPER, PLAIN_OPTIONS, STIMULI
 from dyslexcore.api.training_setup import allowed_values
-from dyslexcore.ui.shared.wording import CONTROLS, PROTOCOL_TITLES
+from dyslexcore.ui.shared.wording import PROTOCOL_TITLES, WIDGET_LABELS
 
 SEARCHES = {
     "none": ("Untuned", "Fixed settings."),
@@ -60,7 +60,7 @@ def further_options() -> dict[str, Any]:
 def model_choice() -> list[str]:
     infos = setup.offered_models()
     further = [model for model in infos if model not in setup.USUAL]
-    groups = [(CONTROLS["model"], setup.USUAL, setup.USUAL), ("Further models", further, ())]
+    groups = [(WIDGET_LABELS["model"], setup.USUAL, setup.USUAL), ("Further models", further, ())]
     chosen = []
     with st.container(horizontal=True, gap="large"):
         for label, models, default in groups:
@@ -108,7 +108,7 @@ def stimulus_choice(dataset: Dataset) -> str:
 
 
 def threshold_choice() -> dict[str, float]:
-    aims = {None: "Cut at 0.5"} | {aim: CONTROLS[aim] for aim in THRESHOLD_AIMS}
+    aims = {None: "Cut at 0.5"} | {aim: WIDGET_LABELS[aim] for aim in THRESHOLD_AIMS}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         aim = st.radio("Threshold", list(aims), format_func=aims.__getitem__, horizontal=True)
         share = st.number_input("Share (%)", 1, 99, 90, disabled=aim is None, width=160)
@@ -147,7 +147,7 @@ def fold_options(dataset: Dataset, search: str) -> dict[str, Any]:
     repeats = control("repeats", left, disabled=holds_out)
     unit = _select("unit", dataset, middle)
     target = _select("target", dataset, right, placeholder="no: the label")
-    upload = st.file_uploader(f"{CONTROLS['splits']}: fold,subject,role and optionally trial")
+    upload = st.file_uploader(f"{WIDGET_LABELS['splits']}: fold,subject,role and optionally trial")
     return {
         "measures": measures,
         "repeats": 1 if holds_out else repeats,

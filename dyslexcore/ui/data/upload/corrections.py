@@ -18,7 +18,7 @@ from dyslexcore.messages import listing
 from dyslexcore.plots.data import samples_and_fixations
 from dyslexcore.ui.data.upload.draft import Draft, bound
 from dyslexcore.ui.shared import widgets
-from dyslexcore.ui.shared.wording import ALWAYS_SHOWN, CONTROLS, ORIGINS
+from dyslexcore.ui.shared.wording import ALWAYS_SHOWN, ORIGINS, WIDGET_LABELS
 
 SHOWN_ROWS = 5
 MOST_BATCHES = 12
@@ -178,7 +178,7 @@ def _detection_settings(draft: Draft, tried: Attempt) -> None:
     first, *others = st.columns(1 + len(NUMBERS))
     bound(
         first.selectbox,
-        CONTROLS["detection"],
+        WIDGET_LABELS["detection"],
         "upload_detection",
         tried.choices.detection or DEFAULT_DETECTION,
         # One method's threshold means nothing to the other.
@@ -189,7 +189,7 @@ def _detection_settings(draft: Draft, tried: Attempt) -> None:
     for place, (name, (default, about)) in zip(others, NUMBERS.items(), strict=True):
         bound(
             place.number_input,
-            CONTROLS[name],
+            WIDGET_LABELS[name],
             f"upload_{name}",
             getattr(tried.choices, name),
             partial(_set_number, draft, name),
