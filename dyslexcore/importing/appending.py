@@ -38,6 +38,7 @@ class EarlierImports:
         """Merge the stored import options with the given ones. Labels are resolved later."""
         if self.dataset is None:
             return given
+        # Strict means that a word has no first pass if a later word was fixated before it.
         strict = self.dataset.strict_first_pass
         if given.strict_first_pass not in (None, strict):
             has = "has" if strict else "has not"
@@ -45,7 +46,7 @@ class EarlierImports:
                 f"'{self.dataset.name}' {has} the strict first pass, and added subjects need the "
                 "same. Import under another name to change it."
             )
-        settled = dataclasses.replace(
+        inherited = dataclasses.replace(
             self.choices, encoding=None, language=None, positive=(), control=(), leave_out=()
         )
         detection = _detection(self.dataset)
@@ -57,8 +58,8 @@ class EarlierImports:
                     dataset=self.dataset.name,
                     option=Option(name),
                 )
-        settled = settled.overridden(**detection, textless=self.dataset.textless)
-        return settled.overridden(**vars(given) | {"strict_first_pass": strict})
+        inherited = inherited.overridden(**detection, textless=self.dataset.textless)
+        return inherited.overridden(**vars(given) | {"strict_first_pass": strict})
 
     def for_reading(self, choices: Choices) -> Choices:
         """Return choices that read exactly the dataset's measures from the new files."""

@@ -16,7 +16,7 @@ from dyslexcore.messages import listing
 
 
 def assemble(aligned: Aligned, batches: list[Batch], choices: Choices, ledger: Ledger) -> Dataset:
-    """Return the dataset of these files alone, with the ledger as its account and notes."""
+    """Return the dataset of these files alone, with the ledger's record of columns and rows."""
     if choices.strict_first_pass:
         ledger.note(
             "The first pass is strict: a word has none if a later word was fixated before it."

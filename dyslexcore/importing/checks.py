@@ -14,7 +14,7 @@ MOST_READINGS = 100
 MANY_READINGS = 10
 MOST_GROWTH = 30  # words for each recorded row
 SMALL_TABLE = 20_000
-GROWING = {
+TIMES_SHORTEST_FIRST = {
     "first_fixation_duration": "first fixation",
     "gaze_duration": "gaze duration",
     "total_duration": "total time",
@@ -32,7 +32,7 @@ def place(rows: pd.DataFrame, at: int = 0) -> str:
 
 
 def require_one_spelling(rows: pd.DataFrame, column: str) -> None:
-    """Refuse `P01` beside `p01`, which could put one person on both sides of a split."""
+    """Refuse `P01` beside `p01`, which could put one person in both training and test sets."""
     distinct = rows.drop_duplicates(column)
     folded = distinct[column].str.normalize("NFKC").str.casefold()
     if folded.duplicated().any():
@@ -100,7 +100,7 @@ def check_words(words: pd.DataFrame, ledger: Ledger) -> None:
     spelled = words.get("word", pd.Series(dtype="str")).dropna().drop_duplicates()
     if spelled.str.fullmatch(r"[\d.,]+").mean() > 0.9:
         ledger.warn("the words are all digits. Check which column holds them.")
-    for shorter, longer in pairwise(name for name in GROWING if name in words):
+    for shorter, longer in pairwise(name for name in TIMES_SHORTEST_FIRST if name in words):
         _check_order(words, shorter, longer, ledger)
 
 
@@ -113,8 +113,8 @@ def _check_order(words: pd.DataFrame, shorter: str, longer: str, ledger: Ledger)
     problem = Note(
         "{shorter} is above {longer} on {count:,} of {total:,} fixated words, as for subject "
         "'{subject}' at position {position} of '{sentence}' ({shorter_ms:g} and {longer_ms:g} ms)",
-        shorter=GROWING[shorter],
-        longer=GROWING[longer],
+        shorter=TIMES_SHORTEST_FIRST[shorter],
+        longer=TIMES_SHORTEST_FIRST[longer],
         count=wrong.sum(),
         total=excess.count(),
         subject=word["subject"],

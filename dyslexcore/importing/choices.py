@@ -34,7 +34,7 @@ class Choices:
     """The options of an import. `import_dataset` explains each.
 
     In `columns`, `words.x` is the field x in files of that role only, and an empty header means
-    that no column holds the field. `keep` has the kind of some other columns.
+    that no column holds the field. `keep` gives the headers of further columns one of the `KINDS`.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)

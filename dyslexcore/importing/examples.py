@@ -31,7 +31,7 @@ class Example(NamedTuple):
 
 
 def examples(dataset: Dataset, subjects: Collection[str]) -> list[Example]:
-    """Return three readings, from the start, middle and end of these subjects' rows."""
+    """Return up to three read sentences, from the start, middle and end of these subjects' rows."""
     words = dataset.words[dataset.words["subject"].isin(subjects)]
     read = words.loc[is_fixated(words, dataset.measures), SENTENCE_KEY].drop_duplicates()
     if read.empty:

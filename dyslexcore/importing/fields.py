@@ -4,7 +4,7 @@ import pandas as pd
 
 from dyslexcore.dataset.schema import LEADING_COLUMNS, MEASURES
 
-# A showing is one subject's one look at one screen.
+# These identify a showing: one presentation of one screen to one subject. TITLES explains them.
 SHOWING = ("subject", "session", "order", "trial", "reading")
 BOX = ("left", "top", "right", "bottom", "width", "height")
 IDS = ("subject", "session", "trial", "sentence")

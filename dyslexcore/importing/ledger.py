@@ -1,4 +1,8 @@
-"""The account of an import: where every column, row and millisecond went."""
+"""The account of an import: where every column, row and millisecond went.
+
+A role is what a file holds, such as "fixations" or "words". A batch is a group of files with the
+same headers and role. Own columns are the user's columns that no format knows.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -19,7 +23,7 @@ from dyslexcore.messages import Note, listing
 
 
 def milliseconds(rows: pd.DataFrame) -> pd.Series:
-    """Return each row's time: a fixation's duration, or the first time that a word has, or 0."""
+    """Return each row's ms: its `duration`, or else its first positive reading time, or 0."""
     time = pd.Series(np.nan, rows.index)
     for name in ("duration", *FIXATION_TIMES):
         if name in rows:

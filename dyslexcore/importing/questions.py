@@ -58,8 +58,8 @@ class UnansweredError(InputError):
 class Feedback:
     """What the steps find on their way, which the user is shown even if the import fails.
 
-    `batches` are the files as they were recognised, and `sheets` those that could be chosen.
-    `previews` has the opening of each subject's gaze samples.
+    `batches` are the recognised files, grouped by headers and role, and `sheets` names the sheets
+    that could be chosen. `previews` has the start of each subject's gaze samples.
     """
 
     questions: list[Question] = field(default_factory=list)

@@ -41,7 +41,8 @@ RowTests = Mapping[str, Callable[[pd.DataFrame], pd.Series]]  # each under its r
 class Aligned:
     """The tables of a dataset, and what the files say about the whole study.
 
-    `formats` names those of the recordings. Own columns still have their prefix.
+    `formats` names the recordings' file formats. Own columns, the user's columns that no format
+    knows, still have the prefix `own:`. `textless` recordings have no text.
     """
 
     words: pd.DataFrame
@@ -68,11 +69,12 @@ def align(
     Rows that pass a test in `leaving_out` are dropped. `before` is the dataset to add to.
     """
     choices = found.choices
+    # A role is what a file holds. "recordings" are rows of words with their measures.
     role = next(role for role in RECORDED if found.batches_of(role))
     layouts = [batch.layout for batch in found.batches_of(role)]
     rows = _recorded_rows(found, role, leaving_out, ledger, feedback.questions)
-    listed = _take(found, "words")
-    textless = _is_textless(rows, role, listed, choices.textless)
+    word_list = _take(found, "words")
+    textless = _is_textless(rows, role, word_list, choices.textless)
     if choices.correct_lines and (textless or role == "recordings"):
         raise lines.cannot_correct()
     if role == "samples":
@@ -85,12 +87,12 @@ def align(
             layouts=[batch.layout for batch in found.batches],
         )
         feedback.previews = detector.previews
-        rows = detector.fixations(_of_the_only_text(rows, listed))
-    if listed is not None and role != "recordings":
+        rows = detector.fixations(_of_the_only_text(rows, word_list))
+    if word_list is not None and role != "recordings":
         batch = found.batches_of("words")[0]
         if batch.layout.headers.get("trial") == ("@file",):
-            listed = trials.named_as_trials(listed, rows)
-        trials.ask_which_text(listed, rows, batch, choices, ledger, feedback.questions)
+            word_list = trials.named_as_trials(word_list, rows)
+        trials.ask_which_text(word_list, rows, batch, choices, ledger, feedback.questions)
     feedback.stop_if_asking()
 
     subjects = _take(found, "subjects")
@@ -101,27 +103,27 @@ def align(
     rows = rows.drop(columns=["simulated", "textless"], errors="ignore")
     rows, subjects = split_subjects(rows, role, subjects, own_columns)
 
-    declared = {name: unit for layout in layouts for name, unit in layout.format.units.items()}
+    format_units = {name: unit for layout in layouts for name, unit in layout.format.units.items()}
     fixations = boxes = None
     if role == "recordings":
-        words, measures = from_word_rows(rows, listed, own_columns)
+        words, measures = from_word_rows(rows, word_list, own_columns)
         uses = ledger.row_uses(role, words.pop(FROM_FILE).count(), milliseconds(words).sum())
         words = with_first_pass(words, bool(choices.strict_first_pass), ledger)
-        units = declared | dict.fromkeys(map(final_name, measures), "")
+        units = format_units | dict.fromkeys(map(final_name, measures), "")
     elif textless:
         words, fixations = without_text(rows, own_columns)
         check_position_unit(words, before, ledger)
         uses = ledger.row_uses("fixations", len(fixations), fixations["duration"].sum())
         units = {}
     else:
-        words, fixations, boxes = from_fixations(rows, listed, own_columns, choices)
-        off_words = fixations.loc[fixations["position"].isna(), "duration"].sum()
+        words, fixations, boxes = from_fixations(rows, word_list, own_columns, choices)
+        ms_off_words = fixations.loc[fixations["position"].isna(), "duration"].sum()
         uses = ledger.row_uses(
-            "fixations", len(fixations), words["total_duration"].sum() + off_words
+            "fixations", len(fixations), words["total_duration"].sum() + ms_off_words
         )
         units = {name: "px" for name, measure in MEASURES.items() if not measure.unit}
         if "saccade_distance" in fixations:
-            units |= declared
+            units |= format_units
     if before:  # added subjects get no measure that the others lack
         unwanted = [name for name in MEASURES if choices.columns.get(name) == ""]
         words = words.drop(columns=unwanted, errors="ignore")
@@ -217,25 +219,25 @@ def _without_trials(
 
 
 def _is_textless(
-    rows: pd.DataFrame, role: str, listed: pd.DataFrame | None, chosen: bool | None
+    rows: pd.DataFrame, role: str, word_list: pd.DataFrame | None, chosen: bool | None
 ) -> bool:
-    if chosen and listed is not None:
+    if chosen and word_list is not None:
         raise InputError(
             "{file} gives a text, but these recordings are to have none ({option}). Leave out one "
             "or the other.",
-            file=file_of(listed),
+            file=file_of(word_list),
             option=Option("textless"),
         )
-    if chosen is None and listed is None:
+    if chosen is None and word_list is None:
         return role == "samples" or bool(_first_value(rows, "textless"))
     return bool(chosen)
 
 
-def _of_the_only_text(rows: pd.DataFrame, listed: pd.DataFrame | None) -> pd.DataFrame:
+def _of_the_only_text(rows: pd.DataFrame, word_list: pd.DataFrame | None) -> pd.DataFrame:
     """Give samples that name no trial the words file's text, if it has only one."""
-    if listed is None or "trial" not in listed or listed["trial"].nunique() != 1:
+    if word_list is None or "trial" not in word_list or word_list["trial"].nunique() != 1:
         return rows
-    return rows.assign(trial=rows["trial"].replace(ONLY_TRIAL, listed["trial"].iloc[0]))
+    return rows.assign(trial=rows["trial"].replace(ONLY_TRIAL, word_list["trial"].iloc[0]))
 
 
 def _first_value(table: pd.DataFrame | None, column: str) -> object:

@@ -1,7 +1,8 @@
 """Find the word under each fixation: by its area's id or name, or by its coordinates.
 
-`words` has a `showing` and a `row` of the text for each word; a fixation has the `showing`
-whose words it was made on.
+An area is a tracker's interest area. A showing is one presentation of one screen. In `words`, each
+word has the number of its `showing`, and its `row` in the table that has each text once. A fixation
+has the `showing` whose words it was made on.
 """
 
 from collections.abc import Iterator
@@ -88,19 +89,23 @@ def note_estimated_landings(ledger: Ledger) -> None:
 
 def _by_box(fixations: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Return `at`, the index in `words` of the box that each fixation lies in."""
-    at, doubtful = np.full(len(fixations), np.nan), 0
+    at, overlaps = np.full(len(fixations), np.nan), 0
     boxes = dict(iter(words.groupby("showing")[["left", "top", "right", "bottom"]]))
     points = fixations[["x", "y"]].to_numpy()
     for showing, rows in fixations.groupby("showing").indices.items():
         left, top, right, bottom = boxes[showing].to_numpy().T
         x, y = points[rows, :1], points[rows, 1:]
         inside = (left <= x) & (x < right) & (top <= y) & (y < bottom)
-        away = np.where(inside, np.hypot(x - (left + right) / 2, y - (top + bottom) / 2), np.inf)
-        at[rows] = np.where(inside.any(axis=1), boxes[showing].index[away.argmin(axis=1)], np.nan)
-        doubtful += (inside.sum(axis=1) > 1).sum()
-    if doubtful:
+        to_centre = np.where(
+            inside, np.hypot(x - (left + right) / 2, y - (top + bottom) / 2), np.inf
+        )
+        at[rows] = np.where(
+            inside.any(axis=1), boxes[showing].index[to_centre.argmin(axis=1)], np.nan
+        )
+        overlaps += (inside.sum(axis=1) > 1).sum()
+    if overlaps:
         ledger.note(
-            f"{doubtful:,} fixations lie in word boxes that overlap, and went to the nearer centre."
+            f"{overlaps:,} fixations lie in word boxes that overlap, and went to the nearer centre."
         )
     return pd.DataFrame({"at": at}, fixations.index)
 
@@ -159,7 +164,10 @@ def _by_area(fixations: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) -> pd
 def _numberings(
     words: pd.DataFrame, key: list[str], by_letter: bool
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield each way in which the fixations might number the areas, the most literal first."""
+    """Yield each way in which the fixations might number the areas, the most literal first.
+
+    Each comes with its description, which is empty for the words file's own numbering.
+    """
     listed = words.filter([*key, "word", "areas"]).reset_index(names="at")
     if "areas" in listed:
         characters = listed.assign(position=listed.pop("areas").str.findall(r"\d+"))

@@ -1,4 +1,8 @@
-"""From rows of fixations to words with their measures: on a known text, or on none."""
+"""Turn rows of fixations into words with their measures, on a known text or on none.
+
+A showing is one presentation of one screen to one subject, and `reading` counts a subject's
+showings of one text. Own columns are the user's columns that no format knows.
+"""
 
 import numpy as np
 import pandas as pd
@@ -33,30 +37,30 @@ KEPT = [
 ]
 KEPT_WITHOUT_TEXT = ["index", "onset", "duration", "x", "y", "saccade_duration"]
 NEED_A_TEXT = ("sentence", "position", "word", "landing", "saccade_distance")
-OTHER_UNIT = 3  # times the typical saccade
+OTHER_UNIT = 3  # typical saccades that differ by more than this factor suggest another unit
 
 
 def from_fixations(
-    rows: pd.DataFrame, listed: pd.DataFrame | None, own_columns: OwnColumns, choices: Choices
+    rows: pd.DataFrame, word_list: pd.DataFrame | None, own_columns: OwnColumns, choices: Choices
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
     """Return the words with their measures, the fixations on them, and any word boxes.
 
-    `listed` has the rows of a words file, if one was given.
+    `word_list` has the rows of a words file, if one was given.
     """
-    ledger, has_words_file = own_columns.ledger, listed is not None
+    ledger, has_words_file = own_columns.ledger, word_list is not None
     rows = _with_extras(rows, own_columns)
     rows = in_time_order(trials.one_screen_a_sentence(rows), ledger)
-    if listed is None:
-        rows, listed = _fixated_words(rows, ledger)
-    listed = trials.one_screen_a_sentence(listed)
-    words, text = _text_of(_showings_of(listed, ledger), own_columns)
+    if word_list is None:
+        rows, word_list = _fixated_words(rows, ledger)
+    word_list = trials.one_screen_a_sentence(word_list)
+    words, text = _text_of(_showings_of(word_list, ledger), own_columns)
     fixations = _on_listed_texts(rows, words, ledger)
     shown = fixations[[*TRIAL_KEY, "showing"]].drop_duplicates()
     check_join(shown, text, "trial", len(fixations))
     if has_words_file:
         read = words.loc[words["trial"].isin(shown["trial"]), "showing"]
-        unread = pd.Series(~np.isin(trials.showing_numbers(listed), read))
-        ledger.without("words", listed, unread, UNREAD, noted=False)
+        unread = pd.Series(~np.isin(trials.showing_numbers(word_list), read))
+        ledger.without("words", word_list, unread, UNREAD, noted=False)
     if choices.correct_lines:
         fixations = lines.with_lines_corrected(fixations, words, ledger.notes, ledger.findings)
     found = areas.locate(fixations, words, ledger)
@@ -177,17 +181,18 @@ def _fixated_words(rows: pd.DataFrame, ledger: Ledger) -> tuple[pd.DataFrame, pd
     return rows, pd.concat({file_of(rows): text})
 
 
-def _showings_of(listed: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+def _showings_of(word_list: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     """Return the listed words in reading order, each with its `showing` and its text's name."""
-    name = file_of(listed)
-    listed = _with_edges(listed).assign(showing=trials.showing_numbers(listed))
-    names = trials.name_texts(listed, listed["showing"].to_numpy(), ledger)
-    listed = listed.assign(
-        item=listed.get("trial"), trial=pd.array(names, "str").take(listed["showing"].to_numpy())
+    name = file_of(word_list)
+    word_list = _with_edges(word_list).assign(showing=trials.showing_numbers(word_list))
+    names = trials.name_texts(word_list, word_list["showing"].to_numpy(), ledger)
+    word_list = word_list.assign(
+        item=word_list.get("trial"),
+        trial=pd.array(names, "str").take(word_list["showing"].to_numpy()),
     )
-    if "position" in listed and listed["position"].dtype.kind == "f":
-        key = [name for name in ("showing", "sentence", "position") if name in listed]
-        if (clash := first_clash(listed, key)) is not None:
+    if "position" in word_list and word_list["position"].dtype.kind == "f":
+        key = [name for name in ("showing", "sentence", "position") if name in word_list]
+        if (clash := first_clash(word_list, key)) is not None:
             raise InputError(
                 "Two rows describe one word: {place} and {other_place}. Remove one, or name the "
                 "text's column with {trial_column}. If each subject has their own file, name them "
@@ -198,34 +203,39 @@ def _showings_of(listed: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
                 words_subject_column=Option("columns", "words.subject=@folder"),
             )
         ordered = in_text_order(
-            listed.assign(reading=listed["showing"])
+            word_list.assign(reading=word_list["showing"])
             .filter(["reading", *TEXT_KEY])
-            .assign(at=range(len(listed)))
+            .assign(at=range(len(word_list)))
         )
-        listed = listed.iloc[ordered["at"]]
-    listed = listed.sort_values("showing", kind="stable", ignore_index=True)
+        word_list = word_list.iloc[ordered["at"]]
+    word_list = word_list.sort_values("showing", kind="stable", ignore_index=True)
     if (
-        "word" in listed
-        and "areas" not in listed
-        and "position" in listed
-        and areas.are_characters(listed["word"])
+        "word" in word_list
+        and "areas" not in word_list
+        and "position" in word_list
+        and areas.are_characters(word_list["word"])
     ):
         ledger.note("{name} lists characters, which were joined into words.", name=name)
-        return areas.join_characters(listed)
-    return listed
+        return areas.join_characters(word_list)
+    return word_list
 
 
-def _with_edges(listed: pd.DataFrame) -> pd.DataFrame:
+def _with_edges(word_list: pd.DataFrame) -> pd.DataFrame:
     for start, end, size in (("left", "right", "width"), ("top", "bottom", "height")):
-        if start in listed and size in listed and end not in listed:
-            listed = listed.assign(**{end: listed[start] + listed[size]})
+        if start in word_list and size in word_list and end not in word_list:
+            word_list = word_list.assign(**{end: word_list[start] + word_list[size]})
     return (
-        listed if set(BOX[:4]) <= set(listed) else listed.drop(columns=list(BOX), errors="ignore")
+        word_list
+        if set(BOX[:4]) <= set(word_list)
+        else word_list.drop(columns=list(BOX), errors="ignore")
     )
 
 
 def _text_of(words: pd.DataFrame, own_columns: OwnColumns) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the listed words, and a table that has each text once, whose `row` each word names."""
+    """Return the listed words, and a table that has each text's words once.
+
+    Each listed word gets the number of its `row` in that table.
+    """
     sizes = words.groupby(["trial", "showing"]).size().groupby("trial").nunique()
     if sizes.max() > 1:
         raise InputError(
@@ -256,13 +266,15 @@ def _on_listed_texts(rows: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) ->
         .dropna(axis="columns", how="all")
     )
     shared = [name for name in SHOWING if name in showings and name in items]
-    source = pd.Series(np.nan if shared or len(listed) > 1 else 0, showings.index, float)
+    listed_showing = pd.Series(np.nan if shared or len(listed) > 1 else 0, showings.index, float)
     # The subject's own showing if the file has it, or else anybody's of that item.
     for key in (shared, ["trial"]):
         if set(key) <= set(shared) and ("trial" in key or {"subject", "order"} <= set(key)):
             options = items[key].reset_index().drop_duplicates(key)
-            source = source.fillna(showings[key].merge(options, "left", on=key)["showing"])
-    if source.isna().all():
+            listed_showing = listed_showing.fillna(
+                showings[key].merge(options, "left", on=key)["showing"]
+            )
+    if listed_showing.isna().all():
         raise InputError(
             "No trial of {file} is in the words file. Name the column that identifies the text in "
             "each with {trial_column} and {words_trial_column}.",
@@ -270,11 +282,11 @@ def _on_listed_texts(rows: pd.DataFrame, words: pd.DataFrame, ledger: Ledger) ->
             trial_column=Option("columns", "trial=COLUMN"),
             words_trial_column=Option("columns", "words.trial=COLUMN"),
         )
-    known = source.notna().to_numpy()
-    strangers = listing(showings.get("trial", showings["subject"])[~known].unique())
-    reason = f"the words file lacks the trials {strangers}"
+    known = listed_showing.notna().to_numpy()
+    unlisted_trials = listing(showings.get("trial", showings["subject"])[~known].unique())
+    reason = f"the words file lacks the trials {unlisted_trials}"
     rows = ledger.without("fixations", rows, pd.Series(~known[numbers]), reason, warning=True)
-    showings = showings[known].assign(showing=source[known].astype(int))
+    showings = showings[known].assign(showing=listed_showing[known].astype(int))
     showings["trial"] = showings["showing"].map(listed["trial"])
     showings["reading"] = trials.number_readings(showings)
     matched = showings.loc[numbers[known[numbers]], ["showing", "trial", "reading"]].reset_index(

@@ -1,4 +1,8 @@
-"""What becomes of the columns that no format knows: facts, properties of the text, or measures."""
+"""Decide the kind of each own column, which is a column of the user's that no format knows.
+
+It becomes a fact about subjects, a property of the text, a measure of reading, or an extra
+column that no model reads, or it is ignored.
+"""
 
 import re
 from collections.abc import Callable, Collection
@@ -33,8 +37,9 @@ def final_name(name: str, ours: Collection[str] = ()) -> str:
 class OwnColumns:
     """Decides the kind of each of the user's own columns, and enters it in the ledger.
 
-    `chosen_kind` is `Recognised.kind_of`. Unless `all_measures`, only numbers that behave like
-    measures become measures. `appending` subjects to a dataset brings no new measure.
+    `chosen_kind` gives the kind already set for a header: "" if it is just to be kept, None if
+    nothing was said. Unless `all_measures`, only numbers that behave like measures become
+    measures. `appending` subjects to a dataset brings no new measure.
     """
 
     chosen_kind: Callable[[str], str | None]
@@ -64,19 +69,22 @@ class OwnColumns:
         return self.keep("recordings", rows.drop(columns=ignored), kinds), kinds
 
     def in_word_list(
-        self, listed: pd.DataFrame, word: pd.Series
+        self, word_list: pd.DataFrame, word_ids: pd.Series
     ) -> tuple[pd.DataFrame, dict[str, str]]:
-        """Do the same for a words file. `word` has one value for all rows that list one word."""
+        """Return a words file's rows without the unusable own columns, and the others' kinds.
+
+        `word_ids` has one value for all rows that list one word.
+        """
         kinds = {}
-        for name in own_names(listed):
-            if listed[name].groupby(word).nunique().max() == 1:
+        for name in own_names(word_list):
+            if word_list[name].groupby(word_ids).nunique().max() == 1:
                 kinds[name] = "property"
-            elif self.chosen_kind(header_of(name)) is not None and "subject" in listed:
+            elif self.chosen_kind(header_of(name)) is not None and "subject" in word_list:
                 kinds[name] = "extra"
-            elif listed[name].notna().any():
+            elif word_list[name].notna().any():
                 self.ledger.unused["words", name] = "it differs between the rows of one word"
-        dropped = [name for name in own_names(listed) if name not in kinds]
-        return self.keep("words", listed.drop(columns=dropped), kinds), kinds
+        dropped = [name for name in own_names(word_list) if name not in kinds]
+        return self.keep("words", word_list.drop(columns=dropped), kinds), kinds
 
     def keep(self, role: str, rows: pd.DataFrame, kinds: dict[str, str]) -> pd.DataFrame:
         """Record the columns' kinds, and return the rows with their infinite values emptied."""
@@ -103,7 +111,7 @@ class OwnColumns:
             return "property"
         wanted = chosen is not None or self.all_measures
         is_number = rows[name].dtype.kind == "f"
-        if is_number and not self.appending and (wanted or not _doubt(rows, name)):
+        if is_number and not self.appending and (wanted or not _why_no_measure(rows, name)):
             return "measure"
         return "extra" if wanted else "ignored"
 
@@ -117,7 +125,7 @@ class OwnColumns:
                 f"{values[endless].iloc[0]:g} is too large to be true. Correct it or leave it "
                 "empty."
             )
-        if not self.chosen_kind(header) and (doubt := _doubt(rows, name)):
+        if not self.chosen_kind(header) and (doubt := _why_no_measure(rows, name)):
             self.ledger.warn(
                 "models will read '{column}', but {doubt}. If it is no measure of reading, "
                 "have it ignored.",
@@ -128,22 +136,24 @@ class OwnColumns:
     def _why_ignored(self, rows: pd.DataFrame, name: str) -> str:
         if rows[name].dtype.kind != "f":
             return "it is text that differs between trials and readers"
-        return _doubt(rows, name) or "the dataset has no such measure"
+        return _why_no_measure(rows, name) or "the dataset has no such measure"
 
 
 def _is_fact(values: pd.Series, subjects: pd.Series) -> bool:
-    """Tell whether a column is steady within subjects. A number may have a few slips."""
+    """Tell whether a column has one value a subject. Numbers may have a few exceptions."""
     distinct = values.groupby(subjects.to_numpy()).nunique()
     if distinct.max() <= 1 or values.dtype.kind != "f":
         return distinct.max() == 1
     counts = values.groupby(subjects.to_numpy()).value_counts()
-    usual = counts.groupby(level=0).head(1)
-    is_steady = (distinct[usual.index.get_level_values(0)] == 1).to_numpy() & (usual > 1)
+    commonest_counts = counts.groupby(level=0).head(1)
+    is_steady = (distinct[commonest_counts.index.get_level_values(0)] == 1).to_numpy() & (
+        commonest_counts > 1
+    )
     # A rare event, such as a blink, is 0 nearly everywhere.
-    not_zero = usual.index.get_level_values(1) != 0
+    not_zero = commonest_counts.index.get_level_values(1) != 0
     if (distinct > 1).sum() <= max(1, len(distinct) / 5) and (is_steady & not_zero).any():
         return True
-    return usual.sum() >= 0.95 * counts.sum() and not_zero.mean() > 0.5
+    return commonest_counts.sum() >= 0.95 * counts.sum() and not_zero.mean() > 0.5
 
 
 def _varies_within_trials(rows: pd.DataFrame, name: str) -> bool:
@@ -171,7 +181,7 @@ def _varies_on_skipped_words(rows: pd.DataFrame, name: str) -> bool:
     return len(measures) > 0 and rows[name][~is_fixated(rows, measures).to_numpy()].nunique() > 1
 
 
-def _doubt(rows: pd.DataFrame, name: str) -> str | None:
+def _why_no_measure(rows: pd.DataFrame, name: str) -> str | None:
     """Return why a column of numbers may be no measure of reading, or None."""
     if not _varies_within_trials(rows, name):
         return "it is the same for all words of a trial"

@@ -64,18 +64,18 @@ def number_sentences(text: pd.DataFrame) -> pd.DataFrame:
 
 def _goes_on(before: str, word: str, following: str) -> bool:
     """Tell whether the sentence continues although `word` has a stop."""
-    before, word, first = before.lstrip(OPENING), word.lstrip(OPENING), following[:1]
+    before, word, next_letter = before.lstrip(OPENING), word.lstrip(OPENING), following[:1]
     # "z. B." may be one word with a space in it, or two words.
     spellings = (
         "".join(parts.lower().split()) for parts in (word, before + word, word + following)
     )
     return (
         # Georgian letters count as small, but no capital stands at the start of a sentence.
-        (first.islower() and first.title() != first)
+        (next_letter.islower() and next_letter.title() != next_letter)
         or word in TITLES
         or not CONNECTIVES.isdisjoint(spellings)
         or _is_initials(word)
-        or (word in BEFORE_A_NUMBER and first.isdigit())
+        or (word in BEFORE_A_NUMBER and next_letter.isdigit())
         or (word in UNLESS_AFTER_A_NUMBER and not before[-1:].isdigit())
         or (word[:-1].isdigit() and len(word) <= 3 and following.rstrip(".,") in AFTER_AN_ORDINAL)
     )

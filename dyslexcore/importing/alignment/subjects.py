@@ -1,4 +1,7 @@
-"""The subjects: whose recordings are whose, and their labels and facts."""
+"""Work out whose recordings are whose, and gather each subject's label and facts.
+
+A fact is a column with one value a subject, such as age. A sitting is one of a person's recordings.
+"""
 
 import re
 
@@ -20,11 +23,11 @@ MOST_SITTINGS = 4
 
 
 def split_subjects(
-    rows: pd.DataFrame, role: str, listed: pd.DataFrame | None, own_columns: OwnColumns
+    rows: pd.DataFrame, role: str, subject_list: pd.DataFrame | None, own_columns: OwnColumns
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Move the label and the facts out of the rows. Return the rows, and a table of subjects.
 
-    `listed` has the rows of a subjects file, if one was given.
+    `subject_list` has the rows of a subjects file, if one was given.
     """
     facts, ledger = own_columns.facts(rows), own_columns.ledger
     moved = [name for name in ("label", *facts) if name in rows]
@@ -33,10 +36,12 @@ def split_subjects(
     for name in facts:
         stated[name] = _without_slips(stated, name, ledger)
     subjects = pd.DataFrame({"label": pd.NA}, index=pd.Index(rows["subject"].unique()))
-    if listed is not None:
-        listed = _recorded_only(listed, subjects.index, ledger)
-        listed = own_columns.keep("subjects", listed, dict.fromkeys(own_names(listed), "fact"))
-        stated = pd.concat([stated, listed])
+    if subject_list is not None:
+        subject_list = _recorded_only(subject_list, subjects.index, ledger)
+        subject_list = own_columns.keep(
+            "subjects", subject_list, dict.fromkeys(own_names(subject_list), "fact")
+        )
+        stated = pd.concat([stated, subject_list])
     if "label" in stated:
         subjects["label"] = single_values(stated, ["subject"], "label", ONE_EACH)
     spellings: dict[str, list[str]] = {}
@@ -83,27 +88,27 @@ def _without_slips(stated: pd.DataFrame, name: str, ledger: Ledger) -> pd.Series
     return stated[name].mask(unsteady)
 
 
-def _recorded_only(listed: pd.DataFrame, recorded: pd.Index, ledger: Ledger) -> pd.DataFrame:
+def _recorded_only(table: pd.DataFrame, recorded: pd.Index, ledger: Ledger) -> pd.DataFrame:
 
     def loosely(subject: str) -> str:
         return subject.casefold().lstrip("0")
 
-    is_stranger = ~listed["subject"].isin(recorded)
-    strangers = listed[is_stranger]
-    unlisted = {loosely(subject): subject for subject in recorded.difference(listed["subject"])}
-    for at, subject in enumerate(strangers["subject"]):
+    is_absent = ~table["subject"].isin(recorded)
+    absent = table[is_absent]
+    unlisted = {loosely(subject): subject for subject in recorded.difference(table["subject"])}
+    for at, subject in enumerate(absent["subject"]):
         if recorded_id := unlisted.get(loosely(subject)):
             raise InputError(
-                f"{place(strangers, at)}: subject '{subject}' is '{recorded_id}' in the "
+                f"{place(absent, at)}: subject '{subject}' is '{recorded_id}' in the "
                 "recordings. Spell it the same in both; spreadsheets drop leading zeros."
             )
-    if len(strangers) == len(listed):
+    if len(absent) == len(table):
         raise InputError(
-            f"{file_of(listed)} names none of the recorded subjects ({listing(recorded, 3)}); it "
-            f"has {listing(listed['subject'], 3)}. Use the same ids in both."
+            f"{file_of(table)} names none of the recorded subjects ({listing(recorded, 3)}); it "
+            f"has {listing(table['subject'], 3)}. Use the same ids in both."
         )
-    reason = f"there is no recording of {listing(strangers['subject'].unique())}"
-    return ledger.without("subjects", listed, is_stranger, reason)
+    reason = f"there is no recording of {listing(absent['subject'].unique())}"
+    return ledger.without("subjects", table, is_absent, reason)
 
 
 def _person_of(recording: str) -> str:
@@ -129,7 +134,7 @@ def ask_about_sittings(
 ) -> None:
     """Ask whether ids that look paired are of one person.
 
-    One child as two subjects would be on both sides of a split.
+    One child as two subjects could be in both the training and the test set.
     """
     names = pd.Series(subjects.unique())
     people = names.map(_person_of)

@@ -1,6 +1,7 @@
 """Number each text's sentences and words in one way, and add the words that were skipped.
 
 Labs' word numbers may have gaps, run on between sentences, be shared by two words, or repeat.
+A reading is one subject's pass through a text; a second pass is reading 2.
 """
 
 import numpy as np
@@ -30,35 +31,37 @@ LINE_STARTS = 5  # ids such as 201, 202 begin a line or a text
 
 
 def complete_sentences(
-    rows: pd.DataFrame, listed: pd.DataFrame | None, about_text: list[str], ledger: Ledger
+    rows: pd.DataFrame, word_list: pd.DataFrame | None, about_text: list[str], ledger: Ledger
 ) -> pd.DataFrame:
     """Return one row for each word of each sentence that a subject read.
 
-    `listed` has the rows of a words file, and `about_text` names columns that describe words.
+    `word_list` has the rows of a words file, and `about_text` names columns that describe words.
     """
     rows = with_sentence_ids(rows)
     reading = rows.get("reading", pd.Series(1, index=rows.index))
     rows = rows.assign(reading=trials.from_one(reading))
     _refuse_repeats(rows)
     known = rows
-    if listed is not None:
-        listed = with_sentence_ids(listed)
-        _refuse_unlisted(rows, listed)
-        known = pd.concat([listed, rows])
+    if word_list is not None:
+        word_list = with_sentence_ids(word_list)
+        _refuse_unlisted(rows, word_list)
+        known = pd.concat([word_list, rows])
         ledger.without(
-            "words", listed, ~listed["sentence"].isin(rows["sentence"]), UNREAD, noted=False
+            "words", word_list, ~word_list["sentence"].isin(rows["sentence"]), UNREAD, noted=False
         )
-    spellings = {
+    values_by_word = {
         name: single_values(known, TEXT_KEY, name, SAME_TEXT)
         for name in ("word", "gloss", *about_text)
         if name in known
     }
     text = _sentence_positions(known, ledger)
-    for spelling in spellings.values():
+    for spelling in values_by_word.values():
         text = text.join(spelling, on=TEXT_KEY)
-    if listed is not None:
-        about_words = listed.drop(columns=["trial", *rows.columns.drop(TEXT_KEY)], errors="ignore")
-        about_words = about_words.drop(columns=list(spellings), errors="ignore")
+    if word_list is not None:
+        about_words = word_list.drop(
+            columns=["trial", *rows.columns.drop(TEXT_KEY)], errors="ignore"
+        )
+        about_words = about_words.drop(columns=list(values_by_word), errors="ignore")
         text = text.merge(about_words.drop_duplicates(TEXT_KEY), on=TEXT_KEY, how="left")
 
     shown = rows[SENTENCE_KEY].drop_duplicates()
@@ -66,12 +69,14 @@ def complete_sentences(
     shown = shown.merge(text, on="sentence")
     if added := len(shown) - len(rows):
         ledger.note(f"{added:,} words had no row and were taken as skipped.")
-    words = shown.merge(rows.drop(columns=list(spellings), errors="ignore"), "left", on=WORD_KEY)
+    words = shown.merge(
+        rows.drop(columns=list(values_by_word), errors="ignore"), "left", on=WORD_KEY
+    )
     return words.assign(position=words["position"] - words.pop("offset"))
 
 
 def split_trials(words: pd.DataFrame) -> pd.DataFrame:
-    """Split completed rows into sentences, where each whole trial stood as one."""
+    """Split each trial into sentences by its punctuation, and number the words within each."""
     text = in_text_order(words.drop_duplicates(TEXT_KEY).filter(["trial", "position", "word"]))
     places = number_sentences(text.assign(before=text["position"])).drop(
         columns="word", errors="ignore"
@@ -139,14 +144,14 @@ def _refuse_repeats(rows: pd.DataFrame) -> None:
         )
 
 
-def _refuse_unlisted(rows: pd.DataFrame, listed: pd.DataFrame) -> None:
+def _refuse_unlisted(rows: pd.DataFrame, word_list: pd.DataFrame) -> None:
     keys = pd.MultiIndex.from_frame(rows[TEXT_KEY])
-    unlisted = rows[~keys.isin(pd.MultiIndex.from_frame(listed[TEXT_KEY]))]
+    unlisted = rows[~keys.isin(pd.MultiIndex.from_frame(word_list[TEXT_KEY]))]
     if len(unlisted):
         word = unlisted.iloc[0]
         raise InputError(
             f"{place(unlisted)}: position {word['position']} of sentence '{word['sentence']}' is "
-            f"not in {file_of(listed)}. Number sentences and words the same way in both."
+            f"not in {file_of(word_list)}. Number sentences and words the same way in both."
         )
 
 
@@ -176,15 +181,15 @@ def without_gaps(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     runs_on = ids["position"].is_unique
     text = pd.Series(0, ids.index) if runs_on else ids[key[0]]
     previous = ids["position"].groupby(text).shift()
-    gap, in_line = ids["position"] - previous.fillna(0) - 1, ids["position"] % 100
-    coded = (ids["position"] >= 100) & (in_line <= LINE_STARTS)
-    void = (gap >= LONG_GAP) & (coded | previous.isna())
-    if not void.any():
+    gap, within_hundred = ids["position"] - previous.fillna(0) - 1, ids["position"] % 100
+    starts_hundred = (ids["position"] >= 100) & (within_hundred <= LINE_STARTS)
+    is_jump = (gap >= LONG_GAP) & (starts_hundred | previous.isna())
+    if not is_jump.any():
         return rows
-    surplus = (gap - (in_line - 1).clip(lower=0).where(coded, 0)).where(void, 0)
+    surplus = (gap - (within_hundred - 1).clip(lower=0).where(starts_hundred, 0)).where(is_jump, 0)
     ids["surplus"] = surplus.groupby(text).cumsum().astype("int64")
     ledger.note(
-        f"Areas' ids jump to numbers such as {ids['position'][void].iloc[0]:.0f}, which were "
+        f"Areas' ids jump to numbers such as {ids['position'][is_jump].iloc[0]:.0f}, which were "
         "not taken for skipped words."
     )
     shift = rows[key].merge(ids, "left", on=key)["surplus"].to_numpy()
@@ -207,7 +212,10 @@ def _offsets(spans: pd.DataFrame, across_trials: bool) -> tuple[pd.Series, bool]
 
 
 def with_shared_positions_parted(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
-    """Renumber words that share a position in the rows' order, if as many numbers are unused."""
+    """Give words that share a position their own numbers, in the order of their rows.
+
+    This is done only in texts that leave just enough numbers unused, as in 1, 2, 2, 4.
+    """
     key = trials.text_key(rows)
     if not key or "word" not in rows:
         return rows
@@ -246,12 +254,13 @@ def with_repeats_numbered(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     screen = trials.screen_numbers(rows)
     by_word = rows.groupby([screen, *trials.text_key(rows), "position"], sort=False)
     copies = by_word["position"].transform("size").groupby(screen).agg(["min", "max"])
-    again = copies["max"] > 1
-    timed = again[screen].to_numpy() & (milliseconds(rows) > 0).to_numpy()
+    is_repeated = copies["max"] > 1
+    repeated_with_time = is_repeated[screen].to_numpy() & (milliseconds(rows) > 0).to_numpy()
     if (
-        not 0 < again.mean() <= 1 / 3
+        not 0 < is_repeated.mean() <= 1 / 3
         or (copies["min"] != copies["max"]).any()
-        or rows[timed].duplicated().groupby(screen[timed]).mean().max() >= 0.5
+        or rows[repeated_with_time].duplicated().groupby(screen[repeated_with_time]).mean().max()
+        >= 0.5
         or ("word" in rows and by_word["word"].nunique().max() > 1)
     ):
         return rows
@@ -259,7 +268,7 @@ def with_repeats_numbered(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     ledger.warn(
         "{count} trials occur again for their subject, with other values (from {place}). They "
         "were taken as second readings, in the rows' order.",
-        count=again.sum(),
+        count=is_repeated.sum(),
         place=place(rows[reading > 1]),
     )
     return rows.assign(reading=reading)

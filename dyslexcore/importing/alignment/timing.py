@@ -15,7 +15,11 @@ FEW_ROWS = 8  # too few to judge a share by
 
 
 def in_time_order(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
-    """Give each fixation its `index` in its showing, and the duration of the saccade after it."""
+    """Sort the fixations, and give each its `index` in its showing.
+
+    A showing is one presentation of one screen to one subject. If the rows have a `start`, it
+    becomes `onset` in ms, and gives the duration of the saccade after each fixation.
+    """
     rows = ledger.without("fixations", rows, ~(rows["duration"] > 0), "no duration is given")
     showing = trials.showing_numbers(rows)
     _refuse_samples(rows)

@@ -1,6 +1,7 @@
 """Match what subjects were shown by its text or item, never by the order of presentation.
 
-A showing is one subject's one look at one screen.
+A showing is one presentation of one screen to one subject. An item is a trial's id in the files,
+and `order` is the order of presentation. `reading` counts a subject's showings of one text from 1.
 """
 
 import hashlib
@@ -20,7 +21,7 @@ from dyslexcore.importing.recognition.column_questions import suggest
 from dyslexcore.importing.recognition.layouts import Batch
 from dyslexcore.messages import Note, Option, listing
 
-Words = dict[tuple, str]  # each known word of a showing, under its place
+Words = dict[tuple, str]  # each known word of a showing, by its (sentence, position) or (position,)
 MOST_REREADINGS = 3
 
 
@@ -133,6 +134,7 @@ def number_readings(showings: pd.DataFrame) -> np.ndarray:
 
 
 def from_one(readings: pd.Series) -> pd.Series:
+    """Shift numbers of readings that count from 0 so that they count from 1."""
     return readings + 1 if readings.min() == 0 else readings
 
 
@@ -172,6 +174,10 @@ def _group(words: list[Words], items: list, firsts: pd.DataFrame) -> list[_Text]
 
 
 def _fits(words: Words, text: _Text) -> bool:
+    """Tell whether no word contradicts the text.
+
+    A text without an item must also already have more than half of the words.
+    """
     if any(text.words.get(where, word) != word for where, word in words.items()):
         return False
     return text.item is not None or 2 * len(words.keys() & text.words.keys()) > len(words)
@@ -191,21 +197,23 @@ def _is_presentation_order(texts: list[_Text]) -> bool:
     return 2 * shared >= min(len(texts), 200)
 
 
-def named_as_trials(listed: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    """Name the texts of words files, which have one each, as the recordings' trials do.
+def named_as_trials(word_list: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Rename texts that are named after their words file to match the recordings' trials.
 
     `story.ias` goes with the trial `Story.png`, and a lone file goes with any trial.
     """
     shown = rows[text_key(rows)[0]].dropna().unique() if text_key(rows) else []
     by_stem = {PurePosixPath(trial.replace("\\", "/")).stem.casefold(): trial for trial in shown}
-    names = {name: by_stem.get(name.casefold(), name) for name in listed["trial"].unique()}
+    names = {name: by_stem.get(name.casefold(), name) for name in word_list["trial"].unique()}
     if len(names) == 1 and not set(names.values()) & set(shown):
-        return listed.assign(trial=shown[0]) if len(shown) == 1 else listed.drop(columns="trial")
-    return listed.assign(trial=listed["trial"].map(names))
+        return (
+            word_list.assign(trial=shown[0]) if len(shown) == 1 else word_list.drop(columns="trial")
+        )
+    return word_list.assign(trial=word_list["trial"].map(names))
 
 
 def ask_which_text(
-    listed: pd.DataFrame,
+    word_list: pd.DataFrame,
     rows: pd.DataFrame,
     batch: Batch,
     choices: Choices,
@@ -216,15 +224,15 @@ def ask_which_text(
 
     Without one, every trial would be a reading of the whole file.
     """
-    if text_key(listed) or "order" in listed or not text_key(rows):
+    if text_key(word_list) or "order" in word_list or not text_key(rows):
         return
     ids = rows[text_key(rows)[0]]
-    most = ids.groupby(rows["subject"].to_numpy()).nunique().max()
-    if most == 1 or choices.columns_for("words").get("trial") == "":
+    most_texts = ids.groupby(rows["subject"].to_numpy()).nunique().max()
+    if most_texts == 1 or choices.columns_for("words").get("trial") == "":
         return
     found = suggest(batch.head, ["subject", "position", "word"], batch.layout.used())
     proposed = found.get("trial") or found.get("sentence") or _column_in_blocks(batch)
-    blocking = most > MOST_REREADINGS or proposed is not None
+    blocking = most_texts > MOST_REREADINGS or proposed is not None
     problem = (
         "{files} names no text, so the trials {trials} would all be readings of the whole file."
     )

@@ -1,4 +1,8 @@
-"""From rows of words with their measures to the word table."""
+"""Turn a report that has a row for each word, with its measures, into the word table.
+
+The column `order` is the order of presentation: when a subject saw a trial, not which text it was.
+Own columns are the user's columns that no format knows. A words file lists the texts' words.
+"""
 
 import pandas as pd
 
@@ -18,31 +22,37 @@ FROM_FILE = "from a file"  # tells a file's rows from the skipped words that are
 
 
 def from_word_rows(
-    rows: pd.DataFrame, listed: pd.DataFrame | None, own_columns: OwnColumns
+    rows: pd.DataFrame, word_list: pd.DataFrame | None, own_columns: OwnColumns
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Return the rows with skipped words added, and the names of the user's own measures.
+    """Return the rows with skipped words added, and the own columns that are measures.
 
-    `listed` has the rows of a words file, if one was given.
+    `word_list` has the rows of a words file, if one was given. `own_columns` decides which own
+    columns are measures, which are properties of the text, and which are dropped.
     """
-    name, ledger = file_of(rows), own_columns.ledger
-    unsplit = "sentence" not in rows
+    file_name, ledger = file_of(rows), own_columns.ledger
+    lacks_sentences = "sentence" not in rows
     if "order" in rows and "word" in rows and are_characters(rows["word"]):
         raise InputError(
             "{name}: the interest areas are characters, whose measures do not add up to a word's. "
             "Import the fixation report, and give this file with {words_option}.",
-            name=name,
+            name=file_name,
             words_option=Option("words"),
         )
     rows = _with_landings(rows, ledger)
     rows = _empty_skipped_words(_without_empty_columns(rows, own_columns))
     rows = texts.with_repeats_numbered(texts.with_shared_positions_parted(rows, ledger), ledger)
-    if "order" in rows or "session" in rows or (unsplit and listed is None):
-        lists_skipped = rows.filter(FIXATION_TIMES).isna().all(axis=1).any() and "order" in rows
+    # `order` and `session` must become a text's id and a count of its readings. Trial ids with no
+    # sentences or words file to confirm them may also be an order, so their words are compared.
+    if "order" in rows or "session" in rows or (lacks_sentences and word_list is None):
+        has_rows_for_skips = (
+            rows.filter(FIXATION_TIMES).isna().all(axis=1).any() and "order" in rows
+        )
         rows = match_trials(rows, ledger)
-        if lists_skipped and listed is None:
+        if has_rows_for_skips and word_list is None:
+            # Even skipped words have rows here, so a gap in the numbers is no word: close it.
             by_text = rows.groupby(text_key(rows))
             rows = rows.assign(position=by_text["position"].rank("dense").astype("int64"))
-    if listed is None:
+    if word_list is None:
         rows = texts.without_gaps(rows, ledger)
     rows, kinds = own_columns.in_word_rows(rows)
     measures = [column for column, kind in kinds.items() if kind == "measure"]
@@ -50,14 +60,17 @@ def from_word_rows(
         raise InputError(
             "{name}: no reading measure has values. Add a column such as gaze_duration, or map "
             "one with {gaze_duration_column}.",
-            name=name,
+            name=file_name,
             gaze_duration_column=Option("columns", "gaze_duration=COLUMN"),
         )
-    if listed is not None:
-        listed, unsplit = _as_word_list(listed, own_columns), unsplit and "sentence" not in listed
+    if word_list is not None:
+        word_list, lacks_sentences = (
+            _as_word_list(word_list, own_columns),
+            lacks_sentences and "sentence" not in word_list,
+        )
     about_text = [column for column, kind in kinds.items() if kind == "property"]
-    rows = texts.complete_sentences(rows.assign(**{FROM_FILE: True}), listed, about_text, ledger)
-    return texts.split_trials(rows) if unsplit else rows, measures
+    rows = texts.complete_sentences(rows.assign(**{FROM_FILE: True}), word_list, about_text, ledger)
+    return texts.split_trials(rows) if lacks_sentences else rows, measures
 
 
 def _without_empty_columns(rows: pd.DataFrame, own_columns: OwnColumns) -> pd.DataFrame:
@@ -70,6 +83,7 @@ def _without_empty_columns(rows: pd.DataFrame, own_columns: OwnColumns) -> pd.Da
 
 
 def _with_landings(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+    """Replace the edges of each word's box by `first_landing`, the letter first fixated."""
     if "left" not in rows:
         return rows
     landing = landings(rows["fixation_x"], rows)
@@ -78,32 +92,33 @@ def _with_landings(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     return rows.drop(columns=["left", "right"]).assign(first_landing=landing.to_numpy())
 
 
-def _as_word_list(listed: pd.DataFrame, own_columns: OwnColumns) -> pd.DataFrame:
-    if not text_key(listed):
+def _as_word_list(word_list: pd.DataFrame, own_columns: OwnColumns) -> pd.DataFrame:
+    """Check that a words file names each word's text and position, and drop unneeded columns."""
+    if not text_key(word_list):
         raise InputError(
             "{file} has no column 'sentence' or 'trial'. Add one, or map it with "
             "{words_sentence_column}.",
-            file=file_of(listed),
+            file=file_of(word_list),
             words_sentence_column=Option("columns", "words.sentence=COLUMN"),
         )
     if (
-        "position" not in listed
-        or listed["position"].dtype.kind != "f"
-        or listed["position"].isna().any()
+        "position" not in word_list
+        or word_list["position"].dtype.kind != "f"
+        or word_list["position"].isna().any()
     ):
         raise InputError(
             "{file} needs a column 'position' with a number on every row. Add it, or map it with "
             "{words_position_column}.",
-            file=file_of(listed),
+            file=file_of(word_list),
             words_position_column=Option("columns", "words.position=COLUMN"),
         )
     unused = set(TEXT_FIELDS) - {"trial", *TEXT_KEY, "word", "gloss", "unit"}
     for name in unused:
         needs = "fixations" if name in (*BOX, "areas") else "a subject's own fixations"
         own_columns.ledger.unused["words", name] = f"it serves only {needs}"
-    listed = listed.drop(columns=list(unused), errors="ignore").astype({"position": "int64"})
-    word = listed.groupby([*text_key(listed), "position"]).ngroup()
-    return own_columns.in_word_list(listed, word.to_numpy())[0]
+    word_list = word_list.drop(columns=list(unused), errors="ignore").astype({"position": "int64"})
+    word_ids = word_list.groupby([*text_key(word_list), "position"]).ngroup()
+    return own_columns.in_word_list(word_list, word_ids.to_numpy())[0]
 
 
 def _empty_skipped_words(rows: pd.DataFrame) -> pd.DataFrame:
@@ -120,26 +135,28 @@ def _empty_skipped_words(rows: pd.DataFrame) -> pd.DataFrame:
 def with_first_pass(words: pd.DataFrame, strict: bool, ledger: Ledger) -> pd.DataFrame:
     """Apply the strict first pass if it was chosen, by the report's own flags.
 
-    The flags are only read when it was chosen, and are dropped here.
+    Under the strict first pass, a word has no first-pass measures if a later word was fixated
+    before it. The flags mark those words. They are only read if `strict`, and are dropped here.
     """
     flags = words.filter(FIRST_PASS_FLAGS)
     words = words.drop(columns=flags.columns)
     times = words.filter(["gaze_duration", "total_duration"])
-    lacking = 0
+    no_gaze = 0
     if len(times.columns) == 2:
-        lacking = (times["gaze_duration"].isna() & times["total_duration"].notna()).sum()
+        no_gaze = (times["gaze_duration"].isna() & times["total_duration"].notna()).sum()
     if len(flags.columns):
         flags = flags.reindex(columns=FIRST_PASS_FLAGS)
         skipped = (flags["first_pass_skip"] == 1) | (flags["first_pass_read"] == 0)
         return without_first_pass(words, skipped)
-    if strict and not lacking:
+    # Fixated words without a gaze duration suggest that the report is strict already.
+    if strict and not no_gaze:
         raise InputError(
             "The strict first pass needs fixations, or a column such as IA_SKIP that is 1 where a "
             "later word was fixated first. Map it with {first_pass_skip_column}.",
             first_pass_skip_column=Option("columns", "first_pass_skip=COLUMN"),
         )
-    if lacking and not strict:
+    if no_gaze and not strict:
         ledger.note(
-            f"{lacking:,} fixated words have no gaze duration, as under the strict first pass."
+            f"{no_gaze:,} fixated words have no gaze duration, as under the strict first pass."
         )
     return words

@@ -16,32 +16,33 @@ from dyslexcore.messages import Note, Option, in_sequence, listing
 
 
 def lacking_columns(
-    batch: Batch, rows: pd.DataFrame, role: str | None, unknown: str | None
+    batch: Batch, rows: pd.DataFrame, role: str | None, opening: str | None
 ) -> Question:
     """Ask which columns hold the fields that a file lacks.
 
-    `role` is None where the table may be anything. `unknown` replaces the usual opening.
+    `batch` is a group of files with the same headers. `role` is what they hold, or None if that
+    may be anything. `opening` replaces the question's usual first sentence.
     """
     known = batch.layout.headers
     found = suggest(rows, known, batch.layout.used())
     role = role or role_of({*known, *found})
     needed = [group for group in NEEDED[role] if not set(group) & set(known)]
-    open_groups = [group[0] for group in needed if not set(group) & set(found)]
-    names = [name for name in ROLE_FIELDS[role] if name in (*found, *open_groups)]
+    unproposed = [group[0] for group in needed if not set(group) & set(found)]
+    names = [name for name in ROLE_FIELDS[role] if name in (*found, *unproposed)]
     if role == "recordings" and not set(MEASURES) & {*known, *found}:
         names += ["total_duration", "duration"]
     parts = tuple(_part(batch, role, name, found.get(name)) for name in names)
     first = needed[0][0] if needed else "subject"
     remedies = [Note(f"Its columns are {listing(batch.headers, 30)}.")]
     if proposed := column_options(parts):
-        stop = "." if open_groups else ""
+        stop = "." if unproposed else ""
         remedies.append(Note("If these are right, add: {proposed}" + stop, proposed=proposed))
-    if open_groups or not proposed:
-        lacking = (open_groups or [first])[0]
+    if unproposed or not proposed:
+        lacking = (unproposed or [first])[0]
         remedies.append(
             Note("Map it with {column}.", column=Option("columns", f"{lacking}=COLUMN"))
         )
-    problem = unknown or f"{listing(batch.names, 2)} has no column '{first}'."
+    problem = opening or f"{listing(batch.names, 2)} has no column '{first}'."
     return Question(Note(f"{problem} Which column holds what?"), in_sequence(remedies), parts)
 
 
@@ -211,14 +212,16 @@ def suggest(rows: pd.DataFrame, known: Collection[str], taken: Collection[str]) 
             free.remove(header)
     if "subject" not in {*known, *found} and {"position", "x", "time"} & {*known, *found}:
         origin = next((name for name in ("@sheet", "@file", "@folder") if name in rows), "@file")
-        found["subject"] = _slowest_id(rows[free]) or origin
+        found["subject"] = _likely_subject_column(rows[free]) or origin
     return found
 
 
 def _of_samples(rows: pd.DataFrame, free: list[str], known: Collection[str]) -> dict[str, str]:
     """Return the likely time, x and y, if the table has no sign of fixations or words."""
-    lasting = [header for header in free if re.search(HINTS["duration"][0], header, re.IGNORECASE)]
-    if lasting or {"duration", "end", "position", *FIXATION_TIMES} & set(known):
+    duration_headers = [
+        header for header in free if re.search(HINTS["duration"][0], header, re.IGNORECASE)
+    ]
+    if duration_headers or {"duration", "end", "position", *FIXATION_TIMES} & set(known):
         return {}
     found = {}
     for name, pattern, fits in (
@@ -243,7 +246,7 @@ def _is_superfluous(name: str, fields: set[str]) -> bool:
     )
 
 
-def _slowest_id(rows: pd.DataFrame) -> str | None:
+def _likely_subject_column(rows: pd.DataFrame) -> str | None:
     """Return a column that could name subjects: long blocks of rows, each value in one block."""
     blocks = {
         header: values.nunique()

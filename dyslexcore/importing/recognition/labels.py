@@ -40,7 +40,8 @@ def label_codes(
 ) -> tuple[dict[str, dict[str, int]], Choices]:
     """Return 1 or 0 for each label, and the choices with the controls named.
 
-    Both `cells`, the distinct labels as they are spelled, and the codes go by the files' role.
+    `cells` has the distinct labels as they are spelled. It and the codes are keyed by role, which
+    is what a file holds, such as "subjects" or "fixations".
     """
     codes: dict[str, dict[str, int]] = {}
     controls: list[str] = []
@@ -80,23 +81,27 @@ def _note_absent(values: set[str], choices: Choices, ledger: Ledger) -> None:
 
 
 def _meanings(values: Collection[str], choices: Choices, header: str) -> dict[str, str | None]:
-    """Return `positive`, `control` or `leave_out` for each label, or None in place of a guess."""
+    """Return `positive`, `control` or `leave_out` for each label, or None if it is unclear."""
     said = {
         value_key(value): name for name in reversed(MEANINGS) for value in getattr(choices, name)
     }
-    others = {value for value in values if value not in said}
+    unexplained = {value for value in values if value not in said}
     if choices.positive:
         positives = {value for value, name in said.items() if name == "positive"}
-        # One other value is the controls', unless they have a name, or it is dyslexia's own.
-        sure = len(set(values) - set(map(value_key, choices.leave_out)) - positives) == 1
-        known = bool(choices.control or positives & set(values))
-        controls = others - DYSLEXIA_NAMES if sure and not choices.control else set()
-        found = dict.fromkeys(controls | (others & CONTROL if known else set()), "control")
-    elif _are_codes(set(values), others, header):
+        # A single other value means control, unless controls were named or it spells dyslexia.
+        one_other_value = len(set(values) - set(map(value_key, choices.leave_out)) - positives) == 1
+        has_known_group = bool(choices.control or positives & set(values))
+        controls = (
+            unexplained - DYSLEXIA_NAMES if one_other_value and not choices.control else set()
+        )
+        found = dict.fromkeys(
+            controls | (unexplained & CONTROL if has_known_group else set()), "control"
+        )
+    elif _are_codes(set(values), unexplained, header):
         found = {}
     else:
-        found = dict.fromkeys(others & DYSLEXIA, "positive")
-        found |= dict.fromkeys(others & CONTROL, "control")
+        found = dict.fromkeys(unexplained & DYSLEXIA, "positive")
+        found |= dict.fromkeys(unexplained & CONTROL, "control")
     return {value: said.get(value) or found.get(value) for value in sorted(values)}
 
 

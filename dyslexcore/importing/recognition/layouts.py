@@ -1,4 +1,8 @@
-"""Which format a table is in, what it holds, and which column is which field."""
+"""Which format a table is in, what it holds, and which column is which field.
+
+A file's role is what it holds: "recordings" (measures of words), "fixations", "samples", "words"
+or "subjects". `@file`, `@folder` and `@sheet` are added columns that say where a row came from.
+"""
 
 import dataclasses
 import re
@@ -146,7 +150,7 @@ def _layout(head: pd.DataFrame, choices: Choices, role: str | None) -> Layout:
         used = {header for found in fields.values() for header in found}
         fields |= _event_column(head[[header for header in free if header not in used]])
     order = [*ROLE_FIELDS[role], *(name for name in fields if name.startswith("_"))]
-    idle = _idle(fields, file_format, role, choices)
+    idle = _fields_without_effect(fields, file_format, role, choices)
     return Layout(file_format, role, {n: fields[n] for n in order if n in fields and n not in idle})
 
 
@@ -227,7 +231,7 @@ def _event_column(head: pd.DataFrame) -> Headers:
     return {}
 
 
-def _idle(
+def _fields_without_effect(
     fields: Mapping[str, object], file_format: Format, role: str, choices: Choices
 ) -> set[str]:
     """Return the fields that would have no effect, whose columns must not be reported as used."""
@@ -238,7 +242,9 @@ def _idle(
         idle |= {"x", "y", "eye"}
     if "start" not in fields or ("duration" in fields and file_format.durations):
         idle.add("end")
-    lands = {"fixation_x", "left", "right", "word"} <= set(fields) and "first_landing" not in fields
-    if role == "recordings" and not lands:
+    gives_landings = {"fixation_x", "left", "right", "word"} <= set(
+        fields
+    ) and "first_landing" not in fields
+    if role == "recordings" and not gives_landings:
         idle |= {"left", "right"}
     return idle

@@ -24,15 +24,15 @@ TEXTS = ("word", "gloss", "areas", "area_box", "language", "eye")
 def wanted_rows(table: Table, layout: Layout, ledger: Ledger) -> tuple[Table, pd.DataFrame]:
     """Return the rows that are fixations or words, and their times. Count the rest as left out."""
     times = _times(table, layout)
-    counted = pd.concat({table.name: milliseconds(times)})
-    ledger.read(layout.role, counted)
+    row_ms = pd.concat({table.name: milliseconds(times)})
+    ledger.read(layout.role, row_ms)
     fields = pd.DataFrame({name: table.cells[found[0]] for name, found in layout.headers.items()})
     wanted = pd.Series(True, table.cells.index)
 
     def leave_out(unwanted: pd.Series, reason: str) -> None:
         wanted[unwanted.index[unwanted]] = False
         ledger.leave_out(
-            layout.role, reason, counted[table.cells.index.isin(unwanted.index[unwanted])]
+            layout.role, reason, row_ms[table.cells.index.isin(unwanted.index[unwanted])]
         )
 
     if layout.role in RECORDED:
@@ -112,8 +112,10 @@ def _check_time(table: Table, header: str, values: pd.Series) -> None:
         remedy = "Give durations in milliseconds, or end the header in [s] or [μs]."
         table.refuse(header, values > 0, f"looks like {unit}. {remedy}")
     if header not in table.numbers and (brief := values.between(1, 10, "left")).any():
-        grouped = brief & table.cells[header].str.fullmatch(r"\d[.,]\d{3}")
-        table.refuse(header, grouped, "looks like thousands. Save it without thousands separators.")
+        has_separator = brief & table.cells[header].str.fullmatch(r"\d[.,]\d{3}")
+        table.refuse(
+            header, has_separator, "looks like thousands. Save it without thousands separators."
+        )
     table.refuse(header, values > LONGEST_MS, "is over an hour. Correct it or leave it empty.")
 
 

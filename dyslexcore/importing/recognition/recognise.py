@@ -1,4 +1,8 @@
-"""Step 2 of an import: turn tables of cells into rows under our field names."""
+"""Step 2 of an import: turn tables of cells into rows under our field names.
+
+A role is what a file holds, such as "fixations" or "words". A batch is a group of files with the
+same headers and role. Own columns are the user's columns that no format knows.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -36,7 +40,7 @@ class Recognised:
 
     `rows` has a table for each file, and `label_codes` has 1 or 0 for each label, both by role.
     `stored_kinds` has the kinds of the own columns of the dataset that the files are added to.
-    `varying` are own columns that some file of fixations could not keep.
+    `varying` are own columns that vary within a subject in some file of fixations, and are dropped.
     """
 
     choices: Choices
@@ -103,11 +107,13 @@ def recognise(
     if files.eyelink.recordings:
         parser.add_eyelink(files.eyelink)
 
-    unnamed = [batch for batch in found.batches if batch.given_role is None]
-    feedback.questions = column_questions.with_folders_proposed(feedback.questions, unnamed)
+    without_given_role = [batch for batch in found.batches if batch.given_role is None]
+    feedback.questions = column_questions.with_folders_proposed(
+        feedback.questions, without_given_role
+    )
     _check_named_columns(given, feedback, ledger)
     if not blocking(feedback.questions):
-        _check_roles(found, unnamed, feedback.questions)
+        _check_roles(found, without_given_role, feedback.questions)
     found.label_codes, choices = label_codes(parser.labels, choices, earlier, feedback, ledger)
     return found, choices
 
@@ -179,6 +185,7 @@ class _Parser:
         rows = layout.format.converts(pd.concat({table.name: rows}))
         if "event" in layout.headers and len(rows) < all_rows:
             rows = trials.renumbered(rows)
+        # Fields that start with _ are only for the format's own use.
         self.found.rows.setdefault(layout.role, []).append(rows.filter(regex="^[^_]"))
         self._row_count += len(rows)
         limits.require_within("This import", self._row_count, limits.ROWS, "rows")
@@ -279,10 +286,12 @@ def _check_named_columns(given: Choices, feedback: Feedback, ledger: Ledger) -> 
             ledger.warn(text, kind="no_column_to_keep", column=column)
 
 
-def _check_roles(found: Recognised, unnamed: list[Batch], questions: list[Question]) -> None:
-    """Require one kind of recording. `unnamed` are the files that the user gave no role."""
-    words, fixations, samples = map(found.batches_of, RECORDED)
-    if not unnamed:
+def _check_roles(
+    found: Recognised, without_given_role: list[Batch], questions: list[Question]
+) -> None:
+    """Require one kind of recording: measures of words, fixations or gaze samples."""
+    word_reports, fixations, samples = map(found.batches_of, RECORDED)
+    if not without_given_role:
         raise InputError("No recordings were given. Add a report or a table of them.")
     if samples and fixations:
         raise InputError(
@@ -290,8 +299,8 @@ def _check_roles(found: Recognised, unnamed: list[Batch], questions: list[Questi
             f"{listing(fixations[0].names, 2)} has fixations. Give one kind only."
         )
     fixations = fixations or samples
-    if words and fixations:
-        name = words[0].names[0]
+    if word_reports and fixations:
+        name = word_reports[0].names[0]
         asked = Note(
             f"{listing(fixations[0].names, 2)} has fixations, and {name} has measures of words. "
             "Is the second to give its text alone?"
@@ -301,7 +310,7 @@ def _check_roles(found: Recognised, unnamed: list[Batch], questions: list[Questi
         )
         part = Part("the text alone", "words", "", {name: name}, name)
         questions.append(Question(asked, remedy, (part,)))
-    elif not words and not fixations:
-        batch = max(unnamed, key=lambda batch: len(batch.head))
+    elif not word_reports and not fixations:
+        batch = max(without_given_role, key=lambda batch: len(batch.head))
         start = f"No recordings were recognised in {listing(batch.names, 2)}."
         questions.append(column_questions.lacking_columns(batch, batch.head, "recordings", start))
