@@ -13,13 +13,14 @@ from dyslexcore.importing.tables.files import File, open_file
 from dyslexcore.importing.tables.text_files import Text
 from dyslexcore.messages import Note, listing
 
+# An area's shape and numbers, which would mislead the guess at an encoding.
 NOT_WORDS = re.compile(rb"[-\d.\s]*(?:RECTANGLE|ELLIPSE)(?:\s+[-\d.]+){5}")
 
 
 def fill_areas(
     recordings: list[Recording], given: list[File], encoding: str | None, notes: list[Note]
 ) -> list[str]:
-    """Give each trial the boxes of its files, and return the paths that lead nowhere."""
+    """Give each trial the word boxes of its files, and return the paths that were not found."""
     finder = _Finder(given)
     found = [
         (trial, named, finder.find(recording.file, named))
@@ -28,18 +29,19 @@ def fill_areas(
         for named in trial.area_files
     ]
     files = {file.content: file for _, _, file in found if file}
-    # One sentence is too little to tell its encoding by.
+    # One file may hold too few words to guess its encoding from, so their words are pooled.
     words = b"".join(NOT_WORDS.sub(b"", content) for content in files if not content.isascii())
-    read: dict[bytes, dict[str, ias.Area]] = {}
+    areas_by_content: dict[bytes, dict[str, ias.Area]] = {}
     guesses: list[Note] = []
     for content, file in files.items():
         text = Text(file, encoding, sample=b"" if content.isascii() else words)
         guesses += text.notes()
-        read[content] = _by_number(file.name, ias.areas(file.name, text))
+        areas_by_content[content] = _by_number(file.name, ias.areas(file.name, text))
     for trial, _, source in found:
-        trial.areas |= read[source.content] if source else {}
+        trial.areas |= areas_by_content[source.content] if source else {}
+    # Keep only the first note on each encoding.
     notes += {note.fields["encoding"]: note for note in reversed(guesses)}.values()
-    if unread := [file.name for file in given if file.content not in read]:
+    if unread := [file.name for file in given if file.content not in areas_by_content]:
         template = "No recording names {files}, which were not read."
         notes.append(Note(template, files=listing(unread, 3)))
     if finder.by_name_alone:
@@ -76,20 +78,29 @@ class _Finder:
 
     def find(self, recording: File, named: str) -> File | None:
         written = PureWindowsPath(named.strip('"'))
-        place = PurePosixPath(posixpath.normpath(_path(recording).parent / written.as_posix()))
+        expected_path = PurePosixPath(
+            posixpath.normpath(_path(recording).parent / written.as_posix())
+        )
         if not (parts := _parts(written)):
             return None
-        options = self._files.get(parts[-1], [])
-        exact = [file for file in options if _parts(_path(file)) == _parts(place)]
+        same_name = self._files.get(parts[-1], [])
+        exact = [file for file in same_name if _parts(_path(file)) == _parts(expected_path)]
         on_disk = Path(_path(recording)).is_absolute() and not written.anchor
-        if not exact and on_disk and place.suffix.lower() == ias.SUFFIX and Path(place).is_file():
-            return open_file(Path(place))
-        depth = {file.name: _shared_ending(parts, _parts(_path(file))) for file in options}
-        best = exact or [file for file in options if depth[file.name] == max(depth.values())]
+        if (
+            not exact
+            and on_disk
+            and expected_path.suffix.lower() == ias.SUFFIX
+            and Path(expected_path).is_file()
+        ):
+            return open_file(Path(expected_path))
+        shared_parts = {file.name: _shared_ending(parts, _parts(_path(file))) for file in same_name}
+        best = exact or [
+            file for file in same_name if shared_parts[file.name] == max(shared_parts.values())
+        ]
         if not best:
             return None
         wanted = tuple(part for part in parts if part != "..")
-        # A file serves those who give its very path, or else those who all give one other path.
+        # All who use a file must name it alike: by its exact path, or by the same inexact one.
         claim = () if exact else wanted
         is_contested = self._claims.setdefault(best[0].name, claim) != claim
         if is_contested or len({file.content for file in best}) > 1:
@@ -98,7 +109,7 @@ class _Finder:
                 "another subject's file of that name. Give the experiment's whole folder, or a "
                 "zip of it."
             )
-        if not exact and depth[best[0].name] < len(wanted):
+        if not exact and shared_parts[best[0].name] < len(wanted):
             self.by_name_alone[best[0].name] = None
         return best[0]
 

@@ -23,7 +23,7 @@ NOT_WORDS = re.compile(
     rb"|^\d+ MSG.*?(?:IAREA[-\d\s]+[A-Z]+[-\d.\s]*|TRIAL_VAR\s+\S+|TRIALID|IMGLOAD|$)",
     re.MULTILINE,
 )
-# What says when the text appeared, the surest first.
+# The messages that say when the text appeared, the most reliable first.
 ONSETS = ("SYNCTIME", "DISPLAY ON", "DISPLAY_ON", "IAREA", "DRAW_LIST")
 LONGEST_SAMPLE = 8  # ms
 
@@ -104,12 +104,15 @@ class _Parser:
         self.name, self.has_ids = name, has_ids
         self.trials: list[Trial] = []
         self.outside: list[Fixation] = []
+        # `recording`: between START and END. `_open`: fixations now belong to the last trial.
+        # `_stopped`: an END has come since that trial began.
         self.recording = self._open = self._stopped = False
         self._ahead = Trial()  # what is said before a trial begins
-        self._boxes_lead = False
-        self._errors: dict[str, float] = {}
-        self._latest: dict[str, Fixation] = {}
-        self._before_block = self._before_boxes = 0  # counts of the trial's fixations
+        self._boxes_lead = False  # whether this file gives a trial's boxes before the trial begins
+        self._errors: dict[str, float] = {}  # each eye's calibration error
+        self._latest: dict[str, Fixation] = {}  # each eye's last fixation
+        # How many fixations the trial had at the last START, and at its last message about boxes.
+        self._before_block = self._before_boxes = 0
 
     def take(self, line: str) -> None:
         row, kind, *rest = line.strip(" \t\n").split(None, 2)
@@ -158,6 +161,7 @@ class _Parser:
         self._before_block = self._before_boxes = 0
 
     def _event(self, row: int, kind: str, eye: str, values: list[float]) -> None:
+        # EFIX goes on with x and y; ESACC with x and y of its start and end, then its amplitude.
         start, end, duration = values[:3]
         duration = end - start if math.isnan(duration) else duration
         latest = self._latest.get(eye)
@@ -199,21 +203,24 @@ class _Parser:
                 self._errors[check[2][0]] = float((check[3] or "nan").replace(",", "."))
         elif kind == "IAREA":
             self._area(row, rest)
-        # Only an offset shows that a message about boxes was timed to the screen.
+        # IAREA tells when the text appeared only if it carries a time offset.
         if kind in ONSETS and self._open and (kind != "IAREA" or offset):
             self.trials[-1].onsets.setdefault(kind, time)
 
     def _set(self, name: str, value: str) -> None:
-        """Set a variable. Without TRIALID, one that led the first trial leads each."""
-        leads = not self.has_ids and not self.recording and name in self._ahead.variables
-        trial = self._ahead if leads or not self.trials else self.trials[-1]
+        """Set a variable of the current trial, or of the next.
+
+        Without TRIALID, a variable that came before the first trial is taken to precede each one.
+        """
+        is_for_next = not self.has_ids and not self.recording and name in self._ahead.variables
+        trial = self._ahead if is_for_next or not self.trials else self.trials[-1]
         trial.variables[name] = value
 
     def _area(self, row: int, text: str) -> None:
         """Add a box or a file of boxes. New boxes after some fixations begin a new trial."""
         self._boxes_lead |= not self.trials
-        leads = self._boxes_lead and not self.recording and (self._stopped or not self.trials)
-        trial = self._ahead if leads else self.trials[-1] if self.trials else self._ahead
+        is_for_next = self._boxes_lead and not self.recording and (self._stopped or not self.trials)
+        trial = self._ahead if is_for_next else self.trials[-1] if self.trials else self._ahead
         if path := AREA_FILE.fullmatch(text):
             area, replaces = None, bool(trial.area_files) and path[1] not in trial.area_files
         else:

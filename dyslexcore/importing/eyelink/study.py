@@ -21,6 +21,7 @@ from dyslexcore.importing.tables.headers import find_columns, find_header
 from dyslexcore.importing.tables.table import Table
 from dyslexcore.messages import Note, Option, listing
 
+# The column FATE says whether a row is used ("trial"), or else has a key of FATES: why it is not.
 ORDER, FATE, BLINK = "trial number", "part of recording", "blink_duration"
 # Kept beside each fixation, where no model reads them.
 EXTRAS = (BLINK, CALIBRATION_ERROR)
@@ -80,10 +81,10 @@ class Study:
         """Yield each recording's fixations and word boxes, with the layout to read them by."""
         seen: dict[tuple[str, ...], str] = {}
         for recording in self.recordings:
-            shown = self._trial_table(recording)
-            self._refuse_same_name(recording, shown, seen)
-            yield self._fixations(recording, shown), self.layout
-            if self._has_boxes and (words := self._words(recording, shown)):
+            trial_table = self._trial_table(recording)
+            self._refuse_same_name(recording, trial_table, seen)
+            yield self._fixations(recording, trial_table), self.layout
+            if self._has_boxes and (words := self._words(recording, trial_table)):
                 yield words
         if self._early:
             text = "Fixations that ended before their text appeared, and so are on no word"
@@ -104,10 +105,11 @@ class Study:
             else:
                 named["trial"] = _header(found) if found else ORDER
         columns = [*FIXED_HEADERS, *map(_header, self._variables), *self._origins]
+        # SHOWING has the fields that identify one subject's one look at one screen.
         for name in (*SHOWING, "label"):
             # A column that is not there gets a question of its own.
-            unnamed = chosen.get(name) == "" and name not in ("subject", "order")
-            if unnamed or find_columns(columns, chosen.get(name, "")):
+            is_switched_off = chosen.get(name) == "" and name not in ("subject", "order")
+            if is_switched_off or find_columns(columns, chosen.get(name, "")):
                 named[name] = chosen[name]
         headers = {name: find_columns(columns, header) for name, header in named.items() if header}
         return Layout(FIXATIONS, "fixations", headers | {"_fate": (FATE,)})
@@ -115,27 +117,29 @@ class Study:
     def _trial_table(self, recording: Recording) -> pd.DataFrame:
         """Return a row of variables for each trial, and a last one for what lies between them."""
         variables = [trial.variables for trial in recording.trials]
-        shown = pd.DataFrame([*variables, {}], columns=self._variables, dtype="str")
-        # A trial that was cut short lacks even what is the same in all others.
-        steady = shown.columns[(shown.nunique() == 1) & (shown.count() > 1)]
-        shown = shown.fillna({name: shown[name].dropna().iloc[0] for name in steady})
-        shown = shown.fillna("").replace(".", "").rename(columns=_header)
+        table = pd.DataFrame([*variables, {}], columns=self._variables, dtype="str")
+        # A trial that was cut short lacks its variables. Fill in those that never vary.
+        constant = table.columns[(table.nunique() == 1) & (table.count() > 1)]
+        table = table.fillna({name: table[name].dropna().iloc[0] for name in constant})
+        table = table.fillna("").replace(".", "").rename(columns=_header)
         origins = dict.fromkeys(self._origins, "") | recording.file.origins()
-        shown = shown.assign(**{ORDER: (shown.index + 1).astype("str"), FATE: "trial"}, **origins)
-        if len(text := self.layout.headers.get("trial", ())) == 1 and (texts := self.texts):
-            shown[text[0]] = shown[text[0]].map(lambda value: texts.find(value) or value)
-        shown.loc[(shown[list(text)] == "").any(axis=1), FATE] = "no text"
+        table = table.assign(**{ORDER: (table.index + 1).astype("str"), FATE: "trial"}, **origins)
+        if len(text_headers := self.layout.headers.get("trial", ())) == 1 and (texts := self.texts):
+            table[text_headers[0]] = table[text_headers[0]].map(
+                lambda value: texts.find(value) or value
+            )
+        table.loc[(table[list(text_headers)] == "").any(axis=1), FATE] = "no text"
         if self._has_boxes:
-            shown.loc[[not trial.areas for trial in recording.trials] + [False], FATE] = "no boxes"
-        shown.loc[len(variables), FATE] = "between trials"
-        return shown
+            table.loc[[not trial.areas for trial in recording.trials] + [False], FATE] = "no boxes"
+        table.loc[len(variables), FATE] = "between trials"
+        return table
 
     def _refuse_same_name(
-        self, recording: Recording, shown: pd.DataFrame, seen: dict[tuple[str, ...], str]
+        self, recording: Recording, trial_table: pd.DataFrame, seen: dict[tuple[str, ...], str]
     ) -> None:
         headers = [*self.layout.headers["subject"], *self.layout.headers.get("session", ())]
         name = recording.file.name
-        if (other := seen.setdefault(tuple(shown[headers].iloc[0]), name)) != name:
+        if (other := seen.setdefault(tuple(trial_table[headers].iloc[0]), name)) != name:
             raise InputError(
                 "{file} and {other} would be one recording of one subject. Rename one, or, if "
                 "each subject has a folder, use {subject_column}.",
@@ -144,10 +148,10 @@ class Study:
                 subject_column=Option("columns", "subject=@folder"),
             )
 
-    def _fixations(self, recording: Recording, shown: pd.DataFrame) -> Table:
+    def _fixations(self, recording: Recording, trial_table: pd.DataFrame) -> Table:
         groups = [*(trial.fixations for trial in recording.trials), recording.outside]
         early = {fixation.row for trial in recording.trials for fixation in trial.before_the_text()}
-        places = [at for at, group in enumerate(groups) for _ in group]
+        trial_rows = [at for at, group in enumerate(groups) for _ in group]
         fixations = [fixation for group in groups for fixation in group]
         events = pd.DataFrame(
             [_cells(fixation, fixation.row in early) for fixation in fixations],
@@ -155,7 +159,7 @@ class Study:
             [*EVENTS.values(), *EXTRAS],
             "str",
         )
-        cells = events.join(shown.iloc[places].set_axis(events.index)).sort_index()
+        cells = events.join(trial_table.iloc[trial_rows].set_axis(events.index)).sort_index()
         self._early += int((cells.index.isin(early) & (cells[FATE] == "trial")).sum())
         if empty := [at for at, trial in enumerate(recording.trials, 1) if not trial.fixations]:
             self.ledger.notes.append(
@@ -168,11 +172,13 @@ class Study:
             )
         return Table(recording.file.name, cells)
 
-    def _words(self, recording: Recording, shown: pd.DataFrame) -> tuple[Table, Layout] | None:
+    def _words(
+        self, recording: Recording, trial_table: pd.DataFrame
+    ) -> tuple[Table, Layout] | None:
         areas = [
             (at, area)
             for at, trial in enumerate(recording.trials)
-            if trial.fixations and shown.at[at, FATE] == "trial"
+            if trial.fixations and trial_table.at[at, FATE] == "trial"
             for area in trial.areas.values()
         ]
         if not areas:
@@ -183,7 +189,7 @@ class Study:
             cells = cells.drop(columns="word")
         headers = keys | {name: (ias.HEADERS[name],) for name in cells}
         used = list(dict.fromkeys(header for found in keys.values() for header in found))
-        of_trials = shown[used].iloc[[at for at, _ in areas]].set_axis(cells.index)
+        of_trials = trial_table[used].iloc[[at for at, _ in areas]].set_axis(cells.index)
         cells = of_trials.join(cells.rename(columns=ias.HEADERS))
         table = Table(f"{recording.file.name}'s word boxes", cells)
         return table, Layout(AREAS, "words", headers)
@@ -217,13 +223,13 @@ def _text_variable(
     found = {
         name: [texts.find(trial.variables.get(name, "")) for trial in trials] for name in variables
     }
-    # A condition's 1 and 2 are ids of texts too, but of few.
+    # Count the different texts matched: a condition coded 1 and 2 may match two by chance.
     scores = {name: len(set(filter(None, values))) for name, values in found.items()}
     matching = [name for name in variables if scores[name]]
     best = [name for name in matching if scores[name] == max(scores.values())]
     if item := find_header(best, *ITEMS.split()):
         return item
-    # Any counter of trials matches texts that are numbered.
+    # Matching only numbers proves nothing, since any counter of trials would match them.
     named = [name for name in best if not all(text.isdigit() for text in found[name] if text)]
     if named and all(found[name] == found[named[0]] for name in named):
         return named[0]

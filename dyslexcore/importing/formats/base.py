@@ -29,10 +29,12 @@ class Format:
     A file is read as the format that explains most of its columns.
 
     Attributes:
-        headers: Each field's possible headers, best first, between spaces. `a+b` joins two
-            columns. A field that starts with `_` serves only `leaves_out` and `converts`.
-        marks: Headers of which a file must have one to be considered.
-        tracker: A pattern for the program's other headers, which are ignored.
+        headers: For each field (our name for a column), its possible headers, best first, between
+            spaces. `a+b` joins two columns, and `@file` is the file's name. A field that starts
+            with `_` serves only `leaves_out` and `converts`.
+        marks: Headers of which a file must have one to be considered. `a+b` requires both.
+        tracker: A regular expression for the start of the program's other headers, which are
+            ignored. `.` matches them all.
         own_measures: Which further numbers become measures: all, or those that behave like one.
         leaves_out: Reasons to leave rows out, each with a test on the cells by field.
         converts: Turns the parsed rows into our terms.

@@ -1,4 +1,7 @@
-"""The layouts of published corpora: Beijing and ZuCo, CopCo, Haller et al. 2022, and PoTeC."""
+"""The layouts of published corpora: Beijing and ZuCo, CopCo, Haller et al. 2022, and PoTeC.
+
+`base.Format` explains the notation of headers, `marks` and `tracker`.
+"""
 
 import pandas as pd
 
@@ -66,7 +69,8 @@ def _refuse_characters(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-# FPRT and FFD are the strict first pass; FRT and FD are ours.
+# FRT and FD match our gaze and first fixation durations, so they are preferred. FPRT and FFD use
+# the strict first pass, which a word lacks if a later word was fixated before it.
 POTEC_WORDS = Format(
     "PoTeC reading measures",
     POTEC

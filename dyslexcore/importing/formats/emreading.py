@@ -1,4 +1,7 @@
-"""The output of the R package EMreading, where `word` is a number and `wordID` the word."""
+"""The output of the R package EMreading, where `word` is a number and `wordID` the word.
+
+`base.Format` explains the notation of headers, `marks` and `tracker`.
+"""
 
 from dyslexcore.importing.formats.base import PEOPLE, Format, equals, landing_from_one
 

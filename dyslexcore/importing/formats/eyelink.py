@@ -1,4 +1,7 @@
-"""The reports of SR Research's Data Viewer, and tables of boxes that go with its recordings."""
+"""The reports of SR Research's Data Viewer, and tables of boxes that go with its recordings.
+
+`base.Format` explains the notation of headers, `marks` and `tracker`.
+"""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,7 @@
-"""Tables of words, fixations or gaze samples, under our own column names or the usual ones."""
+"""Tables of words, fixations or gaze samples, under our own column names or the usual ones.
+
+`base.Format` explains the notation of headers and `tracker`.
+"""
 
 from dyslexcore.importing.fields import FIELDS, FIXATION_FIELDS, SHOWING, TEXT_FIELDS
 from dyslexcore.importing.formats.base import ITEMS, PEOPLE, PLACES, Format
@@ -35,7 +38,7 @@ FIXATION_TABLE = Format(
         "y": "y fix_y fixation_y",
         "eye": "eye eye_used",
     },
-    tracker="line$",  # as exported; it follows from the word
+    tracker="line$",  # our own exports have it, and it follows from the word
 )
 WORD_LIST = Format(
     "word list",

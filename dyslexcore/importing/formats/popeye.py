@@ -1,4 +1,7 @@
-"""The reports of the R package popEye, in which MECO is published."""
+"""The reports of the R package popEye, in which MECO is published.
+
+`base.Format` explains the notation of headers, `marks` and `tracker`.
+"""
 
 import dataclasses
 
@@ -19,7 +22,7 @@ MECO = {"subject": "uniform_id", "trial": "trialid"}
 
 
 def _on_the_text(rows: pd.DataFrame) -> pd.DataFrame:
-    """Take the word from fixations outside the text, to which popEye gives the nearest one."""
+    """Count landings from 0, and clear the word that popEye gives to fixations off the text."""
     rows = landing_from_one(rows)
     if "_place" in rows and "position" in rows:
         rows["position"] = rows["position"].mask(rows["_place"].str.lower() == "out")

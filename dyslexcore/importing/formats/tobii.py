@@ -1,4 +1,7 @@
-"""The exports of Tobii Pro Lab."""
+"""The exports of Tobii Pro Lab.
+
+`base.Format` explains the notation of headers, `marks` and `tracker`.
+"""
 
 import pandas as pd
 
@@ -6,6 +9,7 @@ from dyslexcore.importing.formats.base import PEOPLE, Format, equals
 
 
 def _repeats_the_texts(cells: pd.DataFrame) -> pd.Series:
+    """Return which rows are for the "Entire Recording", unless the file has no others."""
     entire = equals("trial", "entire recording")(cells)
     return pd.Series(False, cells.index) if entire.all() else entire
 
@@ -26,7 +30,7 @@ def _repeats_a_fixation(cells: pd.DataFrame) -> pd.Series:
 
 
 def _with_order(rows: pd.DataFrame) -> pd.DataFrame:
-    """Number the showings, so that a stimulus that comes back counts as read again."""
+    """Number the stimuli in the order shown, so that one that comes back counts as read again."""
     changes = (~_as_before(rows, ["trial"])).groupby(_recordings(rows)).cumsum()
     return rows.assign(order=rows.get("order", changes))
 

@@ -1,4 +1,7 @@
-"""Fixations in one recording's samples, by pymovements' I-VT or I-DT."""
+"""Fixations in one recording's samples, by pymovements' I-VT or I-DT.
+
+I-VT finds where the gaze is slower than a threshold, and I-DT where it stays within a small area.
+"""
 
 import math
 from collections.abc import Sequence
@@ -79,17 +82,17 @@ def stretches(times: np.ndarray, points: np.ndarray, interval: float) -> np.ndar
 def detect(times: np.ndarray, points: np.ndarray, interval: float, settings: Detection) -> Trace:
     """Find the fixations. Nothing is interpolated: each lies within one stretch of tracking."""
     stretch = stretches(times, points, interval)
-    fewest = max(FEWEST_SAMPLES, math.ceil(settings.shortest / interval - 0.05))
+    fewest_samples = max(FEWEST_SAMPLES, math.ceil(settings.shortest / interval - 0.05))
     find = _by_velocity if settings.method == "velocity" else _by_dispersion
-    threshold, spans = find(times, points, stretch, interval, fewest, settings.threshold)
+    threshold, spans = find(times, points, stretch, interval, fewest_samples, settings.threshold)
     first, last = spans.T
-    totals = np.r_[np.zeros((1, 2)), np.nan_to_num(points).cumsum(axis=0)]
-    x, y = ((totals[last + 1] - totals[first]) / (last + 1 - first)[:, None]).T
-    gaps = np.diff(stretch[first], prepend=stretch[first][:1]) != 0
+    running_sums = np.r_[np.zeros((1, 2)), np.nan_to_num(points).cumsum(axis=0)]
+    x, y = ((running_sums[last + 1] - running_sums[first]) / (last + 1 - first)[:, None]).T
+    follows_gap = np.diff(stretch[first], prepend=stretch[first][:1]) != 0
     columns = {
         "first": first,
         "last": last,
-        "index": np.arange(1, len(first) + 1) + gaps.cumsum(),
+        "index": np.arange(1, len(first) + 1) + follows_gap.cumsum(),
         "start": times[first].round(3),
         "duration": (times[last] - times[first] + interval).round(3),
         "x": x.round(6),
@@ -141,7 +144,8 @@ def _by_velocity(
     """Return the threshold used, and each fixation's first and last sample by I-VT."""
     from pymovements.events import ivt
 
-    # From the mean of the samples before to the mean of those after, however fast they come.
+    # Velocity is taken between the mean positions of the windows before and after each sample.
+    # The windows are set in ms, so that noise is smoothed alike at any sampling rate.
     half = math.ceil(HALF_WINDOW_MS / interval - 0.05)
     means = pd.DataFrame(np.c_[points, times / 1000]).rolling(half).mean()
     moves = (means.shift(1 - half) - means.shift(1)).to_numpy()
@@ -186,18 +190,18 @@ def _by_dispersion(
 
 
 def _mended(found: np.ndarray, points: np.ndarray, threshold: float) -> list[tuple[int, int]]:
-    """Join the fixations that I-DT split, and take off the sample that left each.
+    """Join the fixations that I-DT split, and drop a last sample that exceeds the threshold.
 
-    A window that opens in a saccade's tail has no room left for noise, and ends too early.
+    I-DT splits one that starts in a saccade's tail, because the tail uses up the allowed spread.
     """
     spans: list[tuple[int, int]] = []
     centre = np.full(2, np.inf)
     for first, last in found:
         fixation = points[first : last + 1]
-        before, centre = centre, np.median(fixation, axis=0)
-        if np.abs(centre - before).sum() < threshold / 2 and first <= spans[-1][1] + 2:
+        previous_centre, centre = centre, np.median(fixation, axis=0)
+        if np.abs(centre - previous_centre).sum() < threshold / 2 and first <= spans[-1][1] + 2:
             first = spans.pop()[0]
-        # pymovements ends a fixation with the sample that left it.
-        has_left = np.ptp(fixation, axis=0).sum() > threshold
-        spans.append((first, last - 1 if has_left else last))
+        # pymovements ends a fixation with the first sample that lies outside it.
+        ends_outside = np.ptp(fixation, axis=0).sum() > threshold
+        spans.append((first, last - 1 if ends_outside else last))
     return spans

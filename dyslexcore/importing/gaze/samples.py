@@ -29,7 +29,7 @@ from dyslexcore.messages import Note, Option, listing
 ROLE = "samples"
 BOTH = "both"
 PREVIEW_MS, PREVIEWED_SUBJECTS = 10_000, 200
-MOST_LOST = 0.25
+MOST_LOST = 0.25  # of a subject's samples; more gets a warning
 USUAL_MS = (120, 700)  # of a reader's median fixation
 
 
@@ -106,6 +106,7 @@ class Detector:
     def _account(
         self, rows: pd.DataFrame, lost: np.ndarray, fixated: np.ndarray, used: int
     ) -> None:
+        """Record in the ledger how many samples were lost, between fixations, or used."""
         no_time = pd.Series(0.0, rows.index)
         self.ledger.leave_out(ROLE, "the eye was lost, as in a blink", no_time[lost])
         moving = no_time[~lost & ~fixated]
@@ -113,7 +114,7 @@ class Detector:
         self.ledger.row_uses(ROLE, used, 0.0)
 
     def _without_varying(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Drop further columns that vary within a subject, such as pupil size, unless chosen."""
+        """Drop the user's other columns that vary within a subject (pupil size), unless chosen."""
         for name in own_names(rows):
             if rows[name].groupby(rows["subject"].to_numpy()).nunique().max() <= 1:
                 continue
@@ -149,9 +150,9 @@ class Detector:
         pairs = {eye: pair for eye, pair in pairs.items() if set(pair) <= set(rows)}
         chosen = self.choices.eye and self.choices.eye.lower()
         if not pairs and {"x", "y"} <= set(rows):
-            is_named = any("eye" in layout.headers for layout in self.layouts)
+            has_eye_column = any("eye" in layout.headers for layout in self.layouts)
             eye = next((side for side in EYES if chosen and side.startswith(chosen)), None)
-            return eye if is_named else None, [["x", "y"]]
+            return eye if has_eye_column else None, [["x", "y"]]
         if pairs and "x" in rows:
             raise InputError(
                 "Some files have a position for each eye, and others one for both. Export them "

@@ -13,24 +13,25 @@ from dyslexcore.importing.questions import Part, Question, UnansweredError, bloc
 from dyslexcore.messages import Note, Option
 
 USUAL_RATES = (30, 50, 60, 90, 120, 150, 250, 300, 500, 600, 1000, 1200, 2000)
-MOST_REPEATS = 0.6  # 2,000 Hz on a clock in whole ms has half
+MOST_REPEATS = 0.6  # share of repeated times; at 2,000 Hz, a clock in whole ms repeats half
 NAMES_A_UNIT = re.compile(r"(?<![a-z])([mµμu]?s|m?sec)\W*$", re.IGNORECASE)
 INTERVALS_MS = (0.4, 52)  # 2,500 Hz down to 20 Hz: under a factor of 1,000, so one unit fits
 CLOCKS = {"seconds": 1e3, "milliseconds": 1.0, "microseconds": 1e-3, "nanoseconds": 1e-6}
+# Trackers mark a lost eye by writing one of these, or a huge number, as both x and y.
 LOST_CODES = (0, -1)
 HUGE_CODE = 9999
 FROZEN_MS, BRIEF_MS, MOST_BRIEF = 50, 8, 0.005
-FAR_SPANS = 5
+FAR_SPANS = 5  # distance from the median, in multiples of the range that most samples cover
 
 
 def in_order(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
-    """Return the samples with a time of their own. Refuse a clock that goes back.
+    """Drop samples whose time is missing or repeated. Refuse a clock that goes back.
 
     Sorting instead would shuffle two recordings into one.
     """
     rows = ledger.without("samples", rows, rows["time"].isna(), "no time is given")
-    showing = trials.showing_numbers(rows)
-    steps = rows["time"].groupby(showing).diff()
+    recording = trials.showing_numbers(rows)
+    steps = rows["time"].groupby(recording).diff()
     if (back := (steps < 0).to_numpy()).any():
         raise InputError(
             "{place}: the time goes back within one recording of '{subject}'. If another "
@@ -47,7 +48,7 @@ def in_order(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
             f"{place(rows[repeats.to_numpy()])}: most samples have the time of the one before. "
             "Export the time with all its digits."
         )
-    alone = pd.Series(~repeats.to_numpy()).groupby(showing).transform("sum") < 2
+    alone = pd.Series(~repeats.to_numpy()).groupby(recording).transform("sum") < 2
     rows = ledger.without("samples", rows, alone, "the recording has only one time")
     repeats = repeats[~alone.to_numpy()]
     return ledger.without("samples", rows, repeats, "the time repeats the row before", warning=True)
@@ -63,26 +64,26 @@ def clocks(
 ) -> list[tuple[np.ndarray, float]]:
     """Return each recording's times from its start, and their interval, in ms.
 
-    `recordings` has the places of each one's rows. A given `rate`, in Hz, sets the unit.
+    `recordings` has each one's row positions in `rows`. A given `rate`, in Hz, sets the unit.
     """
     all_times, found, units, is_overruled = rows["time"].to_numpy(), [], set(), False
-    is_named = all(map(NAMES_A_UNIT.search, time_headers))
+    headers_name_unit = all(map(NAMES_A_UNIT.search, time_headers))
     for at in recordings:
         times = all_times[at] - all_times[at[0]]
         step = usual_step(times)
         # Steps of 1 may as well count samples.
-        unit = None if step == 1 and not is_named else clock_of(step)
+        unit = None if step == 1 and not headers_name_unit else clock_of(step)
         if not unit and not rate:
             questions.append(_which_rate(rows.index[at[0]][0], step))
             raise UnansweredError(blocking(questions))
-        factor = CLOCKS[unit] if unit else np.nan
-        if rate and not np.isclose(step * factor, 1000 / rate, rtol=0.05):
+        ms_per_unit = CLOCKS[unit] if unit else np.nan
+        if rate and not np.isclose(step * ms_per_unit, 1000 / rate, rtol=0.05):
             if unit and not is_overruled:
                 is_overruled = True
-                notes.append(_overruled(rate, 1000 / step / factor))
-            factor, unit = 1000 / rate / step, None
+                notes.append(_overruled(rate, 1000 / step / ms_per_unit))
+            ms_per_unit, unit = 1000 / rate / step, None
         units.add(unit)
-        found.append(((times * factor).round(6), round(step * factor, 6)))
+        found.append(((times * ms_per_unit).round(6), round(step * ms_per_unit, 6)))
     for name in sorted(set(CLOCKS) & units - {"milliseconds"}):
         text = "The samples' times were taken to be in {unit}."
         notes.append(Note(text, kind="sample_times_converted", unit=name))
@@ -117,7 +118,10 @@ def _overruled(rate: float, measured: float) -> Note:
 
 
 def usual_step(times: np.ndarray) -> float:
-    """Return the mean of the steps that are no gap. In whole ms, 300 Hz steps 3, 3, 4."""
+    """Return the mean time between samples, leaving out gaps.
+
+    The median would not do: on a clock in whole ms, 300 Hz gives steps of 3, 3 and 4.
+    """
     steps = np.diff(times)
     if not len(steps := steps[steps > 0]):
         return np.nan
@@ -139,16 +143,16 @@ def without_lost(points: np.ndarray, interval: float) -> np.ndarray:
 
 
 def _frozen(points: np.ndarray, interval: float) -> np.ndarray:
-    """Return which samples hold the last value for long.
+    """Return which samples repeat one position for so long that the eye must have been lost.
 
-    A coarse tracker repeats values in true fixations too. It is known by its brief repeats, and
-    none of its samples count.
+    A tracker of low resolution repeats positions in true fixations too. If brief repeats are
+    common, or most samples seem frozen, the tracker is taken to be one, and no sample is marked.
     """
     repeats = np.r_[False, (points[1:] == points[:-1]).all(axis=1)]
     runs = np.cumsum(~repeats)
-    held = np.where(repeats, (np.bincount(runs)[runs] - 1) * interval, 0)
-    frozen = held >= max(FROZEN_MS, 2 * interval)
-    is_coarse = ((held >= BRIEF_MS) & ~frozen).mean() > MOST_BRIEF or frozen.mean() > 0.5
+    held_ms = np.where(repeats, (np.bincount(runs)[runs] - 1) * interval, 0)
+    frozen = held_ms >= max(FROZEN_MS, 2 * interval)
+    is_coarse = ((held_ms >= BRIEF_MS) & ~frozen).mean() > MOST_BRIEF or frozen.mean() > 0.5
     return np.zeros_like(frozen) if is_coarse else frozen
 
 

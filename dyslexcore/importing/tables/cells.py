@@ -27,6 +27,7 @@ GROUPED_NUMBER = {
     )
     for decimal, other in (".,", ",.")
 }
+# Such as 1,234, where the mark could be a decimal mark or a thousands separator.
 EITHER_MARK = re.compile(r"[+\-−]?[1-9]\d?\d?([.,])\d{3}(\1\d{3})*")
 DECIMAL = re.compile(r"[+\-−]?(\d*|\d{1,3}([., ]\d{3})+)(?P<mark>[.,])\d+([eE][+-]?\d+)?")
 LARGEST = 1e19  # the networks square their inputs in single precision
@@ -44,7 +45,7 @@ def text(table: Table, header: str) -> pd.Series:
 
 
 def ids(table: Table, header: str) -> pd.Series:
-    """Return a column of ids as text. `NA` may be initials, but among numbers it is a gap."""
+    """Return a column of ids as text. `NA` may be initials, but among numbers it is missing."""
     cells = _in_one_form(table.cells[header].str.strip('"'))
     distinct = cells.drop_duplicates()
     numbered = distinct[~is_missing(distinct)].str.fullmatch(WHOLE_NUMBER)
@@ -128,8 +129,12 @@ def numbers_or_text(table: Table, header: str) -> pd.Series:
     # R and pandas load numbers as text if a gap among them is written as a dot.
     if header in table.text_columns and not cells.isin([".", *UNDEFINED]).any():
         return text(table, header)
-    is_code = cells.str.match(r"0\d").any()
-    if header in table.numbers or is_missing(cells).all() or (are_numbers(cells) and not is_code):
+    has_leading_zeros = cells.str.match(r"0\d").any()
+    if (
+        header in table.numbers
+        or is_missing(cells).all()
+        or (are_numbers(cells) and not has_leading_zeros)
+    ):
         return _any_numbers(table, header)
     return text(table, header)
 
@@ -173,5 +178,6 @@ def _decimal_mark(table: Table, header: str, spellings: list[str]) -> str:
 
 
 def _certain_marks(spellings: list[str]) -> set[str]:
+    """Return the decimal marks of those cells in which the mark cannot separate thousands."""
     decimals = (DECIMAL.fullmatch(cell) for cell in spellings if not EITHER_MARK.fullmatch(cell))
     return {match["mark"] for match in decimals if match}

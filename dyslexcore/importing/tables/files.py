@@ -39,7 +39,10 @@ class File:
         return PurePosixPath(self.name).suffix.lower()
 
     def origins(self) -> dict[str, str]:
-        """Return the names of the file, its parts, folders and sheet. They can be columns."""
+        """Return the names of the file, its folders and sheet, which can be used as columns.
+
+        `a/b/s1_pre.csv` has `@file` s1_pre, `@file:1` s1, `@file:2` pre, `@folder` b, `@parent` a.
+        """
         path = self.path or PurePosixPath(self.name)
         parts = re.split(r"[_\-. ]+", path.stem)
         numbered = {f"@file:{at}": part for at, part in enumerate(parts, 1) if len(parts) > 1}

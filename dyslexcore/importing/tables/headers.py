@@ -28,7 +28,7 @@ def find_header(headers: Collection[str], *names: str) -> str | None:
             return name
         for key_of in (header_key, bare_key):
             if (key := header_key(name)) and (found := [h for h in headers if key_of(h) == key]):
-                # Of `x [norm]` and `x [px]`, the first is only a share of the screen.
+                # Of `x [norm]` and `x [px]`, prefer pixels to a fraction of the screen.
                 return min(found, key=lambda header: bool(SHARE.search(header)))
     return None
 

@@ -22,7 +22,7 @@ class Table:
     """`cells` are stripped text under the file's headers, indexed by row in the file.
 
     Where the file has types, `numbers` has the values of its columns of numbers, and
-    `text_columns` names its columns of text. The module `cells` guesses at neither.
+    `text_columns` names its columns of text. The module `cells` uses both to guess less.
     """
 
     name: str

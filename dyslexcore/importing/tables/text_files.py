@@ -18,7 +18,7 @@ from dyslexcore.messages import Note, Option, listing
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50
 ROWS_AT_ONCE = 50_000
-GUARDED_FORMULA = re.compile(r"'+[=+\-@]")  # as `csv_bytes` writes it
+GUARDED_FORMULA = re.compile(r"'+[=+\-@]")  # `csv_bytes` adds a ' so that Excel runs no formula
 NUMBER_CELL = re.compile(r'[ "]*-?\d[\d.,]*[ "]*')
 # Plain ASCII with a plus sign can pass for the first, and French or Italian for the second.
 NEVER_GUESSED = ("utf-7", "iso8859-4")
@@ -199,6 +199,7 @@ def _unguarded(cell: str) -> str:
 
 
 def _swallowed_a_row(cells: list[str], separator: str) -> bool:
+    """Return whether an unclosed quotation mark seems to have drawn a whole row into one cell."""
     return any("\n" in cell and cell.count(separator) >= len(cells) - 1 for cell in cells)
 
 
