@@ -13,7 +13,7 @@ from dyslexcore.errors import InputError
 from dyslexcore.messages import Note, Option
 
 OPENING_WORDS = 3  # reading has begun once one of these is fixated
-MOST_STRAYS = 5
+MOST_STRAYS = 5  # if more fixations come before that, none of them counts as stray
 
 
 def clean(
@@ -107,7 +107,10 @@ def _strays(fixations: pd.DataFrame, words: pd.DataFrame) -> pd.Series:
 
 
 def _without(fixations: pd.DataFrame, removed: pd.Series) -> pd.DataFrame:
-    """Drop fixations and renumber the rest, so that a pass goes on. Saccades into a gap go too."""
+    """Drop fixations, and empty the saccades that led to them.
+
+    The rest are renumbered, since a gap in `index` would end a visit to a word.
+    """
     trial = fixations.groupby(TRIAL_KEY).ngroup()
     fixations = fixations.assign(index=fixations["index"] - removed.groupby(trial).cumsum())
     for name in fixations.filter(like="saccade"):

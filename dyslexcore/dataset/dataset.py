@@ -1,4 +1,7 @@
-"""The dataset: the tables of one study, and the ids and digests by which it is known."""
+"""The dataset: the tables of one study, and the ids and digests by which it is known.
+
+An id stays with a dataset through changes. A digest is a hash, and so changes with the content.
+"""
 
 import hashlib
 import json
@@ -155,7 +158,8 @@ class Dataset:
 def gaze_measures(measures: Iterable[str]) -> list[str]:
     """Return the measures that show whether a word was fixated.
 
-    The user's own count only when there are no others, since they may describe the text or session.
+    Measures that the user added count only if there is no standard one, since they may describe
+    the text or session.
     """
     measures = list(measures)
     return [name for name in measures if name in MEASURES] or measures
@@ -187,7 +191,7 @@ def id_digest(subject: str) -> str:
 
 def digest_of(dataset: Dataset) -> str:
     """Return a digest of its tables and properties. Its name and history do not count."""
-    # A mark counts only where it is set, so that adding one changes no stored digest.
+    # The two flags count only where they are set, so that older datasets keep their digests.
     about: list[object] = [dataset.units, dataset.language, dataset.simulated]
     if dataset.strict_first_pass:
         about.append("strict")

@@ -223,6 +223,7 @@ def outside_range(name: str, value: object, known: dict[str, Any]) -> Note | Non
         text = "Their {fact} is not known, so they count as an average control in it."
         return Note(text, kind="fact_lacking", fact=name)
     if "values" in known:
+        # Older model files spell their values by `six_digit_key`.
         is_within = bool({value_key(value), six_digit_key(value)} & set(known["values"]))
         seen = listing(known["values"])
     else:

@@ -1,6 +1,7 @@
 """What was done to a dataset, as typed steps. Its `notes` tell users the same in words.
 
-Only an account and a subset's criteria can hold a subject's id, and a withdrawal blanks it there.
+Only an import's `Account` and a `Subset`'s criteria can hold a subject's id. It is blanked there
+if the subject withdraws consent.
 """
 
 from dataclasses import asdict, dataclass, field
@@ -24,7 +25,11 @@ def size_of(words: pd.DataFrame) -> Size:
 
 
 class ColumnUse(NamedTuple):
-    """`fate` is used, kept or ignored; `detail` is the field, the kind, or the reason."""
+    """What an import did with one column.
+
+    `fate` is used, kept or ignored. `detail` is, in that order, the field that it was used as, the
+    kind of column that it was kept as, or the reason for ignoring it.
+    """
 
     files: str
     contents: str
@@ -36,7 +41,7 @@ class ColumnUse(NamedTuple):
 
 
 class RowUse(NamedTuple):
-    """`fate` is read, used or left out. `example` is the place of one such row."""
+    """Counts an import's rows of one `fate`: read, used or left out. `example` locates one."""
 
     contents: str
     fate: str

@@ -1,4 +1,8 @@
-"""Reading measures from fixations, vectorised over subjects."""
+"""Compute reading measures from fixations, for many subjects at once.
+
+A visit is an unbroken run of fixations on a word, and the first pass is the word's first visit.
+`path` is the table of fixations in order, in which `row` is the fixated word's row in `words`.
+"""
 
 import numpy as np
 import pandas as pd
@@ -27,6 +31,7 @@ def reading_measures(
 
 
 def without_first_pass(words: pd.DataFrame, skipped: pd.Series) -> pd.DataFrame:
+    """Return the words with the first-pass measures emptied in the `skipped` rows."""
     names = [name for name in MEASURES if name in words and name not in ALL_PASSES]
     return words.assign(**{name: words[name].mask(skipped) for name in names})
 

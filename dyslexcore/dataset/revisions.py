@@ -132,13 +132,13 @@ def with_subjects(dataset: Dataset, new: Dataset) -> Dataset:
                 f"Sentence '{clashes['sentence'].iloc[0]}' has other words in the new files than "
                 f"in '{dataset.name}'. A sentence id must mean the same text for all subjects."
             )
-    about_text = [
+    text_columns = [
         n
         for n in words
         if n not in (*WORD_KEY, "label", *dataset.measures) and (n == "word" or n not in new.words)
     ]
-    words[about_text] = words[about_text].fillna(
-        words.groupby(TEXT_KEY)[about_text].transform("first")
+    words[text_columns] = words[text_columns].fillna(
+        words.groupby(TEXT_KEY)[text_columns].transform("first")
     )
     joined = {}
     for name in ("subjects", "fixations", "boxes"):

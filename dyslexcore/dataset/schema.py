@@ -1,4 +1,9 @@
-"""The columns of the word table."""
+"""The columns of the word table, which has a row for each word that a subject was shown.
+
+A `trial` is a text that was shown as one, and `position` is a word's place in its `sentence`.
+`reading` is 1, or 2 and up where the subject read the trial again. `gloss` is an optional
+translation of the word. A word's first pass is the first unbroken run of fixations on it.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +11,7 @@ from typing import NamedTuple
 class Measure(NamedTuple):
     unit: str
     meaning: str
-    paper_column: str | None = None
+    paper_column: str | None = None  # its name in the data of Haller et al. (2022), "the paper"
 
 
 # The unit is empty where it depends on the tracker.
@@ -60,8 +65,10 @@ MEASURE_TITLES = {
     "regression_out_flag": "Regressed from",
 }
 UNIT_TITLES = {"count": "per word", "0 or 1": "share", "character": "characters"}
-# Reports bring the flags; from fixations, the counts say more.
+# The measures that are computed from fixations on words. The two flags are left out, since the
+# counts of regressions say more. They are imported where other software's word reports have them.
 COMPUTED_MEASURES = tuple(name for name in MEASURES if not name.endswith("_flag"))
+# The measures that cover every visit to a word, and so keep their value if it has no first pass.
 ALL_PASSES = (
     *("total_duration", "fixation_count", "visits"),
     *("regressions_in", "regressions_out", "regression_in_flag"),
@@ -107,7 +114,10 @@ def value_key(cell: object) -> str:
 
 
 def six_digit_key(cell: object) -> str:
-    """Return the rounded spelling by which a stored model may know a fact's value."""
+    """Return a fact's value as older model files spell it: `1234567` is `1.23457e+06`.
+
+    Numbers are rounded to six significant digits, where `value_key` keeps them apart.
+    """
     text = str(cell).strip().casefold()
     try:
         return f"{float(text.replace(',', '.').replace('−', '-')):g}"

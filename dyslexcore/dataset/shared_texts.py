@@ -9,7 +9,8 @@ from dyslexcore.dataset.schema import TEXT_KEY
 from dyslexcore.dataset.word_table import word_keys
 
 # One stray reader, such as a relabelled subject, does not make a text shared.
-MOST_IMBALANCE = 4
+MOST_IMBALANCE = 4  # the largest ratio between the two groups' shares of readers of a shared text
+# The texts predict the labels if they reach this AUC, with a p-value below this level.
 LEAST_AUC, LEVEL = 0.7, 0.01
 
 

@@ -28,6 +28,7 @@ def in_passages(fixations: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the word table, and the fixations with any `sentence` and `position` in it."""
     path = fixations.sort_values([*TRIAL_KEY, "index"], ignore_index=True)
     recording = path.groupby(TRIAL_KEY).ngroup()
+    # Counted from the second fixation, since the first and the last are never scored.
     at = path.groupby(recording).cumcount() - 1
     scored = (path.groupby(recording)["index"].transform("size") - 2) // PASSAGE * PASSAGE
     is_scored = (at >= 0) & (at < scored)
@@ -36,10 +37,12 @@ def in_passages(fixations: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
     follows = (recording.diff() == 0) & (path["index"].diff() == 1)
     dx, dy = (path[axis].diff().where(follows) for axis in "xy")
-    lasted = path.get("saccade_duration", pd.Series(np.nan, path.index)).shift().where(follows)
+    saccade_duration_in = (
+        path.get("saccade_duration", pd.Series(np.nan, path.index)).shift().where(follows)
+    )
     measures = {DURATION: path["duration"]}
     for part, values in {
-        "duration": lasted,
+        "duration": saccade_duration_in,
         "dx": dx,
         "dy": dy,
         "distance": np.hypot(dx, dy),

@@ -85,7 +85,7 @@ def _blanked_note(note: Note, subject: str) -> Note:
 
 
 def _blanked_prose(text: str, subject: str) -> str:
-    """An id such as 1 stays, since here it is far more likely a count or a fact's value."""
+    """Blank the id, unless it is a number: in prose that is more likely a count or a value."""
     return text if subject.isdigit() else _blanked(text, subject)
 
 

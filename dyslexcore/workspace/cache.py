@@ -1,4 +1,4 @@
-"""What language models made of each passage, and scores. Deleting it loses only time."""
+"""The cache of language models' outputs and of scores. All of it can be computed again."""
 
 import uuid
 from collections.abc import Collection
@@ -11,11 +11,13 @@ from dyslexcore.workspace.files import home, write_arrays
 
 
 def scores_folder(digest: str) -> Path:
-    """Return the folder of a snapshot's cached scores, which are deleted with it."""
+    """Return the folder of cached scores for the version of a dataset that has this digest."""
     return home() / "cache" / "scores" / digest
 
 
 class TextCache:
+    """Arrays computed from texts, by key. A `shelf` is a subfolder of the cache."""
+
     def load(self, shelf: str, keys: Collection[str]) -> dict[str, np.ndarray]:
         found: dict[str, np.ndarray] = {}
         for path in sorted((home() / "cache" / shelf).glob("*.safetensors")):

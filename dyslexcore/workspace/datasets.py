@@ -1,7 +1,8 @@
 """Store and load datasets by name.
 
-A name's small record, its pointer, has the dataset's id, the digest of its present snapshot, those
-of its `earlier` ones, and its counts.
+A snapshot holds the tables of one version of a dataset, and is stored under their hash, its digest.
+Each name has a small record, its pointer. That holds the dataset's id, the digest of its present
+snapshot, the digests of its `earlier` ones, and its counts.
 """
 
 import dataclasses
@@ -49,6 +50,7 @@ def require_free(name: str, replace: bool) -> None:
 
 
 def describe(name: str) -> dict[str, Any]:
+    """Return the dataset's pointer."""
     require_stored(name)
     return migrations.read_pointer(pointer_path(name)) | {"name": name}
 
@@ -64,6 +66,7 @@ def is_present(dataset: Dataset) -> bool:
 
 
 def fault(name: str) -> str | None:
+    """Return `damaged` or `too new` if the dataset's files cannot be opened, or else None."""
     return fault_of(lambda: histories.read((about := describe(name))["id"], about["digest"]))
 
 

@@ -1,7 +1,7 @@
 """What is written about a dataset: its source, notes and history, and notes on its subjects.
 
-They are filed under the dataset's id. Two datasets may share a snapshot, and a name may pass
-to another dataset.
+They are filed under the dataset's id, because a name may pass to another dataset, and two datasets
+may share a snapshot (the stored tables of one version). A version is known by its hash, `digest`.
 """
 
 import hashlib

@@ -1,7 +1,11 @@
-"""All that is known of formats 1 and 7. Other code reads through here, and sees only today's.
+"""Read workspace files of the older formats 1 and 7, so that other code sees today's format.
+
+One thing is not converted here: older models spell a fact's categories by `six_digit_key`.
+`models/fact_effects.py` matches their hashes itself, and `dataset/facts.py` accepts that spelling.
 
 Format 1 linked datasets, runs and notes on subjects by name, and `add_ids` mends that on the disk.
 Everything else is converted as it is read, and reaches the disk when it is next written.
+A pointer is a dataset's record. It names the snapshots (stored tables) by their digests (hashes).
 """
 
 import dataclasses
@@ -76,7 +80,7 @@ def read_snapshot_record(path: Path) -> dict[str, Any]:
 
 
 def read_history_record(path: Path, snapshot_record: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 kept the source and notes in the snapshot."""
+    """Return a version's source and notes, which format 1 kept in the snapshot's record."""
     if "notes" in snapshot_record and not path.exists():
         return snapshot_record
     return read_json(path, ["source", "notes"])
@@ -111,14 +115,16 @@ def read_steps(record: dict[str, Any], words: pd.DataFrame) -> tuple[Step, ...]:
     accounts = [Account.from_json(account) for account in record.get("accounts", ())]
     appends = sum(notes[0].kind == "subjects_added" for notes in changes)
     # The first import has no account if it was simulated or made by format 1.
-    in_turn = iter([None] * (appends + 1 - len(accounts)) + accounts)
+    import_accounts = iter([None] * (appends + 1 - len(accounts)) + accounts)
     steps: list[Step] = [
-        history.Imported(size=sizes[0], **_import_fields(record["source"], first, next(in_turn)))
+        history.Imported(
+            size=sizes[0], **_import_fields(record["source"], first, next(import_accounts))
+        )
     ]
     if any(note.kind == "stored_text" for note in first):
         steps.append(history.Unrecorded(size=sizes[0]))
     for notes, size in zip(changes, sizes[1:], strict=True):
-        steps.append(dataclasses.replace(_change(notes, in_turn), size=size))
+        steps.append(dataclasses.replace(_change(notes, import_accounts), size=size))
     return tuple(steps)
 
 
@@ -145,7 +151,7 @@ def model_training(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def read_run_record(path: Path, needs: Iterable[str]) -> dict[str, Any]:
-    """Raises TypeError if its settings are no mapping."""
+    """Return a run's record in today's format. Raises TypeError if `settings` is no mapping."""
     if "dataset_id" not in (record := read_json(path, needs))["settings"]:
         add_ids()
         record = read_json(path, needs)
@@ -197,7 +203,7 @@ def _readable_records(kind: str, needs: Iterable[str]) -> Iterator[tuple[Path, d
 
 @lru_cache(maxsize=1024)
 def _computed_folds_digest(folder: Path, snapshot: str, target: str | None, started: str) -> str:
-    """`started` tells a run from a later one of its name."""
+    """Compute the digest. `started` is only a cache key, as a later run may take the same name."""
     from dyslexcore.evaluation.folds import folds_digest
 
     subjects = read_table(home() / "snapshots" / snapshot / "subjects.parquet")

@@ -68,6 +68,7 @@ def fitted_name(name: str) -> str:
 
 
 def tag(name: str) -> str:
+    """Return a short hash of a name, which is the same whatever its capitals."""
     return hashlib.sha256(_folded(name).encode()).hexdigest()[:8]
 
 

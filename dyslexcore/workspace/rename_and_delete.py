@@ -1,4 +1,8 @@
-"""Rename and delete what is stored, keeping the links between datasets, snapshots and runs."""
+"""Rename and delete what is stored, keeping the links between datasets, snapshots and runs.
+
+A snapshot holds the tables of one version of a dataset, and is stored under their hash, its digest.
+It is deleted once no dataset or run uses it. A pointer is the record of a dataset's id and digests.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -73,9 +77,11 @@ def run_deletion(name: str) -> Deletion:
 def dataset_deletion(name: str, with_runs: bool) -> Deletion:
     datasets.require_stored(name)
     if fault_of(datasets.describe, name):  # its id is lost, so only the name can tell
-        living = {pointer["id"] for pointer in datasets.pointers()}
+        stored_ids = {pointer["id"] for pointer in datasets.pointers()}
         named = [f for f in runs.readable() if f.record()["settings"]["dataset"] == name]
-        its_runs = [folder.name for folder in named if folder.data()["dataset"][0] not in living]
+        its_runs = [
+            folder.name for folder in named if folder.data()["dataset"][0] not in stored_ids
+        ]
     else:
         its_runs = runs_of(datasets.describe(name)["id"])
     return _deletion([name], its_runs, []) if with_runs else _deletion([name], [], its_runs)
@@ -99,6 +105,7 @@ def runs_of(dataset_id: str) -> list[str]:
 
 @contextmanager
 def all_claimed(names: Iterable[str]) -> Iterator[None]:
+    """Lock these runs, so that no other process works on them meanwhile."""
     with ExitStack() as held:
         for name in names:
             held.enter_context(RunFolder(name).claimed())
@@ -119,12 +126,12 @@ def _deletion(gone_datasets: list[str], gone_runs: list[str], kept_runs: list[st
     ids = {dataset_id for dataset_id, _ in needed}
     digests = {digest for _, digest in needed}
     unused = [path.name for path in home().glob("snapshots/*") if path.name not in digests]
-    forgotten = [path for path in home().glob("histories/*") if path.name not in ids]
-    paths += [*map(snapshots.folder_of, unused), *map(scores_folder, unused), *forgotten]
+    unused_histories = [path for path in home().glob("histories/*") if path.name not in ids]
+    paths += [*map(snapshots.folder_of, unused), *map(scores_folder, unused), *unused_histories]
     for dataset_id in ids:
         versions = histories.folder_of(dataset_id).glob("*.json")
         paths += [path for path in versions if (dataset_id, path.stem) not in needed]
-    notes = sum(len(list(path.glob("notes/*"))) for path in forgotten)
+    notes = sum(len(list(path.glob("notes/*"))) for path in unused_histories)
     return Deletion(gone_datasets, gone_runs, kept_runs, unused, notes, paths)
 
 

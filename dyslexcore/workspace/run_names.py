@@ -62,7 +62,7 @@ def _stored_under_older_name(settings: RunSettings) -> str | None:
 def described_name(settings: RunSettings) -> str:
     """Join the dataset, the model, and whatever else differs from the defaults."""
     choice, info = settings.measure_choice, info_of(settings)
-    is_drawn = settings.splits_digest is None and settings.hold_out is None
+    has_random_folds = settings.splits_digest is None and settings.hold_out is None
     is_adjusted_by_name = bool(settings.adjust) and settings.adjust_choice == "named"
     has_usual_measures = choice == info.usual_measures(settings.protocol) or not settings.measures
     parts = [
@@ -82,7 +82,7 @@ def described_name(settings: RunSettings) -> str:
         (f"{settings.candidates}", settings.candidates not in (None, info.candidates)),
         ("splits", settings.splits_digest is not None),
         ("holdout-" + suggest_name(settings.hold_out or "")[:30], bool(settings.hold_out)),
-        (f"{settings.folds}folds", is_drawn and settings.folds != 10),
+        (f"{settings.folds}folds", has_random_folds and settings.folds != 10),
     ]
     parts += [
         (_plain_part(PLAIN_OPTIONS[name], value), True)

@@ -1,4 +1,8 @@
-"""Runs: their settings, folds, finished units, results and models."""
+"""Store runs: their settings, folds, finished units, results and models.
+
+A unit is a piece of the work that is saved when it is done, so that a stopped run can resume.
+A run names its data by the dataset's id and by a digest, the hash of the version that it used.
+"""
 
 import dataclasses
 from collections.abc import Iterator
@@ -133,6 +137,7 @@ class RunFolder(RunStorage):
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
+        """Lock the run, or raise if another process is working on it."""
         try:
             held = FileLock(self._lock).acquire(timeout=CLAIM_SECONDS)
         except Timeout as error:
@@ -193,8 +198,8 @@ class RunFolder(RunStorage):
         }
 
     def has_table(self, name: str) -> bool:
-        """A damaged one counts as absent, so that it is computed again."""
-        self.record()
+        """Say whether the table is stored and whole. A damaged one is then computed again."""
+        self.record()  # raises if the run is gone or was replaced
         return files.is_whole_table(self.path / f"{name}.parquet")
 
     def table(self, name: str) -> pd.DataFrame:

@@ -1,4 +1,7 @@
-"""A dataset's tables, stored under their digest. They never change, so a run keeps its data."""
+"""Store and load snapshots: the tables of one version of a dataset, under their hash (digest).
+
+A snapshot never changes, so a run keeps its data when the dataset is revised.
+"""
 
 from functools import lru_cache
 from pathlib import Path
@@ -59,5 +62,5 @@ def load(digest: str) -> Dataset:
 
 @lru_cache(maxsize=2 * len(TABLES))
 def _read_once(path: Path, changed: int, size: int) -> pd.DataFrame:
-    """Every run on a dataset asks for the same tables, which they can share until one is edited."""
+    """Read a table for all runs to share. `changed` and `size` only renew the cache's entry."""
     return read_table(path)

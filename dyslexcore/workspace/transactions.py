@@ -36,6 +36,7 @@ class Change:
         self.moves.append((path, target))
 
     def brings(self, path: Path) -> bool:
+        """Say whether this change will put a file or folder at `path`."""
         return any(target == path for _, target in self.moves)
 
     def remove(self, path: Path) -> None:

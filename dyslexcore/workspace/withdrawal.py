@@ -1,4 +1,9 @@
-"""Find everything in the workspace that holds a subject, and remove them from it as one change."""
+"""Find everything in the workspace that holds a subject, and remove them from it as one change.
+
+A snapshot holds the tables of one version of a dataset, and is stored under their hash, its
+digest. A study is a dataset with the copies made from it; their ids start alike. Within a study,
+a subject's id always means the same person. In another study, the recordings must match too.
+"""
 
 import dataclasses
 from collections.abc import Iterator
@@ -40,8 +45,9 @@ class Search:
 
     Attributes:
         owners: The names and ids of the datasets that a snapshot belongs or belonged to.
-        containing: The snapshots that have this person, with only their words.
-        namesakes: Those that have someone else under the same id.
+        containing: The snapshots that have this person. Each is cut down to this person's rows
+            of the word table, but keeps its whole table of subjects.
+        namesakes: Those that have someone else under the same id, cut down in the same way.
         damaged: Those that have the id, but cannot be read whole.
     """
 
@@ -67,49 +73,55 @@ def withdraw(name: str, subject: str, dry_run: bool) -> list[Item]:
         found.sort(key=lambda item: item.action == LEFT)
         if dry_run:
             return found
-        runs = [item for item in found if item.kind == "run"]
-        with all_claimed(run.name for run in runs), changing() as change:
+        run_items = [item for item in found if item.kind == "run"]
+        with all_claimed(run.name for run in run_items), changing() as change:
             for path in filter(None, (item.path for item in found)):
                 change.remove(path)
             _clear_histories(change, search)
-            for folder in (RunFolder(run.name) for run in runs if run.action == REWRITTEN):
-                if rest := _successor(change, search, "", *folder.data()["dataset"]):
-                    folder.amend(change, dataset_digest=rest.digest)
+            for folder in (RunFolder(run.name) for run in run_items if run.action == REWRITTEN):
+                # The dataset's name is left empty, since no snapshot or history is filed by name.
+                if remaining := _store_without_subject(
+                    change, search, "", *folder.data()["dataset"]
+                ):
+                    folder.amend(change, dataset_digest=remaining.digest)
             _rewrite_datasets(change, search)
     return found
 
 
 def _search(name: str, subject: str) -> Search:
-    """Find a subject's snapshots: by id within their study, and elsewhere by id and recordings."""
+    """Find a subject's snapshots: by id in the study of `name`, elsewhere by id and recordings."""
     search = Search(subject)
-    for owner, digest in _versions():
+    for owner, digest in _snapshots_in_use():
         search.owners.setdefault(digest, set()).add(owner)
-    everyone = set().union(*search.owners.values())
-    if datasets.exists(name) or name not in dict(everyone):
+    names_and_ids = set().union(*search.owners.values())
+    # A deleted dataset is still known through its runs. `describe` refuses a name that is unknown.
+    if datasets.exists(name) or name not in dict(names_and_ids):
         own_ids = {datasets.describe(name)["id"]}
     else:
-        own_ids = {dataset_id for called, dataset_id in everyone if called == name}
-    studies, known = set(map(study_of, own_ids)), set()
+        own_ids = {dataset_id for called, dataset_id in names_and_ids if called == name}
+    studies, own_subjects = set(map(study_of, own_ids)), set()
     for folder in sorted(home().glob("snapshots/*")):
         ids = {dataset_id for _, dataset_id in search.owners.get(folder.name, ())}
         subjects = _subjects_in(folder)
         if ids & own_ids:
-            known |= set(subjects["subject"])
+            own_subjects |= set(subjects["subject"])
         if len(rows_of(subjects, subject)):
             is_ours = bool(studies & set(map(study_of, ids)))
             found = search.containing if is_ours else search.namesakes
             try:
-                found[folder.name] = _only(snapshots.load(folder.name), subject)
+                found[folder.name] = _cut_down_to(snapshots.load(folder.name), subject)
             except InputError:
                 search.damaged.append(folder.name)
     if not search.containing:
-        require_choice("subject", subject, sorted(known))
+        require_choice("subject", subject, sorted(own_subjects))
+    # Repeated, since a snapshot that matches may bring recordings by which another one matches.
     while matches := [d for d, other in search.namesakes.items() if _is_same_child(other, search)]:
         search.containing |= {digest: search.namesakes.pop(digest) for digest in matches}
     return search
 
 
-def _versions() -> Iterator[tuple[tuple[str, str], str]]:
+def _snapshots_in_use() -> Iterator[tuple[tuple[str, str], str]]:
+    """Yield ((dataset name, dataset id), digest) for each snapshot that a dataset or run uses."""
     for pointer in datasets.pointers():
         for digest in datasets.digests_in(pointer):
             yield (pointer["name"], pointer["id"]), digest
@@ -126,7 +138,7 @@ def _subjects_in(snapshot: Path) -> pd.DataFrame:
     return pd.DataFrame({"subject": []})
 
 
-def _only(dataset: Dataset, subject: str) -> Dataset:
+def _cut_down_to(dataset: Dataset, subject: str) -> Dataset:
     words = rows_of(dataset.words, subject)
     return dataclasses.replace(dataset, words=words, fixations=None, boxes=None)
 
@@ -139,6 +151,7 @@ def _is_same_child(version: Dataset, search: Search) -> bool:
 
 
 def _data(search: Search) -> Iterator[Item]:
+    """Yield the datasets and snapshots. A pointer is the record of a dataset's id and digests."""
     for pointer in datasets.pointers():
         name, present = pointer["name"], search.containing.get(pointer["digest"])
         if present is not None and len(present.subjects) == 1:
@@ -206,6 +219,7 @@ def _models(search: Search) -> Iterator[Item]:
 
 
 def _notes(search: Search) -> Iterator[Item]:
+    # A note is filed under the exact id, whose capitals may differ between snapshots.
     spellings = {version.words["subject"].iloc[0] for version in search.containing.values()}
     owners = {owner for digest in search.containing for owner in search.owners.get(digest, ())}
     for name, dataset_id in sorted(owners):
@@ -233,7 +247,7 @@ def _caches(search: Search) -> Iterator[Item]:
 
 
 def _clear_histories(change: Change, search: Search) -> None:
-    """Remove the subject's histories, and their id from those that say that they were left out."""
+    """Delete the histories of versions with the subject. Blank their id in the study's others."""
     studies = set(map(study_of, search.ids()))
     for digest, owners in search.owners.items():
         for name, dataset_id in owners:
@@ -246,26 +260,29 @@ def _clear_histories(change: Change, search: Search) -> None:
 
 
 def _rewrite_datasets(change: Change, search: Search) -> None:
+    """Replace each version of a dataset that has the subject by one without them."""
     for pointer in datasets.pointers():
-        if not (held := datasets.digests_in(pointer) & search.containing.keys()):
+        if not (with_subject := datasets.digests_in(pointer) & search.containing.keys()):
             continue
         owner = (pointer["name"], pointer["id"])
-        digests = datasets.digests_in(pointer) - held
-        for digest in held - {pointer["digest"]}:
-            if rest := _successor(change, search, *owner, digest):
-                digests.add(rest.digest)
-        if pointer["digest"] not in held:
+        digests = datasets.digests_in(pointer) - with_subject
+        for digest in with_subject - {pointer["digest"]}:
+            if remaining := _store_without_subject(change, search, *owner, digest):
+                digests.add(remaining.digest)
+        if pointer["digest"] not in with_subject:
             datasets.amend(change, pointer, earlier=sorted(digests - {pointer["digest"]}))
-        elif rest := _successor(change, search, *owner, pointer["digest"]):
-            datasets.point_at(change, rest, digests)
+        elif remaining := _store_without_subject(change, search, *owner, pointer["digest"]):
+            datasets.point_at(change, remaining, digests)
 
 
-def _successor(
+def _store_without_subject(
     change: Change, search: Search, name: str, dataset_id: str, digest: str
 ) -> Dataset | None:
     """Store that version without the subject and return it, or None if nobody is left."""
-    if rest := without_subject(datasets.load_version(name, dataset_id, digest), search.subject):
-        stored = snapshots.add(change, rest)
-        rest = dataclasses.replace(rest, name=name, id=dataset_id, digest=stored)
-        histories.write(change, rest)
-    return rest
+    if remaining := without_subject(
+        datasets.load_version(name, dataset_id, digest), search.subject
+    ):
+        stored = snapshots.add(change, remaining)
+        remaining = dataclasses.replace(remaining, name=name, id=dataset_id, digest=stored)
+        histories.write(change, remaining)
+    return remaining

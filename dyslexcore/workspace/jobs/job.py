@@ -84,7 +84,7 @@ class Job:
         write_json(self.folder / "bookmark.json", content)
 
     def cancel(self) -> None:
-        """Stop its processes. Finished units stay stored, and all writes are atomic."""
+        """Stop its processes. Finished work stays stored, and all writes are atomic."""
         with suppress(psutil.NoSuchProcess, *UNREADABLE):
             if process := _process(self.record()):
                 (self.folder / "cancelled").touch()

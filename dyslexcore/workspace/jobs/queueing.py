@@ -44,7 +44,7 @@ def start(title: str, steps: list[Step]) -> Job:
         job.write_bookmark(0, None)
         _launch(job, title, now())
         for earlier, status in same.items():
-            if status in STOPPED:  # the new job leaves it nothing to resume
+            if status in STOPPED:  # the new job takes over its work
                 earlier.delete()
         return job
 
