@@ -154,11 +154,11 @@ def test_reproducing_reads_no_stored_score_and_finds_a_changed_number(paper, run
     table = pd.read_csv(path := copy / "tables" / "results.csv")
     table.assign(value=table["value"] + 0.001).to_csv(path, index=False)
     stored = RunFolder(run.name).path / "subjects.parquet"
-    write_table(stored, run.subjects.assign(score=0.5))
+    write_table(stored, run.subject_scores.assign(score=0.5))
     try:
         outcome = dyslexcore.reproduce(copy, record_of(copy), jobs=1)
     finally:
-        write_table(stored, run.subjects)
+        write_table(stored, run.subject_scores)
     assert list(outcome.loc[~outcome["same"], "name"]) == ["tables/results.csv"]
 
 

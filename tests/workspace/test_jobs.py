@@ -144,7 +144,7 @@ def test_jobs_take_turns_and_neither_a_dead_nor_a_cancelled_one_holds_them_up(ga
 @pytest.mark.slow
 def test_two_servers_share_one_queue(gates):
     script = (
-        "from tests import gated_worker as g; import pytest, sys;"
+        "from tests.workspace import gated_worker as g; import pytest, sys;"
         "g.use_gated_workers(pytest.MonkeyPatch()); print(flush=True); input();"
         "g.start('same'); g.start(sys.argv[1])"
     )
