@@ -18,17 +18,18 @@ SEARCHES = (
 )
 
 
-def seconds(checkout: Path, options: str) -> float:
+def command(checkout: Path, home: str, text: str) -> None:
+    environment = os.environ | {"PYTHONPATH": str(checkout), "DYSLEXCORE_HOME": home}
+    arguments = [sys.executable, "-m", "dyslexcore", *text.split()]
+    subprocess.run(arguments, cwd=home, env=environment, check=True, capture_output=True)
+
+
+def seconds(checkout: Path, options: str, other: Path) -> float:
     with tempfile.TemporaryDirectory() as home:
-        environment = os.environ | {"PYTHONPATH": str(checkout), "DYSLEXCORE_HOME": home}
-
-        def command(text: str) -> None:
-            arguments = [sys.executable, "-m", "dyslexcore", *text.split()]
-            subprocess.run(arguments, cwd=home, env=environment, check=True, capture_output=True)
-
-        command("corpus demo")
+        # Both search the other's demo: on other data, other candidates win, at another cost.
+        command(other, home, "corpus demo")
         start = time.perf_counter()
-        command(f"evaluate demo {options}")
+        command(checkout, home, f"evaluate demo {options}")
         return time.perf_counter() - start
 
 
@@ -36,7 +37,8 @@ def main() -> None:
     other = Path(sys.argv[1]).resolve()
     for options in SEARCHES:
         # In this order, a computer that slows down or speeds up favours neither.
-        first, ours, again, last = (seconds(one, options) for one in (other, HERE, HERE, other))
+        turns = (other, HERE, HERE, other)
+        first, ours, again, last = (seconds(checkout, options, other) for checkout in turns)
         print(
             f"{options}: here {ours:.1f} and {again:.1f} s, there {first:.1f} and {last:.1f} s, "
             f"ratio {(ours + again) / (first + last):.2f}",
