@@ -34,7 +34,7 @@ def simulate_demo(*, seed: int = 0, dyslexic: int = 33, controls: int = 29) -> D
         )
         for name, label, count in zip(names, labels, _sentence_counts(len(names), rng), strict=True)
     ]
-    ages = rng.normal(10.7, 0.4, len(names)).round(1)
+    ages = rng.normal(10.7, 0.4, len(names)).clip(10, 11.5).round(1)
     subjects = pd.DataFrame({"subject": names, "label": labels, "age": ages})
     return as_dataset(
         record(children, text, MANDARIN, rng), text, subjects, MANDARIN, MANDARIN_SOURCE

@@ -108,9 +108,11 @@ def _has_comparable_controls(values: pd.Series, labels: pd.Series) -> bool:
     return cases.empty or bool(_is_among(cases.dropna(), controls.dropna()).mean() >= LEAST_OVERLAP)
 
 
-def _is_among(values: pd.Series, controls: pd.Series) -> pd.Series:
+def _is_among(values: pd.Series, controls: pd.Series, slack: float = 0) -> pd.Series:
+    """Say which values some control has. A number may be `slack` SDs outside their range."""
     if is_numeric(values):
-        return values.between(controls.min(), controls.max())
+        margin = slack * controls.astype(float).std(ddof=0)
+        return values.between(controls.min() - margin, controls.max() + margin)
     return values.isin(controls)
 
 
@@ -244,9 +246,10 @@ def fact_notes(facts: pd.DataFrame, labels: pd.Series) -> list[Note]:
         if values.isna().any():
             text = "have no {fact}, and count as average controls in it"
             notes.append(_fact_note("fact_lacking", text, values, values.isna()))
-        beyond = values.notna() & ~_is_among(values, controls)
+        # By chance alone, the youngest or oldest child is often no control.
+        beyond = values.notna() & ~_is_among(values, controls, slack=0.5)
         if len(controls) and beyond.any():
-            text = "have a {fact} that no control has, so their norms are estimated from others"
+            text = "are unlike any control in {fact}, so their norms are estimated from others"
             notes.append(_fact_note("fact_beyond_controls", text, values, beyond))
     return notes
 

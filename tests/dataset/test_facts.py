@@ -13,6 +13,7 @@ from dyslexcore.analyses.single_subject import new_case
 from dyslexcore.dataset.dataset import Dataset
 from dyslexcore.dataset.facts import (
     choose_target,
+    fact_notes,
     fact_ranges,
     fact_table,
     is_numeric,
@@ -256,3 +257,10 @@ def test_capitals_do_not_matter_in_scoring(schools):
     model = dyslexcore.load_model(run)
     case = new_case(model, other, controls[0], None, None, lambda progress: None)
     assert list(case.profile.facts) == ["grade"]
+
+
+@pytest.mark.parametrize(("age", "named"), [(11.1, []), (12, [["case"]])])
+def test_only_an_age_well_outside_the_controls_is_warned_of(age, named):
+    ids = ["a", "b", "c", "case"]
+    ages, labels = pd.DataFrame({"age": [9, 10, 11, age]}, ids), pd.Series([0, 0, 0, 1], ids)
+    assert [note.fields["subjects"] for note in fact_notes(ages, labels)] == named

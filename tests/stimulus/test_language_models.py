@@ -109,9 +109,10 @@ def test_spacy_tags_the_demo_on_its_own_words(demo, pipeline):
 
 
 @pytest.mark.parametrize("stimulus", ["bert-pca", "bert-meandiff"])
-def test_test_subjects_leave_the_encoders_unchanged(small, stimulus):
+@pytest.mark.parametrize(("protocol", "prefix"), [("paper", ""), ("recommended", "text/")])
+def test_test_subjects_leave_the_encoders_unchanged(small, stimulus, protocol, prefix):
     folds = dyslexcore.evaluate("small", model="speed", folds=4).folds
-    options = {"model": "cnn", "stimulus": stimulus, "splits": folds}
+    options = {"model": "cnn", "protocol": protocol, "stimulus": stimulus, "splits": folds}
     words = small.words.copy()
     tested = words["subject"].isin(folds.query("fold == 0 and role == 'test'")["subject"])
     words.loc[tested, small.measures] *= 3
@@ -124,8 +125,11 @@ def test_test_subjects_leave_the_encoders_unchanged(small, stimulus):
         for name in ("small", "new-readers")
     )
     for name in ("encoder_weight", "encoder_bias", "mean", "scale"):
-        np.testing.assert_array_equal(before[0].weights[name], after[0].weights[name])
-    assert not np.allclose(before[1].weights["encoder_weight"], after[1].weights["encoder_weight"])
+        np.testing.assert_array_equal(
+            before[0].weights[prefix + name], after[0].weights[prefix + name]
+        )
+    encoder = f"{prefix}encoder_weight"
+    assert not np.allclose(before[1].weights[encoder], after[1].weights[encoder])
 
 
 @pytest.mark.parametrize("stimulus", ["bert", "linguistic"])

@@ -82,7 +82,8 @@ def file_button(label: str, content: bytes | str | Callable, name: str, **option
     """Offer a file. `content` may be a function, which makes it when the button is pressed."""
     options["icon"] = ":material/download:"
     if callable(content):
-        _made_on_click(label, content, name, **options)
+        with st.container(width="content"):
+            _made_on_click(label, content, name, **options)
     else:
         st.download_button(label, content, name, on_click="ignore", **options)
 

@@ -62,7 +62,7 @@ def model_choice() -> list[str]:
     further = [model for model in infos if model not in setup.USUAL]
     groups = [(WIDGET_LABELS["model"], setup.USUAL, setup.USUAL), ("Further models", further, ())]
     chosen = []
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True):
         for label, models, default in groups:
             summaries = [f"**{infos[model].title}**: {infos[model].summary}" for model in models]
             chosen += st.pills(
