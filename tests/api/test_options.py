@@ -21,7 +21,7 @@ import dyslexcore
 from streamlit.testing.v1 import AppTest
 from dyslexcore.cli.main import main
 from dyslexcore.messages import Option
-from dyslexcore.ui.shared.wording import control
+from dyslexcore.ui.shared.wording import widget_name
 
 for function in (dyslexcore.evaluate, dyslexcore.table):
     assert inspect.signature(function).parameters["patience"].default == 0
@@ -29,7 +29,7 @@ for function in (dyslexcore.evaluate, dyslexcore.table):
 dyslexcore.import_dataset("study", EXAMPLE, language="zh")
 assert main("evaluate study --model speed --folds 3 --patience 4".split()) == 0
 assert dyslexcore.load_run("study-speed-3folds-patience4").settings.patience == 4
-assert control(Option("patience")) == "‘Patience’"
+assert widget_name(Option("patience")) == "‘Patience’"
 page = AppTest.from_string(
     "import dyslexcore; from dyslexcore.ui.train.training import training_form;"
     "training_form(dyslexcore.load_dataset('study'))",
