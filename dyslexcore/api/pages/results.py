@@ -34,11 +34,10 @@ from dyslexcore.evaluation.table_one import readable as table_one_readable
 from dyslexcore.evaluation.table_one import verdict as table_one_verdict
 from dyslexcore.evaluation.verdict import runs_tried, verdict, without_flagged
 from dyslexcore.messages import Note
+from dyslexcore.plots.runs import LEVELS
 from dyslexcore.reporting.methods import methods_paragraph, threshold_phrase
 from dyslexcore.reporting.report import build, settings_table
 from dyslexcore.scoring.screening import Confusion, calibration, meaning_of_a_flag, precision_recall
-
-LEVELS = ("subject", "sentence")
 
 
 def main_estimate(run: Run) -> pd.Series:

@@ -26,7 +26,7 @@ def what_gaze_adds(run: Run) -> None:
         _ladder(run, rungs)
     else:
         st.caption("There is no simpler model to compare this one with.")
-    if not run.settings.adjust and (facts := usual_adjustment(run.dataset)):
+    if not run.settings.adjust and (facts := usual_adjustment(loading.dataset_of(run))):
         st.info(
             f"These subjects differ in {widgets.plain(facts[0])}, which this run ignores. Train "
             "with it to see what gaze adds."

@@ -85,7 +85,7 @@ def _sentences(run: Run, subject: str) -> None:
         on_chart = widgets.chart(figure, read, f"{subject}_sentence_scores", aid, clickable=True)
     ranked = read[["sentence", "score", "text"]].sort_values("score", ascending=False)
     shown = ranked.assign(text=ranked["text"].map(isolated))
-    if not run.dataset.supports("text"):
+    if not loading.dataset_of(run).supports("text"):
         shown = ranked = ranked.drop(columns="text")
     in_table = widgets.table(shown, f"{subject}_sentences", data=ranked, opens="sentence")
     if clicked := in_table or on_chart:

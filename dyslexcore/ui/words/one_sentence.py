@@ -86,7 +86,7 @@ def _choose_companion(run: Run, words: pd.DataFrame, baseline: str) -> Beside | 
         "Nobody": lambda: False,
     }
     whole = loading.attributions(run) if baseline == PEERS else None
-    if whole is not None and run.dataset.supports("text"):
+    if whole is not None and loading.dataset_of(run).supports("text"):
         for label in sorted(run.subject_scores["label"].dropna().unique()):
             title = f"Average of the {GROUP_NAMES[label]} group"
             options[title] = partial(average, title, whole, label)
@@ -112,7 +112,7 @@ def _strongest_word(words: pd.DataFrame) -> None:
 
 
 def _compared(run: Run, total: pd.Series, baseline: str) -> None:
-    if not run.dataset.supports("text"):
+    if not loading.dataset_of(run).supports("text"):
         st.caption("Each fixation is coloured by what it adds to the score.")
         return
     name = explained.compared_with(run, baseline)
